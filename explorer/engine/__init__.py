@@ -1,0 +1,1 @@
+"""Simulated bytes, and the trace of everything that read or wrote them."""

@@ -1,0 +1,130 @@
+"""Moves: what an instruction does to memory, in a form that can be run again and followed."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import permutations
+from typing import NamedTuple
+
+import numpy as np
+
+from explorer.engine.memory import Data, Memory
+from explorer.engine.overlap import revisited, shared
+from explorer.engine.pattern import Offsets, Pattern
+from explorer.engine.tensor import Tensor
+
+
+class Operand(NamedTuple):
+    """The part that a tensor plays in a move, and which of its bytes take part."""
+
+    role: str  # as AscendC names the argument: "dst", "src", "src0"
+    tensor: Tensor
+    pattern: Pattern
+    repeat_stride_name: str = ""  # the parameters behind the strides, for pictures
+    block_stride_name: str = ""
+
+
+@dataclass(frozen=True, eq=False)
+class Operation:
+    """Turns the row of each source into the row of the destination. This one just copies.
+
+    `phrase` captions a step: {0}, {1} are the values read, {place} is the block written and
+    {count} its number of elements.
+    """
+
+    phrase: str = "{0} is copied to {place}"
+
+    def apply(self, move: "Move", sources: Sequence[Data]) -> Data:
+        return sources[0]
+
+    def feeds(self, move: "Move", source: int, positions: Offsets) -> Offsets:
+        """The positions in a source's row on which these positions in dst's row depend."""
+        return positions
+
+
+@dataclass(frozen=True, eq=False)
+class Rearrange(Operation):
+    """Byte i of the destination's row is byte `order[i]` of the source's."""
+
+    order: Offsets = None  # type: ignore[assignment]
+
+    def apply(self, move: "Move", sources: Sequence[Data]) -> Data:
+        values, marks = sources[0]
+        return Data(values.take(self.order, axis=1), marks.take(self.order, axis=1))
+
+    def feeds(self, move: "Move", source: int, positions: Offsets) -> Offsets:
+        return np.unique(self.order[positions])
+
+
+class Move(NamedTuple):
+    """One operation, applied repeat by repeat. Most instructions are a single move."""
+
+    operation: Operation
+    dst: Operand
+    sources: tuple[Operand, ...]
+    first_repeat: int = 0  # which repeat of the instruction it starts at
+
+    @property
+    def repeats(self) -> int:
+        return self.dst.pattern.repeats
+
+    @property
+    def operands(self) -> tuple[Operand, ...]:
+        return (*self.sources, self.dst)
+
+    def read(self, memory: Memory, repeat: int | None = None) -> list[Data]:
+        """The rows of every source, for all repeats or for one."""
+        return [
+            memory[source.tensor.allocation.place].read(_narrowed(source, repeat))
+            for source in self.sources
+        ]
+
+    def run(self, memory: Memory, repeat: int | None = None) -> None:
+        result = self.operation.apply(self, self.read(memory, repeat))
+        memory[self.dst.tensor.allocation.place].write(_narrowed(self.dst, repeat), result)
+
+
+def _narrowed(operand: Operand, repeat: int | None) -> Pattern:
+    return operand.pattern if repeat is None else operand.pattern.only(repeat)
+
+
+def schedule(moves: Sequence[Move]) -> Iterator[tuple[Move, int]]:
+    """Each move with each of its own repeats, in the order that they run."""
+    turns = sorted(
+        (move.first_repeat + repeat, order, repeat)
+        for order, move in enumerate(moves)
+        for repeat in range(move.repeats)
+    )
+    return ((moves[order], repeat) for _, order, repeat in turns)
+
+
+def execute(moves: Sequence[Move], memory: Memory) -> None:
+    """Run an instruction. Each repeat reads all its input before it writes."""
+    if _order_matters(moves):
+        for move, repeat in schedule(moves):
+            move.run(memory, repeat)
+    else:
+        for move in moves:
+            move.run(memory)
+
+
+def _order_matters(moves: Sequence[Move]) -> bool:
+    """Whether running each move whole could differ from running them repeat by repeat."""
+    return any(map(_reads_own_output, moves)) or any(
+        touch(move.dst, operand)
+        for move, other in permutations(moves, 2)
+        for operand in other.operands
+    )
+
+
+def _reads_own_output(move: Move) -> bool:
+    written = move.dst.pattern
+    return written.repeats > 1 and any(
+        touch(move.dst, source) and (source.pattern != written or revisited(written))
+        for source in move.sources
+    )
+
+
+def touch(first: Operand, second: Operand) -> bool:
+    """Whether two operands have a byte in common."""
+    same_place = first.tensor.allocation.place == second.tensor.allocation.place
+    return same_place and shared(first.pattern, second.pattern) is not None

@@ -1,0 +1,149 @@
+"""The one place where a machine's state changes: it checks, then applies, then records."""
+
+import linecache
+import sys
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import replace
+from math import lcm, prod
+from types import CodeType
+from typing import Any
+
+from explorer.engine.allocator import Allocator, placement_findings
+from explorer.engine.dtypes import Array, DType
+from explorer.engine.findings import Finding, SimulationError, SourceLine
+from explorer.engine.limits import (
+    MOST_GM_BYTES,
+    MOST_INSTRUCTIONS,
+    MOST_OVERRUN_BYTES,
+    check_simulated,
+)
+from explorer.engine.memory import Place
+from explorer.engine.moves import Move, execute
+from explorer.engine.record import Instruction, Signature
+from explorer.engine.replay import Lifetime
+from explorer.engine.tensor import Allocation, Tensor
+from explorer.engine.trace import Trace
+from explorer.errors import ExplorerError
+from explorer.hardware.buffers import BLOCK_BYTES, CUBE_ALIGNMENT_BYTES
+from explorer.text import size_text
+
+_SIMULATOR_MODULES = ("explorer.engine.", "explorer.instructions.", "explorer.machine")
+
+
+class Recorder:
+    """The state that all the cores of a machine share."""
+
+    def __init__(self, trace: Trace, strict: bool) -> None:
+        self.trace = trace
+        self.strict = strict
+        self._allocators: defaultdict[Place, Allocator] = defaultdict(Allocator)
+        self._lines: dict[tuple[CodeType, int], SourceLine] = {}
+
+    def run(
+        self,
+        core: int,
+        pipe: str,
+        signature: Signature,
+        params: dict[str, Any],
+        moves: Sequence[Move],
+        findings: Sequence[Finding],
+    ) -> None:
+        instructions = self.trace.instructions
+        index = len(instructions)
+        if index == MOST_INSTRUCTIONS:
+            raise ExplorerError(f"A trace holds at most {MOST_INSTRUCTIONS:,} instructions.")
+        if findings:
+            self.report(findings, core, index)
+        execute(moves, self.trace.memory)
+        line = self._caller()
+        instructions.append(Instruction(index, core, pipe, signature, params, tuple(moves), line))
+
+    def report(self, findings: Sequence[Finding], core: int, instruction: int | None) -> None:
+        """Record findings. In strict mode an error stops the call before it changes anything."""
+        trace = self.trace
+        where: dict[str, Any] = {
+            "core": core,
+            "position": len(trace.instructions),
+            "line": self._caller(),
+        }
+        error = next((finding for finding in findings if finding.severity == "error"), None)
+        if self.strict and error:
+            trace.findings.append(replace(error, **where))
+            raise SimulationError(trace.findings[-1], trace)
+        trace.findings += (replace(each, instruction=instruction, **where) for each in findings)
+
+    def allocate(
+        self,
+        place: Place,
+        name: str,
+        shape: tuple[int, ...],
+        dtype: DType,
+        address: int | None,
+        preload: Array | None,
+    ) -> Tensor:
+        trace, allocator = self.trace, self._allocators[place]
+        nbytes, by_hand = prod(shape) * dtype.itemsize, address is not None
+        if address is None:
+            address = allocator.find(nbytes, self._placement_boundary(place[0]))
+        allocation = Allocation(
+            *(name, place, address, nbytes, dtype),
+            limit=(trace.arch.capacity(place[0]) or 0) + MOST_OVERRUN_BYTES,
+            memory=trace.memory,
+            born=len(trace.instructions),
+            preload=preload,
+            fresh=not by_hand,
+        )
+        self._admit(allocation)
+        allocator.take(allocation)
+        allocation.initialize(trace.memory)
+        trace.lifetimes.append(Lifetime(allocation.born, allocation, begins=True))
+        trace.peak_bytes[place] = max(trace.peak_bytes[place], allocator.used_bytes)
+        return Tensor(allocation, address, shape, dtype)
+
+    def _placement_boundary(self, buffer: str) -> int:
+        """A boundary that suits PTO, the cube's instructions and the block grid alike."""
+        arch_boundary = self.trace.arch.alignment(buffer) or 1
+        return lcm(arch_boundary, CUBE_ALIGNMENT_BYTES.get(buffer, BLOCK_BYTES))
+
+    def _admit(self, allocation: Allocation) -> None:
+        buffer, core = allocation.place
+        if buffer == "GM":
+            check_gm_size(allocation.name, allocation.end)
+            allocation.limit = allocation.end + MOST_OVERRUN_BYTES
+            self.trace.memory[allocation.place].grow(allocation.end)
+            return
+        findings = placement_findings(self.trace.arch, allocation)
+        if allocation.preload is not None and not (self.strict and findings):
+            check_simulated(allocation.name, allocation.end, allocation.limit)
+        if findings:
+            self.report(findings, core, None)
+
+    def free(self, tensor: Tensor) -> None:
+        allocation, position = tensor.allocation, len(self.trace.instructions)
+        if allocation.freed_by is not None:
+            message = f"{tensor.name} was already freed, on line {allocation.freed_by.number}."
+            twice = Finding("bounds", "error", message, "Free each tensor once.")
+            self.report([twice], tensor.core, None)
+            return
+        allocation.freed_by = self._caller()
+        self._allocators[allocation.place].release(allocation)
+        self.trace.lifetimes.append(Lifetime(position, allocation, begins=False))
+
+    def _caller(self) -> SourceLine:
+        """The innermost line outside the simulator. A loop's calls all share one record of it."""
+        frame = sys._getframe(1)
+        while frame.f_back and frame.f_globals.get("__name__", "").startswith(_SIMULATOR_MODULES):
+            frame = frame.f_back
+        key = (frame.f_code, frame.f_lasti)
+        if key not in self._lines:
+            file, number = frame.f_code.co_filename, frame.f_lineno
+            self._lines[key] = SourceLine(file, number, linecache.getline(file, number).strip())
+        return self._lines[key]
+
+
+def check_gm_size(name: str, end: int) -> None:
+    if end > MOST_GM_BYTES:
+        raise ExplorerError(
+            f"With {name}, GM would hold {end:,} bytes. The limit is {size_text(MOST_GM_BYTES)}."
+        )

@@ -1,0 +1,74 @@
+"""Earlier states of memory, made by running the trace again."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import NamedTuple
+
+from explorer.engine.memory import Data, Memory
+from explorer.engine.moves import execute
+from explorer.engine.record import Instruction
+from explorer.engine.tensor import Allocation
+
+
+class Lifetime(NamedTuple):
+    """An allocation is made or freed, after `position` instructions have run."""
+
+    position: int
+    allocation: Allocation
+    begins: bool
+
+
+class Replay:
+    """A private memory that can be brought to any point of a trace."""
+
+    def __init__(self, instructions: Sequence[Instruction], events: Sequence[Lifetime]) -> None:
+        self._instructions, self._events = instructions, events
+        self._rewind()
+
+    def _rewind(self) -> None:
+        self.memory = Memory()
+        # By core, in order of birth. GM is under core 0.
+        self.live: defaultdict[int, dict[Allocation, None]] = defaultdict(dict)
+        self._ran = self._applied = 0
+
+    def seek(self, position: int) -> None:
+        """Go to just before instruction `position`, with the tensors made for it in place."""
+        if position < self._ran:
+            self._rewind()
+        while self._ran < position:
+            self._apply_events()
+            self.advance()
+        self._apply_events()
+
+    def advance(self) -> None:
+        """Run the next instruction, and nothing that the program does after it."""
+        execute(self._instructions[self._ran].moves, self.memory)
+        self._ran += 1
+
+    def _apply_events(self) -> None:
+        while self._applied < len(self._events):
+            position, allocation, begins = self._events[self._applied]
+            if position > self._ran:
+                return
+            live = self.live[allocation.place[1]]
+            if begins:
+                allocation.initialize(self.memory)
+                live[allocation] = None
+            else:
+                del live[allocation]
+            self._applied += 1
+
+    @contextmanager
+    def rehearsal(self, instruction: Instruction) -> Iterator[None]:
+        """Lets the caller run part of the next instruction, and undoes that afterwards."""
+        saved = []
+        for move in instruction.moves:
+            store, pattern = self.memory[move.dst.tensor.allocation.place], move.dst.pattern
+            values, marks = store.read(pattern)
+            saved.append((store, pattern, Data(values.copy(), marks.copy())))
+        try:
+            yield
+        finally:
+            for store, pattern, data in saved:
+                store.write(pattern, data)

@@ -1,0 +1,105 @@
+"""The trace: everything that a program did. Every number and picture is computed from it."""
+
+from collections import Counter
+
+from explorer.engine.accesses import access_table
+from explorer.engine.dtypes import Array
+from explorer.engine.findings import Findings
+from explorer.engine.memory import Memory, Place
+from explorer.engine.record import Instruction, Instructions
+from explorer.engine.replay import Lifetime, Replay
+from explorer.engine.tensor import Tensor
+from explorer.errors import ExplorerError, choice, integer
+from explorer.hardware.arch import Arch
+from explorer.hardware.buffers import BUFFERS, buffer_name
+from explorer.text import Table, Tabular, counted
+
+
+class Trace(Tabular):
+    """What a `Machine` has done so far."""
+
+    def __init__(self, arch: Arch, cores: int) -> None:
+        self.arch = arch
+        self.cores = cores
+        self.instructions = Instructions()
+        self.findings = Findings()
+        self.memory = Memory()
+        self.lifetimes: list[Lifetime] = []
+        self.peak_bytes: Counter[Place] = Counter()
+
+    def accesses(
+        self,
+        buffer: str | None = None,
+        kind: str | None = None,
+        instruction: int | None = None,
+        core: int | None = None,
+    ) -> Array:
+        """One row per block read or written, in execution order, as a structured array."""
+        chosen = self.instructions if instruction is None else [self._instruction(instruction)]
+        if core is not None:
+            core = integer("core", core, 0, self.cores - 1)
+        on_core = (each for each in chosen if core in (None, each.core))
+        return access_table(on_core, *_filters(buffer, kind))
+
+    def bytes_moved(self, buffer: str | None = None, kind: str | None = None) -> int:
+        """The bytes that instructions read from or wrote to a buffer, on all cores."""
+        filters = _filters(buffer, kind)
+        return sum(each.bytes_moved(*filters) for each in self.instructions)
+
+    def peak(self, buffer: str) -> int:
+        """The most bytes that were allocated at once in a buffer, on any one core."""
+        name = buffer_name(buffer)
+        return max(self.peak_bytes[name, core] for core in range(self.cores))
+
+    def values(self, tensor: Tensor, after: int | None = None) -> Array:
+        """What a tensor held right after an instruction; by default, what it holds now."""
+        self.check_owns("tensor", tensor)
+        if after is None:
+            return tensor.numpy()
+        index, replay = self._instruction(after, "after").index, self.replay()
+        replay.seek(index)
+        replay.advance()
+        if tensor.allocation.born == index + 1:
+            tensor.allocation.initialize(replay.memory)
+        return tensor.read_from(replay.memory)
+
+    def replay(self) -> Replay:
+        return Replay(self.instructions, self.lifetimes)
+
+    def check_owns(self, argument: str, tensor: object) -> None:
+        if not isinstance(tensor, Tensor):
+            raise ExplorerError(
+                f"{argument} must be a tensor from alloc() or gm(), not {type(tensor).__name__}."
+            )
+        if tensor.allocation.memory is not self.memory:
+            raise ExplorerError(
+                f"{argument} ({tensor}) belongs to another Machine. Allocate it again on this one."
+            )
+
+    def _instruction(self, index: int, argument: str = "instruction") -> Instruction:
+        count = len(self.instructions)
+        if not count:
+            raise ExplorerError(f"{argument} is {index!r}, but the trace has no instructions yet.")
+        return self.instructions[integer(argument, index, -count, count - 1)]
+
+    def _table(self) -> Table:
+        table = self.instructions._table()
+        peaks = [f"{name} {self.peak(name):,}" for name in BUFFERS if self.peak(name)]
+        shown = self.findings[:5]
+        return table._replace(
+            title=f"{self.arch.name}, {counted(self.cores, 'core')}: {table.title}, "
+            f"{self.findings.summary()}",
+            notes=[
+                *table.notes,
+                *([f"Peak bytes allocated: {', '.join(peaks)}."] if peaks else []),
+                *map(str, shown),
+                *(["The rest are in trace.findings."] if len(shown) < len(self.findings) else []),
+            ],
+        )
+
+
+def _filters(buffer: str | None, kind: str | None) -> tuple[str | None, str | None]:
+    return (
+        None if buffer is None else buffer_name(buffer),
+        None if kind is None else choice("kind", kind, ("read", "write")),
+    )

@@ -1,0 +1,122 @@
+"""One architecture: its buffers, its paths and the rules of its instructions."""
+
+from collections import deque
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Literal, NamedTuple
+
+from explorer.hardware.buffers import ON_CHIP, PURPOSE, buffer_name
+from explorer.hardware.paths import DataPath
+from explorer.text import Table, Tabular, listed, size_text
+
+
+class Buffer(NamedTuple):
+    """The figures of one on-chip buffer. None means unknown; a capacity of 0 means absent."""
+
+    name: str
+    capacity_bytes: int | None
+    alignment_bytes: int | None
+    reserved_bytes: int = 0
+    status: Literal["", "unconfirmed", "overridden"] = ""
+
+
+class BrcbRules(NamedTuple):
+    """How Brcb differs from one architecture to the next."""
+
+    dtypes: tuple[str, ...]
+    zero_stride_is_one: bool = True  # otherwise all eight blocks of a repeat coincide
+    emulated: bool = False  # built from a transpose through scratch memory
+    unconfirmed: tuple[str, ...] = ()  # the cases that no source confirms
+
+
+@dataclass(frozen=True, repr=False)
+class Arch(Tabular):
+    """An architecture. `get_arch` finds one by name."""
+
+    name: str
+    npu_arch: int
+    impl: str
+    products: str
+    buffers: tuple[Buffer, ...]
+    paths: tuple[DataPath, ...] = field(hash=False)
+    brcb: BrcbRules | None
+    cores: int | None = None  # vector cores
+    cube_cores: int | None = None
+    empty_copy_documented: bool = False
+    spellings: str = ""  # a regular expression over folded names, less the word "ascend"
+    notes: tuple[str, ...] = ()
+
+    def buffer(self, name: str) -> Buffer:
+        return self.buffers[ON_CHIP.index(buffer_name(name, ON_CHIP))]
+
+    def capacity(self, buffer: str) -> int | None:
+        """The buffer's size in bytes: 0 if it is absent, None if no source gives it."""
+        return None if buffer_name(buffer) == "GM" else self.buffer(buffer).capacity_bytes
+
+    def usable(self, buffer: str) -> int | None:
+        """The bytes left to a kernel once the toolchain has taken its reserve."""
+        capacity = self.capacity(buffer)
+        return None if capacity is None else capacity - self.buffer(buffer).reserved_bytes
+
+    def alignment(self, buffer: str) -> int | None:
+        """The boundary in bytes on which a tensor starts, or None where none is given."""
+        return None if buffer_name(buffer) == "GM" else self.buffer(buffer).alignment_bytes
+
+    @cached_property
+    def _path_between(self) -> dict[tuple[str, str], DataPath]:
+        present = {"GM"} | {b.name for b in self.buffers if b.capacity_bytes != 0}
+        return {(p.source, p.target): p for p in self.paths if {p.source, p.target} <= present}
+
+    def path(self, source: str, target: str) -> DataPath | None:
+        """The direct path between two buffers, if there is one."""
+        return self._path_between.get((buffer_name(source), buffer_name(target)))
+
+    def route(self, source: str, target: str) -> list[DataPath] | None:
+        """The shortest chain of copies from one buffer to another, if there is one."""
+        source, target = buffer_name(source), buffer_name(target)
+        copies = [path for path in self._path_between.values() if path.carrier != "Mmad"]
+        frontier: deque[tuple[str, list[DataPath]]] = deque([(source, [])])
+        seen = {source}
+        while frontier:
+            here, route = frontier.popleft()
+            for path in copies:
+                if path.source == here and path.target == target:
+                    return [*route, path]
+                if path.source == here and path.target not in seen:
+                    seen.add(path.target)
+                    frontier.append((path.target, [*route, path]))
+        return None
+
+    def cores_text(self) -> str:
+        if self.cores is None:
+            return "core count unknown"
+        return f"{self.cube_cores} cube and {self.cores} vector cores"
+
+    def _table(self) -> Table:
+        return Table(
+            f"{self.name} (__NPU_ARCH__ {self.npu_arch}, {self.impl}): {self.products}; "
+            f"{self.cores_text()}",
+            ("Buffer", "Capacity", "Bytes", "Usable", "Alignment", "Sends to", "Holds"),
+            [self._row(buffer) for buffer in self.buffers],
+            [f"GM sends to {self._targets_text('GM')}.", *self._path_note(), *self.notes],
+        )
+
+    def _row(self, buffer: Buffer) -> tuple[str, ...]:
+        name, capacity = buffer.name, buffer.capacity_bytes
+        if capacity == 0:
+            return (name, "absent", "0", "0", "-", "-", PURPOSE[name])
+        alignment = f"{buffer.alignment_bytes} B" if buffer.alignment_bytes else "unknown"
+        sizes = ("unknown",) * 3
+        if capacity is not None:
+            status = f" ({buffer.status})" if buffer.status else ""
+            sizes = (size_text(capacity) + status, f"{capacity:,}", f"{self.usable(name):,}")
+        return (name, *sizes, alignment, self._targets_text(name), PURPOSE[name])
+
+    def _targets_text(self, source: str) -> str:
+        paths = [path for path in self._path_between.values() if path.source == source]
+        targets = [path.target + ("" if path.confirmed else "?") for path in paths]
+        return listed(targets) if targets else "-"
+
+    def _path_note(self) -> list[str]:
+        confirmed = all(path.confirmed for path in self._path_between.values())
+        return [] if confirmed else ["A path marked ? is unconfirmed."]

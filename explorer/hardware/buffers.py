@@ -1,0 +1,46 @@
+"""The buffers of an AI core, and what each is for."""
+
+from explorer.errors import choice, fold
+
+KIB = 1024
+BLOCK_BYTES = 32
+BLOCKS_PER_REPEAT = 8
+REPEAT_BYTES = BLOCK_BYTES * BLOCKS_PER_REPEAT
+
+PURPOSE = {
+    "GM": "global memory, off the chip",
+    "UB": "the vector unit's operands",
+    "L1": "staging for the cube unit",
+    "L0A": "left matrix",
+    "L0B": "right matrix",
+    "L0C": "accumulator",
+    "Bias": "bias row",
+    "FBuffer": "output scales",
+    "ScaleLeft": "MX scales of L0A",
+    "ScaleRight": "MX scales of L0B",
+}
+BUFFERS = tuple(PURPOSE)
+ON_CHIP = BUFFERS[1:]
+
+# AscendC starts the cube's operands on coarser boundaries than PTO's 32 bytes.
+CUBE_ALIGNMENT_BYTES = {"L0A": 512, "L0B": 512, "L0C": 1024, "Bias": 64, "FBuffer": 128}
+
+# PTO's macros and tile types call some buffers by other names.
+_SYNONYMS = {
+    "ubuf": "UB",
+    "vec": "UB",
+    "cbuf": "L1",
+    "mat": "L1",
+    "left": "L0A",
+    "right": "L0B",
+    "acc": "L0C",
+    "fbuf": "FBuffer",
+    "scaling": "FBuffer",
+}
+
+
+def buffer_name(name: object, among: tuple[str, ...] = BUFFERS) -> str:
+    """The buffer that `name` means: 'ub', 'UBUF' and 'Vec' all give 'UB'."""
+    if isinstance(name, str) and name in among:
+        return name
+    return choice("buffer", _SYNONYMS.get(fold(name), name), among)

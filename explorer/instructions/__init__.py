@@ -1,0 +1,1 @@
+"""The instructions, one module per family. Each turns its arguments into moves and findings."""
