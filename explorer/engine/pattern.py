@@ -63,7 +63,7 @@ class Pattern(NamedTuple):
 
     def addresses(self, repeat: int, positions: Offsets) -> Offsets:
         """The addresses of some positions in the row of one repeat."""
-        burst, byte = np.divmod(positions, self.width)
+        burst, byte = positions // self.width, positions % self.width
         return self.base + repeat * self.repeat_stride + burst * self.burst_stride + byte
 
     def selected(self) -> NDArray[np.bool_]:

@@ -1,0 +1,1 @@
+"""Programs, written against Machine as a user would write them."""

@@ -1,0 +1,63 @@
+"""The small programs behind the labs. They run on after a fault, so that it can be seen."""
+
+import numpy as np
+
+from explorer.engine.allocator import round_up
+from explorer.engine.dtypes import Array, element_type
+from explorer.engine.trace import Trace
+from explorer.hardware.arch import Arch
+from explorer.hardware.buffers import BLOCK_BYTES
+from explorer.machine import Machine
+
+_LARGEST_EXACT = {"int8": 120, "uint8": 248, "bfloat16": 256, "float16": 2048}
+
+
+def counting(count: int, dtype: str) -> Array:
+    """1, 2, 3 and so on, starting again before the type would round or overflow."""
+    return (np.arange(count) % _LARGEST_EXACT.get(dtype, 30_000) + 1).astype(element_type(dtype))
+
+
+def brcb_program(
+    arch: Arch,
+    dtype: str,
+    repeat_time: int,
+    dst_blk_stride: int,
+    dst_rep_stride: int,
+    dst_blocks: int = 0,
+) -> Trace:
+    """Copy 8 values per repeat into UB, and Brcb them. By default dst is just large enough."""
+    per_block = BLOCK_BYTES // element_type(dtype).itemsize
+    repeats = max(repeat_time, 1)
+    count = round_up(8 * repeats, per_block)
+    needed_blocks = (repeats - 1) * dst_rep_stride + 7 * max(dst_blk_stride, 1) + 1
+
+    m = Machine(arch, strict=False)
+    x = m.gm("x", counting(count, dtype))
+    src = m.alloc("UB", "src", count, dtype)
+    dst = m.alloc("UB", "dst", (dst_blocks or needed_blocks) * per_block, dtype)
+    if dst_blocks:
+        m.alloc("UB", "neighbour", 8 * per_block, dtype, values=0)
+    m.data_copy(src, x, count)
+    m.brcb(dst, src, repeat_time, (dst_blk_stride, dst_rep_stride))
+    return m.trace
+
+
+def tiles_program(arch: Arch, buffer: str, tiles: int, count: int, dtype: str) -> Trace:
+    """Bring tiles from GM to a buffer by the shortest route, and keep them all there."""
+    m = Machine(arch, strict=False)
+    x = m.gm("x", counting(tiles * count, dtype))
+    # No copy leads to L0C, which only the cube unit fills, or to a buffer that is absent.
+    route = arch.route("GM", buffer)
+    for index in range(tiles):
+        if route is None:
+            m.alloc(buffer, f"tile{index}", count, dtype)
+            continue
+        source = x[index * count :]
+        for hop in route:
+            name = f"tile{index}" if hop is route[-1] else f"staged{index}"
+            target = m.alloc(hop.target, name, count, dtype)
+            m.data_copy(target, source, count)
+            if source.buffer != "GM":
+                m.free(source)
+            source = target
+    return m.trace

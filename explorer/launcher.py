@@ -1,0 +1,73 @@
+"""The command line: put the lessons in a working folder and open JupyterLab on the tour."""
+
+import argparse
+import shutil
+from collections.abc import Sequence
+from pathlib import Path
+
+from explorer import __version__
+from explorer.text import counted
+
+TOUR = "00_tour.ipynb"
+DEFAULT_FOLDER = "buffer-explorer-lessons"
+
+
+def lessons_folder() -> Path:
+    """A wheel carries the lessons inside the package. In a clone they lie beside it."""
+    package = Path(__file__).parent
+    return package / "lessons" if (package / "lessons").is_dir() else package.parent / "notebooks"
+
+
+def place_lessons(folder: Path) -> list[str]:
+    """Copy the lessons that are missing, touch nothing else, and say what was done."""
+    folder.mkdir(parents=True, exist_ok=True)
+    copied, kept = 0, []
+    for lesson in sorted(lessons_folder().glob("*.ipynb")):
+        target = folder / lesson.name
+        if not (target.exists() or target.is_symlink()):
+            shutil.copyfile(lesson, target)
+            copied += 1
+        elif not target.is_file() or target.read_bytes() != lesson.read_bytes():
+            kept.append(f"Kept your {lesson.name}. For a fresh copy, rename or delete it.")
+    return [f"The lessons are in {folder} ({counted(copied, 'new notebook')}).", *kept]
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="buffer-explorer",
+        description="Put the Buffer Explorer lessons in a folder and open JupyterLab on the tour.",
+        epilog="Other options go on to JupyterLab, such as --port 8890 or --no-browser.",
+        allow_abbrev=False,
+    )
+    parser.add_argument("--version", action="version", version=f"%(prog)s {__version__}")
+    parser.add_argument(
+        "--dir",
+        type=Path,
+        default=DEFAULT_FOLDER,
+        help="the working folder; notebooks already there are kept (default: %(default)s)",
+    )
+    parser.add_argument("--no-launch", action="store_true", help="only put the lessons in place")
+    return parser
+
+
+def main(arguments: Sequence[str] | None = None) -> None:
+    parser = _parser()
+    options, for_jupyter = parser.parse_known_args(arguments)
+    folder = options.dir.expanduser().resolve()
+    try:
+        print("\n".join(place_lessons(folder)), flush=True)
+    except OSError as error:
+        reason = "it is not a folder" if folder.is_file() else error.strerror
+        parser.error(f"cannot put the lessons in {folder}: {reason}. Choose another with --dir.")
+    if not options.no_launch:
+        _launch(folder, for_jupyter)
+
+
+def _launch(folder: Path, for_jupyter: list[str]) -> None:
+    """Run JupyterLab in this process, so that its kernels use this Python and Ctrl+C stops it."""
+    from jupyterlab.labapp import LabApp
+
+    ours = {"--ServerApp.root_dir": str(folder), "--LabApp.default_url": f"/lab/tree/{TOUR}"}
+    given = {argument.partition("=")[0] for argument in for_jupyter}
+    defaults = [f"{option}={value}" for option, value in ours.items() if option not in given]
+    LabApp.launch_instance([*defaults, *for_jupyter])

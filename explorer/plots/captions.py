@@ -1,0 +1,128 @@
+"""The sentence under each step, with its arithmetic filled in."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+from explorer.engine.findings import Finding
+from explorer.engine.memory import Data
+from explorer.engine.moves import Operand
+from explorer.engine.pattern import Offsets, pieces
+from explorer.engine.record import Instruction
+from explorer.engine.tensor import Allocation, Tensor
+from explorer.hardware.buffers import BLOCK_BYTES
+from explorer.plots.timeline import Turn
+from explorer.plots.values import elements, summary
+from explorer.text import counted, listed, range_text
+
+
+def block_caption(
+    instruction: Instruction,
+    turn: Turn,
+    block: int,
+    written: Offsets,
+    read: Sequence[tuple[Offsets, Data]],
+) -> str:
+    """`written` has the addresses written; `read` has each source's addresses and bytes."""
+    move = turn.move
+    sources = [
+        f"{_place(source, turn, addresses, block)} = {summary(elements(data, source.tensor.dtype))}"
+        if not source.block_stride_name
+        else _place(source, turn, addresses, block)
+        for source, (addresses, data) in zip(move.sources, read, strict=True)
+    ]
+    place = _block_place(move.dst, turn, written, block)
+    sentence = move.operation.phrase.format(
+        *sources,
+        place=f"{place}, bytes {range_text(int(written[0]), int(written[-1]) + 1)}",
+        count=len(written) // move.dst.tensor.dtype.itemsize,
+    )
+    round_name = instruction.signature.repeat_word.capitalize()
+    return f"{round_name} {turn.repeat}, block {block}: {sentence}."
+
+
+def _place(source: Operand, turn: Turn, addresses: Offsets, block: int) -> str:
+    in_one_block = addresses[-1] - addresses[0] < BLOCK_BYTES
+    if source.block_stride_name and in_one_block:
+        return _block_place(source, turn, addresses, block)
+    return slice_text(source.tensor, int(addresses[0]), int(addresses[-1]) + 1)
+
+
+def _block_place(operand: Operand, turn: Turn, addresses: Offsets, block: int) -> str:
+    """'dst block 1×16 + 2×2 = 20', with as much of the sum as applies."""
+    tensor, pattern = operand.tensor, operand.pattern
+    start, end = int(addresses[0]), int(addresses[-1]) + 1
+    if pattern.width < BLOCK_BYTES or pattern.repeat_stride % BLOCK_BYTES:
+        return slice_text(tensor, start, end)
+    number = (start - tensor.address) // BLOCK_BYTES
+    repeat_stride = pattern.repeat_stride // BLOCK_BYTES
+    block_stride = pattern.burst_stride // BLOCK_BYTES if operand.block_stride_name else 1
+    plain = not operand.block_stride_name and pattern.repeats == 1
+    if plain or number != turn.repeat * repeat_stride + block * block_stride:
+        return f"{tensor} block {number}"
+    within = f"{block}×{block_stride}" if operand.block_stride_name else f"{block}"
+    return f"{tensor} block {turn.repeat}×{repeat_stride} + {within} = {number}"
+
+
+def slice_text(tensor: Tensor, start: int, end: int) -> str:
+    """'src[10]' or 'x[0:16]', counted from the start of the whole tensor."""
+    size, origin = tensor.dtype.itemsize, tensor.allocation.address
+    first, stop = (start - origin) // size, -((origin - end) // size)
+    return f"{tensor.name}[{first}]" if stop - first == 1 else f"{tensor.name}[{first}:{stop}]"
+
+
+def repeat_caption(instruction: Instruction, turns: Sequence[Turn]) -> str:
+    def covered(written: bool) -> str:
+        # Of several moves on one operand, the longest stands for all.
+        by_length = sorted(turns, key=lambda turn: len(turn.blocks))
+        texts = {
+            operand.role: _repeat_text(operand, turn)
+            for turn in by_length
+            for operand in ((turn.move.dst,) if written else turn.move.sources)
+        }
+        return listed(texts.values()) if texts else "nothing"
+
+    round_name = instruction.signature.repeat_word.capitalize()
+    return f"{round_name} {turns[0].repeat} reads {covered(False)}, and writes {covered(True)}."
+
+
+def _repeat_text(operand: Operand, turn: Turn) -> str:
+    tensor, pattern = operand.tensor, operand.pattern.only(turn.local_repeat)
+    first, misfit = divmod(pattern.base - tensor.address, BLOCK_BYTES)
+    if not operand.block_stride_name or misfit:
+        return slice_text(tensor, pattern.base, pattern.end)
+    blocks = counted(len(set(pieces(pattern).block.tolist())), "block")
+    stride = pattern.repeat_stride // BLOCK_BYTES
+    start = f"{turn.repeat}×{stride} = {first}" if first == turn.repeat * stride else str(first)
+    return f"{blocks} of {tensor} from block {start} in steps of {pattern.burst_stride // 32}"
+
+
+def instruction_caption(instruction: Instruction, findings: Sequence[Finding]) -> str:
+    if not instruction.moves:
+        faulty = any(f.severity == "error" and f.instruction is not None for f in findings)
+        return f"{instruction} moves no bytes{': see the error below' if faulty else ''}."
+    read: Counter[str] = Counter()
+    written: Counter[str] = Counter()
+    for move in instruction.moves:
+        for operand in move.operands:
+            tally = written if operand is move.dst else read
+            tally[f"{operand.tensor} in {operand.tensor.buffer}"] += operand.pattern.nbytes
+
+    def amounts(tally: Counter[str]) -> str:
+        parts = [f"{counted(nbytes, 'byte')} of {name}" for name, nbytes in tally.items()]
+        return listed(parts) if parts else "nothing"
+
+    return (
+        f"{instruction.name}, on pipe {instruction.pipe}, reads {amounts(read)} and writes "
+        f"{amounts(written)}."
+    )
+
+
+def closing_caption(ran: int, born: Sequence[Allocation], findings: Sequence[Finding]) -> str:
+    """For the step after the last instruction."""
+    names = [f"{each.name} in {each.place[0]}" for each in born[:4]]
+    names += [f"{len(born) - 4:,} more"] if len(born) > 4 else []
+    parts = [f"After {counted(ran, 'instruction')}" if ran else "No instruction has run"]
+    parts += [f"the program allocates {listed(names)}"] if names else []
+    if any(finding.severity == "error" for finding in findings):
+        parts.append("an error follows, described below")
+    return "; ".join(parts).replace("; ", ", " if ran else "; ", 1) + "."

@@ -1,0 +1,43 @@
+"""Every colour, by name, for the light and the dark theme."""
+
+from typing import NamedTuple
+
+
+class Paint(NamedTuple):
+    light: str
+    dark: str
+    hatch: str = ""  # the paint of diagonal lines drawn over it
+
+
+# Pale enough for dark digits in either theme. Eleven is prime, so no stride repeats a colour soon.
+_VALUE_COLOURS = (
+    *("#ffab9e", "#9ecdf2", "#ffc98b", "#a6dfa2", "#f7b0c8", "#c9b8f0"),
+    *("#f5e685", "#8fdcd6", "#e0bda0", "#cfe58a", "#e9b4f0"),
+)
+VALUE_PAINTS = tuple(f"value{index}" for index in range(len(_VALUE_COLOURS)))
+TENSOR_PAINTS = tuple(f"tensor{index}" for index in range(4))
+
+PAINTS = {
+    "paper": Paint("#ffffff", "#111111"),
+    "ink": Paint("#1a1d21", "#f2f3f5"),
+    "soft": Paint("#555d66", "#b0b7bf"),
+    "rule": Paint("#b9c0c7", "#565c63"),
+    "idle": Paint("#f1f3f5", "#24272b"),
+    "digit": Paint("#14171a", "#14171a"),
+    "read": Paint("#0b62c4", "#62b0ff"),
+    "lit": Paint("#dcecfd", "#173a5e"),
+    "stride": Paint("#7a3bb8", "#cfa6ff"),
+    "error": Paint("#c81e1e", "#ff7b72"),
+    "warning": Paint("#a85c00", "#f0b04a"),
+    "note": Paint("#555d66", "#b0b7bf"),
+    "padding": Paint("#ffffff", "#24272b", hatch="rule"),
+    "reserved": Paint("#f1f3f5", "#24272b", hatch="soft"),
+    "overflow": Paint("#ffd9d6", "#5a1f1c", hatch="error"),
+    **{name: Paint(c, c) for name, c in zip(VALUE_PAINTS, _VALUE_COLOURS, strict=True)},
+    **{
+        name: Paint(colour, colour)
+        for name, colour in zip(
+            TENSOR_PAINTS, ("#6fb1ec", "#f5ad56", "#6cc79b", "#c9a0ea"), strict=True
+        )
+    },
+}

@@ -1,0 +1,1 @@
+"""The player, and the panels that put controls above it."""

@@ -1,0 +1,119 @@
+"""The explorer: an architecture picker and the labs, over one player."""
+
+from typing import Any
+
+import ipywidgets
+
+from explorer.engine.trace import Trace
+from explorer.errors import ExplorerError, choice
+from explorer.hardware.arch import Arch
+from explorer.hardware.catalog import ARCHITECTURES
+from explorer.hardware.lookup import ArchName, get_arch
+from explorer.plots.film import Film
+from explorer.widgets.brcb_lab import BrcbLab
+from explorer.widgets.hierarchy_lab import HierarchyLab
+from explorer.widgets.lab import Lab, dropdown
+from explorer.widgets.panel import Panel
+from explorer.widgets.player import Player
+
+LABS: dict[str, type[BrcbLab | HierarchyLab]] = {"brcb": BrcbLab, "hierarchy": HierarchyLab}
+
+
+def open_panel(source: object, **settings: Any) -> Panel:
+    """The explorer, or a player for a trace or for anything that has one."""
+    by, step = settings.pop("by", None), settings.pop("step", None)
+    if source is None:
+        panel: Panel = Explorer(**settings)
+    else:
+        trace = getattr(source, "trace", source)
+        if not isinstance(trace, Trace):
+            raise ExplorerError(
+                f"explore takes a trace, a Machine or a SimulationError, not "
+                f"{type(source).__name__}. To choose an architecture, write explore(arch='A5')."
+            )
+        for name in settings:
+            choice("setting for a trace", name, ("by", "step"))
+        panel = Panel(Player(Film(trace)))
+    if by is not None:
+        panel.by = by
+    if step is not None:
+        panel.step = step
+    return panel
+
+
+class Explorer(Panel):
+    """`set(...)` changes the controls from Python, with the keywords that `explore` takes."""
+
+    def __init__(self, arch: ArchName = "A2A3", panel: str = "brcb", **settings: Any) -> None:
+        self._labs: dict[str, Lab] = {}
+        self._quiet = False
+        self._picker = dropdown("Architecture", _arch_options(), ARCHITECTURES[0], "Which NPU")
+        self._tabs = ipywidgets.ToggleButtons(options=[(c.title, n) for n, c in LABS.items()])
+        self._header, self._controls = (ipywidgets.Box().add_class("bx-controls") for _ in range(2))
+        self._assign(arch, panel, settings)
+
+        film = self._film()
+        opening = film.timeline(self._lab.by).steps_of(self._lab.opening_position(film.trace))
+        player = Player(film, self._lab.by, -1 if settings else opening[0])
+        super().__init__(player, above=[self._header, self._controls])
+        self._picker.observe(self._on_change, "value")
+        self._tabs.observe(self._on_tab, "value")
+
+    @property
+    def arch(self) -> Arch:
+        return self.trace.arch
+
+    @arch.setter
+    def arch(self, arch: ArchName) -> None:
+        self.set(arch=arch)
+
+    def set(self, arch: ArchName | None = None, panel: str | None = None, **settings: Any) -> None:
+        """Change some controls and show the result. A bad setting changes nothing."""
+        before = self._lab
+        self._assign(arch or self.arch, panel or self._tabs.value, settings)
+        self._show(self.by if self._lab is before else self._lab.by)
+
+    @property
+    def _lab(self) -> Lab:
+        return self._lab_named(self._tabs.value)
+
+    def _lab_named(self, name: str) -> Lab:
+        if name not in self._labs:
+            self._labs[name] = LABS[name]()
+            self._labs[name].on_change = self._on_change
+        return self._labs[name]
+
+    def _assign(self, arch: ArchName, panel: str, settings: dict[str, Any]) -> None:
+        chosen, panel = get_arch(arch), choice("panel", panel, LABS)
+        values = self._lab_named(panel).checked(settings)
+        self._quiet = True
+        if all(chosen != option for _, option in self._picker.options):
+            self._picker.options = [*_arch_options(), (f"{chosen.name} (overridden)", chosen)]
+        self._picker.value, self._tabs.value = chosen, panel
+        self._lab.assign(values)
+        self._lay_out()
+        self._quiet = False
+
+    def _lay_out(self) -> None:
+        self._header.children = [self._picker, self._tabs, *self._lab.header]
+        self._controls.children = list(self._lab.controls.values())
+
+    def _film(self) -> Film:
+        return Film(self._lab.run(self._picker.value), self._lab.close_up)
+
+    def _show(self, by: str) -> None:
+        """After a change the last step is shown, so that the whole effect is seen at once."""
+        self.player.load(self._film(), by, -1)
+
+    def _on_change(self, _change: object = None) -> None:
+        if not self._quiet:
+            self._show(self.by)
+
+    def _on_tab(self, _change: object) -> None:
+        if not self._quiet:
+            self._lay_out()
+            self._show(self._lab.by)
+
+
+def _arch_options() -> list[tuple[str, Arch]]:
+    return [(f"{arch.name} ({arch.npu_arch})", arch) for arch in ARCHITECTURES]

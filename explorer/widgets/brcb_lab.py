@@ -1,0 +1,85 @@
+"""The Brcb lab: one call, with a control for each argument."""
+
+from typing import Any
+
+import ipywidgets
+
+from explorer.engine.trace import Trace
+from explorer.errors import choice, fold
+from explorer.hardware.arch import Arch
+from explorer.hardware.catalog import BRCB_ALL
+from explorer.kernels.lessons import brcb_program
+from explorer.widgets.lab import Lab, dropdown, number_box
+
+_FIELDS = ("repeat_time", "dst_blk_stride", "dst_rep_stride", "dst_blocks")
+PRESETS = {
+    name: dict(zip(_FIELDS, values, strict=True))
+    for name, values in {
+        "contiguous": (2, 1, 8, 0),
+        "gaps": (2, 2, 16, 0),
+        "interleaved": (2, 2, 1, 0),
+        "overlap": (2, 1, 4, 0),
+        "stride 0": (2, 0, 8, 0),
+        "overrun": (2, 1, 8, 12),
+        "overflow": (4, 1, 3072, 0),
+        "wrap": (257, 1, 8, 0),
+    }.items()
+}
+CUSTOM = "custom"
+
+
+class BrcbLab(Lab):
+    title = "Brcb lab"
+
+    def __init__(self) -> None:
+        self._preset = dropdown(
+            "preset", [*PRESETS, CUSTOM], "contiguous", "Settings to start from"
+        )
+        self._preset.observe(self._on_preset, "value")
+        self._call = ipywidgets.Label(tooltip="The same call in AscendC").add_class("bx-code")
+        repeat_time = ipywidgets.IntSlider(
+            *(2, 0, 300),
+            description="repeatTime",
+            tooltip="How many groups of 8 values. Its field holds 0 to 255.",
+            layout={"width": "auto", "flex": "1 1 220px"},
+        )
+        controls = {
+            "dtype": dropdown("type", BRCB_ALL, "float16", "The element type of src and dst"),
+            "repeat_time": repeat_time,
+            "dst_blk_stride": number_box(
+                "dstBlkStride", 1, 0, 65535, "Blocks from one value's block to the next"
+            ),
+            "dst_rep_stride": number_box(
+                "dstRepStride", 8, 0, 65535, "Blocks from one repeat's start to the next"
+            ),
+            "dst_blocks": number_box(
+                "dst blocks",
+                0,
+                0,
+                9999,
+                "The size of dst. With 0, it is as large as it needs to be.",
+            ),
+        }
+        super().__init__(controls, header=[self._preset, self._call])
+        self.assign({})
+
+    def run(self, arch: Arch) -> Trace:
+        return brcb_program(arch, **self.values)
+
+    def opening_position(self, trace: Trace) -> int:
+        return len(trace.instructions) - 1
+
+    def checked(self, settings: dict[str, Any]) -> dict[str, Any]:
+        others = {name: value for name, value in settings.items() if fold(name) != "preset"}
+        named = [choice("preset", settings[name], PRESETS) for name in settings.keys() - others]
+        return (PRESETS[named[0]] if named else {}) | super().checked(others)
+
+    def settle(self) -> None:
+        values = {name: self.values[name] for name in _FIELDS}
+        self._preset.value = next((n for n, preset in PRESETS.items() if preset == values), CUSTOM)
+        self._call.value = "Brcb(dst, src, {}, {{{}, {}}});".format(*values.values())
+
+    def _on_preset(self, change: Any) -> None:
+        if not self._quiet and change.new != CUSTOM:
+            self.assign(PRESETS[change.new])
+            self.on_change()

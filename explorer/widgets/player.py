@@ -1,0 +1,131 @@
+"""The player: scenes go to the browser, which steps through them without the kernel."""
+
+import json
+from importlib.resources import files
+from typing import Any
+
+import anywidget
+import traitlets
+
+from explorer.engine.findings import SEVERITIES
+from explorer.errors import choice, integer
+from explorer.plots.film import Film
+from explorer.plots.palette import PAINTS
+from explorer.plots.scene import Scene
+from explorer.plots.timeline import GRAINS
+
+MOST_FINDINGS_SHOWN = 100
+
+
+def _asset(*names: str) -> str:
+    return "\n".join(files(__package__).joinpath(name).read_text("utf-8") for name in names)
+
+
+def _to_json(value: object) -> str:
+    # Sent as one string, since ipywidgets would walk every list of a dict in Python.
+    return json.dumps(value, separators=(",", ":"), check_circular=False)
+
+
+class Player(anywidget.AnyWidget):
+    """Shows a film. `step` and `by` follow the browser, and the browser follows them."""
+
+    _esm = _asset("painter.js", "reel.js", "player.js")
+    _css = _asset("player.css")
+    _paints = traitlets.Dict({n: p._asdict() for n, p in PAINTS.items()}).tag(sync=True)
+    _grains = traitlets.Tuple(GRAINS).tag(sync=True)
+    _reel = traitlets.Unicode().tag(sync=True)
+
+    step = traitlets.Any(0).tag(sync=True)
+    by = traitlets.Any("block").tag(sync=True)
+
+    def __init__(self, film: Film, by: str = "block", step: int = 0) -> None:
+        super().__init__()
+        self._take = 0  # counts reels, so that a late message about an old one is ignored
+        self._loading = self._from_browser = False
+        self.load(film, by, step)
+        self.on_msg(self._on_message)
+
+    def load(self, film: Film, by: str, step: int) -> None:
+        """Show another film. A negative step counts from its end."""
+        self.film, self._timeline = film, film.timeline(choice("by", by, GRAINS))
+        self._take += 1
+        self._loading = True
+        try:
+            with self.hold_sync():
+                self.by, self.step = by, step
+                self._pushed = self._timeline.window(self.step)
+                self._reel = _to_json(self._describe_reel())
+        finally:
+            self._loading = False
+
+    @property
+    def steps(self) -> int:
+        return len(self._timeline)
+
+    def still(self) -> Scene:
+        """A scene of the current step alone."""
+        return self.film.scene_of(self.by, range(self.step, self.step + 1))
+
+    def _describe_reel(self) -> dict[str, Any]:
+        return {
+            "take": self._take,
+            "by": self.by,
+            "step": self.step,
+            "steps": self.steps,
+            "findings": self._describe_findings(),
+            "scene": self.film.scene_of(self.by, self._pushed).to_json(),
+        }
+
+    def _describe_findings(self) -> list[dict[str, Any]]:
+        worst_first = sorted(self.film.findings, key=lambda f: SEVERITIES.index(f.severity))
+        rows = [
+            {
+                "severity": finding.severity,
+                "label": f"{finding.severity.capitalize()} ({finding.code})",
+                "text": f"{finding.message} {finding.hint}",
+                "step": self.film.step_of(finding, self.by),
+            }
+            for finding in worst_first[:MOST_FINDINGS_SHOWN]
+        ]
+        if rest := len(worst_first) - len(rows):
+            text = "findings are in trace.findings."
+            rows.append({"severity": "note", "label": f"{rest:,} more", "text": text, "step": 0})
+        return rows
+
+    @traitlets.validate("step")
+    def _valid_step(self, proposal: Any) -> int:
+        return integer("step", proposal.value, -self.steps, self.steps - 1) % self.steps
+
+    @traitlets.validate("by")
+    def _valid_by(self, proposal: Any) -> str:
+        return choice("by", proposal.value, GRAINS)
+
+    @traitlets.observe("by")
+    def _on_by(self, change: Any) -> None:
+        if not self._loading:
+            step = self._timeline.counterpart(self.step, self.film.timeline(change.new))
+            self.load(self.film, change.new, step)
+
+    @traitlets.observe("step")
+    def _on_step(self, change: Any) -> None:
+        # The browser could ask, but a kernel that is busy in a loop would not hear it.
+        if not (self._loading or self._from_browser) and change.new not in self._pushed:
+            self._pushed = self._timeline.window(change.new)
+            self._send_scene(change.new)
+
+    def set_state(self, sync_data: dict[str, Any]) -> None:
+        """A step from the browser may belong to a film that has just been replaced."""
+        if sync_data.get("step", 0) >= self.steps:
+            sync_data = {**sync_data, "step": self.step}
+        self._from_browser = True
+        try:
+            super().set_state(sync_data)
+        finally:
+            self._from_browser = False
+
+    def _on_message(self, _widget: object, message: dict[str, Any], _buffers: object) -> None:
+        if message.get("take") == self._take:
+            self._send_scene(message["want"])
+
+    def _send_scene(self, step: int) -> None:
+        self.send({"take": self._take, "scene": _to_json(self.film.scene(self.by, step).to_json())})
