@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from explorer.engine.dtypes import as_elements, element_type
-from explorer.engine.limits import MOST_CORES
+from explorer.engine.limits import MOST_ADDRESS, MOST_CORES
 from explorer.engine.recorder import Recorder, check_gm_size
 from explorer.engine.tensor import Tensor
 from explorer.engine.trace import Trace
@@ -64,9 +64,9 @@ class Core:
         `values` preloads it, with one value per element or one for all.
         """
         place = (buffer_name(buffer, ON_CHIP), self.index)
-        count, kind = integer("count", count, least=0), element_type(dtype)
+        count, kind = integer("count", count, 0, MOST_ADDRESS), element_type(dtype)
         if address is not None:
-            address = integer("address", address, least=0)
+            address = integer("address", address, 0, MOST_ADDRESS)
         data = None if values is None else as_elements("values", values, kind)
         if data is not None:
             if data.ndim and data.size != count:

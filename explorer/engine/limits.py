@@ -3,6 +3,7 @@
 from explorer.errors import ExplorerError
 from explorer.text import size_text
 
+MOST_ADDRESS = 2**48
 MOST_CORES = 1024
 MOST_INSTRUCTIONS = 2_000_000
 MOST_GM_BYTES = 2 * 2**30

@@ -7,7 +7,7 @@ import numpy as np
 
 from explorer.engine.dtypes import Array, DType, element_type
 from explorer.engine.findings import SourceLine
-from explorer.engine.limits import check_simulated
+from explorer.engine.limits import MOST_ADDRESS, check_simulated
 from explorer.engine.memory import UNWRITTEN, WRITTEN, Memory, Place
 from explorer.errors import ExplorerError, integer
 from explorer.text import address_text
@@ -96,7 +96,7 @@ class Tensor:
         return Tensor(self.allocation, address, (max(stop - start, 0),), self.dtype)
 
     def _position(self, index: int) -> int:
-        position = integer("a tensor offset", index, least=-self.size)
+        position = integer("a tensor offset", index, -self.size, MOST_ADDRESS)
         return position + self.size if position < 0 else position
 
     def __iter__(self) -> None:

@@ -28,7 +28,7 @@ _KEYWORD = {
 # A value runs on over spaces, until the next flag, comment or line.
 _DEFINITION = re.compile(
     r"(?:-D|(?<!\w))(PTO_\w+)[ \t]*=?[ \t]*"
-    r"((?:(?!(?<![^\s'\"])(?:-[-a-z]|PTO_|[a-z_./]{2})|/[/*])[^\n\r;,\]])*)",
+    r"((?:(?!(?<![^\s'\"])(?:-[-a-z]|PTO_|\S+\.[a-z])|/[/*])[^\n\r;])*)",
     re.IGNORECASE,
 )
 _LITERAL = re.compile(r"\b(0x[0-9a-f]+|\d+)(?:ull|llu|ul|lu|ll|u|l)?\b", re.IGNORECASE)

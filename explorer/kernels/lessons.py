@@ -23,7 +23,7 @@ def brcb_program(
     repeat_time: int,
     dst_blk_stride: int,
     dst_rep_stride: int,
-    dst_blocks: int = 0,
+    dst_blocks: int | None = None,
 ) -> Trace:
     """Copy 8 values per repeat into UB, and Brcb them. By default dst is just large enough."""
     per_block = BLOCK_BYTES // element_type(dtype).itemsize

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from explorer.engine.findings import Finding
 from explorer.engine.record import Instruction
+from explorer.engine.replay import Replay
 from explorer.engine.tensor import Allocation
 from explorer.engine.trace import Trace
 from explorer.plots import captions
@@ -42,8 +43,12 @@ class Film:
     def __init__(self, trace: Trace, close_up: bool = True) -> None:
         self.trace, self.close_up = trace, close_up
         self.findings = list(trace.findings)
-        self._length = len(trace.instructions)
-        self._replay = trace.replay()
+        self._instructions, lifetimes = list(trace.instructions), list(trace.lifetimes)
+        self._length = length = len(self._instructions)
+        self._replay = Replay(self._instructions, lifetimes)
+        late = [e.allocation.place[1] for e in lifetimes if e.position == length and e.begins]
+        late += [finding.core for finding in self.findings if finding.position == length]
+        self._closing, self._closing_core = bool(late) or not length, late[-1] if late else 0
         self._timelines: dict[str, Timeline] = {}
         self._findings_at: defaultdict[int, list[Finding]] = defaultdict(list)
         for finding in self.findings:
@@ -52,7 +57,7 @@ class Film:
 
     def timeline(self, by: str) -> Timeline:
         if by not in self._timelines:
-            self._timelines[by] = Timeline(self.trace, by, self._length)
+            self._timelines[by] = Timeline(self._instructions, by, self._closing)
         return self._timelines[by]
 
     def step_of(self, finding: Finding, by: str) -> int:
@@ -78,7 +83,8 @@ class Film:
 
     def _add(self, stage: Stage, position: int, by: str, steps: range) -> None:
         instruction = self.trace.instructions[position] if position < self._length else None
-        findings, core = self._findings_at[position], self._core_at(position)
+        findings = self._findings_at[position]
+        core = instruction.core if instruction else self._closing_core
         live = self._live(core)
         self._add_overview(stage, instruction, core, live)
         if instruction and instruction.moves and self.close_up:
@@ -97,14 +103,6 @@ class Film:
             stage.show((GROUP, "card"), _card(instruction, findings))
         for _ in steps:
             stage.end_step(caption)
-
-    def _core_at(self, position: int) -> int:
-        if position < self._length:
-            return self.trace.instructions[position].core
-        late = self._findings_at[position]
-        return (
-            late[0].core if late else sum(e.allocation.place[1] for e in self.trace.lifetimes[-1:])
-        )
 
     def _live(self, core: int) -> list[Allocation]:
         shared = [each for each in self._replay.live[0] if each.place[0] == "GM"]

@@ -112,8 +112,8 @@ class LaneView:
             for address, area in self.lane.cells(self.page, start, end):
                 scale = area.width / self.lane.cell_bytes
                 left, right = max(start - address, 0), min(end - address, self.lane.cell_bytes)
-                part = area._replace(x=area.x + left * scale, width=(right - left) * scale)
-                shapes.append(Box(style, part))
+                x, width = area.x + left * scale, (right - left) * scale
+                shapes.append(Box(style, Area(x - 1, area.y - 1, width + 2, area.height + 2)))
         return shapes
 
     def _title(self) -> list[Shape]:

@@ -134,7 +134,7 @@ class Lane:
     @cached_property
     def grid(self) -> Area:
         """Where the cells go."""
-        top = self.area.y + TITLE_HEIGHT + RULER_HEIGHT * self.has_block_ruler + self.row_gap / 2
+        top = self.area.y + TITLE_HEIGHT + RULER_HEIGHT * self.has_block_ruler + self.row_gap - 2
         width = self.area.width - ADDRESS_WIDTH - MARGIN_WIDTH
         return Area(self.area.x + ADDRESS_WIDTH, top, width, self.most_rows * self.row_height)
 

@@ -2,7 +2,7 @@
 
 from explorer.hardware.buffers import BLOCK_BYTES
 from explorer.plots.lanes import RULER_HEIGHT, Lane, Page
-from explorer.plots.shapes import Area, Label, Line, Shape, Style, arrow, shortened, text_width
+from explorer.plots.shapes import Area, Box, Label, Line, Shape, Style, arrow, shortened, text_width
 
 _LINE = Style(ink="stride", line=1.5, layer=2)
 _TEXT = Style(ink="stride", size=13, layer=3)
@@ -13,7 +13,7 @@ def block_span(lane: Lane, start: int, block: int) -> list[Shape]:
     stride = lane.operand.pattern.burst_stride
     text = f"{lane.operand.block_stride_name} = {stride // BLOCK_BYTES:,}"
     earlier = start + max(block - 1, 0) * stride
-    y = lane.grid.y - RULER_HEIGHT / 2 - 2
+    y = lane.grid.y - RULER_HEIGHT / 2 - lane.row_gap + 3
     return _along_row(lane, earlier, earlier + stride, y, text)
 
 
@@ -33,26 +33,24 @@ def repeat_span(lane: Lane, page: Page, start: int, is_first: bool) -> list[Shap
 
 def _along_row(lane: Lane, earlier: int, later: int, y: float, text: str) -> list[Shape]:
     """A span between two columns. If it goes on to another row, it leaves right and enters left."""
-    grid = lane.grid
+    grid, width = lane.grid, text_width(text, _TEXT) + 12
     x0, x1 = (_column_centre(lane, address) for address in (earlier, later))
     shapes: list[Shape] = [Line(_LINE, ((x0, y - 5), (x0, y + 5)))]
-    if later == earlier:
-        label_x, room = x0 + 8, grid.right - x0 - 8
-    elif lane.row_of(earlier) == lane.row_of(later):
-        shapes += arrow(_LINE, (x0, y), (x1, y))
-        label_x, room = x1 + 6, grid.right - x1 - 6
+    if lane.row_of(earlier) == lane.row_of(later):
+        shapes += arrow(_LINE, (x0, y), (x1, y)) if later > earlier else []
+        clearings = [(x1, grid.right), (x0 - width, x0)]
     else:
         # Two heights, because the two pieces may cover the same columns.
         shapes.append(Line(_LINE, ((x0, y - 3), (grid.right, y - 3))))
         shapes += arrow(_LINE, (grid.x, y + 3), (x1, y + 3))
-        if x0 - x1 > text_width(text, _TEXT) + 12:
-            return [*shapes, Label(_TEXT, (x1 + 6, y), text)]
-        return [*shapes, Label(_TEXT._replace(size=11), (grid.right + 6, y), text.replace(" ", ""))]
-    if text_width(text, _TEXT) <= room:
-        return [*shapes, Label(_TEXT, (label_x, y), text)]
-    if text_width(text, _TEXT) <= x0 - 6 - lane.area.x:
-        return [*shapes, Label(_TEXT._replace(align="right"), (x0 - 6, y), text)]
-    return [*shapes, Label(_TEXT._replace(size=11), (grid.right + 6, y), text.replace(" ", ""))]
+        clearings = [(x1, x0)]
+    for left, right in clearings:
+        if right - left >= width and left >= lane.area.x:
+            return [*shapes, Label(_TEXT, (left + 6, y), text)]
+    # No room beside the span, so the label interrupts it, as on a technical drawing.
+    left = min(max((x0 + x1 - width) / 2, grid.x + 10), grid.right - width - 10)
+    backing = Box(Style(fill="paper", layer=3), Area(left, y - 8, width, 16))
+    return [*shapes, backing, Label(_TEXT, (left + 6, y), text)]
 
 
 def _column_centre(lane: Lane, address: int) -> float:

@@ -1,7 +1,7 @@
 """Cutting a trace into steps, by block, by repeat or by instruction."""
 
 from bisect import bisect_right
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import accumulate
 from typing import NamedTuple
 
@@ -11,7 +11,6 @@ from explorer.engine.findings import Finding
 from explorer.engine.moves import Move, schedule
 from explorer.engine.pattern import Offsets, pieces
 from explorer.engine.record import Instruction
-from explorer.engine.trace import Trace
 
 GRAINS = ("block", "repeat", "instruction")
 
@@ -76,17 +75,13 @@ def first_block_at_fault(instruction: Instruction, finding: Finding) -> int | No
 class Timeline:
     """The steps of a trace at one grain.
 
-    Steps are grouped by *position*: the index of their instruction. One more position follows the
-    last instruction if tensors or findings came after it, so that those are seen too.
+    Steps are grouped by *position*: the index of their instruction. With `closing`, one more position
+    follows the last instruction, for the tensors and findings that came after it.
     """
 
-    def __init__(self, trace: Trace, by: str, length: int) -> None:
-        self.by = by
-        self._instructions = trace.instructions[:length]
-        counts = [count_steps(instruction, by) for instruction in self._instructions]
-        late_tensor = any(e.position == length and e.begins for e in trace.lifetimes)
-        if not counts or late_tensor or any(f.position == length for f in trace.findings):
-            counts.append(1)
+    def __init__(self, instructions: Sequence[Instruction], by: str, closing: bool) -> None:
+        self.by, self._instructions = by, instructions
+        counts = [count_steps(instruction, by) for instruction in instructions] + [1] * closing
         self._starts = [0, *accumulate(counts)]
         self._costs = [0, *accumulate(OPENING_COST + n * STEP_COST[by] for n in counts)]
 

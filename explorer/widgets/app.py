@@ -96,7 +96,7 @@ class Explorer(Panel):
 
     def _lay_out(self) -> None:
         self._header.children = [self._picker, self._tabs, *self._lab.header]
-        self._controls.children = list(self._lab.controls.values())
+        self._controls.children = self._lab.row
 
     def _film(self) -> Film:
         return Film(self._lab.run(self._picker.value), self._lab.close_up)

@@ -11,21 +11,22 @@ from explorer.hardware.catalog import BRCB_ALL
 from explorer.kernels.lessons import brcb_program
 from explorer.widgets.lab import Lab, dropdown, number_box
 
-_FIELDS = ("repeat_time", "dst_blk_stride", "dst_rep_stride", "dst_blocks")
+_FIELDS = ("repeat_time", "dst_blk_stride", "dst_rep_stride", "dst_size")
 PRESETS = {
     name: dict(zip(_FIELDS, values, strict=True))
     for name, values in {
-        "contiguous": (2, 1, 8, 0),
-        "gaps": (2, 2, 16, 0),
-        "interleaved": (2, 2, 1, 0),
-        "overlap": (2, 1, 4, 0),
-        "stride 0": (2, 0, 8, 0),
-        "overrun": (2, 1, 8, 12),
-        "overflow": (4, 1, 3072, 0),
-        "wrap": (257, 1, 8, 0),
+        "contiguous": (2, 1, 8, "enough"),
+        "gaps": (2, 2, 16, "enough"),
+        "interleaved": (2, 2, 1, "enough"),
+        "overlap": (2, 1, 4, "enough"),
+        "stride 0": (2, 0, 8, "enough"),
+        "overrun": (2, 1, 8, "12 blocks"),
+        "overflow": (4, 1, 3072, "enough"),
+        "wrap": (257, 1, 8, "enough"),
     }.items()
 }
 CUSTOM = "custom"
+DST_BLOCKS = {"enough": None, **{f"{blocks} blocks": blocks for blocks in (4, 8, 12, 16, 32, 64)}}
 
 
 class BrcbLab(Lab):
@@ -37,12 +38,16 @@ class BrcbLab(Lab):
         )
         self._preset.observe(self._on_preset, "value")
         self._call = ipywidgets.Label(tooltip="The same call in AscendC").add_class("bx-code")
-        repeat_time = ipywidgets.IntSlider(
-            *(2, 0, 300),
-            description="repeatTime",
-            tooltip="How many groups of 8 values. Its field holds 0 to 255.",
-            layout={"width": "auto", "flex": "1 1 220px"},
+        repeat_time = number_box(
+            "repeatTime", 2, 0, 300, "How many groups of 8 values. Its field holds 0 to 255."
         )
+        slider = ipywidgets.IntSlider(
+            *(2, 0, 300),
+            readout=False,
+            tooltip="repeatTime",
+            layout={"width": "60px", "flex": "1 1 60px"},
+        )
+        ipywidgets.link((repeat_time, "value"), (slider, "value"))
         controls = {
             "dtype": dropdown("type", BRCB_ALL, "float16", "The element type of src and dst"),
             "repeat_time": repeat_time,
@@ -52,19 +57,15 @@ class BrcbLab(Lab):
             "dst_rep_stride": number_box(
                 "dstRepStride", 8, 0, 65535, "Blocks from one repeat's start to the next"
             ),
-            "dst_blocks": number_box(
-                "dst blocks",
-                0,
-                0,
-                9999,
-                "The size of dst. With 0, it is as large as it needs to be.",
-            ),
+            "dst_size": dropdown("dst size", [*DST_BLOCKS], "enough", "How large dst is"),
         }
         super().__init__(controls, header=[self._preset, self._call])
+        self.row.insert(self.row.index(repeat_time) + 1, slider)
         self.assign({})
 
     def run(self, arch: Arch) -> Trace:
-        return brcb_program(arch, **self.values)
+        values = self.values
+        return brcb_program(arch, dst_blocks=DST_BLOCKS[values.pop("dst_size")], **values)
 
     def opening_position(self, trace: Trace) -> int:
         return len(trace.instructions) - 1

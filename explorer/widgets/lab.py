@@ -21,6 +21,7 @@ class Lab:
 
     def __init__(self, controls: dict[str, Any], header: Sequence[ipywidgets.Widget] = ()) -> None:
         self.controls, self.header = controls, header
+        self.row = list(controls.values())
         self.on_change: Callable[[], None] = lambda: None
         self._quiet = False
         for control in controls.values():

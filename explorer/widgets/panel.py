@@ -8,7 +8,7 @@ import ipywidgets
 
 from explorer.engine.findings import SEVERITIES
 from explorer.engine.trace import Trace
-from explorer.plots.figure import step_figure, to_png
+from explorer.plots.figure import compact_png, step_figure, to_png
 from explorer.plots.scene import WIDTH
 from explorer.widgets.player import Player
 
@@ -61,6 +61,6 @@ class Panel(ipywidgets.VBox):
         """The live widget, and a PNG for every reader that has no kernel."""
         findings = sorted(self.player.film.findings, key=lambda f: SEVERITIES.index(f.severity))
         figure = step_figure(self.player.still(), self.step, findings[:3], STILL_NOTE)
-        png = base64.b64encode(to_png(figure, STILL_SCALE)).decode()
+        png = base64.b64encode(compact_png(to_png(figure, STILL_SCALE))).decode()
         bundle = {**super()._repr_mimebundle_(**options), "image/png": png}
         return bundle, {"image/png": {"width": WIDTH}}

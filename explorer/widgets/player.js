@@ -30,6 +30,7 @@ class Player {
     this.build(el);
     this.painter = new Painter(this.canvas, model.get("_paints"));
     this.load();
+    [this.canvas.width, this.canvas.height] = this.reel.scene.size;
     this.step = Math.min(model.get("step"), this.reel.steps - 1);
     this.show();
   }
@@ -76,13 +77,12 @@ class Player {
     clearTimeout(this.syncTimer);
     clearTimeout(this.fetchTimer);
     this.reel = new Reel(this.model);
-    const { steps, findings, scene } = this.reel;
+    const { steps, findings } = this.reel;
     this.fetchTimer = setTimeout(() => this.reel.fetch(this.step), FETCH_AHEAD_DELAY_MS + 5);
     this.step = this.reel.step;
     this.slider.max = steps - 1;
     this.grain.value = this.reel.by;
     this.counter.style.minWidth = `${2 * String(steps).length + 3}ch`;
-    this.canvas.style.aspectRatio = scene.size.join(" / ");
     this.findings.replaceChildren(...findings.map((finding) => this.findingRow(finding)));
   }
 
@@ -113,8 +113,12 @@ class Player {
       this.root.style.setProperty(`--bx-${paint}`, this.painter.colour(paint));
     }
     const [width, height] = this.reel.scene.size;
-    this.canvas.width = Math.round((this.canvas.clientWidth || width) * devicePixelRatio);
-    this.canvas.height = Math.round((this.canvas.width * height) / width);
+    if (this.canvas.clientWidth) {
+      const cssHeight = Math.round((this.canvas.clientWidth * height) / width);
+      this.canvas.style.height = `${cssHeight}px`;
+      this.canvas.width = Math.round(this.canvas.clientWidth * devicePixelRatio);
+      this.canvas.height = Math.round(cssHeight * devicePixelRatio);
+    }
     this.show();
   }
 
@@ -217,7 +221,7 @@ function render({ model, el }) {
     else player.reel.fetch(player.step);
   });
 
-  const resized = new ResizeObserver(() => player.adapt());
+  const resized = new ResizeObserver(() => requestAnimationFrame(() => player.adapt()));
   resized.observe(player.canvas);
   const themed = new MutationObserver(() => player.adapt());
   themed.observe(document.body, { attributeFilter: ["data-jp-theme-light", "data-jp-theme-name"] });

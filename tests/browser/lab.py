@@ -72,7 +72,7 @@ class Server:
         return f"http://127.0.0.1:{port or self.port}/{path}?token={self.token}"
 
     def open(self, browser, *cells, name=None, port=None, **context):
-        """Open a notebook with these cells, or the one with this name, in a workspace of its own."""
+        """Open a new notebook of these cells, or the one named, in a workspace of its own."""
         self._opened += 1
         if name is None:
             name = f"scratch{self._opened}.ipynb"

@@ -1,0 +1,34 @@
+# Each target sets up .venv by itself. Options for JupyterLab go in ARGS: make lab ARGS=--port=8890
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: lab test benchmark notebooks screenshots
+
+lab: .venv/for-lab
+	$(BIN)/python -m explorer $(ARGS)
+
+test: .venv/for-test
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/pytest --nbval --nbval-current-env
+
+benchmark: .venv/for-test
+	$(BIN)/python -m benchmarks.player
+
+notebooks: .venv/for-test
+	$(BIN)/python -m tools.run_notebooks
+
+screenshots: .venv/for-test
+	$(BIN)/python -m tools.screenshots
+
+$(BIN)/pip:
+	$(PYTHON) -m venv .venv
+
+.venv/for-lab: pyproject.toml | $(BIN)/pip
+	$(BIN)/pip install -e .
+	touch $@
+
+.venv/for-test: pyproject.toml | $(BIN)/pip
+	$(BIN)/pip install -e ".[test]"
+	touch $@ .venv/for-lab

@@ -1,0 +1,92 @@
+"""The package as a whole: its layers, its command, its lessons and its docs."""
+
+import ast
+import json
+import re
+import subprocess
+import sys
+import zipfile
+from pathlib import Path
+
+import pytest
+
+import explorer as ex
+from explorer.launcher import main
+
+ROOT = Path(__file__).parents[1]
+LESSONS = sorted(ROOT.glob("notebooks/*.ipynb"))
+DOCS = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+LAYERS = ["errors", "text", "hardware", "engine", "instructions", "machine", "kernels"]
+LAYERS += ["analysis", "plots", "widgets", "__init__", "launcher", "__main__"]
+
+
+def python(*arguments, **options):
+    command = [sys.executable, *map(str, arguments)]
+    return subprocess.run(command, capture_output=True, text=True, check=True, **options).stdout
+
+
+def test_a_layer_imports_only_from_those_before_it():
+    for path in ROOT.glob("explorer/**/*.py"):
+        layer = path.relative_to(ROOT / "explorer").parts[0].removesuffix(".py")
+        for node in ast.walk(ast.parse(path.read_text())):
+            if isinstance(node, ast.ImportFrom) and node.module.startswith("explorer"):
+                imported = [*node.module.split("."), "__init__"][1]
+                assert LAYERS.index(imported) <= LAYERS.index(layer), (path, node.module)
+
+
+def test_importing_loads_nothing_that_draws():
+    loaded = python("-c", "import sys, explorer; print(*sys.modules)").split()
+    assert not {"matplotlib", "ipywidgets", "anywidget", "jupyterlab"} & set(loaded)
+
+
+def test_the_command_keeps_edits_and_restores_what_is_missing(tmp_path, capsys):
+    folder = tmp_path / "my lessons"
+    main(["--dir", str(folder), "--no-launch"])
+    (folder / LESSONS[0].name).write_text("mine")
+    (folder / LESSONS[1].name).unlink()
+    main([f"--dir={folder}", "--no-launch"])
+    assert (folder / LESSONS[0].name).read_text() == "mine"
+    assert (folder / LESSONS[1].name).read_bytes() == LESSONS[1].read_bytes()
+    assert f"Kept your {LESSONS[0].name}" in capsys.readouterr().out
+
+
+def test_the_command_explains_a_bad_folder(capsys):
+    with pytest.raises(SystemExit):
+        main(["--dir", __file__, "--no-launch"])
+    assert "it is not a folder" in capsys.readouterr().err
+
+
+def test_a_built_wheel_works_on_its_own(tmp_path):
+    python("-m", "hatchling", "build", "-t", "wheel", "-d", tmp_path, cwd=ROOT)
+    site = tmp_path / "site"
+    zipfile.ZipFile(next(tmp_path.glob("*.whl"))).extractall(site)
+    code = "import explorer as ex; print(ex.__file__, ex.explore())"
+    assert python("-c", code, cwd=site).startswith(str(site))
+    assert python("-m", "explorer", "--version", cwd=site).split()[-1] == ex.__version__
+    python("-m", "explorer", "--no-launch", cwd=site)
+    placed = sorted(path.name for path in (site / "buffer-explorer-lessons").iterdir())
+    assert placed == [lesson.name for lesson in LESSONS]
+
+
+@pytest.mark.parametrize("lesson", LESSONS, ids=lambda path: path.name)
+def test_a_lesson_reads_without_a_kernel(lesson):
+    text = lesson.read_text()
+    assert len(text) < 1_000_000
+    assert "vnd.jupyter.widget" not in text
+    panels = [c for c in json.loads(text)["cells"] if "ex.explore(" in "".join(c["source"][-1:])]
+    assert panels
+    assert all("image/png" in cell["outputs"][-1]["data"] for cell in panels)
+
+
+@pytest.mark.parametrize("page", [*DOCS, *LESSONS], ids=lambda path: path.name)
+def test_links_lead_somewhere(page):
+    links = re.findall(r"\]\((?!http)([\w./-]+)[^)]*\)", page.read_text())
+    assert [link for link in links if not (page.parent / link).exists()] == []
+
+
+def test_the_examples_in_the_docs_run():
+    for page in DOCS:
+        names = {}
+        for example in re.findall(r"```python\n(.*?)```", page.read_text(), re.DOTALL):
+            exec(compile(example, page.name, "exec"), names)
+        assert names or page.name != "README.md"

@@ -1,0 +1,27 @@
+"""Run the lessons and save them with their outputs: `make notebooks`."""
+
+import sys
+from pathlib import Path
+
+import nbformat
+from nbclient import NotebookClient
+
+LIVE_WIDGET = "application/vnd.jupyter.widget-view+json"
+
+
+def refresh(path: Path) -> None:
+    notebook = nbformat.read(path, as_version=4)
+    NotebookClient(notebook, store_widget_state=False, record_timing=False).execute()
+    # Without its kernel a saved widget shows only an error, and would hide the still picture.
+    for cell in notebook.cells:
+        for output in cell.get("outputs", []):
+            output.get("data", {}).pop(LIVE_WIDGET, None)
+    notebook.metadata = {"kernelspec": notebook.metadata.kernelspec}
+    nbformat.write(notebook, path)
+
+
+if __name__ == "__main__":
+    lessons = Path(__file__).parents[1].glob("notebooks/*.ipynb")
+    for lesson in map(Path, sys.argv[1:] or sorted(lessons)):
+        refresh(lesson)
+        print(f"{lesson.name}: {lesson.stat().st_size // 1024} KiB")

@@ -1,0 +1,26 @@
+"""Photograph the panels in real JupyterLab, for the README and the docs: `make screenshots`."""
+
+import tempfile
+from pathlib import Path
+
+from tests.browser.lab import chromium, jupyter_lab
+
+IMAGES = Path(__file__).parents[1] / "docs" / "images"
+SHOTS = {
+    "brcb.png": "ex.explore(preset='gaps', step=11)",
+    "hierarchy.png": "ex.explore(panel='hierarchy', arch='Kirin9030', count=20480)",
+}
+
+if __name__ == "__main__":
+    IMAGES.mkdir(exist_ok=True)
+    with (
+        tempfile.TemporaryDirectory() as home,
+        jupyter_lab(Path(home)) as lab,
+        chromium() as browser,
+    ):
+        for name, code in SHOTS.items():
+            tab = lab.open(browser, f"import explorer as ex\n{code}", device_scale_factor=1.5)
+            tab.run_all().scroll_to_panel()
+            tab.page.wait_for_timeout(500)
+            tab.page.locator(".jp-OutputArea-output").last.screenshot(path=IMAGES / name)
+            tab.close()
