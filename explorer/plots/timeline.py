@@ -75,8 +75,8 @@ def first_block_at_fault(instruction: Instruction, finding: Finding) -> int | No
 class Timeline:
     """The steps of a trace at one grain.
 
-    Steps are grouped by *position*: the index of their instruction. With `closing`, one more position
-    follows the last instruction, for the tensors and findings that came after it.
+    Steps are grouped by *position*: the index of their instruction. With `closing`, one more
+    position follows the last instruction, for the tensors and findings that came after it.
     """
 
     def __init__(self, instructions: Sequence[Instruction], by: str, closing: bool) -> None:
