@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from explorer.analysis.banks import bank_conflicts
 from explorer.engine.findings import Finding, SimulationError
 from explorer.engine.tensor import Tensor
 from explorer.engine.trace import Trace
@@ -22,6 +23,7 @@ __all__ = [
     "SimulationError",
     "Tensor",
     "Trace",
+    "bank_conflicts",
     "explore",
     "get_arch",
 ]

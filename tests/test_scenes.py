@@ -84,7 +84,9 @@ def test_presets_are_legible(preset):
 @pytest.mark.parametrize("arch", ex.ARCHITECTURES, ids=lambda arch: arch.name)
 def test_architectures_are_legible(arch):
     assert_legible(
-        picture(Film(tiles_program(arch, "UB", 4, 512_000, "float32"), False), "instruction", 3)
+        picture(
+            Film(tiles_program(arch, "UB", 4, 512_000, "float32"), "hierarchy"), "instruction", 3
+        )
     )
     assert_legible(picture(Film(brcb_program(arch, "float16", 255, 1, 8)), "repeat", -1))
 
@@ -108,7 +110,7 @@ def test_any_setting_draws_something_legible(arch, dtype, repeats, blk, rep, blo
 
 
 def test_occupancy_is_to_scale_and_follows_the_step():
-    film = Film(tiles_program(A2A3, "UB", 2, 28_672, "float32"), close_up=False)
+    film = Film(tiles_program(A2A3, "UB", 2, 28_672, "float32"), "hierarchy")
 
     def areas(step):
         boxes = [s for s in picture(film, "instruction", step) if isinstance(s, Box)]

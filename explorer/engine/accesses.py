@@ -33,10 +33,7 @@ def access_table(
     wanted = [
         (instruction, operand, operand_kind, move.first_repeat)
         for instruction in instructions
-        for move in instruction.moves
-        for operand_kind, operands in (("read", move.sources), ("write", (move.dst,)))
-        for operand in operands
-        if kind in (None, operand_kind) and buffer in (None, operand.tensor.buffer)
+        for move, operand, operand_kind in instruction.accesses(buffer, kind)
     ]
     count = sum(o.pattern.repeats * len(pieces(o.pattern).block) for _, o, _, _ in wanted)
     if count > MOST_ROWS:

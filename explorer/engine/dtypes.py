@@ -65,3 +65,11 @@ def as_elements(argument: str, values: ArrayLike, dtype: DType | None = None) ->
         if lost.any():
             raise ExplorerError(f"{argument} has {given[lost][0]}, which {dtype.name} cannot hold.")
     return elements
+
+
+def as_scalar(argument: str, value: Any, dtype: DType) -> Any:
+    """One number, in the type of the tensors that it is used with."""
+    elements = as_elements(argument, value, dtype)
+    if elements.ndim:
+        raise ExplorerError(f"{argument} must be one number, not {elements.size:,}.")
+    return elements[()]

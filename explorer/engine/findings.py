@@ -40,6 +40,8 @@ class Finding(Tabular):
     position: int = 0  # the number of instructions that ran before it
     line: SourceLine | None = None
     runs: Runs | None = field(default=None, compare=False)  # if only some of the span is at fault
+    other: int | None = None  # a second instruction that is involved, such as the one raced with
+    other_pipe: str | None = field(default=None, compare=False)  # for a race
 
     def covers(self, start: int, end: int) -> bool:
         """Whether any byte from `start` up to `end` is at fault."""

@@ -44,18 +44,20 @@ class Store:
         )
 
     def write(self, pattern: Pattern, data: Data) -> None:
+        """`data` has a row for each repeat, or one row for all."""
         self.grow(pattern.reach)
         if pattern.mask is None and not revisited(pattern):
-            shape = (pattern.repeats, pattern.bursts, pattern.width)
+            shape = (-1, pattern.bursts, pattern.width)
             pattern.view(self.values)[...] = data.values.reshape(shape)
             pattern.view(self.marks)[...] = data.marks.reshape(shape)
             return
         # A strided view is filled in no set order. With an index array, the later write wins.
+        every_row = (pattern.repeats, pattern.row_bytes)
         positions = np.flatnonzero(pattern.selected())
         repeat_offsets = np.arange(pattern.repeats)[:, None] * pattern.repeat_stride
         addresses = (repeat_offsets + pattern.addresses(0, positions)).ravel()
-        self.values[addresses] = data.values[:, positions].ravel()
-        self.marks[addresses] = data.marks[:, positions].ravel()
+        for target, rows in zip((self.values, self.marks), data, strict=True):
+            target[addresses] = np.broadcast_to(rows, every_row)[:, positions].ravel()
 
     def span(self, start: int, end: int) -> Data:
         """A view of the bytes from `start` up to `end`."""

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from explorer.engine.memory import Data, Memory
+from explorer.engine.memory import WRITTEN, Data, Memory
 from explorer.engine.overlap import revisited, shared
 from explorer.engine.pattern import Offsets, Pattern
 from explorer.engine.tensor import Tensor
@@ -32,20 +32,22 @@ class Operation:
     """
 
     phrase: str = "{0} is copied to {place}"
+    mark: int = WRITTEN  # lower if what it writes is only padding
 
     def apply(self, move: "Move", sources: Sequence[Data]) -> Data:
-        return sources[0]
+        (values, marks), width = sources[0], move.dst.pattern.row_bytes
+        return Data(values[:, :width], marks[:, :width])
 
     def feeds(self, move: "Move", source: int, positions: Offsets) -> Offsets:
         """The positions in a source's row on which these positions in dst's row depend."""
         return positions
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, kw_only=True)
 class Rearrange(Operation):
     """Byte i of the destination's row is byte `order[i]` of the source's."""
 
-    order: Offsets = None  # type: ignore[assignment]
+    order: Offsets
 
     def apply(self, move: "Move", sources: Sequence[Data]) -> Data:
         values, marks = sources[0]

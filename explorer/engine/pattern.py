@@ -66,6 +66,18 @@ class Pattern(NamedTuple):
         burst, byte = positions // self.width, positions % self.width
         return self.base + repeat * self.repeat_stride + burst * self.burst_stride + byte
 
+    def position_of(self, address: int) -> int | None:
+        """The last position in the first repeat's row that touches an address, if any does."""
+        offset = address - self.base
+        bursts = [offset // self.burst_stride] if self.burst_stride else range(self.bursts)
+        for burst in reversed(bursts):
+            byte = offset - burst * self.burst_stride
+            position = burst * self.width + byte
+            inside = 0 <= burst < self.bursts and 0 <= byte < self.width
+            if inside and (self.mask is None or self.mask[position]):
+                return position
+        return None
+
     def selected(self) -> NDArray[np.bool_]:
         """For each byte of the row, whether the mask lets it through."""
         if self.mask is None:

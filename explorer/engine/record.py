@@ -1,10 +1,12 @@
 """One executed instruction, as the trace keeps it."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Literal, NamedTuple
 
 from explorer.engine.findings import SourceLine
-from explorer.engine.moves import Move
+from explorer.engine.moves import Move, Operand
+from explorer.hardware.buffers import REGISTER
 from explorer.text import MOST_TABLE_ROWS, Table, Tabular, counted, rest_note
 
 
@@ -17,6 +19,16 @@ class Signature:
     repeat_word: str = "repeat"  # what one round of its outer loop is called
 
 
+class Sync(NamedTuple):
+    """What a flag or a barrier does to the order of pipes."""
+
+    kind: Literal["set", "wait", "barrier"]
+    source: str
+    target: str
+    flag: object = None  # equal for a set and the wait that belongs to it
+    must_be_waited_for: bool = True
+
+
 @dataclass(slots=True, eq=False, repr=False)
 class Instruction:
     index: int
@@ -26,23 +38,34 @@ class Instruction:
     params: dict[str, Any]  # as the caller gave them, under their AscendC names
     moves: tuple[Move, ...]
     line: SourceLine
+    sync: Sync | None = None
 
     @property
     def name(self) -> str:
         return self.signature.name
 
+    def accesses(
+        self, buffer: str | None = None, kind: str | None = None
+    ) -> Iterator[tuple[Move, Operand, str]]:
+        """Each operand that lies in a buffer, with its move and "read" or "write"."""
+        for move in self.moves:
+            for operand in move.operands:
+                own_buffer = operand.tensor.buffer
+                own_kind = "write" if operand is move.dst else "read"
+                if (
+                    own_buffer != REGISTER
+                    and buffer in (None, own_buffer)
+                    and kind in (None, own_kind)
+                ):
+                    yield move, operand, own_kind
+
     def bytes_moved(self, buffer: str | None, kind: str | None) -> int:
-        return sum(
-            operand.pattern.nbytes
-            for move in self.moves
-            for operand_kind, operands in (("read", move.sources), ("write", (move.dst,)))
-            for operand in operands
-            if kind in (None, operand_kind) and buffer in (None, operand.tensor.buffer)
-        )
+        return sum(operand.pattern.nbytes for _, operand, _ in self.accesses(buffer, kind))
 
     def __str__(self) -> str:
         """The call in AscendC: 'Brcb(dst, src, 2, {1, 8})'."""
-        return self.name + self.signature.template.format_map(self.params)
+        texts = {n: str(v).lower() if type(v) is bool else str(v) for n, v in self.params.items()}
+        return self.name + self.signature.template.format_map(texts)
 
     def __repr__(self) -> str:
         return f"<Instruction {self.index}: {self} on core {self.core}, pipe {self.pipe}>"

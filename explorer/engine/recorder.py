@@ -19,13 +19,16 @@ from explorer.engine.limits import (
     check_simulated,
 )
 from explorer.engine.memory import Place
-from explorer.engine.moves import Move, execute
-from explorer.engine.record import Instruction, Signature
+from explorer.engine.moves import Move, Operand, execute
+from explorer.engine.order import PipeOrder
+from explorer.engine.provenance import Moment, follow
+from explorer.engine.record import Instruction, Signature, Sync
 from explorer.engine.replay import Lifetime
 from explorer.engine.tensor import Allocation, Tensor
 from explorer.engine.trace import Trace
+from explorer.engine.unwritten import unreal_bytes, unwritten_finding
 from explorer.errors import ExplorerError
-from explorer.hardware.buffers import BLOCK_BYTES, CUBE_ALIGNMENT_BYTES
+from explorer.hardware.buffers import BLOCK_BYTES, CUBE_ALIGNMENT_BYTES, REGISTER
 from explorer.text import size_text
 
 _SIMULATOR_MODULES = ("explorer.engine.", "explorer.instructions.", "explorer.machine")
@@ -34,11 +37,12 @@ _SIMULATOR_MODULES = ("explorer.engine.", "explorer.instructions.", "explorer.ma
 class Recorder:
     """The state that all the cores of a machine share."""
 
-    def __init__(self, trace: Trace, strict: bool) -> None:
-        self.trace = trace
-        self.strict = strict
+    def __init__(self, trace: Trace, strict: bool, sync: str) -> None:
+        self.trace, self.strict, self.sync = trace, strict, sync
         self._allocators: defaultdict[Place, Allocator] = defaultdict(Allocator)
         self._lines: dict[tuple[CodeType, int], SourceLine] = {}
+        self._said: set[object] = set()
+        self._spoiled: set[Allocation] = set()  # outputs of calls that had an error
 
     def run(
         self,
@@ -47,31 +51,71 @@ class Recorder:
         signature: Signature,
         params: dict[str, Any],
         moves: Sequence[Move],
-        findings: Sequence[Finding],
+        sync: Sync | None,
+        findings: list[Finding],
     ) -> None:
-        instructions = self.trace.instructions
-        index = len(instructions)
+        trace = self.trace
+        index = len(trace.instructions)
         if index == MOST_INSTRUCTIONS:
             raise ExplorerError(f"A trace holds at most {MOST_INSTRUCTIONS:,} instructions.")
-        if findings:
-            self.report(findings, core, index)
-        execute(moves, self.trace.memory)
-        line = self._caller()
-        instructions.append(Instruction(index, core, pipe, signature, params, tuple(moves), line))
+        line = self.caller()
+        instruction = Instruction(index, core, pipe, signature, params, tuple(moves), line, sync)
+        order = self._pipe_order(core)
+        hazards = order.check(instruction) if order else []
+        faulty = any(finding.severity == "error" for finding in findings)
+        if findings or hazards:
+            self.report(findings + hazards, core, index)
+        execute(moves, trace.memory)
+        trace.instructions.append(instruction)
+        if order:
+            order.commit(instruction, hazards)
+        if faulty and "dst" in params:
+            self._spoiled.add(params["dst"].allocation)
+        elif moves and not faulty and moves[0].dst.tensor.buffer in ("GM", REGISTER):
+            self._check_result(instruction, moves[0].dst)
+
+    def _pipe_order(self, core: int) -> PipeOrder | None:
+        orders = self.trace.pipe_orders
+        if self.sync != "auto" and core not in orders:
+            orders[core] = PipeOrder(self.trace.arch, self.sync)
+        return orders.get(core)
+
+    def _check_result(self, instruction: Instruction, dst: Operand) -> None:
+        """Warn if a result holds no real value: once for each line, and not after its cause."""
+        trace, subject = self.trace, (instruction.line, instruction.name, dst.tensor.name)
+        unreal = subject not in self._said and unreal_bytes(dst, trace.memory)
+        if not unreal:
+            return
+        self._said.add(subject)
+        moment = Moment(instruction.index, None)
+        origin = follow(trace.instructions, trace.lifetimes, dst.tensor, unreal.span[0], moment)
+        if self._spoiled.isdisjoint(link.allocation for link in origin.chain()):
+            finding = unwritten_finding(dst, unreal, origin)
+            self.report([finding], instruction.core, instruction.index)
 
     def report(self, findings: Sequence[Finding], core: int, instruction: int | None) -> None:
         """Record findings. In strict mode an error stops the call before it changes anything."""
-        trace = self.trace
-        where: dict[str, Any] = {
-            "core": core,
-            "position": len(trace.instructions),
-            "line": self._caller(),
-        }
-        error = next((finding for finding in findings if finding.severity == "error"), None)
+        trace, line = self.trace, self.caller()
+        position = len(trace.instructions) if instruction is None else instruction
+        placed = [replace(each, core=core, position=position, line=line) for each in findings]
+        error = next((finding for finding in placed if finding.severity == "error"), None)
         if self.strict and error:
-            trace.findings.append(replace(error, **where))
-            raise SimulationError(trace.findings[-1], trace)
-        trace.findings += (replace(each, instruction=instruction, **where) for each in findings)
+            trace.recorded_findings.append(error)
+            raise SimulationError(error, trace)
+        trace.recorded_findings += (
+            replace(finding, instruction=instruction) for finding in placed if self._is_new(finding)
+        )
+
+    def _is_new(self, finding: Finding) -> bool:
+        """A loop comes back to the same doubt or missing flag, which is still one cause."""
+        subject: object = finding.message
+        if finding.other_pipe and finding.other is not None:
+            subject = (finding.line, self.trace.instructions[finding.other].line, finding.hint)
+        elif finding.severity != "note":
+            return True
+        is_new = subject not in self._said
+        self._said.add(subject)
+        return is_new
 
     def allocate(
         self,
@@ -126,11 +170,11 @@ class Recorder:
             twice = Finding("bounds", "error", message, "Free each tensor once.")
             self.report([twice], tensor.core, None)
             return
-        allocation.freed_by = self._caller()
+        allocation.freed_by = self.caller()
         self._allocators[allocation.place].release(allocation)
         self.trace.lifetimes.append(Lifetime(position, allocation, begins=False))
 
-    def _caller(self) -> SourceLine:
+    def caller(self) -> SourceLine:
         """The innermost line outside the simulator. A loop's calls all share one record of it."""
         frame = sys._getframe(1)
         while frame.f_back and frame.f_globals.get("__name__", "").startswith(_SIMULATOR_MODULES):

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from typing import NamedTuple
 
 from explorer.engine.memory import Data, Memory
-from explorer.engine.moves import execute
+from explorer.engine.moves import execute, schedule
 from explorer.engine.record import Instruction
 from explorer.engine.tensor import Allocation
 
@@ -45,6 +45,17 @@ class Replay:
         """Run the next instruction, and nothing that the program does after it."""
         execute(self._instructions[self._ran].moves, self.memory)
         self._ran += 1
+
+    def turn_by_turn(self, position: int) -> Iterator[int | None]:
+        """Run one instruction, yielding the number of turns done so far, and None at its end."""
+        self.seek(position)
+        yield 0
+        if position < len(self._instructions):
+            for done, (move, repeat) in enumerate(schedule(self._instructions[position].moves), 1):
+                move.run(self.memory, repeat)
+                yield done
+            self._ran += 1
+        yield None
 
     def _apply_events(self) -> None:
         while self._applied < len(self._events):

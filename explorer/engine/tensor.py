@@ -99,6 +99,16 @@ class Tensor:
         position = integer("a tensor offset", index, -self.size, MOST_ADDRESS)
         return position + self.size if position < 0 else position
 
+    def flat_index(self, index: int | tuple[int, ...]) -> int:
+        """The position of an element, given as one number or as one for each axis."""
+        parts, shape = (index, self.shape) if isinstance(index, tuple) else ((index,), (self.size,))
+        if len(parts) != len(shape):
+            raise ExplorerError(f"index {index!r} does not match {self}'s shape, {self.shape}.")
+        flat = 0
+        for part, size in zip(parts, shape, strict=True):
+            flat = flat * size + integer("index", part, -size, size - 1) % size
+        return flat
+
     def __iter__(self) -> None:
         # Python would otherwise iterate through __getitem__, which never runs out.
         raise TypeError("A tensor is not iterable. Its values are in tensor.numpy().")

@@ -6,6 +6,9 @@ from explorer.engine.accesses import access_table
 from explorer.engine.dtypes import Array
 from explorer.engine.findings import Findings
 from explorer.engine.memory import Memory, Place
+from explorer.engine.order import PipeOrder
+from explorer.engine.origin import Origin
+from explorer.engine.provenance import Moment, follow, with_values
 from explorer.engine.record import Instruction, Instructions
 from explorer.engine.replay import Lifetime, Replay
 from explorer.engine.tensor import Tensor
@@ -22,10 +25,17 @@ class Trace(Tabular):
         self.arch = arch
         self.cores = cores
         self.instructions = Instructions()
-        self.findings = Findings()
+        self.recorded_findings = Findings()
+        self.pipe_orders: dict[int, PipeOrder] = {}  # by core, unless sync is "auto"
         self.memory = Memory()
         self.lifetimes: list[Lifetime] = []
         self.peak_bytes: Counter[Place] = Counter()
+
+    @property
+    def findings(self) -> Findings:
+        """Everything found so far. A flag that is set counts as unpaired until it is waited for."""
+        unpaired = [found for order in self.pipe_orders.values() for found in order.unpaired()]
+        return Findings([*self.recorded_findings, *unpaired])
 
     def accesses(
         self,
@@ -62,6 +72,18 @@ class Trace(Tabular):
         if tensor.allocation.born == index + 1:
             tensor.allocation.initialize(replay.memory)
         return tensor.read_from(replay.memory)
+
+    def origin(
+        self, tensor: Tensor, index: int | tuple[int, ...], after: int | None = None
+    ) -> Origin:
+        """Where an element's value came from: now, or right after an instruction."""
+        self.check_owns("tensor", tensor)
+        moment = Moment(len(self.instructions))
+        if after is not None:
+            moment = Moment(self._instruction(after, "after").index, None)
+        address = tensor.address + tensor.flat_index(index) * tensor.dtype.itemsize
+        found = follow(self.instructions, self.lifetimes, tensor, address, moment)
+        return with_values(found, self.replay(), moment)
 
     def replay(self) -> Replay:
         return Replay(self.instructions, self.lifetimes)
@@ -103,3 +125,13 @@ def _filters(buffer: str | None, kind: str | None) -> tuple[str | None, str | No
         None if buffer is None else buffer_name(buffer),
         None if kind is None else choice("kind", kind, ("read", "write")),
     )
+
+
+def trace_of(source: object) -> Trace:
+    """A trace itself, or that of a machine, a run or an error."""
+    trace = getattr(source, "trace", source)
+    if not isinstance(trace, Trace):
+        raise ExplorerError(
+            f"A trace, a Machine or a SimulationError is needed here, not {type(source).__name__}."
+        )
+    return trace

@@ -5,8 +5,10 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Literal, NamedTuple
 
+from explorer.hardware.banks import Banks
 from explorer.hardware.buffers import ON_CHIP, PURPOSE, buffer_name
-from explorer.hardware.paths import DataPath
+from explorer.hardware.paths import DataPath, Support
+from explorer.hardware.vector import UNKNOWN_VECTOR, SyncRules, VectorRules
 from explorer.text import Table, Tabular, listed, size_text
 
 
@@ -40,6 +42,11 @@ class Arch(Tabular):
     buffers: tuple[Buffer, ...]
     paths: tuple[DataPath, ...] = field(hash=False)
     brcb: BrcbRules | None
+    vector: VectorRules = field(default=UNKNOWN_VECTOR, hash=False)
+    sync: SyncRules = field(default_factory=SyncRules)
+    banks: Banks | None = None
+    copy_pad: Support = "unknown"
+    copy_pad_steps_back: bool = False  # whether DataCopyPad takes a negative gap in GM
     cores: int | None = None  # vector cores
     cube_cores: int | None = None
     empty_copy_documented: bool = False

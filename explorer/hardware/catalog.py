@@ -1,8 +1,17 @@
 """Every architecture, one entry each. docs/hardware.md gives the source of each figure."""
 
 from explorer.hardware.arch import Arch, BrcbRules, Buffer
+from explorer.hardware.banks import A2A3_BANKS, A5_BANKS
 from explorer.hardware.buffers import BLOCK_BYTES, KIB, ON_CHIP
 from explorer.hardware.paths import platform_paths
+from explorer.hardware.vector import (
+    A2A3_PAIRS,
+    A2A3_VECTOR,
+    A5_VECTOR,
+    KIRIN_VECTOR,
+    UNKNOWN_VECTOR,
+    SyncRules,
+)
 
 BRCB_FEW = ("uint16", "float16", "uint32", "float32")
 BRCB_16_32 = ("uint16", "int16", "float16", "bfloat16", "uint32", "int32", "float32")
@@ -38,6 +47,10 @@ ARCHITECTURES = (
         buffers=_buffers((192, 512, 64, 64, 128, 1, 2, 0, 0), usable_ub_bytes=188_160),
         paths=platform_paths("A2A3"),
         brcb=BrcbRules(BRCB_16_32, unconfirmed=("zero stride", "overlapping writes")),
+        vector=A2A3_VECTOR,
+        sync=SyncRules(vector_order="barrier", pairs=A2A3_PAIRS),
+        banks=A2A3_BANKS,
+        copy_pad="yes",
         cores=48,
         cube_cores=24,
         empty_copy_documented=True,
@@ -55,6 +68,11 @@ ARCHITECTURES = (
         buffers=_buffers((256, 512, 64, 64, 256, 4, 4, 4, 4), usable_ub_bytes=253_952),
         paths=platform_paths("A5"),
         brcb=BrcbRules(BRCB_ALL, unconfirmed=("zero repeats",)),
+        vector=A5_VECTOR,
+        sync=SyncRules(vector_order="hardware"),
+        banks=A5_BANKS,
+        copy_pad="yes",
+        copy_pad_steps_back=True,
         cores=64,
         cube_cores=32,
         empty_copy_documented=True,
@@ -72,6 +90,9 @@ ARCHITECTURES = (
         buffers=_buffers((128, 512, 32, 32, 64, 1, 7, 0, 0), usable_ub_bytes=120_832),
         paths=platform_paths("Kirin9030"),
         brcb=BrcbRules(BRCB_FEW),
+        vector=KIRIN_VECTOR,
+        sync=SyncRules(confirmed_flag_ids=4),
+        copy_pad="code only",
         notes=("The toolchain reserves the top 10 KiB of UB.",),
     ),
     Arch(
@@ -83,6 +104,9 @@ ARCHITECTURES = (
         buffers=_buffers((128, 1024, 64, 64, 128, 1, 6, 0, 0), usable_ub_bytes=120_832),
         paths=platform_paths("KirinX90"),
         brcb=BrcbRules(BRCB_FEW),
+        vector=KIRIN_VECTOR,
+        sync=SyncRules(confirmed_flag_ids=4),
+        copy_pad="code only",
         notes=("The toolchain reserves the top 10 KiB of UB.",),
     ),
     Arch(
@@ -94,6 +118,9 @@ ARCHITECTURES = (
         buffers=_buffers((256, 1024, 64, 64, 256, 0, None, None, None), 253_952, aligned=("UB",)),
         paths=platform_paths(None),
         brcb=None,
+        vector=UNKNOWN_VECTOR._replace(zero_mask_is_error=True),
+        sync=SyncRules(flag_ids=4),
+        copy_pad="no",
         notes=("The toolchain reserves the top 8 KiB of UB as scratch.",),
     ),
     Arch(
@@ -105,6 +132,8 @@ ARCHITECTURES = (
         buffers=_buffers((256, 1024, 64, 64, 256, 0, None, None, None), 253_952, aligned=("UB",)),
         paths=platform_paths(None),
         brcb=BrcbRules(BRCB_16_32, emulated=True, unconfirmed=("bfloat16",)),
+        vector=UNKNOWN_VECTOR._replace(zero_mask_is_error=True, brcb_resets_mask=True),
+        copy_pad="no",
         notes=("The toolchain reserves the top 8 KiB of UB as scratch, which Brcb uses.",),
     ),
     Arch(
@@ -116,6 +145,7 @@ ARCHITECTURES = (
         buffers=_buffers((248, 1024, 64, 64, 128, 1, None, None, None), 253_952, aligned=("UB",)),
         paths=platform_paths(None),
         brcb=BrcbRules(BRCB_FEW, zero_stride_is_one=False, unconfirmed=("support",)),
+        copy_pad="yes",
         notes=("Usable UB is unconfirmed: upstream has both 253,952 and 188,416 bytes.",),
     ),
     Arch(

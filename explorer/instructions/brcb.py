@@ -64,7 +64,7 @@ def brcb(arch: Arch, dst: Tensor, src: Tensor, repeat: int, strides: tuple[int, 
 def _fill(element_bytes: int) -> Rearrange:
     block, byte = np.divmod(np.arange(BLOCKS_PER_REPEAT * BLOCK_BYTES), BLOCK_BYTES)
     order = block * element_bytes + byte % element_bytes
-    return Rearrange("{0} fills {place}, {count} times", order)
+    return Rearrange("{0} fills {place}, {count} times", order=order)
 
 
 def _rules(call: Call, dst: Tensor, src: Tensor) -> BrcbRules | None:

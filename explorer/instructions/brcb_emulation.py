@@ -101,7 +101,9 @@ def _stage_and_transpose(element_bytes: int) -> tuple[Rearrange, Rearrange]:
     return (
         Rearrange(
             "{0} is staged as a row in {place}",
-            square.ravel() % (BLOCKS_PER_REPEAT * element_bytes),
+            order=square.ravel() % (BLOCKS_PER_REPEAT * element_bytes),
         ),
-        Rearrange("a column of the staged square becomes {place}", square.swapaxes(0, 1).ravel()),
+        Rearrange(
+            "a column of the staged square becomes {place}", order=square.swapaxes(0, 1).ravel()
+        ),
     )

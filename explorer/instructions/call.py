@@ -7,7 +7,7 @@ from explorer.engine.dtypes import type_name
 from explorer.engine.findings import Finding, Severity
 from explorer.engine.moves import Move
 from explorer.engine.overlap import Runs, Span
-from explorer.engine.record import Signature
+from explorer.engine.record import Signature, Sync
 from explorer.engine.tensor import Tensor
 from explorer.hardware.arch import Arch
 from explorer.text import listed
@@ -16,11 +16,12 @@ from explorer.text import listed
 class Call:
     """Collects what one call would do (`moves`) and what is wrong with it (`findings`)."""
 
-    __slots__ = ("arch", "findings", "moves", "name", "params", "pipe", "signature")
+    __slots__ = ("arch", "findings", "moves", "name", "params", "pipe", "signature", "sync")
 
     def __init__(self, arch: Arch, signature: Signature, pipe: str, **params: Any) -> None:
         self.arch, self.signature, self.pipe, self.params = arch, signature, pipe, params
         self.name = signature.name
+        self.sync: Sync | None = None
         self.moves: list[Move] = []
         self.findings: list[Finding] = []
 

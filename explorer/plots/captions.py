@@ -14,6 +14,12 @@ from explorer.plots.timeline import Turn
 from explorer.plots.values import elements, summary
 from explorer.text import counted, listed, range_text
 
+_SYNC_SENTENCES = {
+    "set": "A flag for {target} goes up once {source} has finished all that came before.",
+    "wait": "{target} waits here until the flag from {source} is up, and lowers it.",
+    "barrier": "All that came before on {source} finishes before anything more starts there.",
+}
+
 
 def block_caption(
     instruction: Instruction,
@@ -25,9 +31,7 @@ def block_caption(
     """`written` has the addresses written; `read` has each source's addresses and bytes."""
     move = turn.move
     sources = [
-        f"{_place(source, turn, addresses, block)} = {summary(elements(data, source.tensor.dtype))}"
-        if not source.block_stride_name
-        else _place(source, turn, addresses, block)
+        _source_text(source, turn, addresses, data, block)
         for source, (addresses, data) in zip(move.sources, read, strict=True)
     ]
     place = _block_place(move.dst, turn, written, block)
@@ -37,21 +41,32 @@ def block_caption(
         count=len(written) // move.dst.tensor.dtype.itemsize,
     )
     round_name = instruction.signature.repeat_word.capitalize()
-    return f"{round_name} {turn.repeat}, block {block}: {sentence}."
+    heading = f"{round_name} {turn.repeat}, block {block}" if round_name else instruction.name
+    return f"{heading}: {sentence}."
 
 
-def _place(source: Operand, turn: Turn, addresses: Offsets, block: int) -> str:
-    in_one_block = addresses[-1] - addresses[0] < BLOCK_BYTES
-    if source.block_stride_name and in_one_block:
-        return _block_place(source, turn, addresses, block)
-    return slice_text(source.tensor, int(addresses[0]), int(addresses[-1]) + 1)
+def _source_text(source: Operand, turn: Turn, addresses: Offsets, data: Data, block: int) -> str:
+    """A strided source is named by its block's arithmetic, and any other by its values."""
+    start, end = int(addresses[0]), int(addresses[-1]) + 1
+    if not source.block_stride_name:
+        return f"{slice_text(source.tensor, start, end)} = {summary(elements(data, source.tensor.dtype))}"
+    if source.pattern.bursts == turn.move.dst.pattern.bursts:
+        return f"({_block_place(source, turn, addresses, block)})"
+    if end - start == len(addresses):
+        return slice_text(source.tensor, start, end)
+    return (
+        f"{counted(len(addresses) // source.tensor.dtype.itemsize, 'element')} of {source.tensor}"
+    )
 
 
 def _block_place(operand: Operand, turn: Turn, addresses: Offsets, block: int) -> str:
     """'dst block 1×16 + 2×2 = 20', with as much of the sum as applies."""
     tensor, pattern = operand.tensor, operand.pattern
     start, end = int(addresses[0]), int(addresses[-1]) + 1
-    if pattern.width < BLOCK_BYTES or pattern.repeat_stride % BLOCK_BYTES:
+    on_blocks = not (
+        pattern.repeat_stride % BLOCK_BYTES or (pattern.base - tensor.address) % BLOCK_BYTES
+    )
+    if pattern.width < BLOCK_BYTES or not on_blocks:
         return slice_text(tensor, start, end)
     number = (start - tensor.address) // BLOCK_BYTES
     repeat_stride = pattern.repeat_stride // BLOCK_BYTES
@@ -82,7 +97,8 @@ def repeat_caption(instruction: Instruction, turns: Sequence[Turn]) -> str:
         return listed(texts.values()) if texts else "nothing"
 
     round_name = instruction.signature.repeat_word.capitalize()
-    return f"{round_name} {turns[0].repeat} reads {covered(False)}, and writes {covered(True)}."
+    subject = f"{round_name} {turns[0].repeat}" if round_name else instruction.name
+    return f"{subject} reads {covered(False)}, and writes {covered(True)}."
 
 
 def _repeat_text(operand: Operand, turn: Turn) -> str:
@@ -97,6 +113,9 @@ def _repeat_text(operand: Operand, turn: Turn) -> str:
 
 
 def instruction_caption(instruction: Instruction, findings: Sequence[Finding]) -> str:
+    if sync := instruction.sync:
+        source = "every pipe" if sync.source == "ALL" else sync.source
+        return _SYNC_SENTENCES[sync.kind].format(source=source, target=sync.target)
     if not instruction.moves:
         faulty = any(f.severity == "error" and f.instruction is not None for f in findings)
         return f"{instruction} moves no bytes{': see the error below' if faulty else ''}."

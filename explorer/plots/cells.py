@@ -23,8 +23,10 @@ _FRAME: dict[State, Style] = {
 _SIZES = (20, 18, 16, 14, 13, 12, 11, 10)
 
 
-def cell_shapes(area: Area, run: tuple[Element, ...], state: State, tip: str) -> list[Shape]:
-    shapes: list[Shape] = [Box(_FRAME[state], area, tip)]
+def cell_shapes(
+    area: Area, run: tuple[Element, ...], state: State, tip: str, link: tuple[object, ...] = ()
+) -> list[Shape]:
+    shapes: list[Shape] = [Box(_FRAME[state], area, tip, link)]
     if state != "live" and all(element.mark == UNWRITTEN for element in run):
         dot = Label(Style(ink="soft", size=14, align="center", layer=3), area.centre, "·")
         return [*shapes, dot] if state == "gap" else shapes

@@ -32,10 +32,12 @@ def step_figure(
     paragraphs += [(TEXT._replace(ink="soft", size=12), note)]
     lines = [(s, line) for s, text in paragraphs for line in wrapped(text, s, WIDTH - 8)]
     footer = [
-        Label(style, (4, HEIGHT + LINE_HEIGHT * (index + 0.8)), line)
+        Label(style, (4, scene.height + LINE_HEIGHT * (index + 0.8)), line)
         for index, (style, line) in enumerate(lines)
     ]
-    return shapes_figure([*scene.shapes(step), *footer], HEIGHT + LINE_HEIGHT * (len(lines) + 0.6))
+    return shapes_figure(
+        [*scene.shapes(step), *footer], scene.height + LINE_HEIGHT * (len(lines) + 0.6)
+    )
 
 
 def shapes_figure(shapes: Sequence[Shape], height: float = HEIGHT) -> Figure:

@@ -7,6 +7,7 @@ from explorer.engine.memory import Memory
 from explorer.engine.overlap import Runs, Span
 from explorer.engine.tensor import Allocation
 from explorer.hardware.arch import Arch
+from explorer.hardware.buffers import REGISTER
 from explorer.plots.cells import State, cell_shapes, cell_tip, fault_shapes
 from explorer.plots.lanes import TITLE_HEIGHT, Lane, Page
 from explorer.plots.scene import Stage
@@ -44,7 +45,8 @@ class LaneView:
     ) -> None:
         self._stage, self._slot, self.lane = stage, slot, lane
         place = lane.tensor.allocation.place
-        self._store, self._capacity = memory[place], arch.capacity(place[0])
+        self._store = memory[place]
+        self._capacity = None if place[0] == REGISTER else arch.capacity(place[0])
         self._tensors = [each for each in live if each.place == place]
         self._faults = [f for f in findings if f.buffer == place[0] and f.severity != "note"]
         self._written: set[int] = set()  # cells, by address
@@ -97,7 +99,8 @@ class LaneView:
             return []
         run = elements(self._store.span(address, end), lane.tensor.dtype)
         tip = cell_tip(lane.tensor.buffer, address, lane.cell_bytes, run, owners, self._capacity)
-        shapes = cell_shapes(area, run, state, tip)
+        link = (lane.operand.role, address, lane.tensor.dtype.itemsize, len(run))
+        shapes = cell_shapes(area, run, state, tip, link)
         if fault and (state != "gap" or fault.code == "truncated"):
             shapes += fault_shapes(area, fault.severity)
         return shapes

@@ -13,14 +13,24 @@ from explorer.engine.pattern import Offsets, pieces, runs
 from explorer.engine.record import Instruction
 from explorer.engine.tensor import Allocation
 from explorer.hardware.arch import Arch
-from explorer.hardware.buffers import BLOCK_BYTES
+from explorer.hardware.buffers import BLOCK_BYTES, REGISTER
 from explorer.plots import captions, spans
 from explorer.plots.cells import READ, WRITE, magnified
 from explorer.plots.lane_view import LaneView
 from explorer.plots.lanes import ADDRESS_WIDTH, MARGIN_WIDTH, arrange, make_lanes
 from explorer.plots.occupancy import Strip
 from explorer.plots.scene import Stage
-from explorer.plots.shapes import SMALL, Area, Label, Shape, Style, arrow, shortened, text_width
+from explorer.plots.shapes import (
+    SMALL,
+    Area,
+    Box,
+    Label,
+    Shape,
+    Style,
+    arrow,
+    shortened,
+    text_width,
+)
 from explorer.plots.timeline import Turn, turns
 from explorer.plots.values import elements
 
@@ -54,11 +64,11 @@ class MemoryView:
             role: LaneView(stage, (GROUP, role), lane, arch, memory, live, findings)
             for role, lane in lanes.items()
         }
-        on_chip = [view for view in self._views.values() if view.lane.tensor.buffer != "GM"]
-        self._in_strip = on_chip[-1]
+        in_buffers = [v for v in self._views.values() if v.lane.tensor.buffer != REGISTER]
+        self._in_strip = max(in_buffers[::-1], key=lambda view: view.lane.tensor.buffer != "GM")
         buffer = self._in_strip.lane.tensor.buffer
         tensors = [each for each in live if each.place[0] == buffer]
-        reach = max(v.lane.touched.span[1] for v in on_chip if v.lane.tensor.buffer == buffer)
+        reach = max(v.lane.touched.span[1] for v in in_buffers if v.lane.tensor.buffer == buffer)
         self._strip = Strip(arch, buffer, tensors, reach, strip)
         stage.show((GROUP, "strip"), self._strip.shapes)
 
@@ -217,10 +227,11 @@ class MemoryView:
         name = captions.slice_text(tensor, int(addresses[0]), int(addresses[-1]) + 1)
         if text_width(name, SMALL) > MARGIN_WIDTH + 6:
             name = "from " + name[name.rindex("[") :].partition(":")[0].strip("[]")
-        middle = area.centre[1]
+        middle, run = area.centre[1], elements(data, tensor.dtype)
         return [
             Label(SMALL._replace(align="right"), (area.x - 7, middle), "close-up"),
-            magnified(area, elements(data, tensor.dtype)),
+            magnified(area, run),
+            Box(Style(), area, link=(role, int(addresses[0]), tensor.dtype.itemsize, len(run))),
             Label(SMALL, (full.right + 6, middle), shortened(name, SMALL, MARGIN_WIDTH + 6)),
         ]
 

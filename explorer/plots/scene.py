@@ -21,6 +21,7 @@ class Scene:
 
     first: int
     stop: int
+    height: int = HEIGHT
     rows: list[Row] = field(default_factory=list)
     captions: list[str] = field(default_factory=list)
 
@@ -47,7 +48,7 @@ class Scene:
         return {
             "first": self.first,
             "stop": self.stop,
-            "size": (WIDTH, HEIGHT),
+            "size": (WIDTH, self.height),
             "styles": [style._asdict() for style in styles],
             "rows": rows,
             "captions": self.captions,
@@ -57,8 +58,8 @@ class Scene:
 class Stage:
     """Builds a scene step by step. Shapes stay in their slot until others replace them."""
 
-    def __init__(self, first: int) -> None:
-        self._scene = Scene(first, first)
+    def __init__(self, first: int, height: int) -> None:
+        self._scene = Scene(first, first, height)
         self._slots: dict[Hashable, tuple[int, list[Shape]]] = {}
 
     def show(self, slot: Hashable, shapes: Iterable[Shape]) -> None:

@@ -45,6 +45,8 @@ class Box(NamedTuple):
     style: Style
     area: Area
     tip: str = ""  # shown while the pointer is over it
+    # A click on (step,) goes there. On (role, address, element_bytes, count) it asks for an origin.
+    link: tuple[object, ...] = ()
 
 
 class Bands(NamedTuple):

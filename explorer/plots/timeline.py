@@ -11,6 +11,7 @@ from explorer.engine.findings import Finding
 from explorer.engine.moves import Move, schedule
 from explorer.engine.pattern import Offsets, pieces
 from explorer.engine.record import Instruction
+from explorer.engine.tensor import Tensor
 
 GRAINS = ("block", "repeat", "instruction")
 
@@ -72,6 +73,40 @@ def first_block_at_fault(instruction: Instruction, finding: Finding) -> int | No
     return None
 
 
+def _block_writing(turn: Turn, address: int) -> int | None:
+    """Which of a turn's block steps writes an address, if any does."""
+    pattern = turn.move.dst.pattern
+    position = pattern.only(turn.local_repeat).position_of(address)
+    if position is None:
+        return None
+    row = pieces(pattern)
+    block = row.block[row.position.searchsorted(position, side="right") - 1]
+    return int(turn.blocks.searchsorted(block))
+
+
+def block_step_of(instruction: Instruction, turn: int, address: int) -> int:
+    """Which of an instruction's block steps has a turn write an address."""
+    played = turns(instruction)
+    return sum(len(t.blocks) for t in played[:turn]) + (_block_writing(played[turn], address) or 0)
+
+
+def turns_done(instruction: Instruction, block_step: int, tensor: Tensor, address: int) -> int:
+    """How many turns have had their effect on an address, by the end of a block step."""
+    played = turns(instruction)
+    starts = [0, *accumulate(len(turn.blocks) for turn in played)]
+    now = bisect_right(starts, block_step) - 1
+    same_place = played[now].move.dst.tensor.allocation.place == tensor.allocation.place
+    writer = _block_writing(played[now], address) if same_place else None
+    return now + (writer is not None and starts[now] + writer <= block_step)
+
+
+def unit_repeats(instruction: Instruction, by: str) -> list[int]:
+    """The repeat that each of an instruction's steps belongs to."""
+    if by == "block":
+        return [turn.repeat for turn in turns(instruction) for _ in turn.blocks]
+    return list(range(count_steps(instruction, by)))
+
+
 class Timeline:
     """The steps of a trace at one grain.
 
@@ -123,8 +158,7 @@ class Timeline:
             return steps[-1]
         if self.by == other.by:
             return step
-        played = turns(self._instructions[position])
-        repeats = np.repeat([t.repeat for t in played], [len(t.blocks) for t in played])
+        repeats = unit_repeats(self._instructions[position], "block")
         if other.by == "repeat":
-            return steps[int(repeats[within])]
-        return steps[int(repeats.searchsorted(within, side="right")) - 1]
+            return steps[repeats[within]]
+        return steps[bisect_right(repeats, within) - 1]

@@ -4,13 +4,15 @@ from typing import Any
 
 import ipywidgets
 
-from explorer.engine.trace import Trace
-from explorer.errors import ExplorerError, choice
+from explorer.analysis.banks import BankReport
+from explorer.engine.trace import trace_of
+from explorer.errors import ExplorerError, choice, unknown
 from explorer.hardware.arch import Arch
 from explorer.hardware.catalog import ARCHITECTURES
 from explorer.hardware.lookup import ArchName, get_arch
 from explorer.plots.film import Film
 from explorer.widgets.brcb_lab import BrcbLab
+from explorer.widgets.debugger import Debugger
 from explorer.widgets.hierarchy_lab import HierarchyLab
 from explorer.widgets.lab import Lab, dropdown
 from explorer.widgets.panel import Panel
@@ -25,15 +27,12 @@ def open_panel(source: object, **settings: Any) -> Panel:
     if source is None:
         panel: Panel = Explorer(**settings)
     else:
-        trace = getattr(source, "trace", source)
-        if not isinstance(trace, Trace):
-            raise ExplorerError(
-                f"explore takes a trace, a Machine or a SimulationError, not "
-                f"{type(source).__name__}. To choose an architecture, write explore(arch='A5')."
-            )
-        for name in settings:
-            choice("setting for a trace", name, ("by", "step"))
-        panel = Panel(Player(Film(trace)))
+        if isinstance(source, str | int | Arch):
+            raise ExplorerError("explore takes a trace first. For a lab, write explore(arch='A5').")
+        for name in settings.keys() - {"view"}:
+            raise unknown("setting for a trace", name, ("view", "by", "step"))
+        view = "banks" if isinstance(source, BankReport) else "memory"
+        panel = Debugger(trace_of(source), settings.get("view", view))
     if by is not None:
         panel.by = by
     if step is not None:
@@ -99,7 +98,7 @@ class Explorer(Panel):
         self._controls.children = self._lab.row
 
     def _film(self) -> Film:
-        return Film(self._lab.run(self._picker.value), self._lab.close_up)
+        return Film(self._lab.run(self._picker.value), self._lab.view)
 
     def _show(self, by: str) -> None:
         """After a change the last step is shown, so that the whole effect is seen at once."""

@@ -9,7 +9,7 @@ from explorer.widgets.lab import Lab, dropdown, number_box
 
 class HierarchyLab(Lab):
     title = "Memory hierarchy"
-    close_up = False
+    view = "hierarchy"
     by = "instruction"
 
     def __init__(self) -> None:

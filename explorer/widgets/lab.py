@@ -16,7 +16,7 @@ class Lab:
     """A subclass gives the controls and the program. `on_change` is called once per change."""
 
     title: ClassVar[str]
-    close_up: ClassVar[bool] = True
+    view: ClassVar[str] = "memory"
     by: ClassVar[str] = "block"
 
     def __init__(self, controls: dict[str, Any], header: Sequence[ipywidgets.Widget] = ()) -> None:

@@ -100,12 +100,13 @@ class Painter {
   }
 }
 
-// The tip of the topmost box under a point, or "".
-function tipAt(scene, step, [px, py]) {
-  const under = alive(scene, step).findLast(([, , kind, , area, tip]) => {
-    if (kind !== "Box" || !tip) return false;
+// The topmost box under a point that has a tip or a link, and how far across it the point is.
+function boxAt(scene, step, [px, py]) {
+  for (const [, , kind, , area, tip, link] of alive(scene, step).reverse()) {
+    if (kind !== "Box" || !(tip || link.length)) continue;
     const [x, y, width, height] = area;
-    return x <= px && px <= x + width && y <= py && py <= y + height;
-  });
-  return under ? under[5] : "";
+    const across = (px - x) / width;
+    if (0 <= across && across < 1 && y <= py && py <= y + height) return { tip, link, across };
+  }
+  return null;
 }

@@ -39,6 +39,8 @@ class Player {
     this.canvas = make("canvas", "bx-canvas", { tabIndex: 0, role: "img" });
     this.canvas.onpointermove = (event) => this.hover([event.offsetX, event.offsetY]);
     this.canvas.onpointerleave = () => this.hover(null);
+    this.canvas.onclick = (event) => this.click([event.offsetX, event.offsetY]);
+    this.origin = new OriginList((step) => this.seek(step));
     this.tip = make("div", "bx-tip", { hidden: true });
     this.playButton = button("Play", "Play or pause (space)", () => this.toggle());
     this.slider = make("input", "bx-slider", { type: "range", min: 0, ariaLabel: "Step" });
@@ -62,7 +64,7 @@ class Player {
       make("label", "", {}, "step by ", this.grain),
       make("label", "", {}, "speed ", this.speed),
     );
-    const picture = make("div", "bx-picture", {}, this.canvas, this.tip);
+    const picture = make("div", "bx-picture", {}, this.canvas, this.origin.element, this.tip);
     // The last two classes stop MathJax from reading a name such as $x$ as a formula.
     this.root = make(
       "div", "bx-player tex2jax_ignore mathjax_ignore", { onkeydown: (event) => this.key(event) },
@@ -76,6 +78,7 @@ class Player {
     this.pause();
     clearTimeout(this.syncTimer);
     clearTimeout(this.fetchTimer);
+    this.origin.hide();
     this.reel = new Reel(this.model);
     const { steps, findings } = this.reel;
     this.fetchTimer = setTimeout(() => this.reel.fetch(this.step), FETCH_AHEAD_DELAY_MS + 5);
@@ -122,12 +125,27 @@ class Player {
     this.show();
   }
 
+  boxUnder(pointer) {
+    const scene = this.reel.sceneAt(this.step);
+    const scale = this.reel.scene.size[0] / this.canvas.clientWidth;
+    return scene && boxAt(scene, this.step, pointer.map((value) => value * scale));
+  }
+
+  // A link is a step to go to, or something that only Python understands.
+  click(pointer) {
+    const { link = [], across } = this.boxUnder(pointer) ?? {};
+    if (link.length === 1) this.seek(link[0]);
+    if (link.length <= 1) return;
+    this.seek(this.step);
+    this.model.send({ take: this.reel.take, step: this.step, link, across });
+  }
+
   hover(pointer) {
     this.pointer = pointer;
-    const scene = this.reel.sceneAt(this.step);
     const { clientWidth, clientHeight } = this.canvas;
-    const point = pointer?.map((value) => (value * this.reel.scene.size[0]) / clientWidth);
-    this.tip.textContent = point && scene ? tipAt(scene, this.step, point) : "";
+    const box = pointer && this.boxUnder(pointer);
+    this.canvas.style.cursor = box?.link.length ? "pointer" : "";
+    this.tip.textContent = box?.tip ?? "";
     this.tip.hidden = !this.tip.textContent;
     if (this.tip.hidden) return;
     const [x, y] = pointer;
@@ -141,7 +159,8 @@ class Player {
     const ownKeys = target.tagName === "SELECT" || (target.tagName === "BUTTON" && key === " ");
     if (ownKeys || event.ctrlKey || event.metaKey || event.altKey) return;
     const step = { ArrowLeft: this.step - 1, ArrowRight: this.step + 1, Home: 0, End: Infinity }[key];
-    if (key === " ") this.toggle();
+    if (key === "Escape" && !this.origin.element.hidden) this.origin.hide();
+    else if (key === " ") this.toggle();
     else if (step !== undefined) this.seek(step);
     else return;
     event.preventDefault();
@@ -215,6 +234,10 @@ function render({ model, el }) {
     player.show();
   });
   model.on("msg:custom", (message) => {
+    if (message.origin) {
+      if (message.take === player.reel.take) player.origin.show(message.origin);
+      return;
+    }
     const waiting = !player.reel.sceneAt(player.step);
     player.reel.receive(message, player.step);
     if (waiting) player.show();

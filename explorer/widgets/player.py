@@ -29,7 +29,7 @@ def _to_json(value: object) -> str:
 class Player(anywidget.AnyWidget):
     """Shows a film. `step` and `by` follow the browser, and the browser follows them."""
 
-    _esm = _asset("painter.js", "reel.js", "player.js")
+    _esm = _asset("painter.js", "reel.js", "origin.js", "player.js")
     _css = _asset("player.css")
     _paints = traitlets.Dict({n: p._asdict() for n, p in PAINTS.items()}).tag(sync=True)
     _grains = traitlets.Tuple(GRAINS).tag(sync=True)
@@ -124,8 +124,30 @@ class Player(anywidget.AnyWidget):
             self._from_browser = False
 
     def _on_message(self, _widget: object, message: dict[str, Any], _buffers: object) -> None:
-        if message.get("take") == self._take:
+        if message.get("take") != self._take:
+            return
+        if "link" in message:
+            self._send_origin(message["step"], message["link"], message["across"])
+        else:
             self._send_scene(message["want"])
+
+    def _send_origin(self, step: int, link: list[Any], across: float) -> None:
+        """`link` is a cell's, and `across` is how far along the cell the click was."""
+        role, address, element_bytes, count = link
+        origin = self.film.origin(
+            self.by, step, role, address + int(across * count) * element_bytes
+        )
+        rows = [
+            {
+                "depth": depth,
+                "text": text,
+                "step": source and self.film.step_of_link(source, self.by),
+                "real": source is None or source.is_real,
+            }
+            for depth, source, text in origin.outline()
+        ]
+        title = f"Where {origin.element()} came from"
+        self.send({"take": self._take, "origin": {"title": title, "rows": rows}})
 
     def _send_scene(self, step: int) -> None:
         self.send({"take": self._take, "scene": _to_json(self.film.scene(self.by, step).to_json())})

@@ -1,4 +1,4 @@
-"""The machine that programs call. Instructions keep AscendC's names, argument order and units."""
+"""A core, and the machine that holds the cores."""
 
 from typing import Any
 
@@ -6,27 +6,22 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from explorer.engine.dtypes import as_elements, element_type
-from explorer.engine.limits import MOST_ADDRESS, MOST_CORES
+from explorer.engine.findings import SimulationError
+from explorer.engine.limits import MOST_ADDRESS, MOST_CORES, MOST_QUEUE_BUFFERS
 from explorer.engine.recorder import Recorder, check_gm_size
 from explorer.engine.tensor import Tensor
 from explorer.engine.trace import Trace
 from explorer.errors import ExplorerError, choice, integer
-from explorer.hardware.arch import Arch
 from explorer.hardware.buffers import ON_CHIP, buffer_name
 from explorer.hardware.lookup import ArchName, get_arch
-from explorer.instructions import brcb, copy
-from explorer.instructions.call import Call
+from explorer.instructions import copy, copy_pad, scalar, sync
+from explorer.machine.queue import Queue, position_pipes
+from explorer.machine.vector_unit import VectorUnit
 from explorer.text import counted
 
 
-class Core:
+class Core(VectorUnit):
     """One AI core, with its own nine buffers and pipes. All the cores of a machine share GM."""
-
-    def __init__(self, recorder: Recorder, index: int) -> None:
-        self._recorder = recorder
-        self.index = index
-        self.trace: Trace = recorder.trace
-        self.arch: Arch = recorder.trace.arch
 
     def gm(
         self,
@@ -86,29 +81,53 @@ class Core:
         self._own(dst=dst, src=src)
         self._run(copy.data_copy(self.arch, dst, src, params))
 
-    def brcb(
-        self, dst: Tensor, src: Tensor, repeat: int, strides: tuple[int, int] = (1, 8)
+    def data_copy_pad(
+        self, dst: Tensor, src: Tensor, params: copy.Bursts, pad: copy_pad.Pad | None = None
     ) -> None:
-        """Brcb: each repeat reads 8 elements of `src` and fills one block of `dst` with each.
-
-        `strides` is (dstBlkStride, dstRepStride), start to start, in blocks.
-        """
+        """DataCopyPad, between GM and UB. `params` is (block_count, block_len_bytes, src_gap,
+        dst_gap), and a gap is bytes in GM but blocks in UB. Into UB, `pad` is (is_pad,
+        left_padding, right_padding, value), in elements."""
         self._own(dst=dst, src=src)
-        self._run(brcb.brcb(self.arch, dst, src, repeat, strides))
+        self._run(copy_pad.data_copy_pad(self.arch, dst, src, params, pad))
 
-    def _own(self, **tensors: Any) -> None:
-        for argument, tensor in tensors.items():
-            self.trace.check_owns(argument, tensor)
-            if tensor.core != self.index and tensor.buffer != "GM":
-                raise ExplorerError(
-                    f"{argument} ({tensor}) is in the {tensor.buffer} of core {tensor.core}, which "
-                    f"core {self.index} cannot reach. Cores share only GM."
-                )
+    def get_value(self, tensor: Tensor, index: int) -> Any:
+        """GetValue: one element, read on the scalar pipe. It is 0 if the read could not be made."""
+        self._own(tensor=tensor)
+        call = scalar.get_value(self.arch, self.index, tensor, index)
+        self._run(call)
+        return call.moves[0].dst.tensor.numpy()[0] if call.moves else tensor.dtype.type(0)
 
-    def _run(self, call: Call) -> None:
-        self._recorder.run(
-            self.index, call.pipe, call.signature, call.params, call.moves, call.findings
-        )
+    def set_value(self, tensor: Tensor, index: int, value: Any) -> None:
+        """SetValue: one element, written on the scalar pipe."""
+        self._own(tensor=tensor)
+        self._run(scalar.set_value(self.arch, tensor, index, value))
+
+    def set_flag(self, event: str, event_id: int = 0) -> None:
+        """SetFlag: for "MTE2_V", raise a flag once MTE2 has finished all that came before."""
+        self._run(sync.numbered_flag(self.arch, "set", event, event_id))
+
+    def wait_flag(self, event: str, event_id: int = 0) -> None:
+        """WaitFlag: for "MTE2_V", hold V until that flag is up, and lower it."""
+        self._run(sync.numbered_flag(self.arch, "wait", event, event_id))
+
+    def pipe_barrier(self, pipe: str) -> None:
+        """PipeBarrier: let a pipe, or "ALL", finish what came before."""
+        self._run(sync.pipe_barrier(self.arch, pipe))
+
+    def queue(self, position: str, name: str, count: int, dtype: object, buffers: int = 1) -> Queue:
+        """A TQue at "VECIN" or "VECOUT". It takes `buffers` × `count` elements of UB at once."""
+        pipes, name = position_pipes(position), _tensor_name(name)
+        buffers = integer("buffers", buffers, 1, MOST_QUEUE_BUFFERS)
+        tensors: list[Tensor] = []
+        try:
+            for index in range(buffers):
+                own_name = f"{name}.{index}" if buffers > 1 else name
+                tensors.append(self.alloc("UB", own_name, count, dtype))
+        except SimulationError:
+            for tensor in tensors:
+                self.free(tensor)
+            raise
+        return Queue(self._recorder, name, pipes, tensors)
 
     def __repr__(self) -> str:
         return f"<Core {self.index} of {self.arch.name}>"
@@ -119,6 +138,9 @@ class Machine(Core):
 
     With `strict=True` the first error raises `SimulationError`. With `strict=False` it is recorded
     in `trace.findings`, and the machine goes on as the hardware would.
+
+    `sync` says what is ordered without being asked: everything ("auto"), V with V ("flags", the
+    compiler's default), or nothing that the hardware does not order itself ("manual").
     """
 
     def __init__(
@@ -126,15 +148,19 @@ class Machine(Core):
     ) -> None:
         if not isinstance(strict, bool | np.bool_):
             raise ExplorerError(f"strict must be True or False, not {strict!r}.")
-        self.sync = choice("sync", sync, ("auto",))
+        sync = choice("sync", sync, ("auto", "flags", "manual"))
         cores = integer("cores", cores, 1, MOST_CORES)
-        recorder = Recorder(Trace(get_arch(arch), cores), bool(strict))
+        recorder = Recorder(Trace(get_arch(arch), cores), bool(strict), sync)
         super().__init__(recorder, 0)
         self._others = [Core(recorder, index) for index in range(1, cores)]
 
     @property
     def strict(self) -> bool:
         return self._recorder.strict
+
+    @property
+    def sync(self) -> str:
+        return self._recorder.sync
 
     @property
     def cores(self) -> int:

@@ -1,0 +1,1 @@
+"""Questions asked of a finished trace. The answers are plain data."""

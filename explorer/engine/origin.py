@@ -1,0 +1,127 @@
+"""Where a value came from: an element, and the elements that it was made of."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Any, Literal, NamedTuple
+
+from explorer.engine.dtypes import DType
+from explorer.engine.memory import WRITTEN
+from explorer.engine.record import Instruction
+from explorer.engine.tensor import Allocation
+from explorer.text import Table, Tabular, counted
+
+MOST_ROWS, MOST_SOURCES_LISTED = 60, 2
+
+# parts: an element whose bytes had several writers. unexplored: past the limit on links.
+Kind = Literal["computed", "constant", "padding", "input", "unwritten", "parts", "unexplored"]
+
+
+@dataclass(eq=False, repr=False, slots=True)
+class Origin(Tabular):
+    """One link of a chain: an element as some instruction, or nothing, left it."""
+
+    kind: Kind
+    allocation: Allocation
+    address: int
+    dtype: DType
+    instruction: Instruction | None = None
+    turn: int = 0  # which of the instruction's turns wrote it; see moves.schedule
+    sources: list["Origin"] = field(default_factory=list)
+    mark: int = WRITTEN
+    value: Any = None
+
+    @property
+    def name(self) -> str:
+        """The name of its tensor."""
+        return self.allocation.name
+
+    @property
+    def buffer(self) -> str:
+        return self.allocation.place[0]
+
+    @property
+    def index(self) -> int:
+        """Its index in the whole tensor."""
+        return (self.address - self.allocation.address) // self.dtype.itemsize
+
+    @property
+    def is_real(self) -> bool:
+        """False if padding or unwritten bytes went into it."""
+        return self.mark == WRITTEN
+
+    def __iter__(self) -> Iterator["Origin"]:
+        """This link and every one behind it, each once, nearest first."""
+        links, seen = [self], {self}
+        for link in links:
+            yield link
+            new = [source for source in link.sources if source not in seen]
+            seen.update(new)
+            links += new
+
+    def leaves(self) -> list["Origin"]:
+        """The inputs, constants, padding and unwritten elements at the far end."""
+        return [link for link in self if not link.sources]
+
+    def chain(self) -> list["Origin"]:
+        """One path to the far end. It follows padding or unwritten bytes if there are any."""
+        links = [self]
+        while links[-1].sources:
+            links.append(min(links[-1].sources, key=lambda source: source.mark))
+        return links
+
+    def element(self) -> str:
+        return f"{self.name}[{self.index}]"
+
+    def sentence(self) -> str:
+        value = f" = {self.value!s}" if self.is_real else ""
+        by = self.instruction and f"{self.instruction.name}, line {self.instruction.line.number}"
+        cause = {
+            "computed": f"written by {by}",
+            "constant": f"a constant from {by}",
+            "padding": f"padding from {by}",
+            "input": f"an input in {self.buffer}",
+            "unwritten": "never written",
+            "parts": f"written in {counted(len(self.sources), 'part')}",
+            "unexplored": "not followed further",
+        }
+        return f"{self.element()}{value}: {cause[self.kind]}"
+
+    def outline(self) -> list["Row"]:
+        """The links as an indented list of bounded length, with the suspect ones first."""
+        rows: list[Row] = []
+        pending, seen = [Row(0, self, "")], set()
+        while pending and len(rows) < MOST_ROWS:
+            depth, link, text = pending.pop()
+            if link is None:
+                rows.append(Row(depth, None, text))
+                continue
+            again = link in seen and bool(link.sources)
+            rows.append(Row(depth, link, link.sentence() + (" (as above)" if again else "")))
+            seen.add(link)
+            if not again:
+                pending += reversed(_branches(link, depth))
+        return rows + [Row(0, None, "... and more")] * bool(pending)
+
+    def _table(self) -> Table:
+        rows = [
+            (str(link.instruction.index) if link and link.instruction else "", "· " * depth + text)
+            for depth, link, text in self.outline()
+        ]
+        return Table(f"Where {self.element()} came from", ("#", "Element"), rows)
+
+
+class Row(NamedTuple):
+    depth: int
+    link: Origin | None
+    text: str
+
+
+def _branches(link: Origin, depth: int) -> list[Row]:
+    depth += 1
+    sources = sorted(link.sources, key=lambda source: source.mark)
+    if len(sources) <= MOST_SOURCES_LISTED:
+        return [Row(depth, source, "") for source in sources]
+    rest = f"... and {len(sources) - 1:,} more elements of {sources[-1].name}"
+    # Of the many inputs of a maximum, the one that matters has its value.
+    shown = min(sources, key=lambda source: (source.mark, source.value != link.value))
+    return [Row(depth, shown, ""), Row(depth, None, rest)]

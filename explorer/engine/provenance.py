@@ -1,0 +1,170 @@
+"""Following an element back through a trace, in one sweep from its end to its start."""
+
+from bisect import bisect_left, insort
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from explorer.engine.memory import UNWRITTEN, WRITTEN, Place
+from explorer.engine.moves import Move, schedule
+from explorer.engine.origin import Kind, Origin
+from explorer.engine.record import Instruction
+from explorer.engine.replay import Lifetime, Replay
+from explorer.engine.tensor import Allocation, Tensor
+
+MOST_LINKS = 100_000
+
+
+class Moment(NamedTuple):
+    """A point in a trace: `turns` into the instruction at `position`, or right after it."""
+
+    position: int
+    turns: int | None = 0
+
+
+class Want(NamedTuple):
+    """A link is waiting to learn who wrote a byte that it read through `tensor`."""
+
+    link: Origin
+    tensor: Tensor
+    rank: int  # keeps the link's sources in the order of its operands
+
+
+def follow(
+    instructions: Sequence[Instruction],
+    lifetimes: Sequence[Lifetime],
+    tensor: Tensor,
+    address: int,
+    moment: Moment,
+) -> Origin:
+    """The origin of the element at an address, without values. `with_values` adds those."""
+    sweep = _Sweep(tensor, address)
+    births = [event for event in lifetimes if event.begins and event.position <= moment.position]
+    for position in range(moment.position, -1, -1):
+        if position < len(instructions):
+            sweep.undo(
+                instructions[position], moment.turns if position == moment.position else None
+            )
+        while births and births[-1].position == position:
+            sweep.unmake(births.pop().allocation)
+        if sweep.is_done:
+            break
+    return sweep.finish()
+
+
+class _Sweep:
+    def __init__(self, tensor: Tensor, address: int) -> None:
+        self._wants: defaultdict[Place, dict[int, list[Want]]] = defaultdict(dict)
+        self._sorted: defaultdict[Place, list[int]] = defaultdict(list)
+        self._ranks: dict[Origin, dict[Origin, tuple[int, int]]] = defaultdict(dict)
+        self._root = Origin("parts", tensor.allocation, address, tensor.dtype)
+        self._links = [self._root]  # each comes before all its sources
+        self._want(Want(self._root, tensor, 0), range(address, address + tensor.dtype.itemsize))
+
+    @property
+    def is_done(self) -> bool:
+        return len(self._links) > MOST_LINKS or not any(self._sorted.values())
+
+    def _want(self, want: Want, addresses: Sequence[int]) -> None:
+        place = want.tensor.allocation.place
+        for address in addresses:
+            if address not in self._wants[place]:
+                insort(self._sorted[place], address)
+            self._wants[place].setdefault(address, []).append(want)
+
+    def _wanted(self, place: Place, start: int, end: int) -> list[int]:
+        addresses = self._sorted[place]
+        return addresses[bisect_left(addresses, start) : bisect_left(addresses, end)]
+
+    def _settle(self, place: Place, address: int, source: Origin) -> None:
+        del self._sorted[place][bisect_left(self._sorted[place], address)]
+        for want in self._wants[place].pop(address):
+            self._ranks[want.link].setdefault(source, (want.rank, source.address))
+
+    def undo(self, instruction: Instruction, turns: int | None) -> None:
+        """Step back over the first `turns` of an instruction, or all of it."""
+        targets = (move.dst for move in instruction.moves)
+        if any(
+            self._wanted(t.tensor.allocation.place, t.pattern.base, t.pattern.reach)
+            for t in targets
+        ):
+            played = list(enumerate(schedule(instruction.moves)))[:turns]
+            for turn, (move, repeat) in reversed(played):
+                self._undo_turn(instruction, turn, move, repeat)
+
+    def _undo_turn(self, instruction: Instruction, turn: int, move: Move, repeat: int) -> None:
+        tensor, pattern = move.dst.tensor, move.dst.pattern.only(repeat)
+        place, size, mark = tensor.allocation.place, tensor.dtype.itemsize, move.operation.mark
+        kind: Kind = "padding" if mark != WRITTEN else "computed" if move.sources else "constant"
+        links: dict[int, Origin] = {}  # by position in the row
+        for address in self._wanted(place, pattern.base, pattern.reach):
+            position = pattern.position_of(address)
+            if position is None:
+                continue
+            into = position % size
+            if position - into not in links:
+                link = Origin(
+                    kind, tensor.allocation, address - into, tensor.dtype, instruction, turn
+                )
+                link.mark, links[position - into] = mark, link
+            self._settle(place, address, links[position - into])
+        # Only now are the sources asked for, since a turn reads before it writes.
+        for position, link in links.items():
+            self._links.append(link)
+            for rank, source in enumerate(move.sources if kind == "computed" else ()):
+                fed = move.operation.feeds(move, rank, np.arange(position, position + size))
+                addresses = source.pattern.addresses(repeat, fed).tolist()
+                self._want(Want(link, source.tensor, rank), addresses)
+
+    def unmake(self, allocation: Allocation) -> None:
+        """Step back over an allocation, which is as far as its bytes go if it set them."""
+        wanted = self._wanted(allocation.place, allocation.address, allocation.end)
+        if allocation.preload is not None:
+            self._end_at("input", allocation.place, wanted, allocation)
+        elif allocation.fresh:
+            self._end_at("unwritten", allocation.place, wanted, allocation)
+
+    def _end_at(
+        self, kind: Kind, place: Place, addresses: Sequence[int], owner: Allocation | None
+    ) -> None:
+        leaves: dict[int, Origin] = {}
+        for address in addresses:
+            allocation = owner or self._wants[place][address][0].tensor.allocation
+            start = address - (address - allocation.address) % allocation.dtype.itemsize
+            if start not in leaves:
+                leaves[start] = leaf = Origin(kind, allocation, start, allocation.dtype)
+                leaf.mark = UNWRITTEN if kind == "unwritten" else WRITTEN
+                if owner and owner.preload is not None:
+                    leaf.value = owner.preload.flat[leaf.index]
+            self._settle(place, address, leaves[start])
+        self._links += leaves.values()
+
+    def finish(self) -> Origin:
+        kind: Kind = "unexplored" if len(self._links) > MOST_LINKS else "unwritten"
+        for place, addresses in self._sorted.items():
+            self._end_at(kind, place, list(addresses), None)
+        for link in reversed(self._links):
+            ranks = self._ranks[link]
+            link.sources = sorted(ranks, key=ranks.__getitem__)
+            link.mark = min([link.mark, *(source.mark for source in link.sources)])
+        root, first = self._root, self._root.sources[0]
+        return first if (first.address, first.dtype) == (root.address, root.dtype) else root
+
+
+def with_values(origin: Origin, replay: Replay, moment: Moment) -> Origin:
+    """Fill in what each link held, by running the trace again."""
+    due: defaultdict[Moment, list[Origin]] = defaultdict(list)
+    for link in origin:
+        if link.instruction:
+            due[Moment(link.instruction.index, link.turn + 1)].append(link)
+    if origin.kind == "parts":
+        due[moment].append(origin)
+    for position in sorted({moment.position for moment in due}):
+        for turns in replay.turn_by_turn(position):
+            for link in due.get(Moment(position, turns), ()):
+                store = replay.memory[link.allocation.place]
+                span = store.span(link.address, link.address + link.dtype.itemsize)
+                link.value = span.values.copy().view(link.dtype)[0]
+    return origin
