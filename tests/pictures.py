@@ -31,9 +31,9 @@ def outlined(shapes, style):
     )
 
 
-def assert_legible(shapes):
+def assert_legible(shapes, height=410):
     """No text is clipped or touches other text, by matplotlib's own measure of the glyphs."""
-    figure = shapes_figure([shape for shape in shapes if isinstance(shape, Label)])
+    figure = shapes_figure([shape for shape in shapes if isinstance(shape, Label)], height)
     renderer = FigureCanvasAgg(figure).get_renderer()
     texts = [(t.get_text(), t.get_window_extent(renderer).padded(-1)) for t in figure.axes[0].texts]
     for text, box in texts:

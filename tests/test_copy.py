@@ -92,3 +92,55 @@ def test_overlapping_bursts_see_earlier_writes():
     x = m.alloc("UB", "x", 32, "int32", values=np.repeat([1, 2, 3, 4], 8))
     m.data_copy(x[8:], x, (3, 1, 0, 0))
     assert (x.numpy().tolist(), codes(m)) == ([1] * 32, ["overlap"])
+
+
+small = st.integers(0, 8)
+
+
+@given(small, st.integers(0, 20), small, small, st.none() | st.tuples(st.booleans(), small, small))
+def test_padded_bursts_against_a_plain_loop(bursts, length, gm_gap, ub_gap, pad):
+    m = ex.Machine()
+    source, expected = list(range(1, 1001)), [-1] * 1000
+    x, tile = m.gm("x", source, "int32"), m.alloc("UB", "tile", 1000, "int32", values=-1)
+    m.data_copy_pad(tile, x[1], (bursts, 4 * length, 4 * gm_gap, ub_gap), pad and (*pad, -7))
+    is_pad, left, right = pad or (False, 0, 0)
+    at, unreal = 0, set()
+    for burst in range(bursts if length else 0):
+        data = source[1 + burst * (length + gm_gap) :][:length]
+        filler = data[0] if left == right == 0 else -7 if is_pad else 0
+        row = [filler] * left + data + [filler] * (right + -(left + length + right) % 8)
+        expected[at : at + len(row)] = row
+        if filler != -7:
+            unreal |= set(range(at, at + len(row))) - set(range(at + left, at + left + length))
+        at += len(row) + 8 * ub_gap
+    assert tile.numpy().tolist() == expected
+    assert {i for i in range(24) if not m.trace.origin(tile, i).is_real} == unreal & set(range(24))
+
+
+def test_the_manuals_example_of_47_bytes():
+    m = ex.Machine()
+    tile, out = (
+        m.alloc("UB", "tile", 160, "uint8", values=range(160)),
+        m.gm("out", [0] * 96, "uint8"),
+    )
+    m.data_copy_pad(out, tile, (2, 47, 1, 1, 0))
+    assert out.numpy().tolist() == [*range(47), 0, *range(96, 143), 0]
+    assert (m.trace.bytes_moved("UB", "read"), m.trace.bytes_moved("GM", "write")) == (128, 94)
+
+
+@pytest.mark.parametrize(
+    ("arch", "params", "pad", "expected"),
+    [
+        (2002, (1, 16, 0, 0), None, ["unsupported"]),
+        ("Kirin9030", (1, 16, 0, 0), None, ["unconfirmed"]),
+        ("A2A3", (1, 6, 0, 0), None, ["alignment"]),
+        ("A2A3", (1, 16, 0, 0), (True, 9, 0, 0), ["range"]),
+        ("A2A3", (1, 16, -16, 0), None, ["range"]),
+        ("A5", (3, 16, -16, 0), None, []),
+        ("A2A3", (2, 16, 0, 32), None, ["bounds"]),
+    ],
+)
+def test_padded_faults(arch, params, pad, expected):
+    m = ex.Machine(arch, strict=False)
+    m.data_copy_pad(m.alloc("UB", "tile", 32, "float"), m.gm("x", range(8), "float"), params, pad)
+    assert [finding.code for finding in m.trace.findings] == expected

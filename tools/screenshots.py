@@ -6,7 +6,14 @@ from pathlib import Path
 from tests.browser.lab import chromium, jupyter_lab
 
 IMAGES = Path(__file__).parents[1] / "docs" / "images"
+SOFTMAX = """
+import numpy as np
+from explorer.kernels.rows import softmax
+run = softmax(np.random.default_rng(0).integers(-4, 5, (4, 64)))
+ex.explore(run, step=52)
+"""
 SHOTS = {
+    "debugger.png": SOFTMAX,
     "brcb.png": "ex.explore(preset='gaps', step=11)",
     "hierarchy.png": "ex.explore(panel='hierarchy', arch='Kirin9030', count=20480)",
 }

@@ -131,7 +131,7 @@ def _verdict(instruction: Instruction, played: list[Round]) -> Verdict:
 
 
 class BankReport(Tabular):
-    """`verdicts` has one entry for each vector instruction, and `findings` one for each conflict."""
+    """`verdicts` has an entry for each vector instruction, and `findings` for each conflict."""
 
     def __init__(self, trace: Trace) -> None:
         self.trace, banks = trace, trace.arch.banks

@@ -8,9 +8,11 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
+import numpy as np
+
 from explorer.engine.findings import Finding
 from explorer.engine.moves import Operand
-from explorer.engine.overlap import Runs, shared
+from explorer.engine.overlap import Runs, merged, shared
 from explorer.engine.pattern import Pattern
 from explorer.engine.record import Instruction, Sync
 from explorer.hardware.arch import Arch
@@ -29,7 +31,6 @@ class Race(NamedTuple):
     earlier_kind: str
     operand: Operand
     kind: str
-    at: Runs
 
 
 class PipeOrder:
@@ -132,12 +133,13 @@ class PipeOrder:
                 for pattern, earlier in reversed(shelf.items()):
                     if earlier.index <= self._finished[pipe][other]:
                         break
-                    if at := shared(pattern, operand.pattern):
-                        yield Race(earlier, other_kind, operand, kind, at)
+                    if shared(pattern, operand.pattern):
+                        yield Race(earlier, other_kind, operand, kind)
                         break
 
     def _hazard(self, instruction: Instruction, race: Race) -> Finding:
-        earlier, tensor, (start, end) = race.earlier, race.operand.tensor, race.at.span
+        earlier, tensor, at = race.earlier, race.operand.tensor, _raced_bytes(instruction, race)
+        start, end = at.span
         doing = "writing" if race.earlier_kind == "write" else "reading"
         message = (
             f"{instruction.name} on pipe {instruction.pipe} {race.kind}s {tensor.name} "
@@ -156,10 +158,22 @@ class PipeOrder:
             "unconfirmed" if doubtful else "hazard",
             "note" if doubtful else "error",
             *(message, hint, tensor.buffer, start, end - start),
-            runs=race.at,
+            runs=at,
             other=earlier.index,
             other_pipe=earlier.pipe,
         )
+
+
+def _raced_bytes(instruction: Instruction, race: Race) -> Runs:
+    """All that the two share in the race's buffer. Either may be made of several moves."""
+    buffer = race.operand.tensor.buffer
+    common = [
+        both
+        for _, first, _ in race.earlier.accesses(buffer, race.earlier_kind)
+        for _, second, _ in instruction.accesses(buffer, race.kind)
+        if (both := shared(first.pattern, second.pattern))
+    ]
+    return merged(*map(np.concatenate, zip(*common, strict=True)))
 
 
 def _shared_accesses(instruction: Instruction) -> Iterator[tuple[Operand, str]]:

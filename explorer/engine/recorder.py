@@ -165,6 +165,12 @@ class Recorder:
 
     def free(self, tensor: Tensor) -> None:
         allocation, position = tensor.allocation, len(self.trace.instructions)
+        if allocation.lent:
+            message = f"{tensor.name} belongs to a queue, so the machine cannot free it."
+            self.report(
+                [Finding("bounds", "error", message, "Call the queue's free.")], tensor.core, None
+            )
+            return
         if allocation.freed_by is not None:
             message = f"{tensor.name} was already freed, on line {allocation.freed_by.number}."
             twice = Finding("bounds", "error", message, "Free each tensor once.")

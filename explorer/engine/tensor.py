@@ -27,6 +27,7 @@ class Allocation:
     born: int = 0  # the number of instructions that ran before it
     freed_by: SourceLine | None = None
     preload: Array | None = field(default=None, repr=False)
+    lent: bool = False  # whether a queue handed it out, and still owns its bytes
     fresh: bool = True  # whether whatever the bytes held before is to count as unwritten
 
     @property

@@ -40,9 +40,10 @@ class Call:
             return
         runs = at if isinstance(at, Runs) else None
         start, end = at.span if isinstance(at, Runs) else at or (tensor.address, tensor.end)
-        self.findings.append(
-            Finding(code, severity, message, hint, tensor.buffer, start, end - start, runs=runs)
-        )
+        # An operand that is both source and destination is at fault only once.
+        fault = (code, tensor.buffer, start, end - start)
+        if all(fault != (f.code, f.buffer, f.address, f.nbytes) for f in self.findings):
+            self.findings.append(Finding(code, severity, message, hint, *fault[1:], runs=runs))
 
     def unconfirmed(self, message: str) -> None:
         self.report("note", "unconfirmed", message, "Check it on a device before relying on it.")

@@ -64,7 +64,9 @@ class Queue(Unit):
         if slot.awaits_user:
             self._flag("wait", self._back, slot)
         whole = slot.tensor
-        slot.loan = Tensor(replace(whole.allocation), whole.address, whole.shape, whole.dtype)
+        slot.loan = Tensor(
+            replace(whole.allocation, lent=True), whole.address, whole.shape, whole.dtype
+        )
         return slot.loan
 
     def enqueue(self, tensor: Tensor) -> None:

@@ -49,7 +49,8 @@ def _source_text(source: Operand, turn: Turn, addresses: Offsets, data: Data, bl
     """A strided source is named by its block's arithmetic, and any other by its values."""
     start, end = int(addresses[0]), int(addresses[-1]) + 1
     if not source.block_stride_name:
-        return f"{slice_text(source.tensor, start, end)} = {summary(elements(data, source.tensor.dtype))}"
+        values = summary(elements(data, source.tensor.dtype))
+        return f"{slice_text(source.tensor, start, end)} = {values}"
     if source.pattern.bursts == turn.move.dst.pattern.bursts:
         return f"({_block_place(source, turn, addresses, block)})"
     if end - start == len(addresses):

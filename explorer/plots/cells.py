@@ -41,7 +41,9 @@ def cell_shapes(
         area, ink = area._replace(height=area.height - hem + 2), "ink"
     first, last = run[0].brief, run[-1].brief
     texts = (first,) if len(set(run)) == 1 else (f"{first}…{last}", f"{first}…")
-    if fitted := _fitted(texts, area.width - 3, area.height - 3, ink):
+    # Ranges differ in length, and would otherwise each get a size of their own.
+    tallest = area.height - 3 if len(texts) == 1 else min(area.height - 3, 11 + (area.width > 60))
+    if fitted := _fitted(texts, area.width - 2, tallest, ink):
         shapes.append(Label(fitted[0], area.centre, fitted[1]))
     return shapes
 

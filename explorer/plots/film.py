@@ -17,7 +17,7 @@ from explorer.plots.bank_view import bank_caption, bank_shapes
 from explorer.plots.cells import legend
 from explorer.plots.memory_view import GROUP, MemoryView
 from explorer.plots.overview import MAIN, call_heading, card, overview
-from explorer.plots.program import Program
+from explorer.plots.program import ROW_HEIGHT, Program
 from explorer.plots.scene import HEIGHT, WIDTH, Scene, Stage
 from explorer.plots.shapes import Area, Line, Style
 from explorer.plots.timeline import (
@@ -103,7 +103,10 @@ class Film:
         return self.scene_of(by, self.timeline(by).window(step))
 
     def scene_of(self, by: str, steps: range) -> Scene:
-        stage = Stage(steps.start, HEIGHT + LISTING_HEIGHT * self._listing)
+        height = HEIGHT + LISTING_HEIGHT * self._listing
+        if self.view == "program":
+            height = min(height, ROW_HEIGHT * (self._length + 2))
+        stage = Stage(steps.start, height)
         for position, own_steps in self.timeline(by).parts(steps):
             self._replay.seek(position)
             stage.clear(GROUP)
@@ -139,10 +142,8 @@ class Film:
         played = rounds(banks, instruction) if banks else []
         if not banks or not played:
             return False
-        # Where a step has several rounds, it shows the first with a conflict.
-        by_repeat = {
-            each.repeat: each for each in sorted(played[::-1], key=lambda r: bool(r.conflicts))
-        }
+        # Where a step has several rounds, it shows one with a conflict.
+        by_repeat = {each.repeat: each for each in sorted(played, key=lambda r: bool(r.conflicts))}
         worst = max(played, key=lambda each: bool(each.conflicts))
         for repeat in unit_repeats(instruction, by)[steps.start : steps.stop]:
             now = worst if by == "instruction" else by_repeat[repeat]
@@ -191,9 +192,7 @@ class Film:
         top = 0 if self.view == "program" else HEIGHT + 3
         if top:
             owner = f"{arch.name}, core {core}" if self.trace.cores > 1 else arch.name
-            stage.show(
-                "call", call_heading(instruction, self._length, 560 if large else MAIN.width)
-            )
+            stage.show("call", call_heading(instruction, 560 if large else MAIN.width))
             for slot, shapes in overview(arch, owner, instruction, live, large).items():
                 stage.show(slot, shapes)
         if self._listing:

@@ -30,6 +30,7 @@ class Lane:
         self.operand = max((operand for operand, _ in uses), key=lambda o: o.pattern.nbytes)
         self.tensor, pattern = self.operand.tensor, self.operand.pattern
         self.by_element = pattern.width < BLOCK_BYTES and pattern.repeat_stride <= 2 * BLOCK_BYTES
+        self.crowded = False  # whether three lanes share the height
         self.cell_bytes = self.tensor.dtype.itemsize if self.by_element else BLOCK_BYTES
         self.columns = self._choose_columns()
         self.row_bytes = self.columns * self.cell_bytes
@@ -57,7 +58,11 @@ class Lane:
     @property
     def has_repeat_ruler(self) -> bool:
         """Whether repeats can start in one row, so that their stride is drawn along it."""
-        return self.has_repeat_span and 0 < self.operand.pattern.repeat_stride < self.row_bytes
+        return (
+            self.has_repeat_span
+            and not self.crowded
+            and 0 < self.operand.pattern.repeat_stride < self.row_bytes
+        )
 
     @property
     def is_roomy(self) -> bool:
@@ -115,6 +120,9 @@ class Lane:
             groups[-1][0].append(repeat)
             groups[-1][1].update(rows)
         pages: dict[int, list[Page]] = {}
+        if len(groups) > 1 and len(last := groups[-1][1]) < self.most_rows:
+            # A short last page is filled up with the rows before it.
+            last.update(sorted(groups[-2][1] - last)[len(last) - self.most_rows :])
         for repeats, rows in groups:
             whole = range(min(rows), max(rows) + 1)
             shown = tuple(whole if len(whole) <= self.most_rows else sorted(rows))
@@ -174,12 +182,16 @@ def make_lanes(instruction: Instruction) -> dict[str, Lane]:
 
 def arrange(lanes: Sequence[Lane], area: Area) -> None:
     """Share out the height. Each lane gets a row, and spare rows go where they are needed most."""
+    for lane in lanes:
+        lane.crowded = len(lanes) > 2
     height = area.height - sum(lane.trim_height for lane in lanes)
     for _ in range(int(height // LEAST_ROW_HEIGHT) - len(lanes)):
         short = [lane for lane in lanes if lane.most_rows < lane.wanted_rows]
         if short:
             # A row of single elements serves many blocks, so such a lane can do with few.
-            neediest = min(short, key=lambda lane: lane.most_rows * (6 if lane.by_element else 1))
+            neediest = min(
+                short[::-1], key=lambda lane: lane.most_rows * (6 if lane.by_element else 1)
+            )
             neediest.most_rows += 1
     row_height = min(height // sum(lane.most_rows for lane in lanes), MOST_ROW_HEIGHT)
     spare = height - row_height * sum(lane.most_rows for lane in lanes)

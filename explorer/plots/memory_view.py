@@ -153,11 +153,14 @@ class MemoryView:
             addresses = source.pattern.addresses(turn.local_repeat, fed)
             read.append((addresses, Data(row.values[0, fed], row.marks[0, fed])))
             shapes += self._outline(source, READ, turn, addresses)
-            if 0 <= addresses[-1] - addresses[0] == len(addresses) - 1 < BLOCK_BYTES:
-                seen[source.role] = read[-1]
+            first = addresses[:BLOCK_BYTES]
+            if first[-1] - first[0] == len(first) - 1:
+                kept = fed[:BLOCK_BYTES]
+                seen[source.role] = first, Data(row.values[0, kept], row.marks[0, kept])
         shapes += self._outline(move.dst, WRITE, turn, written)
         stored = self._memory[move.dst.tensor.allocation.place]
-        seen[move.dst.role] = (written, Data(stored.values[written], stored.marks[written]))
+        whole = np.arange(written[0], written[-1] + 1)
+        seen[move.dst.role] = (whole, Data(stored.values[whole], stored.marks[whole]))
         if len(read) == 1:
             shapes += self._link(move.sources[0], int(read[0][0][0]), move.dst, int(written[0]))
         self._show_focus(turn, block, shapes, seen)

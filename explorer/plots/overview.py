@@ -55,10 +55,10 @@ def overview(
     }
 
 
-def call_heading(instruction: Instruction | None, total: int, width: float) -> list[Shape]:
+def call_heading(instruction: Instruction | None, width: float) -> list[Shape]:
     if instruction is None:
         return [Label(_HEADING, (MAIN.x, 11), "End of the program")]
-    count, call = f"{instruction.index + 1:,} of {total:,}", f"{instruction};"
+    count, call = f"#{instruction.index}", f"{instruction};"
     room = width - 9 * len(count)
     style = _CALL if shortened(call, _CALL, room) == call else _CALL._replace(size=12)
     return [

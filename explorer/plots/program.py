@@ -95,9 +95,10 @@ class Program:
         for start, end, style in dict.fromkeys(a for i in page for a in self._arrows.get(i, ())):
             x0, x1 = (x_of[self._instructions[index].pipe] for index in (start, end))
             y0, y1 = y_of.get(start, top), y_of.get(end, bottom)
+            clear = 5 if style == _FLAG else 9
             # Between two instructions of one pipe, the arrow bows out to be seen.
-            bow = ((x0 + 14, y0), (x0 + 14, y1)) if x0 == x1 else ()
-            shapes += arrow(style, (x0, y0), *bow, (x1 + (5 if x1 <= x0 else -5), y1))
+            bow = ((x0 + 19, y0), (x0 + 19, y1)) if x0 == x1 else ()
+            shapes += arrow(style, (x0, y0), *bow, (x1 + (clear if x1 <= x0 else -clear), y1))
         return shapes
 
     def _row(self, each: Instruction, row: Area, code_x: float, call_x: float) -> list[Shape]:

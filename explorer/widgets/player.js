@@ -222,7 +222,7 @@ function render({ model, el }) {
   const player = new Player(model, el);
   model.on("change:_reel", () => {
     player.load();
-    player.show();
+    player.adapt();
   });
   model.on("change:step", () => {
     // A step that comes with a new reel belongs to that reel, and load() takes it up.
