@@ -14,6 +14,7 @@ test: .venv/for-test
 	$(BIN)/pytest --nbval --nbval-current-env
 
 benchmark: .venv/for-test
+	$(BIN)/python -m benchmarks.broadcast
 	$(BIN)/python -m benchmarks.player
 
 notebooks: .venv/for-test

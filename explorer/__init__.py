@@ -10,6 +10,9 @@ from explorer.errors import ExplorerError
 from explorer.hardware.arch import Arch
 from explorer.hardware.catalog import ARCHITECTURES
 from explorer.hardware.lookup import get_arch
+from explorer.kernels.broadcast.log import read_tiling_log
+from explorer.kernels.broadcast.ops import add_with_broadcast, broadcast_to
+from explorer.kernels.broadcast.tiler import broadcast_tiling
 from explorer.machine import Machine
 
 __version__ = "0.1.0"
@@ -23,9 +26,13 @@ __all__ = [
     "SimulationError",
     "Tensor",
     "Trace",
+    "add_with_broadcast",
     "bank_conflicts",
+    "broadcast_tiling",
+    "broadcast_to",
     "explore",
     "get_arch",
+    "read_tiling_log",
 ]
 
 

@@ -21,6 +21,7 @@ class Operand(NamedTuple):
     pattern: Pattern
     repeat_stride_name: str = ""  # the parameters behind the strides, for pictures
     block_stride_name: str = ""
+    is_access: bool = True  # false for bytes that the instruction has fetched already
 
 
 @dataclass(frozen=True, eq=False)

@@ -6,7 +6,6 @@ from typing import Any, Literal, NamedTuple
 
 from explorer.engine.findings import SourceLine
 from explorer.engine.moves import Move, Operand
-from explorer.hardware.buffers import REGISTER
 from explorer.text import MOST_TABLE_ROWS, Table, Tabular, counted, rest_note
 
 
@@ -52,11 +51,7 @@ class Instruction:
             for operand in move.operands:
                 own_buffer = operand.tensor.buffer
                 own_kind = "write" if operand is move.dst else "read"
-                if (
-                    own_buffer != REGISTER
-                    and buffer in (None, own_buffer)
-                    and kind in (None, own_kind)
-                ):
+                if operand.is_access and buffer in (None, own_buffer) and kind in (None, own_kind):
                     yield move, operand, own_kind
 
     def bytes_moved(self, buffer: str | None, kind: str | None) -> int:

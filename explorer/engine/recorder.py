@@ -41,6 +41,7 @@ class Recorder:
         self.trace, self.strict, self.sync = trace, strict, sync
         self._allocators: defaultdict[Place, Allocator] = defaultdict(Allocator)
         self._lines: dict[tuple[CodeType, int], SourceLine] = {}
+        self.plans: dict[object, Any] = {}  # checked calls, valid until a tensor is freed
         self._said: set[object] = set()
         self._spoiled: set[Allocation] = set()  # outputs of calls that had an error
 
@@ -107,12 +108,12 @@ class Recorder:
         )
 
     def _is_new(self, finding: Finding) -> bool:
-        """A loop comes back to the same doubt or missing flag, which is still one cause."""
+        """A loop, or the next core, comes back to the same fault. That is still one cause."""
         subject: object = finding.message
         if finding.other_pipe and finding.other is not None:
             subject = (finding.line, self.trace.instructions[finding.other].line, finding.hint)
         elif finding.severity != "note":
-            return True
+            subject = (finding.line, finding.message)
         is_new = subject not in self._said
         self._said.add(subject)
         return is_new
@@ -176,9 +177,14 @@ class Recorder:
             twice = Finding("bounds", "error", message, "Free each tensor once.")
             self.report([twice], tensor.core, None)
             return
-        allocation.freed_by = self.caller()
+        self.invalidate(allocation)
         self._allocators[allocation.place].release(allocation)
         self.trace.lifetimes.append(Lifetime(position, allocation, begins=False))
+
+    def invalidate(self, allocation: Allocation) -> None:
+        """From this line on, using the allocation is an error."""
+        allocation.freed_by = self.caller()
+        self.plans.clear()
 
     def caller(self) -> SourceLine:
         """The innermost line outside the simulator. A loop's calls all share one record of it."""

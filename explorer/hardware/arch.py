@@ -47,6 +47,7 @@ class Arch(Tabular):
     banks: Banks | None = None
     copy_pad: Support = "unknown"
     copy_pad_steps_back: bool = False  # whether DataCopyPad takes a negative gap in GM
+    asc_ub_bytes: int | None = None  # ASC_UB_SIZE, which tilers plan for; None if it is all of UB
     cores: int | None = None  # vector cores
     cube_cores: int | None = None
     empty_copy_documented: bool = False

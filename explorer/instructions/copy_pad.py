@@ -145,7 +145,7 @@ def _copy_in(call: Call, dst: Operand, src: Operand, left: int, right: int) -> l
 
     data = Move(COPY, part(left, length), (src,))
     if not left and not right:
-        first = src._replace(pattern=src.pattern._replace(width=size))
+        first = src._replace(pattern=src.pattern._replace(width=size), is_access=False)
         phrase = "dummy copies of {0} fill out the block, in {place}"
         dummy = Move(Dummy(phrase, order=np.arange(rest) % size), part(length, rest), (first,))
         return [data, dummy] if rest else [data]

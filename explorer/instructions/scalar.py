@@ -28,7 +28,9 @@ def get_value(arch: Arch, core: int, src: Tensor, index: int) -> Call:
         slot = Allocation(
             "value", (REGISTER, core), 0, size, src.dtype, size, src.allocation.memory
         )
-        register = Operand("dst", Tensor(slot, 0, (1,), src.dtype), Pattern(0, size))
+        register = Operand(
+            "dst", Tensor(slot, 0, (1,), src.dtype), Pattern(0, size), is_access=False
+        )
         call.moves = [Move(_LOAD, register, (source,))]
     return call
 

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from explorer.engine.dtypes import as_elements, element_type
-from explorer.engine.findings import SimulationError
+from explorer.engine.findings import Finding, SimulationError
 from explorer.engine.limits import MOST_ADDRESS, MOST_CORES, MOST_QUEUE_BUFFERS
 from explorer.engine.recorder import Recorder, check_gm_size
 from explorer.engine.tensor import Tensor
@@ -79,7 +79,7 @@ class Core(VectorUnit):
         """DataCopy. `params` is a count of elements, rounded down to whole blocks, or
         (block_count, block_len, src_gap, dst_gap) with the last three in blocks."""
         self._own(dst=dst, src=src)
-        self._run(copy.data_copy(self.arch, dst, src, params))
+        self._run_again(copy.data_copy, dst, src, params)
 
     def data_copy_pad(
         self, dst: Tensor, src: Tensor, params: copy.Bursts, pad: copy_pad.Pad | None = None
@@ -104,15 +104,19 @@ class Core(VectorUnit):
 
     def set_flag(self, event: str, event_id: int = 0) -> None:
         """SetFlag: for "MTE2_V", raise a flag once MTE2 has finished all that came before."""
-        self._run(sync.numbered_flag(self.arch, "set", event, event_id))
+        self._run_again(sync.numbered_flag, "set", event, event_id)
 
     def wait_flag(self, event: str, event_id: int = 0) -> None:
         """WaitFlag: for "MTE2_V", hold V until that flag is up, and lower it."""
-        self._run(sync.numbered_flag(self.arch, "wait", event, event_id))
+        self._run_again(sync.numbered_flag, "wait", event, event_id)
 
     def pipe_barrier(self, pipe: str) -> None:
         """PipeBarrier: let a pipe, or "ALL", finish what came before."""
-        self._run(sync.pipe_barrier(self.arch, pipe))
+        self._run_again(sync.pipe_barrier, pipe)
+
+    def report(self, *findings: Finding) -> None:
+        """Add findings that a program has made itself. In strict mode an error raises."""
+        self._recorder.report(findings, self.index, None)
 
     def queue(self, position: str, name: str, count: int, dtype: object, buffers: int = 1) -> Queue:
         """A TQue at "VECIN" or "VECOUT". It takes `buffers` × `count` elements of UB at once."""

@@ -92,7 +92,8 @@ class Queue(Unit):
         slot = self._held(tensor, "free")
         if slot:
             self._flag("set", self._back, slot, optional=True)
-            slot.awaits_user, slot.loan.allocation.freed_by = True, self._recorder.caller()
+            slot.awaits_user = True
+            self._recorder.invalidate(slot.loan.allocation)
             self._free.append(slot)
 
     def _held(self, tensor: Tensor, action: str) -> Slot | None:

@@ -122,10 +122,9 @@ def instruction_caption(instruction: Instruction, findings: Sequence[Finding]) -
         return f"{instruction} moves no bytes{': see the error below' if faulty else ''}."
     read: Counter[str] = Counter()
     written: Counter[str] = Counter()
-    for move in instruction.moves:
-        for operand in move.operands:
-            tally = written if operand is move.dst else read
-            tally[f"{operand.tensor} in {operand.tensor.buffer}"] += operand.pattern.nbytes
+    for _, operand, kind in instruction.accesses():
+        tally = written if kind == "write" else read
+        tally[f"{operand.tensor} in {operand.tensor.buffer}"] += operand.pattern.nbytes
 
     def amounts(tally: Counter[str]) -> str:
         parts = [f"{counted(nbytes, 'byte')} of {name}" for name, nbytes in tally.items()]

@@ -1,0 +1,80 @@
+"""A traced 4096 × 4096 broadcast beside NumPy's. docs/benchmarks.md explains."""
+
+import gc
+import json
+import sys
+import time
+import tracemalloc
+from collections.abc import Callable
+from statistics import median
+
+import numpy as np
+
+import explorer as ex
+from explorer.plots.film import Film
+
+SIDE, ROUNDS = 4096, 9
+X = np.arange(SIDE, dtype=np.float32).reshape(SIDE, 1)
+
+
+def seconds(*jobs: Callable[[], object]) -> list[float]:
+    """The median time of each job. They take turns, so that all meet the same load."""
+    times: list[list[float]] = [[] for _ in jobs]
+    for _ in range(ROUNDS):
+        for job, taken in zip(jobs, times, strict=True):
+            gc.collect()
+            start = time.perf_counter()
+            job()
+            taken.append(time.perf_counter() - start)
+    return [median(taken) for taken in times]
+
+
+def traced(rows: int = SIDE) -> np.ndarray:
+    return ex.broadcast_to(X[:rows], (rows, SIDE)).output
+
+
+def memory_bytes() -> tuple[int, int]:
+    """What a run keeps besides the bytes of its buffers, and the most that it holds at once."""
+    tracemalloc.start()
+    run = ex.broadcast_to(X, (SIDE, SIDE))
+    gc.collect()
+    kept, peak = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    return kept - sum(2 * store.values.nbytes for store in run.trace.memory.values()), peak
+
+
+def main() -> int:
+    run = ex.broadcast_to(X, (SIDE, SIDE))
+    assert (run.output == X).all()
+    last, sizes = len(run.trace.instructions) - 3, []
+
+    def seek() -> None:
+        """From cold, to a block near the end, and make the scene to send."""
+        film = Film(run.trace, listing=True)
+        step = film.timeline("block").steps_of(last)[-1]
+        sizes.append(len(json.dumps(film.scene("block", step).to_json())))
+
+    plain, whole, tenth, seeking, origin = seconds(
+        lambda: np.broadcast_to(X, (SIDE, SIDE)).copy(),
+        traced,
+        lambda: traced(SIDE // 10),
+        seek,
+        lambda: run.trace.origin(run.result, (SIDE - 1, SIDE - 1)),
+    )
+    kept, peak = memory_bytes()
+    rows = [
+        (f"time, to NumPy's {1000 * plain:.0f} ms", whole / plain, 20),
+        ("time, to a tenth of the output", whole / tenth, 12),
+        ("seek, to the run", seeking / whole, 1),
+        ("origin, to the run", origin / whole, 1),
+        ("trace without tensors, MB", kept / 1e6, 10),
+        ("peak memory, to the output", peak / run.output.nbytes, 4),
+        ("scene, MB", max(sizes) / 1e6, 2),
+    ]
+    for name, figure, target in rows:
+        print(f"{name:34}{figure:6.2f}  {'' if figure <= target else 'MISSES ITS TARGET'}")
+    return 0 if all(figure <= target for _, figure, target in rows) else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())

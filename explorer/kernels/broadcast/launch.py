@@ -1,0 +1,145 @@
+"""Launching the kernel on every core, after checking that the tiling covers the output."""
+
+from collections.abc import Callable, Sequence
+
+import numpy as np
+
+from explorer.engine.findings import Finding
+from explorer.engine.limits import MOST_INSTRUCTIONS, MOST_OVERRUN_BYTES
+from explorer.engine.tensor import Tensor
+from explorer.errors import ExplorerError
+from explorer.hardware.buffers import BLOCK_BYTES
+from explorer.kernels.broadcast.axes import AB
+from explorer.kernels.broadcast.kernel import CoreKernel, Visit, slot_counts
+from explorer.kernels.broadcast.tiler import up
+from explorer.kernels.broadcast.tiling import Tiling
+from explorer.machine import Machine
+from explorer.text import counted
+
+Progress = Callable[[float], None]
+
+
+def count_instructions(tiling: Tiling, cores: int, element_bytes: int, fused: bool) -> int:
+    """How many instructions a launch will run, worked out without running it."""
+    t, widens = tiling, tiling.axes.pattern == AB
+    doublings = (max(t.B2 * element_bytes // BLOCK_BYTES if widens else t.B2, 1) - 1).bit_length()
+    per_copy_in, per_tile = 5 if t.beyond_atvc else 3, 3 + doublings * (2 if widens else 1)
+    total = 0
+    for batches, along_a, along_b in map(t.share, range(min(cores, t.coreNum))):
+        a, places = (
+            max(along_a.stop - along_a.start, 0),
+            up(max(along_b.stop - along_b.start, 0), t.B2),
+        )
+        work = up(a, t.A12 * t.A2) * per_copy_in + up(a, t.A2) * (
+            per_tile + places * (13 if fused else 3)
+        )
+        total += len(batches) * work * bool(places)
+    return total
+
+
+def check_size(instructions: int, most: int = MOST_INSTRUCTIONS) -> None:
+    if instructions > most:
+        raise ExplorerError(
+            f"This broadcast takes {instructions:,} instructions, and the limit is {most:,}. "
+            "Use larger tiles or a smaller shape; broadcast_tiling alone answers for any size."
+        )
+
+
+def launch(
+    m: Machine,
+    tiling: Tiling,
+    tensors: tuple[Tensor, Tensor | None, Tensor],
+    cores: int,
+    progress: Progress,
+) -> tuple[list[Visit], list[Tensor]]:
+    """Run the kernel on `cores` cores. Gives the places visited, and the slots allocated."""
+    _, y, z = tensors
+    unrunnable = _unrunnable(m, tiling, z.dtype.itemsize, y is not None)
+    m.report(*unrunnable, *_too_many_cores(tiling, cores), *_uncovered(tiling, cores, z))
+    visits: list[Visit] = []
+    slots: list[Tensor] = []
+
+    def on_visit(visit: Visit) -> None:
+        visits.append(visit)
+        progress(visit.position)
+
+    offsets = list(tiling.axes.input_offsets())
+    for index in range(0 if unrunnable else min(cores, tiling.coreNum)):
+        kernel = CoreKernel(m.core(index), tiling, tensors, on_visit)
+        kernel.run(offsets)
+        slots += [*kernel.pool.inputs, *kernel.pool.tiles]
+    return visits, slots
+
+
+def _unrunnable(m: Machine, t: Tiling, element_bytes: int, fused: bool) -> list[Finding]:
+    name, per_block = t.axes.oriented("A2", "B2")[1], BLOCK_BYTES // element_bytes
+    width = getattr(t, name)
+    if width % per_block:
+        message = f"{name} is {width:,}, so a row of the tile is not whole blocks. Nothing is run."
+        return [Finding("tiling", "error", message, f"Make {name} a multiple of {per_block}.")]
+    inputs, tiles = slot_counts(fused)
+    pool_bytes = t.A2 * (inputs * t.A12 + tiles * t.B2) * element_bytes
+    capacity = m.arch.capacity("UB") or 0
+    if pool_bytes > capacity + MOST_OVERRUN_BYTES:
+        message = f"The slots take {pool_bytes:,} bytes of a UB of {capacity:,}. Nothing is run."
+        return [Finding("capacity", "error", message, "Lower A2, A12 or B2.")]
+    return []
+
+
+def _too_many_cores(tiling: Tiling, cores: int) -> list[Finding]:
+    used = tiling.coreNum
+    if cores <= used:
+        return []
+    which = f"core {used} does" if cores == used + 1 else f"cores {used} to {cores - 1} do"
+    message = f"The kernel is launched on {cores} cores, but coreNum is {used}: {which} nothing."
+    return [Finding("tiling", "error", message, f"Launch it on {counted(used, 'core')}.")]
+
+
+def _uncovered(tiling: Tiling, cores: int, z: Tensor) -> list[Finding]:
+    gap = first_gap(tiling, min(cores, tiling.coreNum))
+    if gap is None:
+        return []
+    first, missing = gap
+    element = [int(index) for index in np.unravel_index(first, z.shape)]
+    message = (
+        f"The tiling leaves {missing:,} of {z.name}'s {counted(z.size, 'element')} unwritten, "
+        f"starting with {z.name}{element}."
+    )
+    t, axes = tiling, tiling.axes
+    hint = (
+        f"A0 × A11 × A12 × A2 = {t.A0 * t.A11 * t.A12 * t.A2:,} must reach {axes.a:,}, and "
+        f"B0 × B1 × B2 = {t.B0 * t.B1 * t.B2:,} must reach {axes.b:,}. coreNum and the counts per "
+        "core must agree with those factors."
+    )
+    if cores < t.coreNum:
+        hint = f"It is made for {counted(t.coreNum, 'core')}, but launched on {cores}."
+    size = z.dtype.itemsize
+    return [Finding("tiling", "error", message, hint, "GM", z.address + first * size, size)]
+
+
+def first_gap(tiling: Tiling, cores: int) -> tuple[int, int] | None:
+    """The first element of the output that no core writes, and how many there are."""
+    axes, shares = tiling.axes, [tiling.share(core) for core in range(cores)]
+    rows, columns = axes.rows_and_columns
+    first, missing = [], 0
+    for grid in range(tiling.batch_cores):
+        areas = [
+            axes.oriented(a, b) for batches, a, b in shares if batches.start == grid and a and b
+        ]
+        # The areas' edges cut the output into cells, each of which is covered wholly or not at all.
+        row_edges, column_edges = _edges(areas, 0, rows), _edges(areas, 1, columns)
+        bare = np.ones((len(row_edges) - 1, len(column_edges) - 1), bool)
+        for down, across in areas:
+            top, bottom = np.searchsorted(row_edges, (down.start, down.stop))
+            left, right = np.searchsorted(column_edges, (across.start, across.stop))
+            bare[top:bottom, left:right] = False
+        if bare.any():
+            row, column = np.argwhere(bare)[0]
+            first.append((grid * rows + row_edges[row]) * columns + column_edges[column])
+            batches = len(range(grid, axes.batches, tiling.batch_cores))
+            missing += batches * int(np.diff(row_edges) @ bare @ np.diff(column_edges))
+    return (first[0], missing) if first else None
+
+
+def _edges(areas: Sequence[tuple[range, range]], axis: int, size: int) -> list[int]:
+    return sorted({0, size, *(e for area in areas for e in (area[axis].start, area[axis].stop))})

@@ -1,0 +1,79 @@
+"""Reading a tiling back from what ATVC prints with ATVC_DEBUG_MODE=1."""
+
+import os
+import re
+from pathlib import Path
+from typing import Any
+
+from explorer.errors import ExplorerError, fold
+from explorer.kernels.broadcast.tiling import FIELDS, Tiling, from_atvc
+from explorer.text import listed, size_text
+
+MOST_LOG_BYTES = 256 * 2**20
+
+_PRINTED = [name for name in FIELDS if not name.lower().endswith("shape")]
+_PRINTED += [f"{name}[{axis}]" for name in ("shape", "dstShape") for axis in (0, 1)]
+_NAME = {fold(name): name for name in _PRINTED}
+_ENTRY = re.compile(
+    r"tiling\s+data\s*:\s*(?:policy\.)?([\w\[\] ]{1,40}?)\s*=\s*(-?\w*(?:[.,]\d+)*)", re.I
+)
+_OTHER_TEMPLATE = re.compile(r"\[ATVC\]\s*\[(?!Broadcast)", re.I)
+
+
+def read_tiling_log(source: str | bytes | os.PathLike[str]) -> Tiling:
+    """The tiling in a log, given as a path or as its text. Other lines are passed over."""
+    found: dict[str, tuple[int, int]] = {}  # each field's value, and the line that gave it
+    for number, line in enumerate(log_text(source).splitlines(), 1):
+        for printed, value in () if _OTHER_TEMPLATE.search(line) else _ENTRY.findall(line):
+            if name := _NAME.get(fold(printed)):
+                _note(found, name, value, number)
+    if not found:
+        raise ExplorerError(
+            "The log has no line such as '[ATVC][Broadcast] Tiling data: A0 = 2'. "
+            "ATVC prints them when it is built with ATVC_DEBUG_MODE=1."
+        )
+    if missing := [name for name in _PRINTED if name not in found]:
+        raise ExplorerError(f"The log lacks {listed(missing)}. It may have been cut off.")
+    fields: dict[str, Any] = {name: value for name, (value, _) in found.items()}
+    for name in ("shape", "dstShape"):
+        fields[name] = [fields.pop(f"{name}[{axis}]") for axis in (0, 1)]
+    return from_atvc(fields)
+
+
+def log_text(source: object) -> str:
+    is_name = (
+        isinstance(source, str) and source.strip() and not re.search(r"[\n\r=]", source.strip())
+    )
+    if (
+        is_name
+        or isinstance(source, os.PathLike)
+        or (isinstance(source, str) and os.path.isfile(source))
+    ):
+        path = Path(str(source).strip()).expanduser()
+        try:
+            with path.open("rb") as file:
+                source = file.read(MOST_LOG_BYTES + 1)
+        except (OSError, ValueError) as error:
+            raise ExplorerError(
+                f"Cannot read the log {str(path)[:200]!r}: {getattr(error, 'strerror', error)}."
+            ) from None
+    if not isinstance(source, str | bytes):
+        raise ExplorerError(f"A log is a path or some text, not {type(source).__name__}.")
+    if len(source) > MOST_LOG_BYTES:
+        raise ExplorerError(f"The log is over the limit of {size_text(MOST_LOG_BYTES)}.")
+    text = source if isinstance(source, str) else source.decode(errors="ignore")
+    # Every line that matters is ASCII, so without its NULs a log from PowerShell reads the same.
+    return text.replace("\0", "")
+
+
+def _note(found: dict[str, tuple[int, int]], name: str, text: str, line: int) -> None:
+    if not text.isdecimal() or len(text) > 20:
+        raise ExplorerError(
+            f"Line {line} of the log gives {name} as {text[:30]!r}, which is no count."
+        )
+    value, first_line = found.setdefault(name, (int(text), line))
+    if value != int(text):
+        raise ExplorerError(
+            f"The log gives {name} as {value:,} on line {first_line} and {int(text):,} on line "
+            f"{line}. It holds more than one launch, or is cut off: keep the lines of one."
+        )
