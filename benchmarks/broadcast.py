@@ -46,12 +46,12 @@ def memory_bytes() -> tuple[int, int]:
 def main() -> int:
     run = ex.broadcast_to(X, (SIDE, SIDE))
     assert (run.output == X).all()
-    last, sizes = len(run.trace.instructions) - 3, []
+    film, sizes = Film(run.trace, listing=True), []
+    step = film.timeline("block").steps_of(len(run.trace.instructions) - 3)[-1]
 
     def seek() -> None:
-        """From cold, to a block near the end, and make the scene to send."""
-        film = Film(run.trace, listing=True)
-        step = film.timeline("block").steps_of(last)[-1]
+        """In an open panel, go from the first step to the last block, and make its scene."""
+        film.scene_of("block", range(1))
         sizes.append(len(json.dumps(film.scene("block", step).to_json())))
 
     plain, whole, tenth, seeking, origin = seconds(

@@ -61,4 +61,9 @@ def integers(argument: str, values: Any, names: tuple[str, ...]) -> dict[str, in
         raise ExplorerError(
             f"{argument} must be {len(names)} whole numbers ({', '.join(names)}), not {values!r}."
         )
-    return {name: integer(name, value) for name, value in zip(names, values, strict=True)}
+    pairs = zip(names, values, strict=True)
+    return {name: value if type(value) is int else integer(name, value) for name, value in pairs}
+
+
+def are_plain_integers(values: object) -> bool:
+    return type(values) is tuple and set(map(type, values)) == {int}

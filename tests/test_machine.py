@@ -181,3 +181,24 @@ def test_arguments_that_mean_nothing(call, message):
     with pytest.raises(ex.ExplorerError, match=message):
         call(m, tensor)
     assert (m.trace.instructions, m.trace.findings, m.trace.peak("UB")) == ([], [], 32)
+
+
+def test_a_call_that_was_fine_before_is_checked_when_anything_differs():
+    m = ex.Machine(strict=False, cores=2)
+    out = m.gm("out", shape=40, dtype="int32")
+    a, b = (m.alloc("UB", name, 64, "int32", values=1) for name in "ab")
+    for offset in (0, 16, 32):
+        m.data_copy_pad(out[offset], a, (1, 64, 0, 0))
+    assert (codes(m), out.numpy().sum()) == (["bounds"], 40)
+    m.data_copy(b, a, 64)
+    other = m.core(1)
+    c, d = (other.alloc("UB", name, 64, "int32", values=k) for k, name in enumerate("cd"))
+    other.data_copy(d, c, 64)
+    assert (b.numpy()[0], d.numpy()[0]) == (1, 0)
+    with pytest.raises(ex.ExplorerError, match="core 0"):
+        other.data_copy(b, a, 64)
+    other.data_copy(d[:8], c, 64)
+    m.free(a)
+    m.data_copy(b, a, 64)
+    m.data_copy_pad(out, a, (1, 64, 0, 0))
+    assert codes(m) == ["bounds"] * 4

@@ -107,7 +107,7 @@ def test_messages_about_a_replaced_film_do_no_harm():
     panel.set(repeat_time=1)
     sent.clear()
     panel.player._on_message(None, {"take": old, "want": 2000}, [])
-    panel.player.set_state({"step": 2000})
+    panel.player.set_state({"step": 3, "_sent": [old, 3, "block"]})
     assert (sent, panel.step) == ([], 8)
 
 

@@ -13,6 +13,8 @@ run = softmax(np.random.default_rng(0).integers(-4, 5, (4, 64)))
 ex.explore(run, step=52)
 """
 SHOTS = {
+    "broadcast.png": "ex.explore(panel='broadcast', shape_in=(96, 1), shape_out=(96, 4000),"
+    " cores=4, step=41)",
     "debugger.png": SOFTMAX,
     "brcb.png": "ex.explore(preset='gaps', step=11)",
     "hierarchy.png": "ex.explore(panel='hierarchy', arch='Kirin9030', count=20480)",

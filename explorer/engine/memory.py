@@ -10,6 +10,8 @@ from explorer.engine.pattern import Bytes, Pattern
 
 # A computed value takes the lowest mark among its inputs.
 UNWRITTEN, PADDING, WRITTEN = 0, 1, 2
+MOST_VIEWS = 64
+LEAST_BYTES = 2**17  # so that a typical UB grows only once
 
 Place = tuple[str, int]  # a buffer and its core; GM is shared, and kept under core 0
 
@@ -25,31 +27,72 @@ class Store:
     """One buffer of one core. It grows on demand, so that overruns can be simulated too."""
 
     def __init__(self) -> None:
-        self.values: Bytes = np.zeros(0, np.uint8)
-        self.marks: Bytes = np.zeros(0, np.uint8)
+        self._hold(np.zeros((2, 0), np.uint8))
+        self._unmarked: list[Pattern] = []  # written, though their marks do not say so yet
+        self._unmarked_from = 0  # the lowest address among them
+
+    def _hold(self, planes: Bytes) -> None:
+        # Values and marks are two planes of one array, so that one assignment copies both.
+        self._planes, self.size = planes, planes.shape[1]
+        self.values: Bytes = planes[0]
+        self._views: dict[Pattern, Bytes] = {}
+
+    @property
+    def marks(self) -> Bytes:
+        self._mark_written()
+        marks: Bytes = self._planes[1]
+        return marks
+
+    def write_real(self, pattern: Pattern, values: Bytes) -> None:
+        """Store bytes that all hold real values. The marks, half the work, wait until needed."""
+        self.grow(pattern.reach)
+        self._strided(pattern)[0] = values
+        if not self._unmarked or pattern.base < self._unmarked_from:
+            self._unmarked_from = pattern.base
+        self._unmarked.append(pattern)
+
+    def just_wrote_real(self, pattern: Pattern) -> bool:
+        return bool(self._unmarked) and self._unmarked[-1] is pattern
+
+    def _mark_written(self) -> None:
+        while self._unmarked:
+            self._strided(self._unmarked.pop())[1] = WRITTEN
+
+    def _strided(self, pattern: Pattern) -> Bytes:
+        base, width, repeats, repeat_stride, bursts, burst_stride, _ = pattern
+        shape, strides = (2, repeats, bursts, width), (self.size, repeat_stride, burst_stride, 1)
+        return np.ndarray(shape, np.uint8, self._planes, base, strides)
 
     def grow(self, end: int) -> None:
-        size = len(self.values)
-        if end > size:
-            values, marks = (np.zeros(max(end, size + size // 2), np.uint8) for _ in range(2))
-            values[:size], marks[:size] = self.values, self.marks
-            self.values, self.marks = values, marks
+        if end > self.size:
+            planes = np.zeros((2, max(end, self.size + self.size // 2, LEAST_BYTES)), np.uint8)
+            planes[:, : self.size] = self._planes
+            self._hold(planes)
+
+    def view(self, pattern: Pattern) -> Bytes:
+        """The bytes themselves, indexed by plane, repeat, burst and byte."""
+        if self._unmarked and pattern.reach > self._unmarked_from:
+            self._mark_written()
+        view = self._views.get(pattern)
+        if view is None:
+            self.grow(pattern.reach)
+            if len(self._views) == MOST_VIEWS:
+                self._views.clear()
+            view = self._views[pattern] = self._strided(pattern)
+        return view
 
     def read(self, pattern: Pattern) -> Data:
         """What the pattern covers, mask or no mask. It may be a view: copy it to keep it."""
-        self.grow(pattern.reach)
-        shape = (pattern.repeats, pattern.row_bytes)
-        return Data(
-            pattern.view(self.values).reshape(shape), pattern.view(self.marks).reshape(shape)
-        )
+        rows = self.view(pattern).reshape(2, pattern.repeats, -1)
+        return Data(rows[0], rows[1])
 
     def write(self, pattern: Pattern, data: Data) -> None:
         """`data` has a row for each repeat, or one row for all."""
-        self.grow(pattern.reach)
+        view = self.view(pattern)
         if pattern.mask is None and not revisited(pattern):
             shape = (-1, pattern.bursts, pattern.width)
-            pattern.view(self.values)[...] = data.values.reshape(shape)
-            pattern.view(self.marks)[...] = data.marks.reshape(shape)
+            view[0] = data.values.reshape(shape)
+            view[1] = data.marks.reshape(shape)
             return
         # A strided view is filled in no set order. With an index array, the later write wins.
         every_row = (pattern.repeats, pattern.row_bytes)

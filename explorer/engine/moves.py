@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import permutations
 from typing import NamedTuple
 
@@ -102,6 +103,8 @@ def schedule(moves: Sequence[Move]) -> Iterator[tuple[Move, int]]:
 
 def execute(moves: Sequence[Move], memory: Memory) -> None:
     """Run an instruction. Each repeat reads all its input before it writes."""
+    if len(moves) == 1 and _copy_at_once(moves[0], memory):
+        return
     if _order_matters(moves):
         for move, repeat in schedule(moves):
             move.run(memory, repeat)
@@ -110,8 +113,35 @@ def execute(moves: Sequence[Move], memory: Memory) -> None:
             move.run(memory)
 
 
+def _copy_at_once(move: Move, memory: Memory) -> bool:
+    """Most instructions are plain copies, which take one assignment. False if this one does not."""
+    operation, dst, sources, _ = move
+    written = dst.pattern
+    if type(operation) is not Operation or written.mask is not None or written.bursts > 1:
+        return False
+    read, place = sources[0].pattern, dst.tensor.allocation.place
+    source_place = sources[0].tensor.allocation.place
+    if written.repeat_stride < written.width or (place == source_place and _meet(written, read)):
+        return False
+    rows = memory[source_place].view(read)
+    if read.width != written.width:
+        rows = rows[..., : written.width]
+    if place[0] == "GM" and np.minimum.reduce(rows[1], None) == WRITTEN:
+        memory[place].write_real(written, rows[0])
+    else:
+        memory[place].view(written)[...] = rows
+    return True
+
+
+@lru_cache(maxsize=256)
+def _meet(first: Pattern, second: Pattern) -> bool:
+    return shared(first, second) is not None
+
+
 def _order_matters(moves: Sequence[Move]) -> bool:
     """Whether running each move whole could differ from running them repeat by repeat."""
+    if len(moves) == 1:
+        return _reads_own_output(moves[0])
     return any(map(_reads_own_output, moves)) or any(
         touch(move.dst, operand)
         for move, other in permutations(moves, 2)

@@ -55,12 +55,6 @@ class Pattern(NamedTuple):
         """The same pattern, cut down to `count` repeats from `repeat` on."""
         return Pattern(self.base + repeat * self.repeat_stride, self.width, count, *self[3:])
 
-    def view(self, memory: Bytes) -> Bytes:
-        """The bytes themselves, indexed by repeat, burst and byte."""
-        shape = (self.repeats, self.bursts, self.width)
-        strides = (self.repeat_stride, self.burst_stride, 1)
-        return np.ndarray(shape, np.uint8, memory.data, self.base, strides)
-
     def addresses(self, repeat: int, positions: Offsets) -> Offsets:
         """The addresses of some positions in the row of one repeat."""
         burst, byte = positions // self.width, positions % self.width

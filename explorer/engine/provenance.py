@@ -165,6 +165,7 @@ def with_values(origin: Origin, replay: Replay, moment: Moment) -> Origin:
         for turns in replay.turn_by_turn(position):
             for link in due.get(Moment(position, turns), ()):
                 store = replay.memory[link.allocation.place]
-                span = store.span(link.address, link.address + link.dtype.itemsize)
-                link.value = span.values.copy().view(link.dtype)[0]
+                end = link.address + link.dtype.itemsize
+                store.grow(end)
+                link.value = store.values[link.address : end].view(link.dtype)[0]
     return origin

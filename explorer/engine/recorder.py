@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from math import lcm, prod
 from types import CodeType
-from typing import Any
+from typing import Any, Protocol
 
 from explorer.engine.allocator import Allocator, placement_findings
 from explorer.engine.dtypes import Array, DType
@@ -34,46 +34,56 @@ from explorer.text import size_text
 _SIMULATOR_MODULES = ("explorer.engine.", "explorer.instructions.", "explorer.machine")
 
 
+class Plan(Protocol):
+    """An instruction that has been checked, and has yet to run."""
+
+    pipe: str
+    signature: Signature
+    params: dict[str, Any]
+    moves: list[Move]
+    sync: Sync | None
+    findings: list[Finding]
+
+
 class Recorder:
     """The state that all the cores of a machine share."""
 
     def __init__(self, trace: Trace, strict: bool, sync: str) -> None:
         self.trace, self.strict, self.sync = trace, strict, sync
         self._allocators: defaultdict[Place, Allocator] = defaultdict(Allocator)
-        self._lines: dict[tuple[CodeType, int], SourceLine] = {}
+        self._lines: dict[tuple[int, int], tuple[SourceLine, CodeType]] = {}
         self.plans: dict[object, Any] = {}  # checked calls, valid until a tensor is freed
         self._said: set[object] = set()
+        self._faulty_index = -1  # of the latest instruction that had an error
         self._spoiled: set[Allocation] = set()  # outputs of calls that had an error
 
-    def run(
-        self,
-        core: int,
-        pipe: str,
-        signature: Signature,
-        params: dict[str, Any],
-        moves: Sequence[Move],
-        sync: Sync | None,
-        findings: list[Finding],
-    ) -> None:
-        trace = self.trace
-        index = len(trace.instructions)
+    def run(self, core: int, plan: Plan) -> None:
+        instructions, moves = self.trace.instructions, tuple(plan.moves)
+        index, line = len(instructions), self.caller(skip=4)
         if index == MOST_INSTRUCTIONS:
             raise ExplorerError(f"A trace holds at most {MOST_INSTRUCTIONS:,} instructions.")
-        line = self.caller()
-        instruction = Instruction(index, core, pipe, signature, params, tuple(moves), line, sync)
-        order = self._pipe_order(core)
+        instruction = Instruction(
+            index, core, plan.pipe, plan.signature, plan.params, moves, line, plan.sync
+        )
+        if plan.findings or self.sync != "auto":
+            self._admit_instruction(instruction, plan.findings)
+        if moves:
+            execute(moves, self.trace.memory)
+        instructions.append(instruction)
+        if moves and moves[0].dst.tensor.allocation.place[0] in ("GM", REGISTER):
+            self._check_result(instruction, moves[0].dst)
+
+    def _admit_instruction(self, instruction: Instruction, findings: list[Finding]) -> None:
+        order = self._pipe_order(instruction.core)
         hazards = order.check(instruction) if order else []
-        faulty = any(finding.severity == "error" for finding in findings)
         if findings or hazards:
-            self.report(findings + hazards, core, index)
-        execute(moves, trace.memory)
-        trace.instructions.append(instruction)
+            self.report(findings + hazards, instruction.core, instruction.index)
         if order:
             order.commit(instruction, hazards)
-        if faulty and "dst" in params:
-            self._spoiled.add(params["dst"].allocation)
-        elif moves and not faulty and moves[0].dst.tensor.buffer in ("GM", REGISTER):
-            self._check_result(instruction, moves[0].dst)
+        if any(finding.severity == "error" for finding in findings):
+            self._faulty_index = instruction.index
+            if "dst" in instruction.params:
+                self._spoiled.add(instruction.params["dst"].allocation)
 
     def _pipe_order(self, core: int) -> PipeOrder | None:
         orders = self.trace.pipe_orders
@@ -83,9 +93,11 @@ class Recorder:
 
     def _check_result(self, instruction: Instruction, dst: Operand) -> None:
         """Warn if a result holds no real value: once for each line, and not after its cause."""
-        trace, subject = self.trace, (instruction.line, instruction.name, dst.tensor.name)
-        unreal = subject not in self._said and unreal_bytes(dst, trace.memory)
-        if not unreal:
+        trace = self.trace
+        unreal = unreal_bytes(dst, trace.memory)
+        if not unreal or instruction.index == self._faulty_index:
+            return
+        if (subject := (instruction.line, instruction.name, dst.tensor.name)) in self._said:
             return
         self._said.add(subject)
         moment = Moment(instruction.index, None)
@@ -156,7 +168,6 @@ class Recorder:
         if buffer == "GM":
             check_gm_size(allocation.name, allocation.end)
             allocation.limit = allocation.end + MOST_OVERRUN_BYTES
-            self.trace.memory[allocation.place].grow(allocation.end)
             return
         findings = placement_findings(self.trace.arch, allocation)
         if allocation.preload is not None and not (self.strict and findings):
@@ -186,16 +197,18 @@ class Recorder:
         allocation.freed_by = self.caller()
         self.plans.clear()
 
-    def caller(self) -> SourceLine:
-        """The innermost line outside the simulator. A loop's calls all share one record of it."""
-        frame = sys._getframe(1)
-        while frame.f_back and frame.f_globals.get("__name__", "").startswith(_SIMULATOR_MODULES):
-            frame = frame.f_back
-        key = (frame.f_code, frame.f_lasti)
-        if key not in self._lines:
-            file, number = frame.f_code.co_filename, frame.f_lineno
-            self._lines[key] = SourceLine(file, number, linecache.getline(file, number).strip())
-        return self._lines[key]
+    def caller(self, skip: int = 1) -> SourceLine:
+        """The innermost line outside the simulator, at least `skip` calls up."""
+        frame = sys._getframe(skip)
+        # Code objects are slow to hash. Each is kept, so that its id is not given to another.
+        while (known := self._lines.get((id(frame.f_code), frame.f_lasti))) is None:
+            if frame.f_back and frame.f_globals.get("__name__", "").startswith(_SIMULATOR_MODULES):
+                frame = frame.f_back
+                continue
+            code, number = frame.f_code, frame.f_lineno
+            text = linecache.getline(code.co_filename, number).strip()
+            self._lines[id(code), frame.f_lasti] = SourceLine(code.co_filename, number, text), code
+        return known[0]
 
 
 def check_gm_size(name: str, end: int) -> None:

@@ -36,10 +36,15 @@ class Replay:
         """Go to just before instruction `position`, with the tensors made for it in place."""
         if position < self._ran:
             self._rewind()
-        while self._ran < position:
-            self._apply_events()
-            self.advance()
         self._apply_events()
+        while self._ran < position:
+            upcoming = self._events[self._applied : self._applied + 1]
+            stop = min([position, *(event.position for event in upcoming)])
+            for instruction in self._instructions[self._ran : stop]:
+                if instruction.moves:
+                    execute(instruction.moves, self.memory)
+            self._ran = stop
+            self._apply_events()
 
     def advance(self) -> None:
         """Run the next instruction, and nothing that the program does after it."""

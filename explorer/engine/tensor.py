@@ -43,6 +43,9 @@ class Allocation:
             span.marks[:] = WRITTEN
         elif self.fresh:
             store.marks[self.address : self.end] = UNWRITTEN
+        if self.place[0] == "GM":
+            # In one step, and after the marks: untouched pages of a large tensor cost nothing.
+            store.grow(self.end)
 
 
 class Tensor:
@@ -87,6 +90,9 @@ class Tensor:
 
     def __getitem__(self, index: int | slice) -> "Tensor":
         """`x[a:b]` is a slice in elements. As in AscendC, `x[a]` is the tensor from `a` on."""
+        if type(index) is int and 0 <= index <= self.size:
+            address = self.address + index * self.dtype.itemsize
+            return Tensor(self.allocation, address, (self.size - index,), self.dtype)
         part = index if isinstance(index, slice) else slice(integer("a tensor offset", index), None)
         if part.step not in (None, 1):
             raise ExplorerError("A tensor's slice has no step: strides belong to instructions.")
@@ -125,15 +131,17 @@ class Tensor:
 
     def numpy(self) -> Array:
         """A copy of what the simulated buffer holds now. Bytes never written read as 0."""
-        return self.read_from(self.allocation.memory)
+        return self.view_in(self.allocation.memory).copy()
 
     def __array__(self, dtype: DType | None = None, copy: bool | None = None) -> Array:
         return np.asarray(self.numpy(), dtype)
 
-    def read_from(self, memory: Memory) -> Array:
+    def view_in(self, memory: Memory) -> Array:
+        """Its elements in some memory, and not a copy of them."""
         check_simulated(str(self), self.end, self.allocation.limit)
-        span = memory[self.allocation.place].span(self.address, self.end)
-        return span.values.copy().view(self.dtype).reshape(self.shape)
+        store = memory[self.allocation.place]
+        store.grow(self.end)
+        return store.values[self.address : self.end].view(self.dtype).reshape(self.shape)
 
     def __str__(self) -> str:
         """The tensor as AscendC would spell it: 'dst' or 'dst[128]'."""

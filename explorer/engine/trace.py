@@ -71,7 +71,7 @@ class Trace(Tabular):
         replay.advance()
         if tensor.allocation.born == index + 1:
             tensor.allocation.initialize(replay.memory)
-        return tensor.read_from(replay.memory)
+        return tensor.view_in(replay.memory).copy()
 
     def origin(
         self, tensor: Tensor, index: int | tuple[int, ...], after: int | None = None

@@ -12,8 +12,10 @@ from explorer.text import counted
 
 def unreal_bytes(dst: Operand, memory: Memory) -> Runs | None:
     """The bytes that a move has just written without a real value in them."""
-    pattern = dst.pattern
-    marks = memory[dst.tensor.allocation.place].read(pattern).marks
+    pattern, store = dst.pattern, memory[dst.tensor.allocation.place]
+    if store.just_wrote_real(pattern):
+        return None
+    marks = store.read(pattern).marks
     if marks.min() == WRITTEN:
         return None
     edges = np.diff(marks != WRITTEN, axis=1, prepend=False, append=False)

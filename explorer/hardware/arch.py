@@ -68,7 +68,11 @@ class Arch(Tabular):
 
     def alignment(self, buffer: str) -> int | None:
         """The boundary in bytes on which a tensor starts, or None where none is given."""
-        return None if buffer_name(buffer) == "GM" else self.buffer(buffer).alignment_bytes
+        return self._alignments.get(buffer_name(buffer))
+
+    @cached_property
+    def _alignments(self) -> dict[str, int | None]:
+        return {buffer.name: buffer.alignment_bytes for buffer in self.buffers}
 
     @cached_property
     def _path_between(self) -> dict[tuple[str, str], DataPath]:

@@ -9,6 +9,7 @@ import numpy as np
 
 from explorer.engine.dtypes import type_name
 from explorer.engine.moves import Move, Operand, Rearrange
+from explorer.engine.overlap import revisited
 from explorer.engine.pattern import Pattern
 from explorer.engine.record import Signature
 from explorer.engine.tensor import Tensor
@@ -18,6 +19,7 @@ from explorer.hardware.buffers import BLOCK_BYTES, BLOCKS_PER_REPEAT
 from explorer.instructions import brcb_emulation
 from explorer.instructions.call import Call
 from explorer.instructions.checks import (
+    alias,
     check_alignment,
     check_apart,
     check_operands,
@@ -119,19 +121,24 @@ def _no_repeats(call: Call, rules: BrcbRules, dst: Tensor, src: Tensor) -> None:
 def _check(call: Call, rules: BrcbRules, parts: list[Move]) -> bool:
     """Check the whole instruction. It is in several parts only where an offset wrapped."""
     first, last = parts[0], parts[-1]
-    dst = max((part.dst for part in parts), key=lambda operand: operand.pattern.end)
-    src = first.sources[0]
-    src = src._replace(pattern=src.pattern.only(0, last.first_repeat + last.repeats))
+    dst, src = first.dst, first.sources[0]
+    if first is not last:
+        dst = max((part.dst for part in parts), key=lambda operand: operand.pattern.end)
+        src = src._replace(pattern=src.pattern.only(0, last.first_repeat + last.repeats))
     advice = ", or lower repeatTime: each repeat takes 8 values, so n values need ceil(n / 8)"
     if not check_operands(call, dst, [src], advice):
         return False
-    for part in parts:
+    for part in parts if alias(dst.tensor, src.tensor) else ():
         if not any(finding.code == "overlap" for finding in call.findings):
             check_apart(call, part.dst, src)
 
     # A stride that is 0 or that wrapped has its finding already, and overlap is only its effect.
     block_stride = dst.pattern.burst_stride // BLOCK_BYTES
-    if block_stride and not any(finding.code == "range" for finding in call.findings):
+    if (
+        block_stride
+        and revisited(dst.pattern)
+        and not any(finding.code == "range" for finding in call.findings)
+    ):
         hint = f"A dstRepStride of {8 * block_stride:,} (8 × dstBlkStride) keeps repeats apart."
         if not check_written_once(call, dst, hint) and "overlapping writes" in rules.unconfirmed:
             call.unconfirmed(

@@ -5,8 +5,9 @@ from typing import Any
 
 from explorer.engine.dtypes import type_name
 from explorer.engine.findings import Finding, Severity
-from explorer.engine.moves import Move
+from explorer.engine.moves import Move, Operand
 from explorer.engine.overlap import Runs, Span
+from explorer.engine.pattern import Pattern
 from explorer.engine.record import Signature, Sync
 from explorer.engine.tensor import Tensor
 from explorer.hardware.arch import Arch
@@ -88,3 +89,14 @@ class Call:
             message = f"{self.name} on {self.arch.name} does not take {tensor.dtype.name}."
             self.report("error", "dtype", message, f"It takes {listed(supported)}.{advice}")
         return takes
+
+    def on(self, dst: Tensor, src: Tensor, written: Pattern | None = None) -> "Call":
+        """This call of one move and no findings, for other tensors that it is known to suit."""
+        ((operation, target, (source,), _),) = self.moves
+        twin = Call(self.arch, self.signature, self.pipe)
+        twin.params = self.params | {"dst": dst, "src": src}
+        target = Operand("dst", dst, written or target.pattern, *target[3:])
+        if source.tensor is not src:
+            source = Operand("src", src, *source[2:])
+        twin.moves = [Move(operation, target, (source,))]
+        return twin

@@ -155,3 +155,11 @@ def _copy_in(call: Call, dst: Operand, src: Operand, left: int, right: int) -> l
         filler = Fill(f"the padding value {value!s} fills {{place}}", element=value.tobytes())
     moves = [Move(filler, part(0, left), ()), data, Move(filler, part(left + length, rest), ())]
     return [move for move in moves if move.dst.pattern.width]
+
+
+def moved_in_gm(earlier: Call, dst: Tensor) -> Call | None:
+    """A faultless copy out to GM, aimed at another place. None if that place needs checking."""
+    _, width, bursts, pitch, *_ = earlier.moves[0].dst.pattern
+    if (bursts - 1) * pitch + width > dst.nbytes:
+        return None
+    return earlier.on(dst, earlier.params["src"], Pattern(dst.address, width, bursts, pitch))

@@ -14,7 +14,8 @@ _LARGEST_EXACT = {"int8": 120, "uint8": 248, "bfloat16": 256, "float16": 2048}
 
 def counting(count: int, dtype: str) -> Array:
     """1, 2, 3 and so on, starting again before the type would round or overflow."""
-    return (np.arange(count) % _LARGEST_EXACT.get(dtype, 30_000) + 1).astype(element_type(dtype))
+    cycle = np.arange(1, _LARGEST_EXACT.get(dtype, 30_000) + 1).astype(element_type(dtype))
+    return np.tile(cycle, count // len(cycle) + 1)[:count]
 
 
 def brcb_program(

@@ -11,10 +11,12 @@ from explorer.engine.limits import MOST_ADDRESS, MOST_CORES, MOST_QUEUE_BUFFERS
 from explorer.engine.recorder import Recorder, check_gm_size
 from explorer.engine.tensor import Tensor
 from explorer.engine.trace import Trace
-from explorer.errors import ExplorerError, choice, integer
+from explorer.errors import ExplorerError, are_plain_integers, choice, integer
+from explorer.hardware.arch import Arch
 from explorer.hardware.buffers import ON_CHIP, buffer_name
 from explorer.hardware.lookup import ArchName, get_arch
 from explorer.instructions import copy, copy_pad, scalar, sync
+from explorer.instructions.call import Call
 from explorer.machine.queue import Queue, position_pipes
 from explorer.machine.vector_unit import VectorUnit
 from explorer.text import counted
@@ -78,8 +80,10 @@ class Core(VectorUnit):
     def data_copy(self, dst: Tensor, src: Tensor, params: int | copy.Bursts) -> None:
         """DataCopy. `params` is a count of elements, rounded down to whole blocks, or
         (block_count, block_len, src_gap, dst_gap) with the last three in blocks."""
-        self._own(dst=dst, src=src)
-        self._run_again(copy.data_copy, dst, src, params)
+        self._run_again(self._plan_copy, dst, src, params)
+
+    def _plan_copy(self, _: Arch, dst: Tensor, src: Tensor, params: int | copy.Bursts) -> Call:
+        return self._plan_once(copy.data_copy, dst, src, params)
 
     def data_copy_pad(
         self, dst: Tensor, src: Tensor, params: copy.Bursts, pad: copy_pad.Pad | None = None
@@ -88,7 +92,16 @@ class Core(VectorUnit):
         dst_gap), and a gap is bytes in GM but blocks in UB. Into UB, `pad` is (is_pad,
         left_padding, right_padding, value), in elements."""
         self._own(dst=dst, src=src)
-        self._run(copy_pad.data_copy_pad(self.arch, dst, src, params, pad))
+        # A tile tends to go out to many places in GM, by copies that differ in nothing else.
+        repeatable = dst.buffer == "GM" and pad is None and are_plain_integers(params)
+        plans, key = self._recorder.plans, (dst.allocation, dst.dtype, src, params)
+        earlier = plans.get(key) if repeatable else None
+        call = earlier and copy_pad.moved_in_gm(earlier, dst)
+        if call is None:
+            call = copy_pad.data_copy_pad(self.arch, dst, src, params, pad)
+            if repeatable and call.moves and not call.findings:
+                self._remember(key, call)
+        self._run(call)
 
     def get_value(self, tensor: Tensor, index: int) -> Any:
         """GetValue: one element, read on the scalar pipe. It is 0 if the read could not be made."""

@@ -30,9 +30,8 @@ class VectorUnit(Unit):
 
         `strides` is (dstBlkStride, dstRepStride), start to start, in blocks.
         """
-        self._own(dst=dst, src=src)
-        self._run(brcb.brcb(self.arch, dst, src, repeat, strides))
-        if self.arch.vector.brcb_resets_mask:
+        self._run(self._plan_once(brcb.brcb, dst, src, repeat, strides))
+        if self._mask.mask is not None and self.arch.vector.brcb_resets_mask:
             self._mask = self._mask._replace(mask=None)
 
     def add(self, dst: Tensor, src0: Tensor, src1: Tensor, *form: Any, **named: Any) -> None:

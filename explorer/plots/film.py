@@ -6,12 +6,14 @@ from functools import cached_property
 
 from explorer.analysis.banks import bank_conflicts, rounds, unknown_banks
 from explorer.engine.findings import Finding
+from explorer.engine.moves import execute
 from explorer.engine.origin import Origin
 from explorer.engine.provenance import Moment, follow, with_values
 from explorer.engine.record import Instruction
 from explorer.engine.replay import Replay
 from explorer.engine.tensor import Allocation
 from explorer.engine.trace import Trace
+from explorer.kernels.broadcast.ops import BroadcastRun
 from explorer.plots import captions
 from explorer.plots.bank_view import bank_caption, bank_shapes
 from explorer.plots.cells import legend
@@ -20,6 +22,7 @@ from explorer.plots.overview import MAIN, call_heading, card, overview
 from explorer.plots.program import ROW_HEIGHT, Program
 from explorer.plots.scene import HEIGHT, WIDTH, Scene, Stage
 from explorer.plots.shapes import Area, Line, Style
+from explorer.plots.tiling_view import TilingView
 from explorer.plots.timeline import (
     Timeline,
     block_step_of,
@@ -35,11 +38,20 @@ LISTING_HEIGHT = 106
 class Film:
     """Makes the scene for any step of a trace, as far as the trace had got when this was made.
 
-    With `listing`, a few rows of the program run along the bottom of every view.
+    With `listing`, a few rows of the program run along the bottom. A broadcast's `run` adds
+    a view of its tiling.
     """
 
-    def __init__(self, trace: Trace, view: str = "memory", listing: bool = False) -> None:
-        self.trace, self.view, self._listing = trace, view, listing
+    def __init__(
+        self,
+        trace: Trace,
+        view: str = "memory",
+        listing: bool = False,
+        run: BroadcastRun | None = None,
+    ) -> None:
+        self.trace, self.view, self.run = trace, view, run
+        self._tiling_view = TilingView(run) if run and run.visits else None
+        self._wants_listing = listing or run is not None
         self._own_findings = list(trace.findings)
         self._instructions, self._lifetimes = list(trace.instructions), list(trace.lifetimes)
         self._length = length = len(self._instructions)
@@ -52,6 +64,14 @@ class Film:
         for finding in self._own_findings:
             self._findings_at[finding.position].append(finding)
         self._misplaced = [f for f in self._own_findings if f.code in ("capacity", "reserved")]
+
+    @property
+    def views(self) -> tuple[str, ...]:
+        return VIEWS if self.run is None else ("tiling", *VIEWS)
+
+    @property
+    def _listing(self) -> bool:
+        return self._wants_listing and self.view != "tiling"
 
     @property
     def findings(self) -> list[Finding]:
@@ -117,6 +137,10 @@ class Film:
         instruction = self._instructions[position] if position < self._length else None
         core = instruction.core if instruction else self._closing_core
         findings, live = self._findings_at[position], self._live(core)
+        if self.view == "tiling" and self._tiling_view and instruction:
+            self._add_tiling(stage, self._tiling_view, instruction, live, by, steps)
+            return
+        stage.clear("tiling")
         self._add_surroundings(stage, instruction, position, core, live, by)
         if instruction and instruction.moves and self.view == "memory":
             marked = findings + self._standing(core, live)
@@ -132,10 +156,27 @@ class Film:
         else:
             born = [each for each in live if each.born == position]
             caption = captions.closing_caption(position, born, findings)
-        if self.view in ("memory", "banks"):
+        if self.view in ("memory", "banks", "tiling"):
             stage.show((GROUP, "card"), card(*self._card_text(instruction, findings, caption)))
         for _ in steps:
             stage.end_step(caption)
+
+    def _add_tiling(
+        self,
+        stage: Stage,
+        view: TilingView,
+        instruction: Instruction,
+        live: Sequence[Allocation],
+        by: str,
+        steps: range,
+    ) -> None:
+        memory, steps_of = self._replay.memory, self.timeline(by).steps_of
+        with self._replay.rehearsal(instruction):
+            execute(instruction.moves, memory)
+            caption = view.show(stage, instruction, memory, live, lambda at: steps_of(at)[0])
+        plain = captions.instruction_caption(instruction, self._findings_at[instruction.index])
+        for _ in steps:
+            stage.end_step(caption or f"Core {instruction.core}. {plain}")
 
     def _add_banks(self, stage: Stage, instruction: Instruction, by: str, steps: range) -> bool:
         banks = self.trace.arch.banks
@@ -161,7 +202,11 @@ class Film:
         if self.view == "banks" and not self.trace.arch.banks:
             return "Banks unknown", unknown_banks(self.trace), False
         if instruction is None:
-            return "No further instruction runs", error, bool(error)
+            return (
+                "No further instruction runs" if self._length else "Nothing has run",
+                error,
+                bool(error),
+            )
         if instruction.moves:
             return f"{instruction.name} is not analysed", "Only vector repeats are.", False
         return f"{instruction.name} moves no bytes", error or caption, bool(error)

@@ -45,7 +45,8 @@ class Box(NamedTuple):
     style: Style
     area: Area
     tip: str = ""  # shown while the pointer is over it
-    # A click on (step,) goes there. On (role, address, element_bytes, count) it asks for an origin.
+    # What a click does: (step,) goes there, (view, position) opens an instruction in another view,
+    # and (role, address, element_bytes, count) asks for an origin.
     link: tuple[object, ...] = ()
 
 

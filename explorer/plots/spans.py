@@ -39,6 +39,9 @@ def _along_row(lane: Lane, earlier: int, later: int, y: float, text: str) -> lis
     if lane.row_of(earlier) == lane.row_of(later):
         shapes += arrow(_LINE, (x0, y), (x1, y)) if later > earlier else []
         clearings = [(x1, grid.right), (x0 - width - 1, x0)]
+    elif x0 == x1:
+        shapes = arrow(_LINE, (x0, y - 7), (x0, y + 7))
+        clearings = [(x1 + 2, grid.right), (x0 - width - 3, x0)]
     else:
         # Two heights, because the two pieces may cover the same columns.
         shapes.append(Line(_LINE, ((x0, y - 3), (grid.right, y - 3))))

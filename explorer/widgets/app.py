@@ -10,29 +10,39 @@ from explorer.errors import ExplorerError, choice, unknown
 from explorer.hardware.arch import Arch
 from explorer.hardware.catalog import ARCHITECTURES
 from explorer.hardware.lookup import ArchName, get_arch
+from explorer.kernels.broadcast.ops import BroadcastRun
 from explorer.plots.film import Film
 from explorer.widgets.brcb_lab import BrcbLab
+from explorer.widgets.broadcast_lab import BroadcastLab
 from explorer.widgets.debugger import Debugger
 from explorer.widgets.hierarchy_lab import HierarchyLab
 from explorer.widgets.lab import Lab, dropdown
 from explorer.widgets.panel import Panel
 from explorer.widgets.player import Player
 
-LABS: dict[str, type[BrcbLab | HierarchyLab]] = {"brcb": BrcbLab, "hierarchy": HierarchyLab}
+LABS: dict[str, type[BrcbLab | HierarchyLab | BroadcastLab]] = {
+    "brcb": BrcbLab,
+    "hierarchy": HierarchyLab,
+    "broadcast": BroadcastLab,
+}
 
 
 def open_panel(source: object, **settings: Any) -> Panel:
     """The explorer, or a player for a trace or for anything that has one."""
-    by, step = settings.pop("by", None), settings.pop("step", None)
+    view, by, step = (settings.pop(name, None) for name in ("view", "by", "step"))
     if source is None:
         panel: Panel = Explorer(**settings)
     else:
         if isinstance(source, str | int | Arch):
             raise ExplorerError("explore takes a trace first. For a lab, write explore(arch='A5').")
-        for name in settings.keys() - {"view"}:
+        for name in settings:
             raise unknown("setting for a trace", name, ("view", "by", "step"))
-        view = "banks" if isinstance(source, BankReport) else "memory"
-        panel = Debugger(trace_of(source), settings.get("view", view))
+        run = source if isinstance(source, BroadcastRun) else None
+        first_view = "tiling" if run else "banks" if isinstance(source, BankReport) else "memory"
+        panel = Debugger(Film(trace_of(source), first_view, listing=True, run=run))
+    if view is not None:
+        panel.view = view
+        panel.step = panel.step if source is None else 0
     if by is not None:
         panel.by = by
     if step is not None:
@@ -49,12 +59,19 @@ class Explorer(Panel):
         self._picker = dropdown("Architecture", _arch_options(), ARCHITECTURES[0], "Which NPU")
         self._tabs = ipywidgets.ToggleButtons(options=[(c.title, n) for n, c in LABS.items()])
         self._header, self._controls = (ipywidgets.Box().add_class("bx-controls") for _ in range(2))
+        self._footer, self._view_menu = (
+            ipywidgets.VBox(),
+            dropdown("view", ("tiling", "memory"), "tiling", ""),
+        )
         self._assign(arch, panel, settings)
 
         film = self._film()
         opening = film.timeline(self._lab.by).steps_of(self._lab.opening_position(film.trace))
-        player = Player(film, self._lab.by, -1 if settings else opening[0])
+        player = Player(film, self._lab.by, self._lab.step_after_change if settings else opening[0])
         super().__init__(player, above=[self._header, self._controls])
+        self.children += (self._footer,)
+        player.observe(self._follow_view, "view")
+        self._view_menu.observe(self._choose_view, "value")
         self._picker.observe(self._on_change, "value")
         self._tabs.observe(self._on_tab, "value")
 
@@ -94,19 +111,38 @@ class Explorer(Panel):
         self._quiet = False
 
     def _lay_out(self) -> None:
-        self._header.children = [self._picker, self._tabs, *self._lab.header]
+        self._header.children = [
+            self._picker,
+            self._tabs,
+            *self._lab.header,
+            *[self._view_menu] * self._lab.has_views,
+        ]
+        self._footer.children = self._lab.footer
         self._controls.children = self._lab.row
 
     def _film(self) -> Film:
-        return Film(self._lab.run(self._picker.value), self._lab.view)
+        return self._lab.film(self._picker.value)
 
     def _show(self, by: str) -> None:
-        """After a change the last step is shown, so that the whole effect is seen at once."""
-        self.player.load(self._film(), by, -1)
+        film = self._film()
+        self.player.load(
+            film, by if film.view == self.view else self._lab.by, self._lab.step_after_change
+        )
 
     def _on_change(self, _change: object = None) -> None:
         if not self._quiet:
             self._show(self.by)
+
+    def _follow_view(self, change: Any) -> None:
+        # A run's memory view is tall, and needs the room of the controls.
+        is_close_up = self.player.film.run is not None and change.new != "tiling"
+        self._controls.layout.display = "none" if is_close_up else None
+        if change.new in self._view_menu.options and self.player.film.run:
+            self._view_menu.value = change.new
+
+    def _choose_view(self, change: Any) -> None:
+        if self.player.film.run:
+            self.view = change.new
 
     def _on_tab(self, _change: object) -> None:
         if not self._quiet:

@@ -9,6 +9,7 @@ from explorer.errors import choice, fold
 from explorer.hardware.arch import Arch
 from explorer.hardware.catalog import BRCB_ALL
 from explorer.kernels.lessons import brcb_program
+from explorer.plots.film import Film
 from explorer.widgets.lab import Lab, dropdown, number_box
 
 _FIELDS = ("repeat_time", "dst_blk_stride", "dst_rep_stride", "dst_size")
@@ -30,7 +31,7 @@ DST_BLOCKS = {"enough": None, **{f"{blocks} blocks": blocks for blocks in (4, 8,
 
 
 class BrcbLab(Lab):
-    title = "Brcb lab"
+    title = "Brcb"
 
     def __init__(self) -> None:
         self._preset = dropdown(
@@ -63,9 +64,9 @@ class BrcbLab(Lab):
         self.row.insert(self.row.index(repeat_time) + 1, slider)
         self.assign({})
 
-    def run(self, arch: Arch) -> Trace:
+    def film(self, arch: Arch) -> Film:
         values = self.values
-        return brcb_program(arch, dst_blocks=DST_BLOCKS[values.pop("dst_size")], **values)
+        return Film(brcb_program(arch, dst_blocks=DST_BLOCKS[values.pop("dst_size")], **values))
 
     def opening_position(self, trace: Trace) -> int:
         return len(trace.instructions) - 1

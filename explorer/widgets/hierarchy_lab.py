@@ -1,15 +1,14 @@
 """The memory hierarchy: send tiles to a buffer, and watch the route and the room left."""
 
-from explorer.engine.trace import Trace
 from explorer.hardware.arch import Arch
 from explorer.hardware.buffers import ON_CHIP
 from explorer.kernels.lessons import tiles_program
+from explorer.plots.film import Film
 from explorer.widgets.lab import Lab, dropdown, number_box
 
 
 class HierarchyLab(Lab):
-    title = "Memory hierarchy"
-    view = "hierarchy"
+    title = "Hierarchy"
     by = "instruction"
 
     def __init__(self) -> None:
@@ -23,5 +22,5 @@ class HierarchyLab(Lab):
             }
         )
 
-    def run(self, arch: Arch) -> Trace:
-        return tiles_program(arch, **self.values)
+    def film(self, arch: Arch) -> Film:
+        return Film(tiles_program(arch, **self.values), "hierarchy")

@@ -10,24 +10,28 @@ from explorer.engine.dtypes import element_type
 from explorer.engine.trace import Trace
 from explorer.errors import choice, integer
 from explorer.hardware.arch import Arch
+from explorer.plots.film import Film
 
 
 class Lab:
     """A subclass gives the controls and the program. `on_change` is called once per change."""
 
     title: ClassVar[str]
-    view: ClassVar[str] = "memory"
+    has_views: ClassVar[bool] = False  # whether it offers both the tiling and the memory view
     by: ClassVar[str] = "block"
+    step_after_change: ClassVar[int] = -1  # the last, so that the whole effect is seen at once
 
     def __init__(self, controls: dict[str, Any], header: Sequence[ipywidgets.Widget] = ()) -> None:
         self.controls, self.header = controls, header
+        self.footer: list[ipywidgets.Widget] = []
         self.row = list(controls.values())
         self.on_change: Callable[[], None] = lambda: None
         self._quiet = False
         for control in controls.values():
             control.observe(self._changed, "value")
 
-    def run(self, arch: Arch) -> Trace:
+    def film(self, arch: Arch) -> Film:
+        """Run the program with the controls' values."""
         raise NotImplementedError
 
     def opening_position(self, trace: Trace) -> int:
@@ -47,6 +51,8 @@ class Lab:
             if hasattr(control, "options"):
                 spelled = element_type(value).name if name == "dtype" else value
                 values[name] = choice(name, spelled, control.options)
+            elif isinstance(control.value, str):
+                values[name] = _as_typed(value)
             else:
                 values[name] = integer(name, value, control.min, control.max)
         return values
@@ -73,6 +79,20 @@ class Lab:
         if not self._quiet:
             self.assign({})
             self.on_change()
+
+
+def _as_typed(value: object) -> str:
+    """A shape or some factors, as a user would type them."""
+    if isinstance(value, dict):
+        return ", ".join(f"{name}={number}" for name, number in value.items())
+    return ", ".join(map(str, value)) if isinstance(value, tuple | list) else str(value)
+
+
+def text_box(label: str, value: str, tooltip: str) -> Any:
+    layout = {"width": "120px", "flex": "1 1 120px"}
+    return ipywidgets.Text(
+        value, description=label, tooltip=tooltip, continuous_update=False, layout=layout
+    )
 
 
 def dropdown(label: str, options: Sequence[Any], value: Any, tooltip: str) -> Any:

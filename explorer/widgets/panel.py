@@ -47,6 +47,15 @@ class Panel(ipywidgets.VBox):
         self.player.by = by
 
     @property
+    def view(self) -> str:
+        """Which picture is on show: memory, program, hierarchy, banks or tiling."""
+        return str(self.player.view)
+
+    @view.setter
+    def view(self, view: str) -> None:
+        self.player.view = view
+
+    @property
     def steps(self) -> int:
         return self.player.steps
 

@@ -70,6 +70,8 @@ class Player {
       "div", "bx-player tex2jax_ignore mathjax_ignore", { onkeydown: (event) => this.key(event) },
       picture, transport, this.caption, this.findings,
     );
+    // A control outside the player may be about to act on the step.
+    this.root.addEventListener("focusout", () => this.sync());
     el.append(this.root);
   }
 
@@ -177,13 +179,14 @@ class Player {
 
   // Python hears of the step once it has come to rest.
   sync() {
+    clearTimeout(this.syncTimer);
     this.model.set("step", this.step);
+    this.model.set("_sent", [this.reel.take, this.step, this.grain.value]);
     this.model.save_changes();
   }
 
   regrain() {
     this.pause();
-    clearTimeout(this.syncTimer);
     this.model.set("by", this.grain.value);
     this.sync();
   }

@@ -15,6 +15,12 @@ from explorer.plots.scene import Scene
 from explorer.plots.timeline import GRAINS
 
 MOST_FINDINGS_SHOWN = 100
+# The finest step at which a view's picture changes.
+GRAIN_OF_VIEW = {
+    "memory": "block",
+    "banks": "repeat",
+    **dict.fromkeys(("program", "hierarchy", "tiling"), "instruction"),
+}
 
 
 def _asset(*names: str) -> str:
@@ -34,9 +40,11 @@ class Player(anywidget.AnyWidget):
     _paints = traitlets.Dict({n: p._asdict() for n, p in PAINTS.items()}).tag(sync=True)
     _grains = traitlets.Tuple(GRAINS).tag(sync=True)
     _reel = traitlets.Unicode().tag(sync=True)
+    _sent = traitlets.List[Any]().tag(sync=True)  # starts with the reel that the browser meant
 
     step = traitlets.Any(0).tag(sync=True)
     by = traitlets.Any("block").tag(sync=True)
+    view = traitlets.Any("memory")
 
     def __init__(self, film: Film, by: str = "block", step: int = 0) -> None:
         super().__init__()
@@ -52,7 +60,7 @@ class Player(anywidget.AnyWidget):
         self._loading = True
         try:
             with self.hold_sync():
-                self.by, self.step = by, step
+                self.by, self.step, self.view = by, step, film.view
                 self._pushed = self._timeline.window(self.step)
                 self._reel = _to_json(self._describe_reel())
         finally:
@@ -100,6 +108,17 @@ class Player(anywidget.AnyWidget):
     def _valid_by(self, proposal: Any) -> str:
         return choice("by", proposal.value, GRAINS)
 
+    @traitlets.validate("view")
+    def _valid_view(self, proposal: Any) -> str:
+        return choice("view", proposal.value, self.film.views)
+
+    @traitlets.observe("view")
+    def _on_view(self, change: Any) -> None:
+        if not self._loading:
+            film, by = self.film, GRAIN_OF_VIEW[change.new]
+            film.view = change.new
+            self.load(film, by, self._timeline.counterpart(self.step, film.timeline(by)))
+
     @traitlets.observe("by")
     def _on_by(self, change: Any) -> None:
         if not self._loading:
@@ -115,8 +134,10 @@ class Player(anywidget.AnyWidget):
 
     def set_state(self, sync_data: dict[str, Any]) -> None:
         """A step from the browser may belong to a film that has just been replaced."""
-        if sync_data.get("step", 0) >= self.steps:
-            sync_data = {**sync_data, "step": self.step}
+        take = sync_data.get("_sent", [self._take])[0]
+        if take != self._take or sync_data.get("step", 0) >= self.steps:
+            self.send_state(["step", "by"])
+            return
         self._from_browser = True
         try:
             super().set_state(sync_data)
@@ -126,7 +147,11 @@ class Player(anywidget.AnyWidget):
     def _on_message(self, _widget: object, message: dict[str, Any], _buffers: object) -> None:
         if message.get("take") != self._take:
             return
-        if "link" in message:
+        if len(message.get("link", ())) == 2:
+            self.film.view, position = message["link"]
+            by = GRAIN_OF_VIEW[self.film.view]
+            self.load(self.film, by, self.film.timeline(by).steps_of(position)[0])
+        elif "link" in message:
             self._send_origin(message["step"], message["link"], message["across"])
         else:
             self._send_scene(message["want"])

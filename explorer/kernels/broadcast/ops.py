@@ -1,7 +1,9 @@
 """`broadcast_to` and `add_with_broadcast`: from arrays to a finished run."""
 
+import gc
 import os
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from math import prod
 from typing import Any, TypedDict, Unpack
@@ -55,10 +57,9 @@ class BroadcastRun(Tabular):
     @property
     def output(self) -> Array:
         """The simulated bytes of GM themselves, read-only."""
-        z = self.result
-        values = self.trace.memory[z.allocation.place].span(z.address, z.end).values
+        values = self.result.view_in(self.trace.memory)
         values.flags.writeable = False
-        return values.view(z.dtype).reshape(z.shape)
+        return values
 
     @property
     def beyond_atvc(self) -> tuple[str, ...]:
@@ -158,13 +159,25 @@ def _run(
     chip = get_arch(arch) if ub_bytes is None else get_arch(arch, UB=ub_bytes)
     machine_cores = max(cores, first_pass.coreNum if first_pass else 1)
     m = Machine(chip, options.get("strict", True), options.get("sync", "auto"), machine_cores)
-    with Meter(op, instructions, options.get("progress")) as meter:
+    with Meter(op, instructions, options.get("progress")) as meter, _without_collection():
         source, addend = m.gm("x", x), None if y is None else m.gm("y", y)
         if first_pass and addend is not None:
             addend = _expanded(m, first_pass, addend, shape, meter.update)
         z = m.gm("z", shape=shape, dtype=dtype)
         visits, _ = launch(m, tiling, (source, addend, z), cores, meter.update)
     return BroadcastRun(op, m.trace, tiling, z, visits)
+
+
+@contextmanager
+def _without_collection() -> Iterator[None]:
+    """A growing trace holds no garbage, yet Python would keep searching all of it for some."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
 
 
 def _expanded(m: Machine, tiling: Tiling, y: Tensor, shape: Shape, progress: Progress) -> Tensor:
