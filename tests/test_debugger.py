@@ -1,5 +1,7 @@
 import numpy as np
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 import explorer as ex
 from explorer.kernels.rows import dynamic_quant, rms_norm, softmax
@@ -64,3 +66,71 @@ def test_the_program_has_source_lines_and_arrows():
         return [s.style.ink for s in lines if all(a != b for a, b in zip(*s.points, strict=True))]
 
     assert (arrows(repaired=False), arrows(repaired=True)) == (["error"], ["stride"])
+
+
+@st.composite
+def calls(draw):
+    """Any instruction with small arguments, mostly wrong. An operand is (tensor, offset)."""
+    small, place = st.integers(0, 3) | st.integers(0, 20), st.sampled_from([0, 0, 1, 16, 64, 500])
+
+    def ub(count):
+        return [(draw(st.sampled_from("aabbhw")), draw(place)) for _ in range(count)]
+
+    def numbers(count):
+        return draw(st.tuples(*[small] * count))
+
+    def form(strides):
+        mask = draw(st.integers(0, 130) | st.tuples(*[st.integers(0, 2**64 - 1)] * 2))
+        return draw(
+            st.sampled_from([[draw(st.integers(0, 300))], [mask, draw(small), numbers(strides)]])
+        )
+
+    gm, bursts = ("g", draw(place)), (draw(small), 4 * draw(small), 4 * draw(small), draw(small))
+    choices = {
+        "brcb": lambda: (ub(2), [draw(small), numbers(2)]),
+        "data_copy": lambda: (draw(st.permutations([*ub(2), gm]))[:2], [numbers(4)]),
+        "data_copy_pad": lambda: draw(
+            st.sampled_from(
+                [([gm, *ub(1)], [bursts]), ([*ub(1), gm], [bursts, (True, *numbers(3))])]
+            )
+        ),
+        "sub": lambda: (ub(3), form(6)),
+        "copy": lambda: (ub(2), form(4)),
+        "cast": lambda: (ub(2), ["RINT", *form(4)]),
+        "duplicate": lambda: (ub(1), [3, *form(2)]),
+        "whole_reduce_max": lambda: (ub(2), form(3)),
+        "block_reduce_sum": lambda: (ub(2), [draw(small), draw(st.integers(0, 128)), numbers(3)]),
+        "get_value": lambda: (draw(st.sampled_from([ub(1), [gm]])), [draw(small)]),
+        "set_value": lambda: (ub(1), [draw(small), 1]),
+        "set_flag": lambda: ([], ["V_S"]),
+        "pipe_barrier": lambda: ([], ["ALL"]),
+    }
+    name = draw(st.sampled_from(list(choices)))
+    return name, *choices[name]()
+
+
+@settings(max_examples=50)
+@given(st.sampled_from(["A2A3", "A5", 2002]), st.lists(calls(), min_size=1, max_size=3), st.data())
+def test_any_program_can_be_drawn_and_clicked(arch, program, data):
+    m = ex.Machine(arch, strict=False, sync="manual")
+    tensors = {"g": m.gm("g", range(600), "float"), "b": m.alloc("UB", "b", 600, "float")}
+    for name, dtype in (("a", "float"), ("h", "half"), ("w", "int16")):
+        tensors[name] = m.alloc("UB", name, 600, dtype, values=range(600))
+    for name, operands, rest in program:
+        getattr(m, name)(*(tensors[tensor][offset] for tensor, offset in operands), *rest)
+    for tensor in tensors.values():
+        assert m.trace.values(tensor, after=-1).tobytes() == tensor.numpy().tobytes()
+
+    film, by = Film(m.trace, listing=True), data.draw(st.sampled_from(GRAINS))
+    steps = len(film.timeline(by))
+    step = data.draw(st.integers(0, steps - 1))
+    for film.view in reversed(VIEWS):
+        shapes = film.scene_of(by, range(step, step + 1)).shapes(step)
+        assert all(0 <= film.step_of(finding, by) < steps for finding in film.findings)
+    assert_legible(shapes, 516)
+    for box in [s for s in shapes if isinstance(s, Box) and len(s.link) == 4 and s.tip][::9]:
+        origin = film.origin(by, step, *box.link[:2])
+        shown = box.tip.splitlines()[-1].split(",")[0]
+        assert origin.is_real == (shown not in ("unwritten", "padding"))
+        if origin.is_real:
+            np.testing.assert_equal(origin.dtype.type(shown), origin.value)

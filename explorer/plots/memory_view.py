@@ -153,10 +153,11 @@ class MemoryView:
             addresses = source.pattern.addresses(turn.local_repeat, fed)
             read.append((addresses, Data(row.values[0, fed], row.marks[0, fed])))
             shapes += self._outline(source, READ, turn, addresses)
-            first = addresses[:BLOCK_BYTES]
-            if first[-1] - first[0] == len(first) - 1:
-                kept = fed[:BLOCK_BYTES]
-                seen[source.role] = first, Data(row.values[0, kept], row.marks[0, kept])
+            # The close-up has the first block that was read, with any lanes masked off in between.
+            first_block = fed[fed // BLOCK_BYTES == fed[0] // BLOCK_BYTES]
+            kept = np.arange(first_block[0], first_block[-1] + 1)
+            data = Data(row.values[0, kept], row.marks[0, kept])
+            seen[source.role] = source.pattern.addresses(turn.local_repeat, kept), data
         shapes += self._outline(move.dst, WRITE, turn, written)
         stored = self._memory[move.dst.tensor.allocation.place]
         whole = np.arange(written[0], written[-1] + 1)

@@ -97,7 +97,7 @@ def bar(
         # A small tensor is widened to be seen, and nudges its neighbours along by a little.
         x = min(max(x_of(tensor.address), edge), x_of(tensor.address) + 3 * LEAST_SEGMENT_WIDTH)
         end = min(max(x_of(tensor.end), x + LEAST_SEGMENT_WIDTH), area.right)
-        if end > max(x, edge):
+        if end >= max(x, edge) + 1:
             shapes += _segment(tensor, index, Area(x, area.y, end - x, area.height))
             edge = end
     last = max((tensor.end for tensor in tensors), default=0)

@@ -1,13 +1,14 @@
 """A broadcast in three zooms: the output cut into cores, one core's share, and the tile in UB."""
 
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
+from itertools import product
 
 from explorer.engine.memory import Memory
 from explorer.engine.record import Instruction
 from explorer.engine.tensor import Allocation
-from explorer.kernels.broadcast.kernel import Visit
+from explorer.kernels.broadcast.kernel import Visit, pieces_of
 from explorer.kernels.broadcast.ops import BroadcastRun
 from explorer.kernels.broadcast.tiler import up
 from explorer.plots.cells import READ, WRITE
@@ -121,14 +122,12 @@ class TilingView:
         t, (along_a, along_b) = self._tiling, self._page(visit)
         sheet, found = Sheet(_SHARE, *self._axes.oriented(along_a, along_b)), []
         visits, per_tile = self._by_core[visit.core], up(len(t.share(visit.core).along_b), t.B2)
-        now = bisect_right(visits, visit)
-        reach = MOST_TILES_ACROSS * per_tile
-        for each in visits[max(now - reach, 0) : now + reach]:
-            if each.batch == visit.batch and each.a in along_a and each.b in along_b:
-                a = range(each.a, min(each.a + t.A2, along_a.stop))
-                b = range(each.b, min(each.b + t.B2, along_b.stop))
-                down, across = self._axes.oriented(a, b)
-                found.append((each, sheet.area_of(down, across), _where(down, across)))
+        # A core visits its places tile by tile, so a neighbour's index follows from this one's.
+        now = bisect_left(visits, visit)
+        for a, b in product(pieces_of(along_a, t.A2), pieces_of(along_b, t.B2)):
+            index = now + (a.start - visit.a) // t.A2 * per_tile + (b.start - visit.b) // t.B2
+            down, across = self._axes.oriented(a, b)
+            found.append((visits[index], sheet.area_of(down, across), _where(down, across)))
         return found
 
     def _share(self, visit: Visit) -> list[Shape]:

@@ -91,13 +91,14 @@ def block_step_of(instruction: Instruction, turn: int, address: int) -> int:
 
 
 def turns_done(instruction: Instruction, block_step: int, tensor: Tensor, address: int) -> int:
-    """How many turns have had their effect on an address, by the end of a block step."""
+    """How many turns have had their effect on an element, by the end of a block step."""
     played = turns(instruction)
     starts = [0, *accumulate(len(turn.blocks) for turn in played)]
     now = bisect_right(starts, block_step) - 1
     same_place = played[now].move.dst.tensor.allocation.place == tensor.allocation.place
-    writer = _block_writing(played[now], address) if same_place else None
-    return now + (writer is not None and starts[now] + writer <= block_step)
+    element = range(address, address + tensor.dtype.itemsize) if same_place else ()
+    writers = (_block_writing(played[now], byte) for byte in element)
+    return now + any(w is not None and starts[now] + w <= block_step for w in writers)
 
 
 def unit_repeats(instruction: Instruction, by: str) -> list[int]:

@@ -41,8 +41,10 @@ def open_panel(source: object, **settings: Any) -> Panel:
         first_view = "tiling" if run else "banks" if isinstance(source, BankReport) else "memory"
         panel = Debugger(Film(trace_of(source), first_view, listing=True, run=run))
     if view is not None:
+        at_start = panel.step == 0
         panel.view = view
-        panel.step = panel.step if source is None else 0
+        if at_start:
+            panel.step = 0
     if by is not None:
         panel.by = by
     if step is not None:
