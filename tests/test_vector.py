@@ -274,6 +274,8 @@ def test_each_architectures_rules(arch, dtype, call, expected):
 @pytest.mark.parametrize(
     ("call", "message"),
     [
+        (lambda m, t: m.abs(t, t, 10**10, strides=(1, 1, 0, 0)), "the limit is"),
+        (lambda m, t: m.copy(t, t, count=10**9, repeat=255), "at most"),
         (lambda m, t: m.abs(t, t), "Give a count"),
         (lambda m, t: m.abs(t, t, count=8, mask=8), "not both"),
         (lambda m, t: m.abs(t, t, 8, 1, repeat=1), "given twice"),

@@ -20,10 +20,32 @@ from explorer.hardware.vector import PIPES
 from explorer.text import range_text
 
 # Accesses are filed by page, so that a new one is compared with its neighbours alone.
-PAGE_BYTES, GM_PAGE_BYTES = 2**10, 2**14
+PAGE_BYTES, GM_PAGE_BYTES = 2**12, 2**15
 
 Clock = dict[str, int]
-Shelf = tuple[str, int, str, str]  # buffer, page, pipe, kind
+
+
+class Shelf:
+    """The reads, or the writes, of one pipe in one page: each pattern's latest, oldest first."""
+
+    def __init__(self) -> None:
+        self._latest: dict[Pattern, Instruction] = {}
+        self._start, self._end = 2**63, 0
+
+    def add(self, pattern: Pattern, instruction: Instruction) -> None:
+        self._latest.pop(pattern, None)
+        self._latest[pattern] = instruction
+        self._start, self._end = min(self._start, pattern.base), max(self._end, pattern.reach)
+
+    def unfinished(self, pattern: Pattern, finished: int) -> Instruction | None:
+        """The latest instruction after `finished` that shares a byte with the pattern."""
+        if pattern.base < self._end and self._start < pattern.reach:
+            for other, earlier in reversed(self._latest.items()):
+                if earlier.index <= finished:
+                    break
+                if shared(other, pattern):
+                    return earlier
+        return None
 
 
 class Race(NamedTuple):
@@ -42,7 +64,9 @@ class PipeOrder:
         self._in_order = {"S", "V"} if v_is_ordered else {"S"}
         self._finished: dict[str, Clock] = {pipe: dict.fromkeys(PIPES, -1) for pipe in PIPES}
         self._raised: dict[object, tuple[Instruction, Clock]] = {}
-        self._accesses: defaultdict[Shelf, dict[Pattern, Instruction]] = defaultdict(dict)
+        self._last: Clock = {}  # each pipe's latest access
+        # By buffer, then by pipe and kind, then by page.
+        self._shelves: defaultdict[str, dict[tuple[str, str], dict[int, Shelf]]] = defaultdict(dict)
 
     def check(self, instruction: Instruction) -> list[Finding]:
         if instruction.sync:
@@ -57,10 +81,11 @@ class PipeOrder:
             if finding.other_pipe:
                 self._learn(instruction.pipe, self._clock_after(finding.other_pipe, instruction))
         for operand, kind in _shared_accesses(instruction):
+            self._last[instruction.pipe] = instruction.index
+            by_use = self._shelves[operand.tensor.buffer]
+            shelves = by_use.setdefault((instruction.pipe, kind), defaultdict(Shelf))
             for page in _pages(operand):
-                shelf = self._accesses[operand.tensor.buffer, page, instruction.pipe, kind]
-                shelf.pop(operand.pattern, None)
-                shelf[operand.pattern] = instruction
+                shelves[page].add(operand.pattern, instruction)
 
     def unpaired(self) -> Iterator[Finding]:
         """The flags that are up with nothing, so far, waiting for them."""
@@ -125,17 +150,15 @@ class PipeOrder:
         ]
 
     def _races_of(self, pipe: str, operand: Operand, kind: str) -> Iterator[Race]:
-        others = [other for other in PIPES if other != pipe or pipe not in self._in_order]
-        kinds = ("write", "read") if kind == "write" else ("write",)
-        for page in _pages(operand):
-            for other, other_kind in ((other, each) for other in others for each in kinds):
-                shelf = self._accesses.get((operand.tensor.buffer, page, other, other_kind), {})
-                for pattern, earlier in reversed(shelf.items()):
-                    if earlier.index <= self._finished[pipe][other]:
-                        break
-                    if shared(pattern, operand.pattern):
-                        yield Race(earlier, other_kind, operand, kind)
-                        break
+        buffer = operand.tensor.buffer
+        for (other, other_kind), shelves in self._shelves[buffer].items():
+            finished = self._finished[pipe][other]
+            in_order = other == pipe and pipe in self._in_order
+            if in_order or kind == other_kind == "read" or self._last[other] <= finished:
+                continue
+            for shelf in filter(None, map(shelves.get, _pages(operand))):
+                if earlier := shelf.unfinished(operand.pattern, finished):
+                    yield Race(earlier, other_kind, operand, kind)
 
     def _hazard(self, instruction: Instruction, race: Race) -> Finding:
         earlier, tensor, at = race.earlier, race.operand.tensor, _raced_bytes(instruction, race)

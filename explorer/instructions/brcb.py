@@ -77,11 +77,13 @@ def _rules(call: Call, dst: Tensor, src: Tensor) -> BrcbRules | None:
         call.report("error", "unsupported", f"{arch} has no Brcb instruction.", hint)
         return None
     unsigned = f"uint{8 * src.dtype.itemsize}"
-    advice = f" Brcb only moves bits, so .view('{unsigned}') on both operands works."
+    advice = " NumPy's default types have 64 bits: convert with astype." * (unsigned == "uint64")
+    if unsigned in rules.dtypes:
+        advice = f" Brcb only moves bits, so .view('{unsigned}') on both operands works."
     if not (
         call.in_ub(dst=dst, src=src)
         and call.same_type(dst=dst, src=src)
-        and call.takes_type(src, rules.dtypes, advice if unsigned in rules.dtypes else "")
+        and call.takes_type(src, rules.dtypes, advice)
     ):
         return None
     if "support" in rules.unconfirmed:

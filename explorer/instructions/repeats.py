@@ -15,7 +15,7 @@ from explorer.engine.moves import Move, Operand, Operation
 from explorer.engine.pattern import Pattern
 from explorer.engine.record import Signature
 from explorer.engine.tensor import Tensor
-from explorer.errors import integers
+from explorer.errors import ExplorerError, integers
 from explorer.hardware.arch import Arch
 from explorer.hardware.buffers import BLOCK_BYTES, REPEAT_BYTES
 from explorer.instructions.call import Call
@@ -174,6 +174,12 @@ def finish(call: Call, moves: list[Move]) -> None:
         simulated &= check_bounds(call, same_role[0], end, verb, ", or check the count and strides")
     if not (moves and simulated):
         return
+    # With strides of 0, any amount of work can stay within bounds.
+    work_bytes = sum(move.repeats * move.operands[0].pattern.row_bytes for move in moves)
+    if work_bytes > (limit := moves[0].dst.tensor.allocation.limit):
+        raise ExplorerError(
+            f"{call.name} would go over {work_bytes:,} bytes, and the limit is {limit:,}."
+        )
     call.moves = moves
     # A stride that wrapped or is 0 has its finding already, and overlap is only its effect.
     if not any(f.code in ("range", "stride-zero") and f.severity != "note" for f in call.findings):

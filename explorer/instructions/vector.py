@@ -11,7 +11,7 @@ from explorer.engine.moves import Operation
 from explorer.engine.operations import Fill, Lanewise
 from explorer.engine.rounding import convert
 from explorer.engine.tensor import Tensor
-from explorer.errors import choice
+from explorer.errors import choice, integer
 from explorer.hardware.arch import Arch
 from explorer.hardware.catalog import BRCB_ALL
 from explorer.hardware.vector import NEVER_CAST, ROUND_MODES
@@ -22,7 +22,7 @@ from explorer.text import listed
 
 DUPLICATE = Strides(("dstBlockStride", "dstRepeatStride"), 16, 8)
 COPY = Strides(("dstStride", "srcStride", "dstRepeatSize", "srcRepeatSize"), 16, 12)
-MOST_LANES_PER_REPEAT = 2**24
+MOST_LANES_PER_REPEAT = 2**22
 
 REAL_TYPES = ("float16", "bfloat16", "float32")
 _NEEDS_REAL_TYPE = ("Div", "Exp", "Sqrt")
@@ -94,10 +94,8 @@ def copy(arch: Arch, tensors: dict[str, Tensor], form: Form, register: MaskRegis
     elif lanes.accepts("Copy", BRCB_ALL):
         if lanes.state.counter and not form.is_counted:
             # Copy's counter mode is the odd one out: the count is per repeat, and repeatTime holds.
-            count, repeats = (
-                min(element_count(lanes.state), MOST_LANES_PER_REPEAT),
-                repeat_time(call),
-            )
+            count = integer("count", element_count(lanes.state), most=MOST_LANES_PER_REPEAT)
+            repeats = repeat_time(call)
             parts = [Stretch(0, repeats, (1 << count) - 1)] if count and repeats else []
             lanes.plan_over(_COPY, count, parts)
         else:

@@ -86,11 +86,9 @@ def bank_caption(banks: Banks, now: Round, trailing: bool) -> str:
     parts = []
     for kind, involved in now.conflicts.items():
         groups = sorted({bank % banks.groups for bank in involved})
-        where = (
-            listed(map(str, groups))
-            if len(groups) <= 4
-            else f"{groups[0]} and {len(groups) - 1} others"
+        named = f"group{'s' * (len(groups) > 1)} {listed(map(str, groups))}"
+        parts.append(
+            f"a {kind} conflict in {named if len(groups) <= 4 else f'{len(groups)} groups'}"
         )
-        parts.append(f"a {kind} conflict in group{'s' * (len(groups) > 1)} {where}")
     writes = " The writes shown are the previous repeat's, which trail the reads." * trailing
     return f"Repeat {now.repeat} has {listed(parts) if parts else 'no bank conflict'}.{writes}"

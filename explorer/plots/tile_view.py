@@ -89,30 +89,23 @@ def _stripes(
     tile: Allocation, memory: Memory, sheet: Sheet, rows: range, columns: range, widens: bool
 ) -> list[Shape]:
     """A stripe for each input value, coloured by the far end of what has been filled."""
+    style = Style(ink="digit", size=11, align="center", layer=3)
     shapes: list[Shape] = []
+    labels, all_fit = [], True
     for span in _samples(len(rows if widens else columns)):
         down, across = (span, columns) if widens else (rows, span)
         row, column = (span.start, columns[-1]) if widens else (rows[-1], span.start)
         element = _element_at(tile, memory, row * len(sheet.columns) + column)
-        area, style = (
-            sheet.area_of(down, across),
-            Style(ink="digit", size=11, align="center", layer=3),
-        )
-        shapes.append(
-            Box(
-                Style(fill=element.paint, layer=1),
-                area,
-                f"{tile.name}[{row}, {column}] = {element.text}",
-            )
-        )
+        area, tip = sheet.area_of(down, across), f"{tile.name}[{row}, {column}] = {element.text}"
+        shapes.append(Box(Style(fill=element.paint, layer=1), area, tip))
         # The label keeps to the half that a doubling reads, clear of the frame between the halves.
-        area = (
+        half = (
             area._replace(width=area.width / 2) if widens else area._replace(height=area.height / 2)
         )
-        fits = area.height >= 11 and text_width(element.brief, style) < area.width - 4
-        if fits and element.mark == WRITTEN:
-            shapes.append(Label(style, area.centre, element.brief))
-    return shapes
+        if element.mark == WRITTEN:
+            labels.append(Label(style, half.centre, element.brief))
+            all_fit &= half.height >= 11 and text_width(element.brief, style) < half.width - 4
+    return [*shapes, *labels] if all_fit else shapes
 
 
 def _input_slot(feeding: Operand, now: Move | None, memory: Memory, area: Area) -> list[Shape]:

@@ -15,7 +15,7 @@ _PRINTED = [name for name in FIELDS if not name.lower().endswith("shape")]
 _PRINTED += [f"{name}[{axis}]" for name in ("shape", "dstShape") for axis in (0, 1)]
 _NAME = {fold(name): name for name in _PRINTED}
 _ENTRY = re.compile(
-    r"tiling\s+data\s*:\s*(?:policy\.)?([\w\[\] ]{1,40}?)\s*=\s*(-?\w*(?:[.,]\d+)*)", re.I
+    r"tiling\s++data\s*+:\s*+(?:policy\.)?([\w\[\] ]{1,40}?)\s*+=\s*+(-?\w*(?:[.,]\d+)*)", re.I
 )
 _OTHER_TEMPLATE = re.compile(r"\[ATVC\]\s*\[(?!Broadcast)", re.I)
 
