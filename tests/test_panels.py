@@ -109,6 +109,8 @@ def test_messages_about_a_replaced_film_do_no_harm():
     panel.player._on_message(None, {"take": old, "want": 2000}, [])
     panel.player.set_state({"step": 3, "_sent": [old, 3, "block"]})
     assert (sent, panel.step) == ([], 8)
+    panel.player.set_state({"step": 3, "by": "repeat", "_sent": [old, 3, "repeat"]})
+    assert (panel.by, panel.step) == ("repeat", 1)
 
 
 def test_a_panel_carries_a_still_picture():

@@ -133,11 +133,11 @@ class Player(anywidget.AnyWidget):
             self._send_scene(change.new)
 
     def set_state(self, sync_data: dict[str, Any]) -> None:
-        """A step from the browser may belong to a film that has just been replaced."""
+        """A step from the browser may belong to a film just replaced. Its grain still counts."""
         take = sync_data.get("_sent", [self._take])[0]
         if take != self._take or sync_data.get("step", 0) >= self.steps:
-            self.send_state(["step", "by"])
-            return
+            sync_data = {name: value for name, value in sync_data.items() if name != "step"}
+            self.send_state("step")
         self._from_browser = True
         try:
             super().set_state(sync_data)
