@@ -9,13 +9,13 @@ from explorer.hardware.vector import (
     A2A3_VECTOR,
     A5_VECTOR,
     KIRIN_VECTOR,
+    MOVABLE,
     UNKNOWN_VECTOR,
     SyncRules,
 )
 
 BRCB_FEW = ("uint16", "float16", "uint32", "float32")
-BRCB_16_32 = ("uint16", "int16", "float16", "bfloat16", "uint32", "int32", "float32")
-BRCB_ALL = ("uint8", "int8", *BRCB_16_32, "uint64", "int64")
+BRCB_ALL = ("uint8", "int8", *MOVABLE, "uint64", "int64")
 
 
 def _buffers(
@@ -46,7 +46,7 @@ ARCHITECTURES = (
         spellings=r"(atlas)?(a2|a3|a2a3)|910b(1|2|2c|3|4|41)?|910c|91093(62|72|81|82|91|92)?",
         buffers=_buffers((192, 512, 64, 64, 128, 1, 2, 0, 0), usable_ub_bytes=188_160),
         paths=platform_paths("A2A3"),
-        brcb=BrcbRules(BRCB_16_32, unconfirmed=("zero stride", "overlapping writes")),
+        brcb=BrcbRules(MOVABLE, unconfirmed=("zero stride", "overlapping writes")),
         vector=A2A3_VECTOR,
         sync=SyncRules(vector_order="barrier", pairs=A2A3_PAIRS),
         banks=A2A3_BANKS,
@@ -133,7 +133,7 @@ ARCHITECTURES = (
         spellings=r"310p[1357]?|610|atlasinference(series)?",
         buffers=_buffers((256, 1024, 64, 64, 256, 0, None, None, None), 253_952, aligned=("UB",)),
         paths=platform_paths(None),
-        brcb=BrcbRules(BRCB_16_32, emulated=True, unconfirmed=("bfloat16",)),
+        brcb=BrcbRules(MOVABLE, emulated=True, unconfirmed=("bfloat16",)),
         vector=UNKNOWN_VECTOR._replace(zero_mask_is_error=True, brcb_resets_mask=True),
         copy_pad="no",
         notes=("The toolchain reserves the top 8 KiB of UB as scratch, which Brcb uses.",),

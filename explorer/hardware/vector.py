@@ -7,16 +7,16 @@ ROUND_MODES = ("NONE", "RINT", "FLOOR", "CEIL", "ROUND", "TRUNC", "ODD")
 
 FLOATS = ("float16", "float32")
 _ARITHMETIC = ("int16", "float16", "int32", "float32")
-_MOVABLE = ("uint16", "int16", "float16", "bfloat16", "uint32", "int32", "float32")
+MOVABLE = ("uint16", "int16", "float16", "bfloat16", "uint32", "int32", "float32")
 
 _A2A3_TYPES: dict[str, tuple[str, ...]] = {
     **dict.fromkeys(("Add", "Sub", "Mul", "Max", "Min", "Adds", "Muls"), _ARITHMETIC),
     **dict.fromkeys(("Div", "Abs", "Exp", "Sqrt", "Reduce"), FLOATS),
-    **dict.fromkeys(("Duplicate", "Copy"), _MOVABLE),
+    **dict.fromkeys(("Duplicate", "Copy"), MOVABLE),
 }
 _KIRIN_TYPES = _A2A3_TYPES | {
     "Duplicate": ("float16",),
-    "Copy": tuple(name for name in _MOVABLE if name != "bfloat16"),
+    "Copy": tuple(name for name in MOVABLE if name != "bfloat16"),
 }
 
 Casts = dict[tuple[str, str], tuple[str, ...]]  # the round modes of each (source, target) pair

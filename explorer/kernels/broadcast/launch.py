@@ -11,7 +11,6 @@ from explorer.errors import ExplorerError
 from explorer.hardware.buffers import BLOCK_BYTES
 from explorer.kernels.broadcast.axes import AB
 from explorer.kernels.broadcast.kernel import CoreKernel, Visit, slot_counts
-from explorer.kernels.broadcast.tiler import up
 from explorer.kernels.broadcast.tiling import Tiling
 from explorer.machine import Machine
 from explorer.text import counted
@@ -24,16 +23,12 @@ def count_instructions(tiling: Tiling, cores: int, element_bytes: int, fused: bo
     t, widens = tiling, tiling.axes.pattern == AB
     doublings = (max(t.B2 * element_bytes // BLOCK_BYTES if widens else t.B2, 1) - 1).bit_length()
     per_copy_in, per_tile = 5 if t.beyond_atvc else 3, 3 + doublings * (2 if widens else 1)
-    total = 0
+    per_place, total = 13 if fused else 3, 0
     for batches, along_a, along_b in map(t.share, range(min(cores, t.coreNum))):
-        a, places = (
-            max(along_a.stop - along_a.start, 0),
-            up(max(along_b.stop - along_b.start, 0), t.B2),
-        )
-        work = up(a, t.A12 * t.A2) * per_copy_in + up(a, t.A2) * (
-            per_tile + places * (13 if fused else 3)
-        )
-        total += len(batches) * work * bool(places)
+        if along_b:
+            copy_ins, tiles = len(along_a[:: t.A12 * t.A2]), len(along_a[:: t.A2])
+            places = tiles * len(along_b[:: t.B2])
+            total += len(batches) * (copy_ins * per_copy_in + tiles * per_tile + places * per_place)
     return total
 
 
