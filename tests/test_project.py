@@ -17,7 +17,7 @@ ROOT = Path(__file__).parents[1]
 LESSONS = sorted(ROOT.glob("notebooks/*.ipynb"))
 DOCS = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 LAYERS = ["errors", "text", "hardware", "engine", "instructions", "machine", "kernels"]
-LAYERS += ["analysis", "plots", "widgets", "__init__", "launcher", "__main__"]
+LAYERS += ["analysis", "plots", "widgets", "exercises", "__init__", "launcher", "__main__"]
 
 
 def python(*arguments, **options):

@@ -35,6 +35,11 @@ VIEWS = ("memory", "program", "hierarchy", "banks")
 LISTING_HEIGHT = 106
 
 
+def grain_of(view: str) -> str:
+    """The finest step at which a view's picture changes."""
+    return {"memory": "block", "banks": "repeat"}.get(view, "instruction")
+
+
 class Film:
     """Makes the scene for any step of a trace, as far as the trace had got when this was made.
 

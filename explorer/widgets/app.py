@@ -4,27 +4,17 @@ from typing import Any
 
 import ipywidgets
 
-from explorer.analysis.banks import BankReport
-from explorer.engine.trace import trace_of
 from explorer.errors import ExplorerError, choice, unknown
 from explorer.hardware.arch import Arch
 from explorer.hardware.catalog import ARCHITECTURES
 from explorer.hardware.lookup import ArchName, get_arch
-from explorer.kernels.broadcast.ops import BroadcastRun
 from explorer.plots.film import Film
-from explorer.widgets.brcb_lab import BrcbLab
-from explorer.widgets.broadcast_lab import BroadcastLab
+from explorer.plots.films import film_of
 from explorer.widgets.debugger import Debugger
-from explorer.widgets.hierarchy_lab import HierarchyLab
 from explorer.widgets.lab import Lab, dropdown
+from explorer.widgets.labs import LABS
 from explorer.widgets.panel import Panel
 from explorer.widgets.player import Player
-
-LABS: dict[str, type[BrcbLab | HierarchyLab | BroadcastLab]] = {
-    "brcb": BrcbLab,
-    "hierarchy": HierarchyLab,
-    "broadcast": BroadcastLab,
-}
 
 
 def open_panel(source: object, **settings: Any) -> Panel:
@@ -37,9 +27,7 @@ def open_panel(source: object, **settings: Any) -> Panel:
             raise ExplorerError("explore takes a trace first. For a lab, write explore(arch='A5').")
         for name in settings:
             raise unknown("setting for a trace", name, ("view", "by", "step"))
-        run = source if isinstance(source, BroadcastRun) else None
-        first_view = "tiling" if run else "banks" if isinstance(source, BankReport) else "memory"
-        panel = Debugger(Film(trace_of(source), first_view, listing=True, run=run))
+        panel = Debugger(film_of(source))
     if view is not None:
         at_start = panel.step == 0
         panel.view = view
@@ -59,12 +47,10 @@ class Explorer(Panel):
         self._labs: dict[str, Lab] = {}
         self._quiet = False
         self._picker = dropdown("Architecture", _arch_options(), ARCHITECTURES[0], "Which NPU")
-        self._tabs = ipywidgets.ToggleButtons(options=[(c.title, n) for n, c in LABS.items()])
+        self._tabs = ipywidgets.ToggleButtons(options=[(name.capitalize(), name) for name in LABS])
         self._header, self._controls = (ipywidgets.Box().add_class("bx-controls") for _ in range(2))
-        self._footer, self._view_menu = (
-            ipywidgets.VBox(),
-            dropdown("view", ("tiling", "memory"), "tiling", ""),
-        )
+        self._footer = ipywidgets.VBox()
+        self._view_menu = dropdown("view", (), None, "Which picture to show")
         self._assign(arch, panel, settings)
 
         film = self._film()
@@ -113,12 +99,11 @@ class Explorer(Panel):
         self._quiet = False
 
     def _lay_out(self) -> None:
-        self._header.children = [
-            self._picker,
-            self._tabs,
-            *self._lab.header,
-            *[self._view_menu] * self._lab.has_views,
-        ]
+        menu = [self._view_menu] if self._lab.views else []
+        self._header.children = [self._picker, self._tabs, *self._lab.header, *menu]
+        if self._view_menu.options != self._lab.views:
+            self._view_menu.options = self._lab.views
+            self._view_menu.value = next(iter(self._lab.views), None)
         self._footer.children = self._lab.footer
         self._controls.children = self._lab.row
 
@@ -137,18 +122,18 @@ class Explorer(Panel):
 
     def _follow_view(self, change: Any) -> None:
         # A run's memory view is tall, and needs the room of the controls.
-        is_close_up = self.player.film.run is not None and change.new != "tiling"
+        is_close_up = self.player.film.run is not None and change.new == "memory"
         self._controls.layout.display = "none" if is_close_up else None
         if change.new in self._view_menu.options and self.player.film.run:
             self._view_menu.value = change.new
 
     def _choose_view(self, change: Any) -> None:
-        if self.player.film.run:
+        if not self._quiet and change.new in self.player.film.views:
             self.view = change.new
 
     def _on_tab(self, _change: object) -> None:
         if not self._quiet:
-            self._lay_out()
+            self._assign(self._picker.value, self._tabs.value, {})
             self._show(self._lab.by)
 
 

@@ -31,8 +31,6 @@ DST_BLOCKS = {"enough": None, **{f"{blocks} blocks": blocks for blocks in (4, 8,
 
 
 class BrcbLab(Lab):
-    title = "Brcb"
-
     def __init__(self) -> None:
         self._preset = dropdown(
             "preset", [*PRESETS, CUSTOM], "contiguous", "Settings to start from"

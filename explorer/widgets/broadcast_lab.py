@@ -24,9 +24,8 @@ _FACTOR = re.compile(r"""['"]?(\w{1,30})['"]?\s*[=:]\s*(\d{1,18})(?![.\w])""")
 
 
 class BroadcastLab(Lab):
-    title = "Broadcast"
     by = "instruction"
-    has_views = True
+    views = ("tiling", "memory")
     step_after_change = 0
 
     def __init__(self) -> None:

@@ -2,9 +2,9 @@
 
 import ipywidgets
 
-from explorer.plots.film import Film
+from explorer.plots.film import Film, grain_of
 from explorer.widgets.panel import Panel
-from explorer.widgets.player import GRAIN_OF_VIEW, Player
+from explorer.widgets.player import Player
 
 _ADVICE = {
     "tiling": "Click a core to go to it, or a tile for its blocks.",
@@ -17,7 +17,7 @@ _ADVICE = {
 
 class Debugger(Panel):
     def __init__(self, film: Film) -> None:
-        player = Player(film, GRAIN_OF_VIEW[film.view])
+        player = Player(film, grain_of(film.view))
         advice = ipywidgets.Label()
         ipywidgets.dlink((player, "view"), (advice, "value"), _ADVICE.get)
         buttons = ipywidgets.ToggleButtons(options=[(v.capitalize(), v) for v in film.views])

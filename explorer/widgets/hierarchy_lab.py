@@ -8,7 +8,6 @@ from explorer.widgets.lab import Lab, dropdown, number_box
 
 
 class HierarchyLab(Lab):
-    title = "Hierarchy"
     by = "instruction"
 
     def __init__(self) -> None:

@@ -16,8 +16,7 @@ from explorer.plots.film import Film
 class Lab:
     """A subclass gives the controls and the program. `on_change` is called once per change."""
 
-    title: ClassVar[str]
-    has_views: ClassVar[bool] = False  # whether it offers both the tiling and the memory view
+    views: ClassVar[tuple[str, ...]] = ()  # what its menu of views offers, if it has one
     by: ClassVar[str] = "block"
     step_after_change: ClassVar[int] = -1  # the last, so that the whole effect is seen at once
 

@@ -9,18 +9,12 @@ import traitlets
 
 from explorer.engine.findings import SEVERITIES
 from explorer.errors import choice, integer
-from explorer.plots.film import Film
+from explorer.plots.film import Film, grain_of
 from explorer.plots.palette import PAINTS
 from explorer.plots.scene import Scene
 from explorer.plots.timeline import GRAINS
 
 MOST_FINDINGS_SHOWN = 100
-# The finest step at which a view's picture changes.
-GRAIN_OF_VIEW = {
-    "memory": "block",
-    "banks": "repeat",
-    **dict.fromkeys(("program", "hierarchy", "tiling"), "instruction"),
-}
 
 
 def _asset(*names: str) -> str:
@@ -115,7 +109,7 @@ class Player(anywidget.AnyWidget):
     @traitlets.observe("view")
     def _on_view(self, change: Any) -> None:
         if not self._loading:
-            film, by = self.film, GRAIN_OF_VIEW[change.new]
+            film, by = self.film, grain_of(change.new)
             film.view = change.new
             self.load(film, by, self._timeline.counterpart(self.step, film.timeline(by)))
 
@@ -149,7 +143,7 @@ class Player(anywidget.AnyWidget):
             return
         if len(message.get("link", ())) == 2:
             self.film.view, position = message["link"]
-            by = GRAIN_OF_VIEW[self.film.view]
+            by = grain_of(self.film.view)
             self.load(self.film, by, self.film.timeline(by).steps_of(position)[0])
         elif "link" in message:
             self._send_origin(message["step"], message["link"], message["across"])

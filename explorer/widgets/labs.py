@@ -1,0 +1,14 @@
+"""The labs of the explorer, in the order of the lessons."""
+
+from collections.abc import Callable
+
+from explorer.widgets.brcb_lab import BrcbLab
+from explorer.widgets.broadcast_lab import BroadcastLab
+from explorer.widgets.hierarchy_lab import HierarchyLab
+from explorer.widgets.lab import Lab
+
+LABS: dict[str, Callable[[], Lab]] = {
+    "brcb": BrcbLab,
+    "hierarchy": HierarchyLab,
+    "broadcast": BroadcastLab,
+}
