@@ -3,30 +3,16 @@
 import gc
 import json
 import sys
-import time
 import tracemalloc
-from collections.abc import Callable
-from statistics import median
 
 import numpy as np
 
 import explorer as ex
+from benchmarks.timing import report, seconds
 from explorer.plots.film import Film
 
-SIDE, ROUNDS = 4096, 9
+SIDE = 4096
 X = np.arange(SIDE, dtype=np.float32).reshape(SIDE, 1)
-
-
-def seconds(*jobs: Callable[[], object]) -> list[float]:
-    """The median time of each job. They take turns, so that all meet the same load."""
-    times: list[list[float]] = [[] for _ in jobs]
-    for _ in range(ROUNDS):
-        for job, taken in zip(jobs, times, strict=True):
-            gc.collect()
-            start = time.perf_counter()
-            job()
-            taken.append(time.perf_counter() - start)
-    return [median(taken) for taken in times]
 
 
 def traced(rows: int = SIDE) -> np.ndarray:
@@ -71,9 +57,7 @@ def main() -> int:
         ("peak memory, to the output", peak / run.output.nbytes, 4),
         ("scene, MB", max(sizes) / 1e6, 2),
     ]
-    for name, figure, target in rows:
-        print(f"{name:34}{figure:6.2f}  {'' if figure <= target else 'MISSES ITS TARGET'}")
-    return 0 if all(figure <= target for _, figure, target in rows) else 1
+    return report(rows)
 
 
 if __name__ == "__main__":

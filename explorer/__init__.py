@@ -10,9 +10,14 @@ from explorer.errors import ExplorerError
 from explorer.hardware.arch import Arch
 from explorer.hardware.catalog import ARCHITECTURES
 from explorer.hardware.lookup import get_arch
+from explorer.instructions.cube.word import fixpipe_word
 from explorer.kernels.broadcast.log import read_tiling_log
 from explorer.kernels.broadcast.ops import add_with_broadcast, broadcast_to
 from explorer.kernels.broadcast.tiler import broadcast_tiling
+from explorer.kernels.quantized.attributes import Scale, ZeroPoint
+from explorer.kernels.quantized.matmul import quantized_matmul
+from explorer.kernels.quantized.mx import mx_matmul, mx_quantize
+from explorer.kernels.quantized.reorder import reorder
 from explorer.machine import Machine
 
 __version__ = "0.1.0"
@@ -23,16 +28,23 @@ __all__ = [
     "ExplorerError",
     "Finding",
     "Machine",
+    "Scale",
     "SimulationError",
     "Tensor",
     "Trace",
+    "ZeroPoint",
     "add_with_broadcast",
     "bank_conflicts",
     "broadcast_tiling",
     "broadcast_to",
     "explore",
+    "fixpipe_word",
     "get_arch",
+    "mx_matmul",
+    "mx_quantize",
+    "quantized_matmul",
     "read_tiling_log",
+    "reorder",
 ]
 
 

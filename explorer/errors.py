@@ -53,6 +53,12 @@ def integer(argument: str, value: Any, least: int | None = None, most: int | Non
     return int(value)
 
 
+def switch(argument: str, value: object) -> bool:
+    if not isinstance(value, bool | np.bool_):
+        raise ExplorerError(f"{argument} must be True or False, not {value!r}.")
+    return bool(value)
+
+
 def integers(argument: str, values: Any, names: tuple[str, ...]) -> dict[str, int]:
     """A parameter struct, given as one whole number per field."""
     if isinstance(values, np.ndarray):

@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Collection
 from typing import NamedTuple
 
+from explorer.engine.allocator import ceil_div
 from explorer.engine.findings import Finding, Findings
 from explorer.engine.pattern import pieces
 from explorer.engine.record import Instruction
@@ -55,7 +56,7 @@ def _cycles(banks: Banks, reads: Collection[int], writes: Collection[int]) -> in
     return max(
         1,
         *Counter(map(banks.bank, reads)).values(),
-        *(-(-n // banks.reads_per_group) for n in Counter(map(banks.group, reads)).values()),
+        *(ceil_div(n, banks.reads_per_group) for n in Counter(map(banks.group, reads)).values()),
         *Counter(map(banks.group, writes)).values(),
     )
 

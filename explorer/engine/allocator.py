@@ -8,8 +8,13 @@ from explorer.hardware.arch import Arch
 from explorer.text import address_text, counted
 
 
+def ceil_div(size: int, unit: int) -> int:
+    """How many units it takes to cover a size."""
+    return -(-size // unit)
+
+
 def round_up(value: int, multiple: int) -> int:
-    return -(-value // multiple) * multiple
+    return ceil_div(value, multiple) * multiple
 
 
 class Allocator:

@@ -3,11 +3,12 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
-from itertools import permutations
+from itertools import pairwise, permutations
 from typing import NamedTuple
 
 import numpy as np
 
+from explorer.engine.layout import Layout
 from explorer.engine.memory import WRITTEN, Data, Memory
 from explorer.engine.overlap import revisited, shared
 from explorer.engine.pattern import Offsets, Pattern
@@ -23,6 +24,7 @@ class Operand(NamedTuple):
     repeat_stride_name: str = ""  # the parameters behind the strides, for pictures
     block_stride_name: str = ""
     is_access: bool = True  # false for bytes that the instruction has fetched already
+    layout: Layout | None = None  # if the instruction takes it for a matrix
 
 
 @dataclass(frozen=True, eq=False)
@@ -140,8 +142,8 @@ def _meet(first: Pattern, second: Pattern) -> bool:
 
 def _order_matters(moves: Sequence[Move]) -> bool:
     """Whether running each move whole could differ from running them repeat by repeat."""
-    if len(moves) == 1:
-        return _reads_own_output(moves[0])
+    if all(a.first_repeat + a.repeats <= b.first_repeat for a, b in pairwise(moves)):
+        return any(map(_reads_own_output, moves))
     return any(map(_reads_own_output, moves)) or any(
         touch(move.dst, operand)
         for move, other in permutations(moves, 2)

@@ -47,7 +47,7 @@ class Lanewise(Operation):
         for operand, data in zip(move.sources, sources, strict=True):
             dtype = operand.tensor.dtype
             lanes.append(np.ascontiguousarray(data.values).view(dtype))
-            marks.append(_lowest_marks(data.marks, dtype.itemsize))
+            marks.append(element_marks(data.marks, dtype.itemsize))
         with np.errstate(all="ignore"):
             result = self.function(*lanes).astype(move.dst.tensor.dtype, copy=False)
         lane_marks = np.minimum.reduce(marks).repeat(result.itemsize, axis=1)
@@ -86,7 +86,8 @@ class Reduce(Operation):
         return selected[np.isin(groups, positions // written.width)]
 
 
-def _lowest_marks(marks: Bytes, element_bytes: int) -> Bytes:
+def element_marks(marks: Bytes, element_bytes: int) -> Bytes:
+    """The mark of each element in some rows of bytes: the lowest among its bytes."""
     lowest: Bytes = np.minimum.reduce(
         [marks[:, byte::element_bytes] for byte in range(element_bytes)]
     )

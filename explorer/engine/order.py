@@ -157,7 +157,8 @@ class PipeOrder:
             if in_order or kind == other_kind == "read" or self._last[other] <= finished:
                 continue
             for shelf in filter(None, map(shelves.get, _pages(operand))):
-                if earlier := shelf.unfinished(operand.pattern, finished):
+                earlier = shelf.unfinished(operand.pattern, finished)
+                if earlier and not (other == pipe and earlier.signature.needs_no_barrier):
                     yield Race(earlier, other_kind, operand, kind)
 
     def _hazard(self, instruction: Instruction, race: Race) -> Finding:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cache
 from typing import Any, Literal, NamedTuple
 
 from explorer.engine.findings import SourceLine
@@ -16,6 +17,20 @@ class Signature:
     name: str
     template: str
     repeat_word: str = "repeat"  # what one round of its outer loop is called
+    needs_no_barrier: bool = False  # before the next instruction on its own pipe
+
+
+@cache
+def struct_signature(
+    name: str,
+    tensors: tuple[str, ...],
+    fields: tuple[str, ...],
+    repeat_word: str = "repeat",
+    needs_no_barrier: bool = False,
+) -> Signature:
+    """For a call of the form Name(dst, src, {field, field})."""
+    operands, struct = (", ".join(f"{{{each}}}" for each in part) for part in (tensors, fields))
+    return Signature(name, f"({operands}, {{{{{struct}}}}})", repeat_word, needs_no_barrier)
 
 
 class Sync(NamedTuple):

@@ -18,9 +18,10 @@ def unreal_bytes(dst: Operand, memory: Memory) -> Runs | None:
     marks = store.read(pattern).marks
     if marks.min() == WRITTEN:
         return None
-    edges = np.diff(marks != WRITTEN, axis=1, prepend=False, append=False)
-    repeats, positions = np.nonzero(edges)
-    addresses = pattern.base + repeats * pattern.repeat_stride + positions
+    unreal = (marks != WRITTEN).reshape(pattern.repeats, pattern.bursts, pattern.width)
+    repeats, bursts, offsets = np.nonzero(np.diff(unreal, prepend=False, append=False))
+    addresses = pattern.base + repeats * pattern.repeat_stride + bursts * pattern.burst_stride
+    addresses += offsets
     return merged(addresses[::2], addresses[1::2])
 
 

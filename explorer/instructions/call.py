@@ -62,6 +62,27 @@ class Call:
             self.report("error", "range", message, advice or f"Keep {name} in that range.")
         return stored
 
+    def in_range(self, ranges: dict[str, tuple[int, int]]) -> bool:
+        """Whether parameters keep to the manual's limits, past which no behaviour is known."""
+        for name, (least, most) in ranges.items():
+            if not least <= (value := self.params[name]) <= most:
+                message = f"{self.name}'s {name} is {value:,}, but it must be {least} to {most:,}."
+                self.report("error", "range", message, f"Keep {name} in that range.")
+                return False
+        return True
+
+    def not_simulated(self, what: str, hint: str) -> None:
+        self.report("error", "unsupported", f"{self.name} is not simulated for {what}.", hint)
+
+    def lies_in(self, **homes: str) -> bool:
+        """Whether each of these operands is in the one buffer that the instruction reaches."""
+        astray = {role: home for role, home in homes.items() if self.params[role].buffer != home}
+        for role, home in astray.items():
+            tensor = self.params[role]
+            message = f"{self.name} needs {role} in {home}, but {tensor} is in {tensor.buffer}."
+            self.report("error", "unsupported", message, f"Allocate it in {home}.")
+        return not astray
+
     def in_ub(self, **tensors: Tensor) -> bool:
         """Whether all these operands are in UB, as the vector unit needs."""
         outside = {role: tensor for role, tensor in tensors.items() if tensor.buffer != "UB"}

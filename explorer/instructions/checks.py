@@ -2,10 +2,13 @@
 
 from collections.abc import Sequence
 
+from explorer.engine.allocator import ceil_div
 from explorer.engine.limits import MOST_OVERRUN_BYTES
-from explorer.engine.moves import Operand
+from explorer.engine.moves import Move, Operand
 from explorer.engine.overlap import revisited, shared
 from explorer.engine.tensor import Tensor
+from explorer.errors import ExplorerError
+from explorer.hardware.buffers import CUBE_ALIGNMENT_BYTES
 from explorer.instructions.call import Call
 from explorer.text import address_text, counted, range_text, size_text
 
@@ -30,6 +33,8 @@ def check_alignment(call: Call, role: str, tensor: Tensor, boundary: int | None 
         f"Use an offset that is a multiple of {counted(step, 'element')}, such as "
         f"{max(below, 0):,} or {max(below, 0) + step:,}."
     )
+    if offset_bytes % boundary == 0:
+        hint = f"Place {tensor.name} at a multiple of {boundary}, or leave the address to alloc."
     call.report(
         "error", "alignment", message, hint, tensor, (tensor.address, tensor.address + size)
     )
@@ -47,7 +52,7 @@ def check_bounds(call: Call, operand: Operand, end: int, verb: str, advice: str 
         call.report("error", "bounds", message, "Free a tensor only after its last use.", tensor)
     elif end > tensor.end:
         needed_bytes = end - tensor.address
-        needed = -(-needed_bytes // tensor.dtype.itemsize)
+        needed = ceil_div(needed_bytes, tensor.dtype.itemsize)
         message = (
             f"{call.name} {verb} {counted(end - tensor.end, 'byte')} past the end of {tensor}: "
             f"it needs {counted(needed, 'element')} ({needed_bytes:,} bytes), and {tensor} has "
@@ -72,6 +77,25 @@ def check_operands(call: Call, dst: Operand, sources: Sequence[Operand], advice:
         verb = "writes" if operand is dst else "reads"
         simulated &= check_bounds(call, operand, operand.pattern.end, verb, advice)
     return simulated
+
+
+def check_cube_operands(
+    call: Call, dst: Operand, sources: Sequence[Operand], **boundaries: int
+) -> bool:
+    """As `check_operands`, with the cube's coarser boundaries, or those given by role."""
+    for role, tensor, *_ in (*sources, dst):
+        boundary = boundaries.get(role, CUBE_ALIGNMENT_BYTES.get(tensor.buffer))
+        check_alignment(call, role, tensor, boundary)
+    return check_operands(call, dst, sources)
+
+
+def check_work(call: Call, moves: Sequence[Move]) -> None:
+    """With small strides, any amount of work can stay within bounds."""
+    work_bytes = sum(move.repeats * move.operands[0].pattern.row_bytes for move in moves)
+    if work_bytes > (limit := moves[0].dst.tensor.allocation.limit):
+        raise ExplorerError(
+            f"{call.name} would go over {work_bytes:,} bytes, and the limit is {limit:,}."
+        )
 
 
 def alias(first: Tensor, second: Tensor) -> bool:

@@ -10,16 +10,22 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from explorer.engine.allocator import ceil_div
 from explorer.engine.dtypes import type_name
 from explorer.engine.moves import Move, Operand, Operation
 from explorer.engine.pattern import Pattern
 from explorer.engine.record import Signature
 from explorer.engine.tensor import Tensor
-from explorer.errors import ExplorerError, integers
+from explorer.errors import integers
 from explorer.hardware.arch import Arch
 from explorer.hardware.buffers import BLOCK_BYTES, REPEAT_BYTES
 from explorer.instructions.call import Call
-from explorer.instructions.checks import check_alignment, check_bounds, check_written_once
+from explorer.instructions.checks import (
+    check_alignment,
+    check_bounds,
+    check_work,
+    check_written_once,
+)
 from explorer.instructions.masks import Form, MaskRegister, Stretch, in_effect, stretches
 from explorer.instructions.vector_overlap import check_lane_overlap
 
@@ -122,7 +128,7 @@ def operand(
     """`strides` has the name and value of the block stride, then of the repeat stride."""
     (block_name, block_stride), (repeat_name, repeat_stride) = strides
     size = tensor.dtype.itemsize
-    blocks = -(-lanes * size // BLOCK_BYTES)
+    blocks = ceil_div(lanes * size, BLOCK_BYTES)
     pattern = Pattern(
         base=tensor.address + stretch.first_repeat * repeat_stride * BLOCK_BYTES,
         width=BLOCK_BYTES,
@@ -139,7 +145,7 @@ def operand(
 def byte_mask(in_use: int, lanes: int, element_bytes: int) -> bytes | None:
     if in_use == (1 << lanes) - 1:
         return None
-    packed = np.frombuffer(in_use.to_bytes(-(-lanes // 8), "little"), np.uint8)
+    packed = np.frombuffer(in_use.to_bytes(ceil_div(lanes, 8), "little"), np.uint8)
     return np.unpackbits(packed, count=lanes, bitorder="little").repeat(element_bytes).tobytes()
 
 
@@ -174,12 +180,7 @@ def finish(call: Call, moves: list[Move]) -> None:
         simulated &= check_bounds(call, same_role[0], end, verb, ", or check the count and strides")
     if not (moves and simulated):
         return
-    # With strides of 0, any amount of work can stay within bounds.
-    work_bytes = sum(move.repeats * move.operands[0].pattern.row_bytes for move in moves)
-    if work_bytes > (limit := moves[0].dst.tensor.allocation.limit):
-        raise ExplorerError(
-            f"{call.name} would go over {work_bytes:,} bytes, and the limit is {limit:,}."
-        )
+    check_work(call, moves)
     call.moves = moves
     # A stride that wrapped or is 0 has its finding already, and overlap is only its effect.
     if not any(f.code in ("range", "stride-zero") and f.severity != "note" for f in call.findings):

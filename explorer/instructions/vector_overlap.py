@@ -5,6 +5,7 @@ one wrote. The one exception is accumulating in src1.
 """
 
 from collections.abc import Sequence
+from itertools import combinations
 
 import numpy as np
 
@@ -27,13 +28,20 @@ def check_lane_overlap(call: Call, moves: Sequence[Move]) -> bool:
         pairs = ((one, other) for one in dsts for other in sources)
         if not alias(dst.tensor, source.tensor) or not any(touch(*pair) for pair in pairs):
             continue
-        if len(moves) == 1 and dst.pattern == source.pattern and not revisited(dst.pattern):
+        if _is_plainly_in_place(dsts, sources):
             continue
         may_accumulate = _may_accumulate(call, dst, source)
         accumulates |= may_accumulate
         if not _check_bytes(call, moves, dsts, sources, may_accumulate):
             return True
     return accumulates
+
+
+def _is_plainly_in_place(dsts: Sequence[Operand], sources: Sequence[Operand]) -> bool:
+    """Whether every byte is read and written once, by the same lane."""
+    pairs = zip(dsts, sources, strict=True)
+    coincide = all(d.pattern == s.pattern and not revisited(d.pattern) for d, s in pairs)
+    return coincide and not any(touch(*pair) for pair in combinations(dsts, 2))
 
 
 def _may_accumulate(call: Call, dst: Operand, source: Operand) -> bool:

@@ -11,18 +11,20 @@ from explorer.engine.limits import MOST_ADDRESS, MOST_CORES, MOST_QUEUE_BUFFERS
 from explorer.engine.recorder import Recorder, check_gm_size
 from explorer.engine.tensor import Tensor
 from explorer.engine.trace import Trace
-from explorer.errors import ExplorerError, are_plain_integers, choice, integer
+from explorer.errors import ExplorerError, are_plain_integers, choice, integer, switch
 from explorer.hardware.arch import Arch
 from explorer.hardware.buffers import ON_CHIP, buffer_name
 from explorer.hardware.lookup import ArchName, get_arch
 from explorer.instructions import copy, copy_pad, scalar, sync
 from explorer.instructions.call import Call
+from explorer.instructions.cube import nd2nz
+from explorer.machine.cube_unit import CubeUnit
 from explorer.machine.queue import Queue, position_pipes
 from explorer.machine.vector_unit import VectorUnit
 from explorer.text import counted
 
 
-class Core(VectorUnit):
+class Core(VectorUnit, CubeUnit):
     """One AI core, with its own nine buffers and pipes. All the cores of a machine share GM."""
 
     def gm(
@@ -77,13 +79,19 @@ class Core(VectorUnit):
         self._own(tensor=tensor)
         self._recorder.free(tensor)
 
-    def data_copy(self, dst: Tensor, src: Tensor, params: int | copy.Bursts) -> None:
+    def data_copy(self, dst: Tensor, src: Tensor, params: int | tuple[int, ...]) -> None:
         """DataCopy. `params` is a count of elements, rounded down to whole blocks, or
-        (block_count, block_len, src_gap, dst_gap) with the last three in blocks."""
+        (block_count, block_len, src_gap, dst_gap) with the last three in blocks.
+
+        Eight numbers are Nd2NzParams, which turn a matrix in GM into fractals in L1: (ndNum,
+        nValue, dValue, srcNdMatrixStride, srcDValue, dstNzC0Stride, dstNzNStride,
+        dstNzMatrixStride).
+        """
         self._run_again(self._plan_copy, dst, src, params)
 
-    def _plan_copy(self, _: Arch, dst: Tensor, src: Tensor, params: int | copy.Bursts) -> Call:
-        return self._plan_once(copy.data_copy, dst, src, params)
+    def _plan_copy(self, _: Arch, dst: Tensor, src: Tensor, params: Any) -> Call:
+        to_fractals = isinstance(params, tuple | list) and len(params) == len(nd2nz.RANGES)
+        return self._plan_once(nd2nz.nd2nz if to_fractals else copy.data_copy, dst, src, params)
 
     def data_copy_pad(
         self, dst: Tensor, src: Tensor, params: copy.Bursts, pad: copy_pad.Pad | None = None
@@ -163,11 +171,9 @@ class Machine(Core):
     def __init__(
         self, arch: ArchName = "A2A3", strict: bool = True, sync: str = "auto", cores: int = 1
     ) -> None:
-        if not isinstance(strict, bool | np.bool_):
-            raise ExplorerError(f"strict must be True or False, not {strict!r}.")
         sync = choice("sync", sync, ("auto", "flags", "manual"))
         cores = integer("cores", cores, 1, MOST_CORES)
-        recorder = Recorder(Trace(get_arch(arch), cores), bool(strict), sync)
+        recorder = Recorder(Trace(get_arch(arch), cores), switch("strict", strict), sync)
         super().__init__(recorder, 0)
         self._others = [Core(recorder, index) for index in range(1, cores)]
 

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from typing import Literal
 
+from explorer.engine.allocator import ceil_div
 from explorer.engine.memory import UNWRITTEN, WRITTEN
 from explorer.engine.tensor import Allocation
 from explorer.plots.shapes import SMALL, Area, Bands, Box, Label, Line, Shape, Style, text_width
@@ -104,7 +105,7 @@ def cell_tip(
 def _place_in(owner: Allocation, address: int, nbytes: int) -> str:
     size = owner.dtype.itemsize
     first = max(address - owner.address, 0) // size
-    stop = -(-(min(address + nbytes, owner.end) - owner.address) // size)
+    stop = ceil_div(min(address + nbytes, owner.end) - owner.address, size)
     return f"{owner.name}[{first}]" if stop - first == 1 else f"{owner.name}[{first}:{stop}]"
 
 

@@ -5,12 +5,12 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
 from itertools import product
 
+from explorer.engine.allocator import ceil_div
 from explorer.engine.memory import Memory
 from explorer.engine.record import Instruction
 from explorer.engine.tensor import Allocation
 from explorer.kernels.broadcast.kernel import Visit, pieces_of
 from explorer.kernels.broadcast.ops import BroadcastRun
-from explorer.kernels.broadcast.tiler import up
 from explorer.plots.cells import READ, WRITE
 from explorer.plots.dimensions import Sheet, dimension
 from explorer.plots.occupancy import Strip, used_bytes
@@ -121,7 +121,10 @@ class TilingView:
     def _places(self, visit: Visit) -> list[tuple[Visit, Area, str]]:
         t, (along_a, along_b) = self._tiling, self._page(visit)
         sheet, found = Sheet(_SHARE, *self._axes.oriented(along_a, along_b)), []
-        visits, per_tile = self._by_core[visit.core], up(len(t.share(visit.core).along_b), t.B2)
+        visits, per_tile = (
+            self._by_core[visit.core],
+            ceil_div(len(t.share(visit.core).along_b), t.B2),
+        )
         # A core visits its places tile by tile, so a neighbour's index follows from this one's.
         now = bisect_left(visits, visit)
         for a, b in product(pieces_of(along_a, t.A2), pieces_of(along_b, t.B2)):

@@ -4,11 +4,11 @@ from collections.abc import Callable, Iterator, Sequence
 from itertools import cycle
 from typing import NamedTuple
 
+from explorer.engine.allocator import ceil_div
 from explorer.engine.dtypes import type_name
 from explorer.engine.tensor import Tensor
 from explorer.hardware.buffers import BLOCK_BYTES
 from explorer.kernels.broadcast.axes import AB
-from explorer.kernels.broadcast.tiler import up
 from explorer.kernels.broadcast.tiling import Tiling
 from explorer.machine import Core
 
@@ -140,7 +140,7 @@ class CoreKernel:
         core, (all_rows, all_columns) = self.core, self.tiling.axes.rows_and_columns
         offset = (batch * all_rows + rows.start) * all_columns + columns.start
         bursts = (len(rows), len(columns) * self.size)
-        ub_gap = self.row_blocks - up(len(columns), self.per_block)
+        ub_gap = self.row_blocks - ceil_div(len(columns), self.per_block)
         gm_gap = (all_columns - len(columns)) * self.size
         self._order("V_MTE3")
         if self.y is not None:

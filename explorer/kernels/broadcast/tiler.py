@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from explorer.engine.allocator import ceil_div
 from explorer.engine.dtypes import element_type
 from explorer.engine.limits import MOST_CORES
 from explorer.errors import ExplorerError, choice, integer
@@ -15,11 +16,6 @@ TENSORS = {"broadcast_to": 2, "add_with_broadcast": 4}
 DEFAULT_BUFFERS = {"broadcast_to": 2, "add_with_broadcast": 1}
 BASIC_BLOCK_STEPS_BYTES = (64 * KIB, 48 * KIB, 32 * KIB)
 MOST_BRCB_ROWS = 255 * 8
-
-
-def up(size: int, unit: int) -> int:
-    """How many units cover a size."""
-    return -(-size // unit)
 
 
 def down(size: int, unit: int) -> int:
@@ -152,17 +148,17 @@ def _grid(sheet: Worksheet, axes: Axes, tile_elements: int, cores: int, batch_co
     """Share the tiles out. Cores go along A first, since a core along B builds its tile again."""
     a, b, a2, b2 = axes.a, axes.b, sheet.values["A2"], sheet.values["B2"]
     pinned, put = sheet.pinned, sheet.put
-    a0 = pinned.get("A0") or max(min(up(a, a2), cores // pinned.get("B0", 1)), 1)
-    b0 = pinned.get("B0") or max(min(up(b, b2), cores // a0), 1)
-    fed = max(min(up(a, a2 * a0), tile_elements // a2), 1)
+    a0 = pinned.get("A0") or max(min(ceil_div(a, a2), cores // pinned.get("B0", 1)), 1)
+    b0 = pinned.get("B0") or max(min(ceil_div(b, b2), cores // a0), 1)
+    fed = max(min(ceil_div(a, a2 * a0), tile_elements // a2), 1)
     a12 = put("A12", fed, f"min(⌈{a:,} ÷ ({a2:,} × {a0} cores)⌉, c ÷ {a2:,})")
-    a11 = put("A11", up(a, a0 * a2 * a12) or 1, f"⌈{a:,} ÷ ({a0} cores × {a2:,} × {a12:,})⌉")
-    b1 = put("B1", up(b, b0 * b2) or 1, f"⌈{b:,} ÷ ({b0} cores × {b2:,})⌉")
+    a11 = put("A11", ceil_div(a, a0 * a2 * a12) or 1, f"⌈{a:,} ÷ ({a0} cores × {a2:,} × {a12:,})⌉")
+    b1 = put("B1", ceil_div(b, b0 * b2) or 1, f"⌈{b:,} ÷ ({b0} cores × {b2:,})⌉")
     per_a = put("factorACntPerCore", a11 * a12 * a2, f"{a11:,} × {a12:,} × {a2:,}")
     per_b = put("factorBCntPerCore", b1 * b2, f"{b1:,} × {b2:,}")
     # Idle cores are dropped. None is added, even if factors set by hand leave output over.
-    a0 = put("A0", min(up(a, per_a), a0), f"⌈{a:,} ÷ {per_a:,}⌉, and at most {a0}")
-    b0 = put("B0", min(up(b, per_b), b0), f"⌈{b:,} ÷ {per_b:,}⌉, and at most {b0}")
+    a0 = put("A0", min(ceil_div(a, per_a), a0), f"⌈{a:,} ÷ {per_a:,}⌉, and at most {a0}")
+    b0 = put("B0", min(ceil_div(b, per_b), b0), f"⌈{b:,} ÷ {per_b:,}⌉, and at most {b0}")
     put("factorATotalCnt", a0, "")
     put("factorBTotalCnt", b0, "")
     grids = f" × {batch_cores} batches at once" if batch_cores > 1 else ""

@@ -1,0 +1,126 @@
+"""The cube's part of a matmul: tiles go from GM through L1 to L0A and L0B, and sum up in L0C."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from explorer.engine.allocator import ceil_div, round_up
+from explorer.engine.dtypes import Array
+from explorer.engine.tensor import Tensor
+from explorer.hardware.buffers import BLOCK_BYTES
+from explorer.hardware.cube import (
+    FRACTAL_BYTES,
+    FRACTAL_ROWS,
+    MX_ADDRESS_RATIO,
+    MX_K_MULTIPLE,
+    cube_of,
+)
+from explorer.kernels.quantized.bands import Band
+from explorer.kernels.quantized.program import Program
+from explorer.kernels.quantized.tiling import Sizes
+
+MOST_REPEATS = 255
+
+
+def padded(values: Array, fill: int = 0) -> Array:
+    """Constants with their first axis filled out to whole fractals."""
+    missing = round_up(len(values), FRACTAL_ROWS) - len(values)
+    return np.concatenate([values, np.full((missing, *values.shape[1:]), fill, values.dtype)])
+
+
+class Cube:
+    """Both operands are 8-bit matrices in GM whose rows run along K."""
+
+    def __init__(
+        self,
+        m: Program,
+        src: Tensor,
+        weights: Array,
+        tile: Sizes,
+        bias: Tensor | None = None,
+        mx_scales: tuple[Tensor, Tensor] | None = None,
+    ) -> None:
+        self.m, self._tile, self._bias, self._mx_scales = m, tile, bias, mx_scales
+        self.whole = Sizes(src.shape[0], weights.shape[1], src.shape[1])
+        # Transposed, the weights' fractals are already those that L0B wants.
+        self._operands = src, m.gm("weights_t", padded(weights.T))
+        m.host_work.append("the weights were transposed and padded")
+
+    def tiles(self) -> Iterator[Band]:
+        return Band(0, 0, self.whole.m, self.whole.n).split(self._tile.m, self._tile.n)
+
+    def product(self, tile: Band) -> Tensor:
+        """One tile of the result, in L0C. The caller frees it."""
+        m, columns = self.m, round_up(tile.columns, FRACTAL_ROWS)
+        sums = "float32" if self._mx_scales else "int32"
+        acc = m.alloc("L0C", "c", round_up(tile.rows, FRACTAL_ROWS) * columns, sums)
+        for k in range(0, self.whole.k, self._tile.k):
+            depth = min(self._tile.k, self.whole.k - k)
+            bias = None if k or self._bias is None else self.row("Bias", "bias", self._bias, tile)
+            a, a_scales = self._operand(0, Band(tile.row, k, tile.rows, depth))
+            b, b_scales = self._operand(1, Band(tile.column, k, columns, depth))
+            scales = (a_scales, b_scales) if a_scales is not None and b_scales is not None else None
+            m.say("Multiply and accumulate")
+            # m = 1 would mean GEMV, which wants A as a plain row.
+            rows = FRACTAL_ROWS if tile.rows == 1 else tile.rows
+            m.mmad(acc, a, b, (rows, tile.columns, depth), bias=bias, init=not k, scales=scales)
+            for tensor in (a, b, bias, a_scales, b_scales):
+                if tensor is not None:
+                    m.free(tensor)
+        return acc
+
+    def row(self, buffer: str, name: str, values: Tensor, tile: Band) -> Tensor:
+        """A value for each of a tile's columns, in Bias or FBuffer, which only L1 can fill."""
+        m, count = self.m, round_up(tile.columns, FRACTAL_ROWS)
+        m.say(f"Bring the {name} to {buffer}, by way of L1")
+        staged = m.alloc("L1", f"{name}_l1", count, values.dtype)
+        m.data_copy(staged, values[tile.column], count)
+        loaded = m.alloc(buffer, name, count, values.dtype)
+        m.data_copy(loaded, staged, count)
+        m.free(staged)
+        return loaded
+
+    def _operand(self, side: int, part: Band) -> tuple[Tensor, Tensor | None]:
+        m, matrix = self.m, self._operands[side]
+        name, noun, buffer = (("a", "src", "L0A"), ("b", "the weights", "L0B"))[side]
+        down, across = ceil_div(part.rows, FRACTAL_ROWS), ceil_div(part.columns, BLOCK_BYTES)
+        count, pitch = down * across * FRACTAL_BYTES, self.whole.k
+        m.say(f"Cut {noun} into fractals")
+        staged = m.alloc("L1", f"{name}_l1", count, matrix.dtype)
+        nd2nz = (1, part.rows, part.columns, 0, pitch, down * FRACTAL_ROWS, 1, 0)
+        m.data_copy(staged, matrix[part.row * pitch + part.column], nd2nz)
+        m.say(f"Load the fractals of {noun} into {buffer}")
+        loaded = m.alloc(buffer, name, count, matrix.dtype)
+        self._load(loaded, staged, down, across)
+        m.free(staged)
+        return loaded, self._scales(side, loaded, part) if self._mx_scales else None
+
+    def _load(self, dst: Tensor, src: Tensor, down: int, across: int) -> None:
+        m, rules = self.m, cube_of(self.m.arch.npu_arch)
+        if dst.buffer == "L0A" and rules.l0a_layout == "Zz":
+            # L1 has the fractals column by column, and L0A wants them row by row.
+            for row in range(down):
+                start = row * across * FRACTAL_BYTES
+                m.load_data(dst[start], src, (row, across, down, 0, 0, False, 0))
+        elif rules.loads_in_two_axes:
+            m.load_data(dst, src, (0, 0, down, across, down, down, False, 0))
+        else:
+            for first in range(0, down * across, MOST_REPEATS):
+                repeats = min(MOST_REPEATS, down * across - first)
+                m.load_data(dst[first * FRACTAL_BYTES], src, (first, repeats, 1, 0, 0, False, 0))
+
+    def _scales(self, side: int, operand: Tensor, part: Band) -> Tensor:
+        """In GM, each block has the scales of 16 rows and 64 columns."""
+        assert self._mx_scales
+        m, scales, buffer = self.m, self._mx_scales[side], ("ScaleLeft", "ScaleRight")[side]
+        down, across = ceil_div(part.rows, FRACTAL_ROWS), part.columns // MX_K_MULTIPLE
+        pitch, count = self.whole.k // MX_K_MULTIPLE, down * across * BLOCK_BYTES
+        first = part.row // FRACTAL_ROWS * pitch + part.column // MX_K_MULTIPLE
+        name = f"{operand.name}_scales"
+        m.say(f"Bring the scales to {buffer}, by way of L1")
+        staged = m.alloc("L1", f"{name}_l1", count, scales.dtype)
+        m.data_copy(staged, scales[first * BLOCK_BYTES], (down, across, pitch - across, 0))
+        loaded = m.alloc(buffer, name, count, scales.dtype, operand.address // MX_ADDRESS_RATIO)
+        m.load_data(loaded, staged, (0, 0, down, across, across, across))
+        m.free(staged)
+        return loaded
