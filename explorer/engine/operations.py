@@ -43,15 +43,15 @@ class Lanewise(Operation):
     function: Callable[..., Array]
 
     def apply(self, move: Move, sources: Sequence[Data]) -> Data:
-        lanes, marks = [], []
-        for operand, data in zip(move.sources, sources, strict=True):
-            dtype = operand.tensor.dtype
-            lanes.append(np.ascontiguousarray(data.values).view(dtype))
-            marks.append(element_marks(data.marks, dtype.itemsize))
+        typed = [(d, o.tensor.dtype) for d, o in zip(sources, move.sources, strict=True)]
+        lanes = [np.ascontiguousarray(data.values).view(dtype) for data, dtype in typed]
         with np.errstate(all="ignore"):
             result = self.function(*lanes).astype(move.dst.tensor.dtype, copy=False)
-        lane_marks = np.minimum.reduce(marks).repeat(result.itemsize, axis=1)
-        return Data(result.view(np.uint8), lane_marks)
+        values = result.view(np.uint8)
+        if all(data.marks.min() == WRITTEN for data in sources):
+            return Data(values, np.full_like(values, WRITTEN))
+        marks = [element_marks(data.marks, dtype.itemsize) for data, dtype in typed]
+        return Data(values, np.minimum.reduce(marks).repeat(result.itemsize, axis=1))
 
     def feeds(self, move: Move, source: int, positions: Offsets) -> Offsets:
         size = move.sources[source].tensor.dtype.itemsize
