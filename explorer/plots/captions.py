@@ -48,16 +48,17 @@ def block_caption(
 def _source_text(source: Operand, turn: Turn, addresses: Offsets, data: Data, block: int) -> str:
     """A strided source is named by its block's arithmetic, and any other by its values."""
     start, end = int(addresses[0]), int(addresses[-1]) + 1
+    count = counted(len(addresses) // source.tensor.dtype.itemsize, "element")
     if not source.block_stride_name:
         values = summary(elements(data, source.tensor.dtype))
+        if end - start > len(addresses):
+            return f"{count} of {source.tensor} ({values})"
         return f"{slice_text(source.tensor, start, end)} = {values}"
     if source.pattern.bursts == turn.move.dst.pattern.bursts:
         return f"({_block_place(source, turn, addresses, block)})"
     if end - start == len(addresses):
         return slice_text(source.tensor, start, end)
-    return (
-        f"{counted(len(addresses) // source.tensor.dtype.itemsize, 'element')} of {source.tensor}"
-    )
+    return f"{count} of {source.tensor}"
 
 
 def _block_place(operand: Operand, turn: Turn, addresses: Offsets, block: int) -> str:

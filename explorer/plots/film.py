@@ -13,10 +13,14 @@ from explorer.engine.record import Instruction
 from explorer.engine.replay import Replay
 from explorer.engine.tensor import Allocation
 from explorer.engine.trace import Trace
+from explorer.errors import ExplorerError
+from explorer.hardware.arch import Arch
 from explorer.kernels.broadcast.ops import BroadcastRun
+from explorer.machine import Machine
 from explorer.plots import captions
 from explorer.plots.bank_view import bank_caption, bank_shapes
 from explorer.plots.cells import legend
+from explorer.plots.matrix_view import MatrixView, matrix_legend, matrix_shapes
 from explorer.plots.memory_view import GROUP, MemoryView
 from explorer.plots.overview import MAIN, call_heading, card, overview
 from explorer.plots.program import ROW_HEIGHT, Program
@@ -33,6 +37,7 @@ from explorer.plots.timeline import (
 
 VIEWS = ("memory", "program", "hierarchy", "banks")
 LISTING_HEIGHT = 106
+LEGEND = Area(MAIN.x, HEIGHT - 20, MAIN.width, 20)
 
 
 def grain_of(view: str) -> str:
@@ -72,7 +77,13 @@ class Film:
 
     @property
     def views(self) -> tuple[str, ...]:
-        return VIEWS if self.run is None else ("tiling", *VIEWS)
+        if self.run:
+            return ("tiling", *VIEWS)
+        return ("matrices", *VIEWS) if self._matrix_view.has_matrices else VIEWS
+
+    @cached_property
+    def _matrix_view(self) -> MatrixView:
+        return MatrixView(self._instructions)
 
     @property
     def _listing(self) -> bool:
@@ -147,9 +158,15 @@ class Film:
             return
         stage.clear("tiling")
         self._add_surroundings(stage, instruction, position, core, live, by)
-        if instruction and instruction.moves and self.view == "memory":
+        if (
+            instruction
+            and self.view == "matrices"
+            and self._add_matrices(stage, instruction, steps)
+        ):
+            return
+        if instruction and instruction.moves and self.view in ("memory", "matrices"):
             marked = findings + self._standing(core, live)
-            stage.show((GROUP, "legend"), legend(Area(MAIN.x, HEIGHT - 20, MAIN.width, 20)))
+            stage.show((GROUP, "legend"), legend(LEGEND))
             with self._replay.rehearsal(instruction):
                 arch, memory = self.trace.arch, self._replay.memory
                 MemoryView(stage, arch, instruction, memory, live, marked, MAIN).play(by, steps)
@@ -161,7 +178,7 @@ class Film:
         else:
             born = [each for each in live if each.born == position]
             caption = captions.closing_caption(position, born, findings)
-        if self.view in ("memory", "banks", "tiling"):
+        if self.view not in ("program", "hierarchy"):
             stage.show((GROUP, "card"), card(*self._card_text(instruction, findings, caption)))
         for _ in steps:
             stage.end_step(caption)
@@ -182,6 +199,18 @@ class Film:
         plain = captions.instruction_caption(instruction, self._findings_at[instruction.index])
         for _ in steps:
             stage.end_step(caption or f"Core {instruction.core}. {plain}")
+
+    def _add_matrices(self, stage: Stage, instruction: Instruction, steps: range) -> bool:
+        if not (panes := self._matrix_view.panes(instruction)):
+            return False
+        with self._replay.rehearsal(instruction):
+            execute(instruction.moves, self._replay.memory)
+            shapes = matrix_shapes(panes, self._replay.memory, MAIN)
+        stage.show((GROUP, "matrices"), shapes + matrix_legend(LEGEND))
+        caption = captions.instruction_caption(instruction, self._findings_at[instruction.index])
+        for _ in steps:
+            stage.end_step(caption)
+        return True
 
     def _add_banks(self, stage: Stage, instruction: Instruction, by: str, steps: range) -> bool:
         banks = self.trace.arch.banks
@@ -253,3 +282,10 @@ class Film:
                 "listing", [*rule, *self._program.shapes(page, area, lambda at: steps_of(at)[0])]
             )
             stage.show("current", self._program.highlight(position, page, area))
+
+
+def refusal_film(arch: Arch, code: str, error: ExplorerError) -> Film:
+    """For settings that give no run at all: the reason stands in place of the picture."""
+    m = Machine(arch, strict=False)
+    m.report(Finding(code, "error", str(error), ""))
+    return Film(m.trace)

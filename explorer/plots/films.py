@@ -3,12 +3,19 @@
 from explorer.analysis.banks import BankReport
 from explorer.engine.trace import trace_of
 from explorer.kernels.broadcast.ops import BroadcastRun
+from explorer.kernels.quantized.program import QuantizedRun
+from explorer.kernels.quantized.steps import Steps
 from explorer.plots.film import Film
+from explorer.plots.quantized_film import QuantizedFilm
 
 
 def film_of(source: object) -> Film:
     """The film of a trace, or of anything that has one, set to the view that suits it."""
     if isinstance(source, BroadcastRun):
         return Film(source.trace, "tiling", listing=True, run=source)
+    if isinstance(source, QuantizedRun):
+        return QuantizedFilm(source, listing=True)
+    if isinstance(source, Steps):
+        return QuantizedFilm(source.run, "element", listing=True, element=source.at)
     view = "banks" if isinstance(source, BankReport) else "memory"
     return Film(trace_of(source), view, listing=True)

@@ -95,17 +95,20 @@ class MemoryView:
                 view.changed(written, by_this_operand=role == dst.role)
 
     def _play_turns(self, group: Sequence[Turn], visible: bool, whole: bool) -> None:
+        first, shapes = group[0], []
+        # An instruction may work in place, so its sources' close-ups are taken before it runs.
+        seen = {source.role: self._first_block(source, first) for source in first.move.sources}
+        seen.pop(first.move.dst.role, None)
         for turn in group:
             self._run(turn)
         if not visible:
             return
-        first, shapes = group[0], []
         for role, view in self._views.items():
             view.turn_to(view.lane.page(first.repeat))
             shown = [turn for turn in group if view.lane.page(turn.repeat) == view.page]
             for style, written in ((READ, False), (WRITE, True)):
                 shapes += view.outlines(style, _touched(shown, role, written))
-        self._show_focus(first, 0, shapes, {})
+        self._show_focus(first, 0, shapes, seen)
         if whole:
             self._stage.end_step(captions.instruction_caption(self._instruction, self._findings))
         else:
@@ -210,6 +213,13 @@ class MemoryView:
                 (GROUP, role, "magnifier"), self._magnifier(index, role, turn, seen.get(role))
             )
 
+    def _first_block(self, operand: Operand, turn: Turn) -> tuple[Offsets, Data]:
+        row, base = pieces(operand.pattern), operand.pattern.only(turn.local_repeat).base
+        start = base + int(row.offset[0])
+        end = start + int(row.nbytes[0])
+        values, marks = self._memory[operand.tensor.allocation.place].span(start, end)
+        return np.arange(start, end), Data(values.copy(), marks.copy())
+
     def _magnifier(
         self, index: int, role: str, turn: Turn, seen: tuple[Offsets, Data] | None
     ) -> list[Shape]:
@@ -219,10 +229,7 @@ class MemoryView:
             operand = next((o for o in turn.move.operands if o.role == role), None)
             if operand is None:
                 return []
-            row, base = pieces(operand.pattern), operand.pattern.only(turn.local_repeat).base
-            start = base + int(row.offset[0])
-            end = start + int(row.nbytes[0])
-            seen = np.arange(start, end), self._memory[tensor.allocation.place].span(start, end)
+            seen = self._first_block(operand, turn)
         addresses, data = seen
         full = self._magnifiers._replace(
             y=self._magnifiers.y + index * MAGNIFIER_HEIGHT, height=MAGNIFIER_HEIGHT - 3

@@ -15,6 +15,12 @@ _VALUE_COLOURS = (
     *("#f5e685", "#8fdcd6", "#e0bda0", "#cfe58a", "#e9b4f0"),
 )
 VALUE_PAINTS = tuple(f"value{index}" for index in range(len(_VALUE_COLOURS)))
+# From the least to the most, in light and then dark.
+_HEAT_COLOURS = (
+    *(("#f4f8fd", "#1b2230"), ("#cfe1f5", "#22406b"), ("#94bde6", "#2f66a8")),
+    *(("#4c8ccd", "#5b9be0"), ("#14508f", "#b5d6fb")),
+)
+HEAT_PAINTS = tuple(f"heat{index}" for index in range(len(_HEAT_COLOURS)))
 TENSOR_PAINTS = tuple(f"tensor{index}" for index in range(4))
 
 PAINTS = {
@@ -31,8 +37,10 @@ PAINTS = {
     "warning": Paint("#a85c00", "#f0b04a"),
     "note": Paint("#555d66", "#b0b7bf"),
     "padding": Paint("#ffffff", "#24272b", hatch="rule"),
+    "filler": Paint("#ccd1d6", "#4a5057"),
     "reserved": Paint("#f1f3f5", "#24272b", hatch="soft"),
     "overflow": Paint("#ffd9d6", "#5a1f1c", hatch="error"),
+    **{name: Paint(*pair) for name, pair in zip(HEAT_PAINTS, _HEAT_COLOURS, strict=True)},
     **{name: Paint(c, c) for name, c in zip(VALUE_PAINTS, _VALUE_COLOURS, strict=True)},
     **{
         name: Paint(colour, colour)

@@ -8,6 +8,8 @@ from explorer.widgets.player import Player
 
 _ADVICE = {
     "tiling": "Click a core to go to it, or a tile for its blocks.",
+    "matrices": "Hover over a fractal for its rows, columns and address.",
+    "element": "Click a row to go to its instruction.",
     "memory": "Click a cell for the origin of its value, or a line to go to it.",
     "program": "Arrows are flags, and a dashed red one is missing.",
     "hierarchy": "Hover over a bar or a path for its figures.",

@@ -45,7 +45,7 @@ def load_data(arch: Arch, dst: Tensor, src: Tensor, params: Sequence[int]) -> Ca
         read = _fractals(src, start, 1, repeats, src_stride)
         written = _fractals(dst, 0, 1, repeats, 1 + dst_gap)
         operation = _transpose(2) if transposes else COPY
-        _plan(call, operation, (written, "1 + dstGap"), (read, "srcStride"))
+        _plan(call, operation, written, read)
     return call
 
 
@@ -63,7 +63,7 @@ def load_data_with_transpose(arch: Arch, dst: Tensor, src: Tensor, params: Seque
         written = _fractals(dst, 0, 1, repeats, 1 + dst_gap)._replace(
             bursts=per_square, burst_stride=(1 + fractal_gap) * FRACTAL_BYTES
         )
-        _plan(call, _transpose(dst.dtype.itemsize), (written, "1 + dstGap"), (read, "srcStride"))
+        _plan(call, _transpose(dst.dtype.itemsize), written, read)
     return call
 
 
@@ -79,7 +79,7 @@ def _load_along_two_axes(arch: Arch, dst: Tensor, src: Tensor, params: Sequence[
     elif m_step and k_step:
         read = _fractals(src, m_start + k_start * src_stride, m_step, k_step, src_stride)
         written = _fractals(dst, 0, m_step, k_step, dst_stride)
-        _plan(call, COPY, (written, "dstStride"), (read, "srcStride"))
+        _plan(call, COPY, written, read)
     return call
 
 
@@ -93,7 +93,7 @@ def _load_scales(arch: Arch, dst: Tensor, src: Tensor, params: Sequence[int]) ->
         start, width = (x_start * src_stride + y_start) * BLOCK_BYTES, y_step * BLOCK_BYTES
         read = Pattern(src.address + start, width, x_step, src_stride * BLOCK_BYTES)
         written = Pattern(dst.address, width, x_step, dst_stride * BLOCK_BYTES)
-        _plan(call, COPY, (written, "dstStride"), (read, "srcStride"))
+        _plan(call, COPY, written, read)
     return call
 
 
@@ -120,12 +120,10 @@ def _fractals(tensor: Tensor, first: int, at_a_time: int, repeats: int, stride: 
     return Pattern(base, at_a_time * FRACTAL_BYTES, repeats, stride * FRACTAL_BYTES)
 
 
-def _plan(
-    call: Call, operation: Operation, written: tuple[Pattern, str], read: tuple[Pattern, str]
-) -> None:
-    """Each pattern comes with the name of its repeat stride."""
-    target = Operand("dst", call.params["dst"], *written)
-    source = Operand("src", call.params["src"], *read)
+def _plan(call: Call, operation: Operation, written: Pattern, read: Pattern) -> None:
+    # Pictures count blocks, which these parameters do not, so the strides get no parameter's name.
+    target = Operand("dst", call.params["dst"], written, "blocks apart")
+    source = Operand("src", call.params["src"], read, "blocks apart")
     if check_cube_operands(call, target, [source]):
         check_written_once(call, target, "Choose dst strides that keep the fractals apart.")
         call.moves = [Move(operation, target, (source,))]

@@ -122,7 +122,7 @@ def mmad(arch: Arch, tensors: dict[str, Tensor], params: Sequence[int], init: bo
     dst, *sources = (_operand(role, tensor, layouts[role]) for role, tensor in tensors.items())
     if check_cube_operands(call, dst, sources):
         sources += [] if init else [dst]
-        added = "" if init and "bias" not in tensors else f", plus {{{len(sources) - 1}}},"
+        added = "," if init and "bias" not in tensors else f", plus {{{len(sources) - 1}}},"
         phrase = f"the products of {{0}} and {{1}}, summed over k{added} go to {{place}}"
         call.moves = [Move(MatrixProduct(phrase, k=k), dst, tuple(sources))]
     return call

@@ -94,5 +94,5 @@ def _matrix(dst: Tensor, src: Tensor, fields: dict[str, int], index: int) -> Mov
         within=(row_stride * per_block, 1),
     )
     target = Operand("dst", dst, written, "dstNzNStride", "dstNzC0Stride", layout=fractals)
-    source = Operand("src", src, read, "srcDValue", layout=row_major((rows, columns), pitch))
+    source = Operand("src", src, read, "row to row", layout=row_major((rows, columns), pitch))
     return Move(_COPY, target, (source,), index * rows)

@@ -11,7 +11,7 @@ from explorer.engine.trace import Trace
 from explorer.errors import ExplorerError
 from explorer.hardware.lookup import ArchName
 from explorer.instructions.call import Call
-from explorer.kernels.quantized.steps import Steps, follow
+from explorer.kernels.quantized.steps import Steps
 from explorer.machine import Machine
 from explorer.text import Table, Tabular, counted, listed
 
@@ -37,7 +37,7 @@ class QuantizedRun(Tabular):
 
     def follow(self, index: int | tuple[int, ...]) -> Steps:
         """Every number on the way to one element of the output, as the buffers held it."""
-        return follow(self.trace.origin(self.result, index), self.purpose)
+        return Steps(self, index)
 
     def _table(self) -> Table:
         trace = self.trace

@@ -1,7 +1,7 @@
 """One element's way to the output, as a column of arithmetic. Every number is from its origin."""
 
 from collections.abc import Callable, Iterator
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
@@ -9,6 +9,9 @@ from explorer.engine.origin import Origin
 from explorer.instructions.cube.fixpipe import Drain
 from explorer.instructions.cube.word import Fields, stages
 from explorer.text import Table, Tabular, counted
+
+if TYPE_CHECKING:
+    from explorer.kernels.quantized.program import QuantizedRun
 
 _SIGNS = {"Add": "+", "Adds": "+", "Mul": "×", "Muls": "×", "Max": "at least", "Min": "at most"}
 
@@ -22,19 +25,25 @@ class Step(NamedTuple):
 
 
 class Steps(Tabular, list[Step]):
-    """A list of steps that prints well."""
+    """A list of steps that prints well, and that `explore` can play."""
+
+    def __init__(self, run: "QuantizedRun", at: int | tuple[int, ...]) -> None:
+        super().__init__(_follow(run.trace.origin(run.result, at), run.purpose))
+        self.run, self.at = run, at
+        place = np.unravel_index(run.result.flat_index(at), run.result.shape)
+        self.element = f"{run.result.name}[{', '.join(map(str, place))}]"
 
     def _table(self) -> Table:
         rows = [(s.purpose, s.working, str(s.value), s.place) for s in self]
-        return Table("One element, step by step", ("Step", "Working", "Value", "Held as"), rows)
+        return Table(f"The way to {self.element}", ("Step", "Working", "Value", "Held as"), rows)
 
 
-def follow(origin: Origin, purpose: Callable[[int], str]) -> Steps:
+def _follow(origin: Origin, purpose: Callable[[int], str]) -> list[Step]:
     """Each link's first source is the value being worked on. A matrix product ends the chain."""
     links = [origin]
     while links[-1].sources and not _is_product(links[-1]):
         links.append(links[-1].sources[0])
-    found = Steps()
+    found: list[Step] = []
     for link in reversed(links):
         place = f"{link.dtype.name} in {link.buffer}"
         if link.instruction is None:

@@ -101,10 +101,10 @@ class Epilogue:
     def apply(self, band: Band) -> Tensor:
         m, bench, acc = self._m, self.bench, self.bench.tensor("acc", "int32")
         if self._column_terms:
-            m.say("Correct for the src zero point: column sum")
+            m.say("Column sum, for the src zero point")
             self._column_terms.apply(m.add, acc, band)
         if self._row_terms:
-            m.say("Correct for the weights zero point: row sum")
+            m.say("Row sum, for the weights zero point")
             self._row_terms.apply(m.add, acc, band)
         work = casts.to_float32(bench, acc, band)
         for arg in ("src", "weights"):

@@ -1,0 +1,178 @@
+"""What finer scales buy and what they cost, tried on one made-up layer.
+
+Choosing the scales and judging the error are done in NumPy. Every quantized value comes from a run.
+"""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from explorer.engine.dtypes import Array
+from explorer.errors import ExplorerError
+from explorer.hardware.arch import Arch
+from explorer.kernels.quantized.attributes import Scale
+from explorer.kernels.quantized.matmul import quantized_matmul
+from explorer.kernels.quantized.mx import mx_matmul, mx_quantize
+from explorer.kernels.quantized.program import QuantizedRun
+from explorer.kernels.quantized.reorder import reorder
+
+OPS = ("quantize", "dequantize", "matmul", "mx_matmul")
+MASKS = {"common": 0, "per row": 1, "per column": 2}
+ZERO_POINTS = ("none", "src and dst", "all")
+LEAST_SCALE = 1e-12
+
+
+class Coding(NamedTuple):
+    """How real values become integers of some type."""
+
+    scale: Array  # in a shape that broadcasts
+    mask: int = 0
+    zero_point: int = 0
+
+    def attributes(self, arg: str) -> dict[str, Any]:
+        zero_points = {arg: self.zero_point} if self.zero_point else {}
+        return {"scales": {arg: Scale(self.scale.ravel(), self.mask)}, "zero_points": zero_points}
+
+
+class Trial(NamedTuple):
+    """One way to quantize. `refusal` says why it has no result, if it has none."""
+
+    title: tuple[str, str]
+    is_chosen: bool
+    run: QuantizedRun | None = None
+    error: Array = np.zeros((0, 0))  # in real units
+    saturated: Array = np.zeros((0, 0), bool)
+    refusal: str = ""
+
+    @property
+    def scale_bytes(self) -> int:
+        lifetimes = self.run.trace.lifetimes if self.run else []
+        tensors = [each.allocation for each in lifetimes if each.allocation.place[0] == "GM"]
+        return sum(each.nbytes for each in tensors if each.name.endswith(("_scales", "_words")))
+
+
+def sample(rows: int, columns: int, row_spread: float, column_spread: float, mean: float) -> Array:
+    """Random values whose rows and columns differ in size by up to these factors."""
+    rng = np.random.default_rng([rows, columns])
+    by_row, by_column = row_spread ** -rng.random((rows, 1)), column_spread ** -rng.random(columns)
+    return (rng.normal(mean, 1, (rows, columns)) * by_row * by_column).astype(np.float32)
+
+
+def calibrate(x: Array, dtype: str, mask: int, centred: bool, coverage: float = 1) -> Coding:
+    """The scales with which this share of x's range fits the type. One zero point serves all."""
+    least, most = np.iinfo(dtype).min, np.iinfo(dtype).max
+    low, high = min(float(x.min()), 0), max(float(x.max()), LEAST_SCALE)
+    zero_point = min(round(least - low / (high - low) * (most - least)), most - 1) if centred else 0
+    needed = np.maximum(
+        x / (most - zero_point), x / (least - zero_point) if least < zero_point else 0
+    )
+    over = tuple(axis for axis in (0, 1) if not mask >> axis & 1)
+    scale = np.maximum(needed.max(over, keepdims=True) * coverage, LEAST_SCALE)
+    return Coding(scale.astype(np.float32), mask, zero_point)
+
+
+@dataclass(frozen=True)
+class Experiment:
+    """The settings of the quantization panel."""
+
+    arch: Arch
+    op: str
+    shape: tuple[int, int, int]  # M, N and K
+    dtype: str
+    result: str
+    scales: str
+    zero_points: str
+    coverage: float
+    epilogue: str
+    tile: dict[str, int]
+
+    @property
+    def run(self) -> QuantizedRun:
+        return self._outcome[0]
+
+    def trials(self) -> list[Trial]:
+        """This experiment and its neighbours."""
+        if self.op == "mx_matmul":
+            plain = replace(
+                self, op="matmul", dtype="int8", result="float32", epilogue="vector", tile={}
+            )
+            others = {
+                ("int8", name): replace(plain, scales=name) for name in ("common", "per column")
+            }
+            others["MX", "per 32 along K"] = self
+        elif self.op == "matmul":
+            others = {
+                (epilogue, name): replace(self, scales=name, epilogue=epilogue)
+                for name in ("common", "per column")
+                for epilogue in ("vector", "fixpipe")
+            }
+        else:
+            others = {(name, "scales"): replace(self, scales=name) for name in MASKS}
+        return [other._trial(title, other == self) for title, other in others.items()]
+
+    def _trial(self, title: tuple[str, str], is_chosen: bool) -> Trial:
+        try:
+            run, restored, real, saturated = self._outcome
+        except ExplorerError as error:
+            return Trial(title, is_chosen, refusal=str(error))
+        if errors := [f.message for f in run.trace.findings if f.severity == "error"]:
+            return Trial(title, is_chosen, refusal=errors[0])
+        return Trial(title, is_chosen, run, restored - real, saturated)
+
+    @cached_property
+    def _outcome(self) -> tuple[QuantizedRun, Array, Array, Array]:
+        """The run, the real values that it stands for, the true ones, and which saturated."""
+        m, n, k = self.shape
+        if self.op.endswith("quantize"):
+            return self._round_trip(sample(m, n, 30, 4, mean=0.8))
+        x, w = sample(m, k, 2, 2, mean=0.8), sample(k, n, 1, 30, mean=0)
+        real = x.astype(np.float64) @ w
+        if self.op == "matmul":
+            return self._matmul(x, w, real)
+        operands = mx_quantize(x, axis=1), mx_quantize(w, axis=0)
+        run = mx_matmul(*operands, self.arch, tile=self.tile, strict=False)
+        return run, run.output, real, np.zeros(real.shape, bool)
+
+    def _round_trip(self, x: Array) -> tuple[QuantizedRun, Array, Array, Array]:
+        centred = self.zero_points != "none"
+        coding = calibrate(x, self.dtype, MASKS[self.scales], centred, self.coverage)
+        tile = (self.tile.get("m", len(x)), self.tile.get("n", x.shape[1])) if self.tile else None
+        options: dict[str, Any] = {"arch": self.arch, "tile": tile, "strict": False}
+        there = reorder(x, self.dtype, **coding.attributes("dst"), **options)
+        back = reorder(there.output, "float32", **coding.attributes("src"), **options)
+        run = there if self.op == "quantize" else back
+        return run, back.output, x, _saturated(there.output, x, coding)
+
+    def _matmul(self, x: Array, w: Array, real: Array) -> tuple[QuantizedRun, Array, Array, Array]:
+        centred, is_coded = self.zero_points != "none", self.result.endswith("int8")
+        codings = {
+            "src": calibrate(x, self.dtype, 0, centred),
+            "weights": calibrate(w, "int8", MASKS[self.scales], self.zero_points == "all"),
+        }
+        # The operands come from an earlier layer, which need not have run on this architecture.
+        src = reorder(x, self.dtype, **codings["src"].attributes("dst")).output
+        weights = reorder(w, "int8", **codings["weights"].attributes("dst")).output
+        if is_coded:
+            codings["dst"] = calibrate(real, self.result, 0, centred, self.coverage)
+        run = quantized_matmul(
+            *(src, weights, self.result, self.arch),
+            scales={arg: Scale(c.scale.ravel(), c.mask) for arg, c in codings.items()},
+            zero_points={arg: c.zero_point for arg, c in codings.items() if c.zero_point},
+            epilogue=self.epilogue,
+            tile=self.tile,
+            strict=False,
+        )
+        if not is_coded:
+            return run, run.output, real, np.zeros(real.shape, bool)
+        dst = codings["dst"]
+        restored = (run.output.astype(np.float64) - dst.zero_point) * dst.scale
+        return run, restored, real, _saturated(run.output, real, dst)
+
+
+def _saturated(stored: Array, real: Array, coding: Coding) -> Array:
+    """Where the type's limit was stored, in place of a value beyond it."""
+    limits, wanted = np.iinfo(stored.dtype), np.rint(real / coding.scale + coding.zero_point)
+    below = (stored == limits.min) & (wanted < limits.min)
+    return np.asarray(below | (stored == limits.max) & (wanted > limits.max))
