@@ -169,3 +169,22 @@ def test_every_cube_instruction_is_drawn_at_every_grain(view):
                 assert scene.caption(step).startswith(run.purpose(instruction.index))
             if instruction.pipe in ("M", "FIX"):
                 assert_legible(scene.shapes(step), scene.height)
+
+
+@pytest.mark.parametrize(("stride", "order"), [(1, [0, 1]), (2, [0, 2])])
+def test_a_fractal_keeps_its_colour_wherever_it_is_loaded(stride, order):
+    m = ex.Machine()
+    l1, a = m.alloc("L1", "l1", 2048, "int8"), m.alloc("L0A", "a", 1024, "int8")
+    b, c = m.alloc("L0B", "b", 1024, "int8", values=1), m.alloc("L0C", "c", 256, "int32")
+    m.data_copy(l1, m.gm("x", np.ones((32, 64), np.int8)), (1, 32, 64, 0, 64, 32, 1, 0))
+    m.load_data(a, l1, (0, 2, stride, 0, 0, False, 0))
+    m.mmad(c, a, b, (16, 16, 64))
+    panel = ex.explore(m, view="matrices")
+
+    def strip(name, buffer):
+        boxes = [s for s in at(panel, name) if isinstance(s, Box) and s.style.fill]
+        return [box.style.fill for box in boxes if f": {buffer} " in box.tip]
+
+    in_l1 = strip("DataCopy", "L1")
+    assert len(set(in_l1)) == 4
+    assert strip("LoadData", "L0A") == strip("Mmad", "L0A") == [in_l1[index] for index in order]

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from explorer.engine.overlap import Runs
@@ -14,6 +15,7 @@ if TYPE_CHECKING:
 
 Severity = Literal["error", "warning", "note"]
 SEVERITIES: tuple[Severity, ...] = ("error", "warning", "note")
+_PACKAGE = Path(__file__).parents[1]
 
 
 class SourceLine(NamedTuple):
@@ -58,7 +60,10 @@ class Finding(Tabular):
     def where(self) -> str:
         parts = [f"instruction {self.instruction}"] if self.instruction is not None else []
         parts += [f"core {self.core}"] if self.core else []
-        parts += [f"line {self.line.number}"] if self.line else []
+        if self.line:
+            # A line of a built-in kernel would be taken for one of the user's.
+            file = Path(self.line.file)
+            parts.append(file.name if _PACKAGE in file.parents else f"line {self.line.number}")
         return ", ".join(parts)
 
     def _table(self) -> Table:

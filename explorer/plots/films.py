@@ -14,8 +14,8 @@ def film_of(source: object) -> Film:
     if isinstance(source, BroadcastRun):
         return Film(source.trace, "tiling", listing=True, run=source)
     if isinstance(source, QuantizedRun):
-        return QuantizedFilm(source, listing=True)
+        return QuantizedFilm(source)
     if isinstance(source, Steps):
-        return QuantizedFilm(source.run, "element", listing=True, element=source.at)
+        return QuantizedFilm(source.run, "element", element=source.at)
     view = "banks" if isinstance(source, BankReport) else "memory"
     return Film(trace_of(source), view, listing=True)

@@ -40,6 +40,7 @@ class Pane(NamedTuple):
     cut: Pair  # its fractal or, if it is a plain matrix, that of the other end of the copy
     touched: Runs
     outline: Style
+    paints: dict[int, str]  # of the fractals that were loaded from elsewhere, by address
 
 
 class Piece(NamedTuple):
@@ -63,7 +64,7 @@ def pane_shapes(
         Label(_NAME, (area.x, area.y + 9), shortened(name, _NAME, area.width)),
         Label(SMALL, (area.x, area.y + 26), shortened(about, SMALL, area.width)),
     ]
-    kinds, pieces = _kinds(pane, memory), list(_pieces(pane))
+    kinds, pieces = _kinds(pane, memory), list(pieces_of(pane))
 
     def placed(rows: range, columns: range) -> Area:
         x, y = area.x + columns.start * cell[1], area.y + TITLE_HEIGHT + rows.start * cell[0]
@@ -109,7 +110,7 @@ def _kinds(pane: Pane, memory: Memory) -> Array:
     return np.where(is_real, np.where(inside, DATA, PADDING), UNREAL)
 
 
-def _pieces(pane: Pane) -> Iterator[Piece]:
+def pieces_of(pane: Pane) -> Iterator[Piece]:
     layout, size = pane.layout, pane.tensor.dtype.itemsize
     padded, cut = layout.padded, pane.cut
     if padded[0] * padded[1] > MOST_FRACTALS_DRAWN * cut[0] * cut[1]:
@@ -119,14 +120,9 @@ def _pieces(pane: Pane) -> Iterator[Piece]:
         for across, left in enumerate(lefts):
             rows, columns = range(top, padded[0])[: cut[0]], range(left, padded[1])[: cut[1]]
             first, last = layout.position(top, left), layout.position(rows[-1], columns[-1])
-            # The weights arrive transposed, and each of their fractals is to keep its colour.
-            index = (
-                across * len(tops) + down if layout.name[1] == "n" else down * len(lefts) + across
-            )
-            yield Piece(
-                *(rows, columns, pane.address + int(first) * size),
-                *(pane.address + (int(last) + 1) * size, VALUE_PAINTS[index % len(VALUE_PAINTS)]),
-            )
+            start, index = pane.address + int(first) * size, down * len(lefts) + across
+            paint = pane.paints.get(start, VALUE_PAINTS[index % len(VALUE_PAINTS)])
+            yield Piece(rows, columns, start, pane.address + (int(last) + 1) * size, paint)
 
 
 def _rectangles(kinds: Array, piece: Piece) -> Iterator[tuple[int, range, range]]:

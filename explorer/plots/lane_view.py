@@ -122,7 +122,7 @@ class LaneView:
     def _title(self) -> list[Shape]:
         lane, tensor = self.lane, self.lane.tensor
         x, y = lane.area.x, lane.area.y + TITLE_HEIGHT / 2
-        name = shortened(str(tensor), _NAME, 150)
+        name = shortened(str(tensor), _NAME, 200)
         per_cell = counted(lane.cell_bytes // tensor.dtype.itemsize, "element")
         unit = "one element" if lane.by_element else f"a block of {per_cell}"
         role = "" if lane.operand.role == tensor.name else f"as {lane.operand.role}; "

@@ -5,12 +5,15 @@ from collections import defaultdict
 from collections.abc import Sequence
 from math import prod
 
+import numpy as np
+
 from explorer.engine.memory import Memory
 from explorer.engine.moves import Operand
 from explorer.engine.overlap import merged
 from explorer.engine.pattern import runs
 from explorer.engine.record import Instruction
 from explorer.engine.tensor import Allocation
+from explorer.hardware.cube import FRACTAL_BYTES
 from explorer.plots.cells import READ, WRITE
 from explorer.plots.fractals import (
     FOOTER_HEIGHT,
@@ -20,10 +23,11 @@ from explorer.plots.fractals import (
     UNREAL,
     Pane,
     pane_shapes,
+    pieces_of,
 )
 from explorer.plots.shapes import SMALL, TEXT, Area, Box, Label, Shape, Style, text_width
 
-MOST_ELEMENTS_DRAWN, LARGEST_CELL = 2**20, 12
+MOST_ELEMENTS_DRAWN, MOST_LOADS_FOLLOWED, LARGEST_CELL = 2**20, 32, 12
 GAP, LEAST_WIDTH, BRIEF_HEIGHT = 30, 172, 78
 _BESIDE = ("bias", "words", "fmScale", "filterScale")  # drawn small, under the matrices
 _SIGN = TEXT._replace(size=20, align="center")
@@ -35,10 +39,14 @@ class MatrixView:
 
     def __init__(self, instructions: Sequence[Instruction]) -> None:
         self._known: defaultdict[Allocation, list[tuple[int, Operand]]] = defaultdict(list)
-        for instruction in instructions:
-            if instruction.moves and instruction.moves[0].dst.layout:
-                for operand in instruction.moves[0].operands:
+        self._loads: defaultdict[Allocation, list[Instruction]] = defaultdict(list)
+        for instruction in (each for each in instructions if each.moves):
+            move = instruction.moves[0]
+            if move.dst.layout:
+                for operand in move.operands:
                     self._known[operand.tensor.allocation].append((instruction.index, operand))
+            elif instruction.name.startswith("LoadData"):
+                self._loads[move.dst.tensor.allocation].append(instruction)
 
     @property
     def has_matrices(self) -> bool:
@@ -46,31 +54,50 @@ class MatrixView:
 
     def panes(self, instruction: Instruction) -> dict[str, Pane]:
         """By role, dst last. There are none unless the layout of every operand is known."""
-        if len(instruction.moves) != 1:
-            return {}
-        move, panes = instruction.moves[0], {}
-        for operand in move.operands:
-            matrix = operand if operand.layout else self._borrowed(instruction, operand)
-            if not (matrix and matrix.layout) or prod(matrix.layout.padded) > MOST_ELEMENTS_DRAWN:
-                return {}
-            layout, is_dst = matrix.layout, operand.role == "dst"
-            other = (move.sources[0] if is_dst else move.dst).layout
-            is_cut = layout.name == "ND" and operand.role not in _BESIDE
-            panes[operand.role] = Pane(
-                *(operand.tensor, matrix.pattern.base, layout),
-                *((other if is_cut and other else layout).fractal, merged(*runs(operand.pattern))),
-                WRITE if is_dst else READ,
-            )
-        return panes
+        operands = instruction.moves[0].operands if len(instruction.moves) == 1 else ()
+        found = {operand.role: self._pane(instruction, operand) for operand in operands}
+        panes = {role: pane for role, pane in found.items() if pane}
+        return panes if len(panes) == len(found) else {}
+
+    def _pane(self, instruction: Instruction, operand: Operand) -> Pane | None:
+        matrix = operand if operand.layout else self._borrowed(instruction, operand)
+        if not (matrix and matrix.layout) or prod(matrix.layout.padded) > MOST_ELEMENTS_DRAWN:
+            return None
+        move, layout, is_dst = instruction.moves[0], matrix.layout, operand.role == "dst"
+        other = (move.sources[0] if is_dst else move.dst).layout
+        is_cut = layout.name == "ND" and operand.role not in _BESIDE
+        return Pane(
+            *(operand.tensor, matrix.pattern.base, layout),
+            cut=(other if is_cut and other else layout).fractal,
+            touched=merged(*runs(operand.pattern)),
+            outline=WRITE if is_dst else READ,
+            paints=self._paints_brought(operand.tensor.allocation, instruction.index),
+        )
 
     def _borrowed(self, instruction: Instruction, operand: Operand) -> Operand | None:
         if not instruction.name.startswith("LoadData") or operand.tensor.buffer == "GM":
             return None
         known = self._known.get(operand.tensor.allocation, [])
-        at = bisect_left(known, instruction.index, key=lambda pair: pair[0]) - (
-            operand.role == "src"
-        )
+        at = bisect_left(known, instruction.index, key=lambda pair: pair[0])
+        at -= operand.role == "src"
         return known[at][1] if 0 <= at < len(known) else None
+
+    def _paints_brought(self, allocation: Allocation, position: int) -> dict[int, str]:
+        """A fractal keeps the colour that it had in L1, so one in the wrong place shows."""
+        loads = [each for each in self._loads.get(allocation, []) if each.index <= position]
+        paints: dict[int, str] = {}
+        for load in loads[-MOST_LOADS_FOLLOWED:]:
+            (read,), written = load.moves[0].sources, load.moves[0].dst.pattern
+            source = self._pane(load, read)
+            before = {piece.start: piece.paint for piece in pieces_of(source)} if source else {}
+            starts = np.arange(0, written.row_bytes, FRACTAL_BYTES)
+            for repeat in range(written.repeats):
+                pairs = zip(
+                    *(p.addresses(repeat, starts).tolist() for p in (read.pattern, written)),
+                    strict=True,
+                )
+                paints |= {new: before[old] for old, new in pairs if old in before}
+        return paints
 
 
 def matrix_shapes(panes: dict[str, Pane], memory: Memory, area: Area) -> list[Shape]:

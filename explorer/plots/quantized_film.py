@@ -25,11 +25,10 @@ class QuantizedFilm(Film):
         self,
         run: QuantizedRun,
         view: str = "matrices",
-        listing: bool = False,
         element: int | tuple[int, ...] = 0,
         trials: Callable[[], Sequence[Trial]] | None = None,
     ) -> None:
-        super().__init__(run.trace, view, listing)
+        super().__init__(run.trace, view)
         self._quantized, self._element, self._make_trials = run, element, trials
 
     @property

@@ -13,7 +13,7 @@ from explorer.hardware.lookup import ArchName
 from explorer.instructions.call import Call
 from explorer.kernels.quantized.steps import Steps
 from explorer.machine import Machine
-from explorer.text import Table, Tabular, counted, listed
+from explorer.text import Table, Tabular, counted
 
 MOST_ELEMENTS = 2**26  # of any one tensor
 MOST_TILES = 50_000
@@ -43,7 +43,7 @@ class QuantizedRun(Tabular):
         trace = self.trace
         shape = " × ".join(f"{size:,}" for size in self.tile)
         ran = f"{counted(len(trace.instructions), 'instruction')} in tiles of {shape}"
-        host = f"On the host, beforehand: {listed(self.host_work)}." if self.host_work else ""
+        host = f"On the host, beforehand: {'; '.join(self.host_work)}." if self.host_work else ""
         notes = [host or "Nothing was worked out on the host.", *map(str, trace.findings[:5])]
         return Table(
             f"{self.title} on {trace.arch.name}: {ran}, {trace.findings.summary()}", (), [], notes
