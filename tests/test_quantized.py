@@ -349,3 +349,9 @@ class TestFixpipeEpilogue:
     def test_what_it_cannot_express_is_refused(self, dtype, options, reason):
         with pytest.raises(ex.ExplorerError, match=f"unimplemented: .*{reason}.*vector"):
             ex.quantized_matmul(*ONES, dtype, epilogue="fixpipe", **options)
+
+
+def test_follow_reaches_the_end_of_the_longest_sum():
+    src, weights = np.full((1, 65535), 200, np.uint8), np.ones((65535, 1), np.int8)
+    steps = ex.quantized_matmul(src, weights, "int32", zero_points={"weights": 2}).follow(0)
+    assert (steps[0].working, steps[-1].value) == ("65,535 products", -200 * 65535)

@@ -89,10 +89,11 @@ class Store:
     def write(self, pattern: Pattern, data: Data) -> None:
         """`data` has a row for each repeat, or one row for all."""
         view = self.view(pattern)
-        if pattern.mask is None and not revisited(pattern):
+        if not revisited(pattern):
             shape = (-1, pattern.bursts, pattern.width)
-            view[0] = data.values.reshape(shape)
-            view[1] = data.marks.reshape(shape)
+            selected = pattern.mask is None or pattern.selected().reshape(shape)
+            np.copyto(view[0], data.values.reshape(shape), where=selected)
+            np.copyto(view[1], data.marks.reshape(shape), where=selected)
             return
         # A strided view is filled in no set order. With an index array, the later write wins.
         every_row = (pattern.repeats, pattern.row_bytes)

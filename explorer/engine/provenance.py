@@ -2,19 +2,21 @@
 
 from bisect import bisect_left, insort
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from explorer.engine.memory import UNWRITTEN, WRITTEN, Place
-from explorer.engine.moves import Move, schedule
+from explorer.engine.moves import Move, Operand, schedule
 from explorer.engine.origin import Kind, Origin
 from explorer.engine.record import Instruction
 from explorer.engine.replay import Lifetime, Replay
 from explorer.engine.tensor import Allocation, Tensor
 
 MOST_LINKS = 100_000
+
+Matters = Callable[[Instruction, Operand], bool]  # whether a source is to be followed
 
 
 class Moment(NamedTuple):
@@ -38,9 +40,10 @@ def follow(
     tensor: Tensor,
     address: int,
     moment: Moment,
+    matters: Matters = lambda _instruction, _source: True,
 ) -> Origin:
     """The origin of the element at an address, without values. `with_values` adds those."""
-    sweep = _Sweep(tensor, address)
+    sweep = _Sweep(tensor, address, matters)
     births = [event for event in lifetimes if event.begins and event.position <= moment.position]
     for position in range(moment.position, -1, -1):
         if position < len(instructions):
@@ -55,7 +58,8 @@ def follow(
 
 
 class _Sweep:
-    def __init__(self, tensor: Tensor, address: int) -> None:
+    def __init__(self, tensor: Tensor, address: int, matters: Matters) -> None:
+        self._matters = matters
         self._wants: defaultdict[Place, dict[int, list[Want]]] = defaultdict(dict)
         self._sorted: defaultdict[Place, list[int]] = defaultdict(list)
         self._ranks: dict[Origin, dict[Origin, tuple[int, int]]] = defaultdict(dict)
@@ -111,9 +115,10 @@ class _Sweep:
                 link.mark, links[position - into] = mark, link
             self._settle(place, address, links[position - into])
         # Only now are the sources asked for, since a turn reads before it writes.
+        sources = [pair for pair in enumerate(move.sources) if self._matters(instruction, pair[1])]
         for position, link in links.items():
             self._links.append(link)
-            for rank, source in enumerate(move.sources if kind == "computed" else ()):
+            for rank, source in sources if kind == "computed" else ():
                 fed = move.operation.feeds(move, rank, np.arange(position, position + size))
                 addresses = source.pattern.addresses(repeat, fed).tolist()
                 self._want(Want(link, source.tensor, rank), addresses)

@@ -5,7 +5,10 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
+from explorer.engine.moves import Operand
 from explorer.engine.origin import Origin
+from explorer.engine.provenance import Moment, follow, with_values
+from explorer.engine.record import Instruction
 from explorer.instructions.cube.fixpipe import Drain
 from explorer.instructions.cube.word import Fields, stages
 from explorer.text import Table, Tabular, counted
@@ -28,17 +31,31 @@ class Steps(Tabular, list[Step]):
     """A list of steps that prints well, and that `explore` can play."""
 
     def __init__(self, run: "QuantizedRun", at: int | tuple[int, ...]) -> None:
-        super().__init__(_follow(run.trace.origin(run.result, at), run.purpose))
+        trace, result, index = run.trace, run.result, run.result.flat_index(at)
+        end = Moment(len(trace.instructions))
+        origin = follow(
+            trace.instructions, trace.lifetimes, result, result[index].address, end, _matters
+        )
+        super().__init__(_steps(with_values(origin, trace.replay(), end), run.purpose))
         self.run, self.at = run, at
-        place = np.unravel_index(run.result.flat_index(at), run.result.shape)
-        self.element = f"{run.result.name}[{', '.join(map(str, place))}]"
+        place = np.unravel_index(index, result.shape)
+        self.element = f"{result.name}[{', '.join(map(str, place))}]"
 
     def _table(self) -> Table:
         rows = [(s.purpose, s.working, str(s.value), s.place) for s in self]
         return Table(f"The way to {self.element}", ("Step", "Working", "Value", "Held as"), rows)
 
 
-def _follow(origin: Origin, purpose: Callable[[int], str]) -> list[Step]:
+def _matters(instruction: Instruction, source: Operand) -> bool:
+    """The K terms of a sum are not listed, so they need not be followed."""
+    return (
+        source.tensor.buffer in ("L0C", "Bias")
+        if instruction.pipe == "M"
+        else "Reduce" not in instruction.name
+    )
+
+
+def _steps(origin: Origin, purpose: Callable[[int], str]) -> list[Step]:
     """Each link's first source is the value being worked on. A matrix product ends the chain."""
     links = [origin]
     while links[-1].sources and not _is_product(links[-1]):
@@ -47,7 +64,8 @@ def _follow(origin: Origin, purpose: Callable[[int], str]) -> list[Step]:
     for link in reversed(links):
         place = f"{link.dtype.name} in {link.buffer}"
         if link.instruction is None:
-            found.append(Step(f"Start from {link.element()}", "", link.value, place, None))
+            value = link.value if link.is_real else "unwritten"
+            found.append(Step(f"Start from {link.element()}", "", value, place, None))
         else:
             index = link.instruction.index
             found += (
@@ -85,7 +103,7 @@ def _arithmetic(link: Origin, is_last: bool) -> Iterator[tuple[str, str, Any, st
 
 
 def _applied(sign: str, operand: Any) -> str:
-    return f"− {-operand.item():.9g}" if sign == "+" and operand < 0 else f"{sign} {operand!s}"
+    return f"− {str(operand)[1:]}" if sign == "+" and operand < 0 else f"{sign} {operand!s}"
 
 
 def _range_text(link: Origin) -> str:
