@@ -1,0 +1,35 @@
+"""Exercises and their grader. docs/teaching.md shows how to write one."""
+
+from explorer.errors import ExplorerError, choice
+from explorer.exercises.attempt import Answer
+from explorer.exercises.catalog import EXERCISES
+from explorer.exercises.grader import grade
+from explorer.exercises.report import Contents, Grade, TaskCard
+from explorer.exercises.task import Budget, Case, Exercise, Inputs
+
+__all__ = ["Budget", "Case", "Exercise", "Inputs", "check", "exercise"]
+
+
+def exercise(name: str | Exercise | None = None) -> TaskCard | Contents:
+    """An exercise's task, with a picture of what it wants. With no name, the list of them all."""
+    return Contents(EXERCISES.values()) if name is None else TaskCard(_find(name))
+
+
+def check(name: str | Exercise, answer: Answer) -> Grade:
+    """Run a function on an exercise's inputs, and grade its values, findings and budget.
+
+    A wrong answer never raises. The result is true if it passed, and `explore` steps through it.
+    """
+    if callable(name):
+        raise ExplorerError('The name comes first, as in check("first-copy", answer).')
+    found = _find(name)
+    if not callable(answer):
+        raise ExplorerError(
+            f"answer must be a function, not {type(answer).__name__}. Write "
+            f"`{found.signature()}`, and pass its name without brackets."
+        )
+    return Grade(found, grade(found, answer))
+
+
+def _find(name: str | Exercise) -> Exercise:
+    return name if isinstance(name, Exercise) else EXERCISES[choice("exercise", name, EXERCISES)]

@@ -1,0 +1,123 @@
+"""One run of a learner's function, on one case. Whatever goes wrong in it becomes a sentence."""
+
+import inspect
+import io
+import traceback
+from collections.abc import Callable
+from contextlib import redirect_stdout
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from explorer.engine.dtypes import Array, as_elements
+from explorer.engine.record import Instructions
+from explorer.engine.replay import Replay
+from explorer.engine.tensor import Tensor
+from explorer.engine.trace import Trace
+from explorer.errors import ExplorerError
+from explorer.exercises.task import Case
+from explorer.machine import Machine
+
+Answer = Callable[..., object]
+
+MOST_CALLS = 2_000  # the longest solution takes under 50
+MOST_PRINTED = 2_000
+_PACKAGE = Path(__file__).parents[1]
+
+
+@dataclass(frozen=True)
+class Attempt:
+    case: Case
+    trace: Trace
+    outputs: dict[str, Tensor]
+    stopped: str  # why the function did not run to its end, if it did not
+    is_blank: bool  # it runs no instruction yet, or a `...` is still to be filled in
+    returned_something: bool
+    printed: str
+
+
+class _Runaway(BaseException):
+    """Not an Exception, so that a `try` inside the loop cannot keep it going."""
+
+
+class _Bounded(list[Any]):
+    def append(self, record: Any) -> None:
+        if len(self) >= MOST_CALLS:
+            raise _Runaway
+        super().append(record)
+
+
+class _BoundedInstructions(_Bounded, Instructions):
+    pass
+
+
+class _DecoyMachine(Machine):
+    """Its memory holds decoys, and its trace the true inputs, which only a replay then sees."""
+
+    _truth: Replay | None = None
+
+    def get_value(self, tensor: Tensor, index: int) -> Any:
+        """The scalar unit is part of the NPU, so it alone is told the true value."""
+        decoy = super().get_value(tensor, index)
+        moves = self.trace.instructions[-1].moves
+        self._truth = self._truth or self.trace.replay()
+        self._truth.seek(len(self.trace.instructions))
+        return moves[0].dst.tensor.view_in(self._truth.memory)[0] if moves else decoy
+
+
+def attempt(answer: Answer, case: Case, sync: str, decoy: Case | None = None) -> Attempt:
+    """With a `decoy`, Python sees that case's inputs, while the trace is of the true ones."""
+    m = (_DecoyMachine if decoy else Machine)(case.arch, False, sync, case.cores)
+    trace = m.trace
+    trace.instructions, trace.lifetimes = _BoundedInstructions(), _Bounded()
+    shown = (decoy or case).inputs
+    inputs = {name: _place(m, case.buffer(name), name, shown[name], True) for name in shown}
+    outputs = {n: _place(m, case.buffer(n), n, like, False) for n, like in case.outputs.items()}
+    for name, tensor in inputs.items():
+        tensor.allocation.preload = as_elements(name, case.inputs[name])
+
+    arguments = [m, *inputs.values(), *outputs.values(), *case.numbers.values()]
+    printed, returned, stopped, met_blank = io.StringIO(), None, _misfit(answer, case), False
+    if not stopped:
+        try:
+            with redirect_stdout(printed):
+                returned = answer(*arguments)
+        except (Exception, SystemExit, _Runaway) as error:
+            stopped, met_blank = _explain(error), "ellipsis" in str(error).lower()
+    preloads = sum(event.allocation.preload is not None for event in trace.lifetimes)
+    did_something = trace.instructions or trace.findings or preloads > len(inputs)
+    has_result = returned is not None and returned is not ...
+    is_blank = met_blank or not (stopped or did_something or has_result)
+    text = printed.getvalue()
+    text = text[:MOST_PRINTED] + "..." * (len(text) > MOST_PRINTED)
+    return Attempt(case, trace, outputs, stopped, is_blank, has_result, text)
+
+
+def _place(m: Machine, buffer: str, name: str, values: Array, is_input: bool) -> Tensor:
+    if buffer != "GM":
+        return m.alloc(buffer, name, values.size, values.dtype, values=values if is_input else None)
+    return m.gm(name, values) if is_input else m.gm(name, shape=values.shape, dtype=values.dtype)
+
+
+def _misfit(answer: Answer, case: Case) -> str:
+    try:
+        inspect.signature(answer).bind(*case.arguments)
+    except TypeError:
+        return f"Your function must take these arguments, in order: {', '.join(case.arguments)}."
+    return ""
+
+
+def _explain(error: BaseException) -> str:
+    """What stopped the function, and on which of the learner's lines."""
+    cause = f"{type(error).__name__}: {error}"
+    if isinstance(error, _Runaway):
+        cause = f"It made over {MOST_CALLS:,} instructions or tensors. Does every loop end?"
+    elif isinstance(error, ExplorerError):
+        cause = str(error)
+    frames = traceback.extract_tb(error.__traceback__)[1:]
+    # The first file is the answer's own. Frames in NumPy or the simulator would not help.
+    own = [frame for frame in frames if frame.filename == frames[0].filename]
+    if not own or _PACKAGE in Path(own[-1].filename).parents:
+        return f"Your function stopped. {cause}"
+    text = f" ({own[-1].line})" if own[-1].line else ""
+    return f"Your function stopped on line {own[-1].lineno}{text}. {cause}"

@@ -1,0 +1,66 @@
+"""Exercises on int8 rows that each have a scale."""
+
+import numpy as np
+
+from explorer.exercises.rules import casts_no_nan
+from explorer.exercises.task import Budget, Case, Exercise, Inputs
+
+LEAST_SCALE = 1e-6
+
+
+def dequantized(inputs: Inputs, rows: int) -> Case:
+    q = inputs.rng.integers(-128, 128, (rows, 64)).astype(np.int8)
+    if not inputs.seed:
+        q = inputs.small(rows, 64, dtype="int8")
+    scale = inputs.distinct(rows) / 4
+    budget = Budget(gm_read_bytes=q.nbytes + scale.nbytes, instructions=8)
+    return Case({"q": q, "scale": scale}, {"y": q * scale[:, None]}, {"rows": rows}, budget)
+
+
+def quantized(inputs: Inputs, rows: int) -> Case:
+    """Built backwards from the result, so that no quotient lies near a tie between two integers."""
+    rng, step = inputs.rng, inputs.distinct(rows, 1) / 4
+    exact = rng.integers(-126, 127, (rows, 64)) + rng.uniform(-0.4, 0.4, (rows, 64))
+    exact[np.arange(rows), rng.integers(0, 64, rows)] = rng.choice([-127, 127], rows)
+    exact[(2 + 3 * inputs.seed) % rows] = 0
+    x = (exact * step).astype(np.float32)
+    scale = np.maximum(np.abs(x).max(axis=1) / 127, LEAST_SCALE)
+    q = np.rint(x / scale[:, None]).astype(np.int8)
+    return Case({"x": x}, {"q": q, "scale": scale}, {"rows": rows})
+
+
+EXERCISES = [
+    Exercise(
+        name="dequantize-rows",
+        lesson=6,
+        level="medium",
+        task="Compute `y = q * scale`, where each row of `q` has its own scale.",
+        make=dequantized,
+        sizes=[(8,), (12,), (3,)],
+        needs=("Brcb",),
+        hints=[
+            "No cast leads from `int8` to `float32`. Go by way of `float16`.",
+            "Load the scales as one burst of DataCopyPad, and give each a block with Brcb.",
+            "A row is one repeat of Mul, with strides `(1, 1, 0, 8, 8, 1)`.",
+        ],
+    ),
+    Exercise(
+        name="quantize-rows",
+        lesson=6,
+        level="hard",
+        task=f"Give each row of `x` the scale `max(max|x| / 127, {LEAST_SCALE:g})`, and round "
+        "`x / scale` to the nearest `int8`. One row is all zeros, and no NaN may reach a cast.",
+        make=quantized,
+        sizes=[(8,), (16,)],
+        needs=("Brcb",),
+        rules=(casts_no_nan,),
+        tolerance=1e-5,
+        hints=[
+            'Use `abs`, `whole_reduce_max` with `order="ONLY_VALUE"`, and `muls` by 1 / 127.',
+            "Before you divide, raise the scales to the floor: `duplicate` it into a tensor, and "
+            "take the `max` of the two.",
+            'Cast with `"RINT"` from `float32` to `int16`, then to `float16`, then to `int8`. '
+            "Straight to `float16` would round twice.",
+        ],
+    ),
+]

@@ -1,0 +1,70 @@
+"""Exercises on building a broadcast tile, reusing it, and sharing the work among cores."""
+
+import numpy as np
+
+from explorer.exercises.task import Budget, Case, Exercise, Inputs, in_ub
+
+
+def stacked(inputs: Inputs, rows: int) -> Case:
+    x = inputs.distinct(64)
+    budget = Budget(ub_bytes=x.nbytes, gm_read_bytes=x.nbytes)
+    return Case({"x": x}, {"y": np.tile(x, (rows, 1))}, {"rows": rows}, budget)
+
+
+def widened(inputs: Inputs, blocks: int) -> Case:
+    column = inputs.distinct(8)
+    tile = np.repeat(column[:, None], 8 * blocks, axis=1)
+    budget, buffers = Budget(instructions=1 + (blocks - 1).bit_length()), in_ub("column", "tile")
+    return Case({"column": column}, {"tile": tile}, {"blocks": blocks}, budget, buffers)
+
+
+def banded(inputs: Inputs, rows: int, cores: int) -> Case:
+    x = inputs.distinct(rows)
+    budget = Budget(gm_read_bytes=x.nbytes, core_write_bytes=32 * -(-rows // cores))
+    y = np.repeat(x[:, None], 8, axis=1)
+    return Case({"x": x}, {"y": y}, {"rows": rows, "cores": cores}, budget, cores=cores)
+
+
+EXERCISES = [
+    Exercise(
+        name="build-once",
+        lesson=5,
+        task="Make every row of `y` a copy of `x`. You may read `x` from GM only once.",
+        make=stacked,
+        sizes=[(4,), (11,)],
+        hints=[
+            "A tile stays in UB after it has been copied out.",
+            "Copy in before the loop, and out inside it. Row `r` starts at `y[64 * r]`.",
+        ],
+    ),
+    Exercise(
+        name="keep-doubling",
+        lesson=5,
+        level="medium",
+        task="Fill each row of `tile` with its value from `column`. A row is `blocks` blocks wide, "
+        "a power of two. Start every row with one Brcb, then double the filled width with copies.",
+        make=widened,
+        sizes=[(8,), (2,), (32,)],
+        needs=("Brcb", "DataCopy"),
+        hints=[
+            "Brcb's eight blocks must land a whole row apart, which is `blocks` blocks.",
+            "One DataCopy has a burst for each row, `filled` blocks long, to `tile[8 * filled]`.",
+            "From the end of a burst to the start of the next is `blocks - filled`, on both sides.",
+        ],
+    ),
+    Exercise(
+        name="share-the-rows",
+        lesson=5,
+        level="hard",
+        task="Give each value of `x` a row of `y`, and share the rows so that no core has more "
+        "than it must. `m.core(k)` has the methods of `m`, and a UB of its own.",
+        make=banded,
+        sizes=[(32, 4), (50, 4), (9, 4)],
+        needs=("Brcb",),
+        hints=[
+            "Each core takes a band of `ceil(rows / cores)` rows. The last may get fewer, or none.",
+            "Allocate on the core that will use the tensor: `m.core(k).alloc(...)`.",
+            "A band need not be whole blocks of `x`, so load it with DataCopyPad.",
+        ],
+    ),
+]

@@ -1,0 +1,88 @@
+"""Grading: an answer runs on every case, until one shows something wrong."""
+
+from dataclasses import dataclass, field, replace
+
+from explorer.engine.findings import Findings
+from explorer.exercises.attempt import Answer, Attempt, attempt
+from explorer.exercises.sheet import Difference, Sheet, difference
+from explorer.exercises.task import Exercise
+
+SEEDS = (0, 1, 2)
+CARRIED_BY_PYTHON = (
+    "The result did not come through the buffers: replayed on other inputs, the same instructions "
+    "go wrong. Let instructions move and compute the values, not numpy() or values=."
+)
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """The first attempt that went wrong or, if none did, the first of all."""
+
+    attempt: Attempt
+    problems: list[str] = field(default_factory=list)
+    faults: Findings = field(default_factory=Findings)
+    difference: Difference | None = None
+    inputs_passed: int = 0
+    is_unanswered: bool = False
+
+    @property
+    def passed(self) -> bool:
+        return not (self.is_unanswered or self.problems or self.faults or self.difference)
+
+
+def grade(exercise: Exercise, answer: Answer) -> Verdict:
+    passes: list[Verdict] = []
+    for seed in SEEDS:
+        for size in exercise.sizes:
+            run = attempt(answer, exercise.case(size, seed), exercise.sync)
+            if run.is_blank and not passes:
+                return Verdict(run, is_unanswered=True)
+            verdict = _judge(exercise, run)
+            if not verdict.passed:
+                return replace(verdict, inputs_passed=len(passes))
+            passes.append(verdict)
+    # Every value was right. But Python can read the inputs too, so see what happens if it cannot.
+    for size in exercise.sizes:
+        case, decoy = exercise.case(size, SEEDS[-1]), exercise.case(size, SEEDS[-2])
+        verdict = _judge(exercise, attempt(answer, case, exercise.sync, decoy))
+        if not verdict.passed:
+            return replace(verdict, problems=[CARRIED_BY_PYTHON])
+    return replace(passes[0], inputs_passed=len(passes))
+
+
+def _judge(exercise: Exercise, run: Attempt) -> Verdict:
+    faults = Findings(finding for finding in run.trace.findings if finding.severity != "note")
+    if run.stopped:
+        return Verdict(run, [run.stopped], faults)
+    wrong = _first_difference(run, exercise.tolerance)
+    problems = _over_budget(run) + _broken_rules(exercise, run)
+    if wrong and run.returned_something:
+        problems.append(f"What you return is not graded. Leave the result in {wrong.right.name}.")
+    return Verdict(run, problems, faults, wrong)
+
+
+def _first_difference(run: Attempt, tolerance: float) -> Difference | None:
+    """The outputs are read from a replay, so only what the trace records can have made them."""
+    replay = run.trace.replay()
+    replay.seek(len(run.trace.instructions))
+    for name, wanted in run.case.outputs.items():
+        yours = Sheet.of_tensor(run.outputs[name], replay.memory, wanted.shape)
+        if found := difference(yours, Sheet.of_array(name, wanted), tolerance):
+            return found
+    return None
+
+
+def _over_budget(run: Attempt) -> list[str]:
+    return [
+        f"Over budget: {cost.used:,} {cost.what}, where the limit is {cost.allowed:,}."
+        for cost in run.case.budget.costs(run.trace)
+        if cost.used > cost.allowed
+    ]
+
+
+def _broken_rules(exercise: Exercise, run: Attempt) -> list[str]:
+    used = {each.name for each in run.trace.instructions}
+    broken = [f"This exercise asks for {name}." for name in exercise.needs if name not in used]
+    if "GetValue" in used and "GetValue" not in exercise.needs:
+        broken.append("GetValue takes one element at a time. Here, move whole blocks instead.")
+    return broken + [sentence for rule in exercise.rules if (sentence := rule(run.trace))]

@@ -1,0 +1,190 @@
+"""Two pictures: what an exercise gives and wants, and a wrong result beside the right one."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from explorer.engine.memory import PADDING, UNWRITTEN, WRITTEN
+from explorer.exercises.sheet import Difference, Sheet
+from explorer.exercises.task import Case
+from explorer.hardware.buffers import BLOCK_BYTES, BLOCKS_PER_REPEAT
+from explorer.plots.cells import cell_shapes, fault_shapes
+from explorer.plots.scene import WIDTH
+from explorer.plots.shapes import (
+    SMALL,
+    TEXT,
+    Area,
+    Box,
+    Label,
+    Shape,
+    Style,
+    shortened,
+    text_width,
+)
+from explorer.plots.values import Element
+
+HALF, GUTTER, GRID_WIDTH = WIDTH // 2, 66, 400
+HEADING_HEIGHT, ROW_PITCH, WIDEST_CELL = 42, 32, 100
+MOST_ELEMENT_COLUMNS, TASK_ROWS, COMPARED_ROWS = 16, 4, 6
+
+TITLE = TEXT._replace(size=15, bold=True)
+FIRST_WRONG = Style(ink="error", line=3.5, layer=5)
+_RIGHT, _CENTRED = SMALL._replace(align="right"), SMALL._replace(align="center")
+
+
+class Picture(NamedTuple):
+    shapes: list[Shape]
+    height: float
+
+
+class Grid(NamedTuple):
+    """A tensor cut into cells, and the rows and columns of them that are in view."""
+
+    size: int
+    row_elements: int
+    cell_elements: int
+    is_matrix: bool
+    rows: range
+    columns: range
+
+    def span(self, row: int, column: int) -> range:
+        """The elements of one cell. It is empty past the end of the tensor."""
+        start = row * self.row_elements + column * self.cell_elements
+        row_end = min((row + 1) * self.row_elements, self.size)
+        return range(start, min(start + self.cell_elements, row_end))
+
+    def cells(self, x: float, y: float) -> Iterator[tuple[Area, range]]:
+        for down, row in enumerate(self.rows):
+            for across, column in enumerate(self.columns):
+                if span := self.span(row, column):
+                    left, top = x + GUTTER + across * self.pitch, y + down * ROW_PITCH
+                    yield Area(left, top + HEADING_HEIGHT, self.pitch - 3, ROW_PITCH - 4), span
+
+    @property
+    def pitch(self) -> int:
+        widest = WIDEST_CELL if self.cell_elements > 1 else WIDEST_CELL // 2
+        return min(GRID_WIDTH // len(self.columns), widest)
+
+    @property
+    def height(self) -> int:
+        return HEADING_HEIGHT + ROW_PITCH * len(self.rows)
+
+    def note(self) -> str:
+        is_block = self.cell_elements > 1
+        cell = f"a block of {self.cell_elements} elements" if is_block else "an element"
+        shown = sum(len(span) for _, span in self.cells(0, 0))
+        return f"a cell is {cell}" + (" (part shown)" if shown < self.size else "")
+
+
+def grid_of(sheet: Sheet, most_rows: int, around: int = 0, by_element: bool = False) -> Grid:
+    """A matrix keeps its rows. A flat tensor is folded into rows of one repeat."""
+    values, per_block = sheet.values, BLOCK_BYTES // sheet.values.dtype.itemsize
+    is_matrix, per_cell = values.ndim > 1, 1 if by_element else per_block
+    per_row = values.shape[-1] if is_matrix else min(BLOCKS_PER_REPEAT * per_cell, values.size)
+    row, offset = divmod(around, per_row)
+    most_columns = MOST_ELEMENT_COLUMNS if by_element else BLOCKS_PER_REPEAT
+    rows = _window(row, -(-values.size // per_row), most_rows)
+    columns = _window(offset // per_cell, -(-per_row // per_cell), most_columns)
+    return Grid(values.size, per_row, per_cell, is_matrix, rows, columns)
+
+
+def _window(centre: int, count: int, most: int) -> range:
+    start = max(min(centre - most // 2, count - most), 0)
+    return range(start, min(start + most, count))
+
+
+def _grid_shapes(title: str, sheet: Sheet, grid: Grid, x: float, y: float) -> list[Shape]:
+    title = shortened(title, TITLE, 150)
+    note_at = (x + 14 + text_width(title, TITLE), y + 13)
+    shapes: list[Shape] = [Label(TITLE, (x + 4, y + 12), title), Label(SMALL, note_at, grid.note())]
+    for area, span in grid.cells(x, y):
+        shapes += _cell(area, sheet.run(span))
+        row, offset = divmod(span.start, grid.row_elements)
+        column = offset // grid.cell_elements
+        if row == grid.rows.start:
+            heading = f"{offset}" if grid.is_matrix else f"+{column}"
+            shapes.append(Label(_CENTRED, (area.centre[0], area.y - 9), heading))
+        if column == grid.columns.start:
+            shapes.append(Label(_RIGHT, (area.x - 6, area.centre[1]), _row_name(grid, row)))
+    return shapes
+
+
+def _cell(area: Area, run: tuple[Element, ...]) -> list[Shape]:
+    is_gap = all(element.mark == UNWRITTEN for element in run)
+    return cell_shapes(area, run, "gap" if is_gap else "live", "")
+
+
+def _red_corner(area: Area) -> Shape:
+    _frame, corner = fault_shapes(area, "error")
+    return corner
+
+
+def _row_name(grid: Grid, row: int) -> str:
+    if grid.is_matrix:
+        return f"row {row}"
+    first = row * BLOCKS_PER_REPEAT
+    word = "block " if grid.cell_elements > 1 and first < 100 else ""
+    return f"{word}{first}"
+
+
+def task_picture(case: Case) -> Picture:
+    """The inputs down the left, and the outputs that they should give down the right."""
+    shapes: list[Shape] = []
+    bottoms = []
+    for x, verb, tensors in ((0, "Given", case.inputs), (HALF, "Wanted", case.outputs)):
+        y = 2
+        for name, values in tensors.items():
+            sheet, short = Sheet.of_array(name, values), 32 if values.ndim == 1 else 16
+            grid = grid_of(sheet, TASK_ROWS, by_element=values.shape[-1] <= short)
+            shapes += _grid_shapes(f"{verb}: {name}", sheet, grid, x, y)
+            y += grid.height + 6
+        bottoms.append(y)
+    return _picture(shapes, max(bottoms))
+
+
+def difference_picture(found: Difference) -> Picture:
+    """The blocks around the first wrong element, on both sides, and then that block close up."""
+    grid = grid_of(found.right, COMPARED_ROWS, found.first)
+    shapes = _grid_shapes(f"Your {found.right.name}", found.yours, grid, 0, 2)
+    shapes += _grid_shapes(f"The right {found.right.name}", found.right, grid, HALF, 2)
+    for area, span in grid.cells(0, 2):
+        if found.first in span:
+            first_block = span
+            shapes += [Box(FIRST_WRONG, area), Box(FIRST_WRONG, area._replace(x=area.x + HALF))]
+        if found.is_wrong[span.start : span.stop].any():
+            shapes.append(_red_corner(area))
+    y = grid.height + 16
+    return _picture(shapes + _close_up(found, first_block, y) + _legend(y + 88), y + 112)
+
+
+def _close_up(found: Difference, block: range, y: float) -> list[Shape]:
+    ends = (found.right.element_name(index) for index in (block[0], block[-1]))
+    heading = "The first block that differs: " + " to ".join(dict.fromkeys(ends))
+    shapes: list[Shape] = [Label(TEXT, (4, y + 8), shortened(heading, TEXT, WIDTH - 8))]
+    pitch = min((HALF + GRID_WIDTH) / len(block), 70)
+    for top, name, sheet in ((y + 22, "yours", found.yours), (y + 50, "right", found.right)):
+        shapes.append(Label(_RIGHT, (GUTTER - 6, top + 12), name))
+        for offset, element in enumerate(sheet.run(block)):
+            area = Area(GUTTER + offset * pitch, top, pitch - 1, 24)
+            shapes += _cell(area, (element,))
+            if sheet is found.yours and found.is_wrong[block[offset]]:
+                shapes.append(_red_corner(area))
+    return shapes
+
+
+def _legend(y: float) -> list[Shape]:
+    entries = {
+        "first block that differs": Element(WRITTEN, "7", "7", "value7"),
+        "wrong": Element(WRITTEN, "7", "7", "value7"),
+        "unwritten": Element(UNWRITTEN, "", "", "padding"),
+        "padding": Element(PADDING, "", "?", "padding"),
+    }
+    swatches = [Area(GUTTER + x, y, 26, 18) for x in (0, 200, 300, 420)]
+    shapes = [Box(FIRST_WRONG, swatches[0]), _red_corner(swatches[1])]
+    for swatch, (name, element) in zip(swatches, entries.items(), strict=True):
+        shapes += _cell(swatch, (element,))
+        shapes.append(Label(SMALL, (swatch.right + 7, swatch.centre[1]), name))
+    return shapes
+
+
+def _picture(shapes: list[Shape], height: float) -> Picture:
+    return Picture(sorted(shapes, key=lambda shape: shape.style.layer), height)

@@ -1,0 +1,243 @@
+"""How a task and a grade are shown: text in a terminal, and HTML with a picture in a notebook."""
+
+import base64
+import re
+from collections.abc import Iterable, Sequence
+from html import escape
+from typing import Any, NamedTuple
+
+from explorer.engine.findings import Findings
+from explorer.engine.trace import Trace
+from explorer.errors import ExplorerError, integer
+from explorer.exercises.grader import SEEDS, Verdict
+from explorer.exercises.picture import Picture, difference_picture, task_picture
+from explorer.exercises.task import Case, Exercise
+from explorer.plots.palette import PAINTS
+from explorer.plots.scene import WIDTH
+from explorer.text import Table, Tabular, counted, listed
+
+MOST_FAULTS_SHOWN = 4
+PICTURE_SCALE = 1.5
+_PASSED_COLOUR = "#2e9e5b"
+
+
+class Passage(NamedTuple):
+    text: str
+    html: str
+
+
+def _plain(text: str) -> Passage:
+    """For anything that may hold a learner's own names or messages."""
+    return Passage(text, f'<div style="margin:3px 0">{escape(text)}</div>')
+
+
+def _prose(text: str) -> Passage:
+    """For an exercise's own sentences, in which backticks mark code."""
+    return Passage(text, re.sub(r"`([^`]+)`", r"<code>\1</code>", _plain(text).html))
+
+
+def _heading(title: str, rest: str) -> Passage:
+    return Passage(f"{title} {rest}", f"<div><b>{escape(title)}</b> {escape(rest)}</div>")
+
+
+def _folded(summary: str, html: str) -> str:
+    opening = '<details style="margin:3px 0"><summary style="cursor:pointer">'
+    return f"{opening}{escape(summary)}</summary>{html}</details>"
+
+
+class Card:
+    """Passages, a picture and more passages, each an output of its own."""
+
+    _colour = PAINTS["rule"].light
+
+    def _above(self) -> list[Passage]:
+        raise NotImplementedError
+
+    def _picture(self) -> Picture | None:
+        raise NotImplementedError
+
+    def _below(self) -> list[Passage]:
+        return []
+
+    def __repr__(self) -> str:
+        return _text(self._above() + self._below())
+
+    def _ipython_display_(self) -> None:
+        from IPython.display import publish_display_data
+
+        for bundle in self._bundles():
+            publish_display_data(bundle, {"image/png": {"width": WIDTH}})
+
+    def _bundles(self) -> list[dict[str, Any]]:
+        above, picture, below = self._above(), self._picture(), self._below()
+        if picture is None:
+            return [self._bundle(above + below)]
+        # Imported here, so that grading alone never loads matplotlib.
+        from explorer.plots.figure import compact_png, shapes_figure, to_png
+
+        png = base64.b64encode(compact_png(to_png(shapes_figure(*picture), PICTURE_SCALE)))
+        drawn = {"image/png": png.decode(), "text/plain": "<A picture of the tensors>"}
+        return [self._bundle(above), drawn, *([self._bundle(below)] if below else [])]
+
+    def _bundle(self, passages: Sequence[Passage]) -> dict[str, str]:
+        # The classes stop MathJax from reading a name such as $x$ as a formula.
+        html = (
+            '<div class="tex2jax_ignore mathjax_ignore" style="padding:2px 10px;'
+            f'border-left:4px solid {self._colour}">{"".join(p.html for p in passages)}</div>'
+        )
+        return {"text/plain": _text(passages), "text/html": html}
+
+
+def _text(passages: Iterable[Passage]) -> str:
+    return "\n".join(passage.text for passage in passages if passage.text)
+
+
+class TaskCard(Card):
+    """What `exercise` returns."""
+
+    def __init__(self, exercise: Exercise) -> None:
+        self.exercise = exercise
+
+    def _above(self) -> list[Passage]:
+        exercise, case = self.exercise, self.exercise.case()
+        limits = [f"{what} ≤ {most:,}" for what, most in case.budget.limits().items()]
+        several = len(exercise.sizes) > 1
+        facts = [
+            f"`{exercise.signature()}` gets {listed(_arguments(case))}.",
+            f'The machine has `sync="{exercise.sync}"`.' * (exercise.sync != "auto"),
+            f"Limits{' at this size' * several}: {'; '.join(limits)}." * bool(limits),
+            f"It is checked on {len(exercise.sizes)} such set-ups." * several,
+        ]
+        return [
+            _heading(exercise.name, f"({exercise.level})"),
+            _prose(exercise.task),
+            _prose(" ".join(filter(None, facts))),
+        ]
+
+    def _picture(self) -> Picture | None:
+        # A repair's check draws the right result anyway, beside the broken one.
+        return None if self.exercise.is_repair else task_picture(self.exercise.case())
+
+
+def _arguments(case: Case) -> list[str]:
+    tensors = [
+        f"`{name}` ({' × '.join(f'{n:,}' for n in values.shape)} {values.dtype.name} in "
+        f"{case.buffer(name)})"
+        for name, values in {**case.inputs, **case.outputs}.items()
+    ]
+    numbers = [f"`{name}` = {value:,}" for name, value in case.numbers.items()]
+    return [f"an {case.arch} machine", *tensors, *numbers]
+
+
+class Grade(Card):
+    """What `check` returns. It is true if the answer passed."""
+
+    def __init__(self, exercise: Exercise, verdict: Verdict) -> None:
+        self._exercise, self._verdict = exercise, verdict
+        if self.status != "unanswered":
+            self._colour = _PASSED_COLOUR if verdict.passed else PAINTS["error"].light
+
+    @property
+    def status(self) -> str:
+        """One of "passed", "failed" and "unanswered"."""
+        if self._verdict.is_unanswered:
+            return "unanswered"
+        return "passed" if self._verdict.passed else "failed"
+
+    @property
+    def trace(self) -> Trace:
+        """The run that the grade describes: the first to go wrong, or else the first of all."""
+        return self._verdict.attempt.trace
+
+    def hint(self, number: int = 1) -> str:
+        """One hint, counted from 1. Each gives away more than the last."""
+        hints = self._exercise.hints
+        if not hints:
+            raise ExplorerError(f"{self._exercise.name} has no hints.")
+        return hints[integer("number", number, 1, len(hints)) - 1]
+
+    def __bool__(self) -> bool:
+        return self._verdict.passed
+
+    def _above(self) -> list[Passage]:
+        verdict, run, name = self._verdict, self._verdict.attempt, self._exercise.name
+        if self.status == "unanswered":
+            advice = "Replace each ... with your own code, and run the cell again."
+            return [_heading("Not answered yet (未作答).", advice)]
+        printed = [Passage(run.printed.rstrip(), f"<pre>{escape(run.printed)}</pre>")]
+        printed *= bool(run.printed)
+        if verdict.passed:
+            return [*self._praise(), *printed]
+        total = len(SEEDS) * len(self._exercise.sizes)
+        passes, found = verdict.inputs_passed, verdict.difference
+        so_far = f"passes {passes} of {total} inputs, then " if passes else ""
+        values = found.sentence() if found else "The simulated values are right, but:"
+        return [
+            _heading("✗ Not yet (未通过).", f"{name} {so_far}fails on {run.case}."),
+            *([] if run.stopped else [_plain(values)]),
+            *map(_plain, verdict.problems),
+            *self._faults(),
+            *printed,
+        ]
+
+    def _praise(self) -> list[Passage]:
+        verdict, case = self._verdict, self._verdict.attempt.case
+        summary = f"is right on {counted(verdict.inputs_passed, 'input')}, with no fault."
+        costs = [f"{c.used:,} of {c.allowed:,} {c.what}" for c in case.budget.costs(self.trace)]
+        return [
+            _heading("✓ Passed (通过).", f"{self._exercise.name} {summary}"),
+            *([_plain(f"On {case} it uses {listed(costs)}.")] if costs else []),
+            *(_plain(f"Note ({note.code}): {note.message}") for note in self.trace.findings[:2]),
+        ]
+
+    def _faults(self) -> list[Passage]:
+        faults = self._verdict.faults
+        if not faults:
+            return []
+        shown = Findings(faults[:MOST_FAULTS_SHOWN])
+        lines = [
+            _heading(f"{f.severity.capitalize()} ({f.code}), {f.where()}:", f"{f.message} {f.hint}")
+            for f in shown
+        ]
+        lines += [_plain("The rest are in the grade's trace.findings.")] * (
+            len(faults) > len(shown)
+        )
+        if not self._exercise.is_repair:
+            return lines
+        summary = f"The simulator reports {faults.summary()}. Make your own diagnosis, then open."
+        return [Passage(_text(lines), _folded(summary, "".join(line.html for line in lines)))]
+
+    def _picture(self) -> Picture | None:
+        found = self._verdict.difference
+        return difference_picture(found) if found else None
+
+    def _below(self) -> list[Passage]:
+        if self._verdict.passed:
+            return []
+        passages = []
+        if found := self._verdict.difference:
+            origin = self.trace.origin(self._verdict.attempt.outputs[found.right.name], found.first)
+            if origin.instruction:
+                summary = f"Where {found.right.element_name(found.first)} came from"
+                chain = "\n".join("· " * depth + text for depth, _, text in origin.outline())
+                passages.append(Passage("", _folded(summary, f"<pre>{escape(chain)}</pre>")))
+        return passages + self._hints()
+
+    def _hints(self) -> list[Passage]:
+        """Each hint is folded inside the one before, so they open one at a time."""
+        hints, html = self._exercise.hints, ""
+        for number, hint in reversed(list(enumerate(hints, 1))):
+            html = _folded(f"Hint {number} of {len(hints)} (提示)", _prose(hint).html + html)
+        text = f"{counted(len(hints), 'hint')}: start with this grade's hint(1)."
+        return [Passage(text, html)] if hints else []
+
+
+class Contents(Tabular):
+    """What `exercise` returns when it is given no name."""
+
+    def __init__(self, exercises: Iterable[Exercise]) -> None:
+        self._exercises = list(exercises)
+
+    def _table(self) -> Table:
+        rows = [(str(each.lesson), each.name, each.level) for each in self._exercises]
+        return Table(counted(len(rows), "exercise"), ("Lesson", "Name", "Level"), rows)

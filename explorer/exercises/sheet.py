@@ -1,0 +1,68 @@
+"""A tensor's values with their marks, and where a learner's differ from the right ones."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from explorer.engine.dtypes import Array
+from explorer.engine.memory import UNWRITTEN, WRITTEN, Data, Memory
+from explorer.engine.tensor import Tensor
+from explorer.plots.values import Element, elements
+
+
+@dataclass(frozen=True)
+class Sheet:
+    name: str
+    values: Array
+    marks: Array  # one for each element
+
+    @classmethod
+    def of_array(cls, name: str, values: Array) -> "Sheet":
+        marks = np.where(np.ma.getmaskarray(values), UNWRITTEN, WRITTEN).astype(np.uint8)
+        return cls(name, np.ascontiguousarray(values), marks)
+
+    @classmethod
+    def of_tensor(cls, tensor: Tensor, memory: Memory, shape: tuple[int, ...]) -> "Sheet":
+        values, marks = memory[tensor.allocation.place].span(tensor.address, tensor.end)
+        lowest_marks = marks.reshape(*shape, tensor.dtype.itemsize).min(axis=-1)
+        return cls(tensor.name, values.view(tensor.dtype).reshape(shape), lowest_marks)
+
+    def run(self, span: range) -> tuple[Element, ...]:
+        """Some neighbouring elements, as pictures show them."""
+        part, dtype = slice(span.start, span.stop), self.values.dtype
+        marks = self.marks.reshape(-1)[part].repeat(dtype.itemsize)
+        return elements(Data(self.values.reshape(-1)[part].view(np.uint8), marks), dtype)
+
+    def element_name(self, index: int) -> str:
+        return f"{self.name}{[int(i) for i in np.unravel_index(index, self.values.shape)]}"
+
+
+@dataclass(frozen=True)
+class Difference:
+    yours: Sheet
+    right: Sheet
+    is_wrong: Array  # for each element, in a flat row
+
+    @property
+    def first(self) -> int:
+        return int(self.is_wrong.argmax())
+
+    def sentence(self) -> str:
+        span = range(self.first, self.first + 1)
+        (got,), (wanted,) = self.yours.run(span), self.right.run(span)
+        should = f"be {wanted.text}" if wanted.mark == WRITTEN else "stay unwritten"
+        return (
+            f"{self.right.element_name(self.first)} is {got.text}, but it should {should}. "
+            f"Wrong elements: {self.is_wrong.sum():,} of {self.is_wrong.size:,}."
+        )
+
+
+def difference(yours: Sheet, right: Sheet, tolerance: float) -> Difference | None:
+    """Unwritten bytes read as 0, so the marks must agree as well as the values."""
+    is_real, wants_value = yours.marks == WRITTEN, right.marks == WRITTEN
+    agrees = yours.values == right.values
+    if tolerance and right.values.dtype.kind not in "iu":
+        got, wanted = yours.values.astype(float), right.values.astype(float)
+        agrees = np.isclose(got, wanted, rtol=tolerance, atol=0)
+    is_wrong = np.where(wants_value, ~(is_real & agrees), is_real).reshape(-1)
+    return Difference(yours, right, is_wrong) if is_wrong.any() else None

@@ -1,0 +1,146 @@
+"""What an exercise is made of: a task, seeded cases, a budget and hints."""
+
+from collections import Counter
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from math import prod
+from typing import Any, Literal, NamedTuple
+
+import numpy as np
+from numpy.typing import DTypeLike
+
+from explorer.engine.dtypes import Array
+from explorer.engine.record import Instruction
+from explorer.engine.trace import Trace
+from explorer.errors import ExplorerError
+from explorer.kernels.lessons import counting
+
+Level = Literal["easy", "medium", "hard"]
+Rule = Callable[[Trace], str | None]  # a sentence on what a program does wrong, or None
+
+
+class Inputs:
+    """Seeded values. Those of seed 0 count up, so that the first picture is easy to read."""
+
+    def __init__(self, seed: int) -> None:
+        self.seed, self.rng = seed, np.random.default_rng(seed)
+
+    def distinct(self, *shape: int, dtype: str = "float32") -> Array:
+        """Whole numbers that differ as far as the type allows, so that a misplaced one shows."""
+        count = prod(shape)
+        pool = counting(4 * count, dtype)
+        return (self.rng.permutation(pool) if self.seed else pool)[:count].reshape(shape)
+
+    def small(self, *shape: int, dtype: str = "float32") -> Array:
+        """Whole numbers from 1 to 8, whose sums and products are exact."""
+        digits = self.rng.integers(0, 8, shape) if self.seed else np.indices(shape)[-1] % 8
+        return np.asarray(digits + 1, dtype)
+
+
+def copies_in(trace: Trace) -> list[Instruction]:
+    return [each for each in trace.instructions if each.bytes_moved("GM", "read")]
+
+
+def _most_written_by_a_core(trace: Trace) -> int:
+    written: Counter[int] = Counter()
+    for each in trace.instructions:
+        written[each.core] += each.bytes_moved("GM", "write")
+    return max(written.values(), default=0)
+
+
+_MEASURES: dict[str, tuple[str, Callable[[Trace], int]]] = {
+    "ub_bytes": ("bytes of UB", lambda trace: trace.peak("UB")),
+    "gm_read_bytes": ("bytes read from GM", lambda trace: trace.bytes_moved("GM", "read")),
+    "core_write_bytes": ("bytes written to GM by one core", _most_written_by_a_core),
+    "copies_in": ("copies from GM", lambda trace: len(copies_in(trace))),
+    "instructions": ("instructions", lambda trace: len(trace.instructions)),
+}
+
+
+class Cost(NamedTuple):
+    what: str
+    used: int
+    allowed: int
+
+
+class Budget(NamedTuple):
+    """The most that an answer may use. None sets no limit."""
+
+    ub_bytes: int | None = None
+    gm_read_bytes: int | None = None
+    core_write_bytes: int | None = None
+    copies_in: int | None = None
+    instructions: int | None = None
+
+    def limits(self) -> dict[str, int]:
+        """Each limit that is set, under the words for what it counts."""
+        return {_MEASURES[n][0]: most for n, most in self._asdict().items() if most is not None}
+
+    def costs(self, trace: Trace) -> list[Cost]:
+        limits = self.limits()
+        measures = _MEASURES.values()
+        return [Cost(what, used(trace), limits[what]) for what, used in measures if what in limits]
+
+
+@dataclass(frozen=True)
+class Case:
+    """One input of an exercise. An answer is called with a machine, then `inputs`, `outputs`
+    and `numbers` in order. A masked element of an output must be left without a value."""
+
+    inputs: Mapping[str, Array]
+    outputs: Mapping[str, Array]
+    numbers: Mapping[str, int] = field(default_factory=dict)
+    budget: Budget = field(default_factory=Budget)
+    buffers: Mapping[str, str] = field(default_factory=dict)  # of the tensors that are not in GM
+    arch: str = "A2A3"
+    cores: int = 1
+
+    @property
+    def arguments(self) -> list[str]:
+        return ["m", *self.inputs, *self.outputs, *self.numbers]
+
+    def buffer(self, name: str) -> str:
+        return self.buffers.get(name, "GM")
+
+    def __str__(self) -> str:
+        """What tells it from other cases: 'A2A3 (float32, rows = 12)'."""
+        types = [values.dtype.name for values in self.inputs.values()][:1]
+        numbers = [f"{name} = {value:,}" for name, value in self.numbers.items()]
+        return f"{self.arch} ({', '.join([*types, *numbers])})"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Exercise:
+    """`make(inputs, *size)` gives a case for each of `sizes`. Text in `backticks` is code."""
+
+    name: str
+    task: str
+    make: Callable[..., Case]
+    hints: Sequence[str] = ()
+    sizes: Sequence[tuple[Any, ...]] = ((),)
+    level: Level = "easy"
+    lesson: int | None = None
+    sync: str = "auto"
+    needs: tuple[str, ...] = ()  # instructions that must be used; GetValue is refused unless here
+    rules: tuple[Rule, ...] = ()
+    tolerance: float = 0  # relative, for results that depend on the order of rounding
+    is_repair: bool = False  # the learner starts from a broken program, and does the diagnosis
+
+    def __post_init__(self) -> None:
+        if not self.sizes:
+            raise ExplorerError(f"sizes is empty, so {self.name} would pass any answer.")
+
+    def case(self, size: tuple[Any, ...] | None = None, seed: int = 0) -> Case:
+        return self.make(Inputs(seed), *(self.sizes[0] if size is None else size))
+
+    def signature(self) -> str:
+        return f"def answer({', '.join(self.case().arguments)})"
+
+
+def in_ub(*names: str) -> dict[str, str]:
+    return dict.fromkeys(names, "UB")
+
+
+def left_unwritten(shape: int | tuple[int, ...], dtype: DTypeLike) -> Array:
+    """An output of which nothing is to be written, until parts of it are assigned."""
+    return np.ma.masked_array(np.zeros(shape, dtype), mask=True)
