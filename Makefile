@@ -16,6 +16,7 @@ test: .venv/for-test
 benchmark: .venv/for-test
 	$(BIN)/python -m benchmarks.broadcast
 	$(BIN)/python -m benchmarks.player
+	$(BIN)/python -m benchmarks.lessons
 
 notebooks: .venv/for-test
 	$(BIN)/python -m tools.run_notebooks

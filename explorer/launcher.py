@@ -18,12 +18,13 @@ def lessons_folder() -> Path:
     return package / "lessons" if (package / "lessons").is_dir() else package.parent / "notebooks"
 
 
-def place_lessons(folder: Path) -> list[str]:
+def place_lessons(folder: Path, with_solutions: bool = False) -> list[str]:
     """Copy the lessons that are missing, touch nothing else, and say what was done."""
-    folder.mkdir(parents=True, exist_ok=True)
-    copied, kept = 0, []
-    for lesson in sorted(lessons_folder().glob("*.ipynb")):
-        target = folder / lesson.name
+    source, copied, kept = lessons_folder(), 0, []
+    solutions = source.glob("solutions/*.ipynb") if with_solutions else ()
+    for lesson in sorted([*source.glob("*.ipynb"), *solutions]):
+        target = folder / lesson.relative_to(source)
+        target.parent.mkdir(parents=True, exist_ok=True)
         if not (target.exists() or target.is_symlink()):
             shutil.copyfile(lesson, target)
             copied += 1
@@ -46,6 +47,9 @@ def _parser() -> argparse.ArgumentParser:
         default=DEFAULT_FOLDER,
         help="the working folder; notebooks already there are kept (default: %(default)s)",
     )
+    parser.add_argument(
+        "--solutions", action="store_true", help="also copy the solutions to the exercises"
+    )
     parser.add_argument("--no-launch", action="store_true", help="only put the lessons in place")
     return parser
 
@@ -55,7 +59,7 @@ def main(arguments: Sequence[str] | None = None) -> None:
     options, for_jupyter = parser.parse_known_args(arguments)
     folder = options.dir.expanduser().resolve()
     try:
-        print("\n".join(place_lessons(folder)), flush=True)
+        print("\n".join(place_lessons(folder, options.solutions)), flush=True)
     except OSError as error:
         reason = "it is not a folder" if folder.is_file() else error.strerror
         parser.error(f"cannot put the lessons in {folder}: {reason}. Choose another with --dir.")

@@ -6,15 +6,13 @@ import re
 import subprocess
 import sys
 import zipfile
-from pathlib import Path
 
 import pytest
 
 import explorer as ex
 from explorer.launcher import main
+from tests.lessons import LESSONS, ROOT, SOLUTIONS
 
-ROOT = Path(__file__).parents[1]
-LESSONS = sorted(ROOT.glob("notebooks/*.ipynb"))
 DOCS = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 LAYERS = ["errors", "text", "hardware", "engine", "instructions", "machine", "kernels"]
 LAYERS += ["analysis", "plots", "widgets", "exercises", "__init__", "launcher", "__main__"]
@@ -66,6 +64,13 @@ def test_a_built_wheel_works_on_its_own(tmp_path):
     python("-m", "explorer", "--no-launch", cwd=site)
     placed = sorted(path.name for path in (site / "buffer-explorer-lessons").iterdir())
     assert placed == [lesson.name for lesson in LESSONS]
+    python("-m", "explorer", "--no-launch", "--solutions", cwd=site)
+    solutions = site / "buffer-explorer-lessons/solutions" / SOLUTIONS.name
+    assert solutions.read_bytes() == SOLUTIONS.read_bytes()
+
+
+def is_panel(cell):
+    return cell["cell_type"] == "code" and "ex.explore(" in "".join(cell["source"][-1:])
 
 
 @pytest.mark.parametrize("lesson", LESSONS, ids=lambda path: path.name)
@@ -73,7 +78,7 @@ def test_a_lesson_reads_without_a_kernel(lesson):
     text = lesson.read_text()
     assert len(text) < 1_000_000
     assert "vnd.jupyter.widget" not in text
-    panels = [c for c in json.loads(text)["cells"] if "ex.explore(" in "".join(c["source"][-1:])]
+    panels = [c for c in json.loads(text)["cells"] if is_panel(c)]
     assert panels
     assert all("image/png" in cell["outputs"][-1]["data"] for cell in panels)
 

@@ -21,7 +21,8 @@ def refresh(path: Path) -> None:
 
 
 if __name__ == "__main__":
-    lessons = Path(__file__).parents[1].glob("notebooks/*.ipynb")
-    for lesson in map(Path, sys.argv[1:] or sorted(lessons)):
+    folder = Path(__file__).parents[1] / "notebooks"
+    everything = sorted([*folder.glob("*.ipynb"), *folder.glob("solutions/*.ipynb")])
+    for lesson in map(Path, sys.argv[1:] or everything):
         refresh(lesson)
         print(f"{lesson.name}: {lesson.stat().st_size // 1024} KiB")

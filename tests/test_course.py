@@ -1,0 +1,112 @@
+"""Every lesson has one shape, and together they cover the misconceptions and the exercises."""
+
+import ast
+import re
+from itertools import pairwise
+
+import pytest
+
+import explorer as ex
+from explorer.exercises.catalog import EXERCISES
+from tests.lessons import LESSONS, ROOT, answers, cells, function
+
+each_lesson = pytest.mark.parametrize("lesson", LESSONS, ids=lambda path: path.stem)
+MISCONCEPTIONS = {
+    "buffer sizes count elements": 1,
+    "double buffering is free": 1,
+    "Brcb fills a row, one value per repeat": 2,
+    "counts have no limit": 2,
+    "any offset or length will do": 3,
+    "all strides share one unit": 3,
+    "lines finish in order": 4,
+    "no error means a right result": 9,
+}
+GUIDE = (ROOT / "docs/teaching.md").read_text("utf-8")
+
+
+def number(lesson):
+    return int(lesson.name[:2])
+
+
+def prose(lesson):
+    return "\n\n".join(source for kind, source in cells(lesson) if kind == "markdown")
+
+
+def section(lesson, title):
+    return prose(lesson).partition(f"\n## {title}\n")[2].partition("\n## ")[0]
+
+
+@each_lesson
+def test_it_opens_with_its_number_and_goals(lesson):
+    title, goals = prose(lesson).split("\n\n")[:2]
+    assert title.startswith(f"# {number(lesson)}. ")
+    assert goals.startswith("After this lesson you can")
+    assert lesson == LESSONS[0] or f"]({lesson.name})" in prose(LESSONS[0])
+
+
+@each_lesson
+def test_it_ends_with_a_quiz_exercises_a_summary_and_a_link(lesson):
+    assert re.findall(r"^## (.+)", prose(lesson), re.M)[-3:] == ["Quiz", "Exercises", "Summary"]
+    assert 2 <= section(lesson, "Quiz").count("<details><summary>Answer</summary>") <= 5
+    summary = section(lesson, "Summary")
+    assert len(re.findall(r"^- ", summary, re.M)) >= 3
+    assert re.search(r"小结.*[\u4e00-\u9fff]{4}", summary, re.DOTALL)
+    onward = (number(lesson) + 1) % 10
+    last_line = cells(lesson)[-1][1].splitlines()[-1]
+    assert re.fullmatch(rf"Next: \[{onward}\. .+\]\(0{onward}_\w+\.ipynb\)", last_line)
+
+
+@each_lesson
+def test_a_prediction_comes_before_each_panel(lesson):
+    for (_, before), (kind, source) in pairwise(cells(lesson)):
+        if kind == "code" and "ex.explore(" in source:
+            assert re.search(r"\*\*[^*]+\?\*\*", before), source
+
+
+@each_lesson
+def test_every_number_in_the_prose_is_in_an_assert(lesson):
+    """Single digits are left out, since most of them only count steps or name lessons."""
+    code = ast.parse("\n".join(source for kind, source in cells(lesson) if kind == "code"))
+    asserts = [node for node in ast.walk(code) if isinstance(node, ast.Assert)]
+    checked = {n.value for a in asserts for n in ast.walk(a) if isinstance(n, ast.Constant)}
+    text = re.sub(r"`[^`]*`|\]\([^)]*\)", "", prose(lesson))
+    written = re.findall(r"(?<![\w.])\d+(?:,\d{3})*(?:\.\d+)?(?!\w)", text, re.ASCII)
+    stated = {float(each.replace(",", "")) for each in written if len(each) > 1}
+    assert stated - checked == set()
+
+
+@each_lesson
+def test_its_exercises_are_shown_and_left_unsolved(lesson):
+    own = [name for name, each in EXERCISES.items() if each.lesson == number(lesson)]
+    starters = answers(lesson)
+    assert list(starters) == own
+    for name, source in starters.items():
+        assert ("code", f'ex.exercise("{name}")') in cells(lesson)
+        assert source.startswith(EXERCISES[name].signature())
+        expected = "failed" if EXERCISES[name].is_repair else "unanswered"
+        assert ex.check(name, function(source)).status == expected
+
+
+def test_each_misconception_is_corrected_where_the_guide_says():
+    pattern = r"> \*\*Misconception: (.+?)\.\*\* \w"
+    met = {(text, number(each)) for each in LESSONS for text in re.findall(pattern, prose(each))}
+    for text, lesson in MISCONCEPTIONS.items():
+        assert (text, lesson) in met
+        assert f"| {text} | {lesson} |" in GUIDE
+
+
+def test_the_guide_lists_each_exercise_by_lesson_and_level():
+    rows = re.findall(r"^\| (\d) \|(.*)\|(.*)\|(.*)\|$", GUIDE.partition("## Exercises")[2], re.M)
+    listed = {
+        (name, int(lesson), level)
+        for lesson, *columns in rows
+        for level, column in zip(("easy", "medium", "hard"), columns, strict=True)
+        for name in re.findall(r"`(.+?)`", column)
+    }
+    assert listed == {(each.name, each.lesson, each.level) for each in EXERCISES.values()}
+
+
+def test_the_plan_fills_ninety_minutes():
+    slots = [tuple(map(int, slot)) for slot in re.findall(r"^\| (\d+) to (\d+) \|", GUIDE, re.M)]
+    assert (slots[0][0], slots[-1][1]) == (0, 90)
+    assert all(earlier[1] == later[0] for earlier, later in pairwise(slots))
