@@ -88,7 +88,7 @@ def test_its_exercises_are_shown_and_left_unsolved(lesson):
 
 
 def test_each_misconception_is_corrected_where_the_guide_says():
-    pattern = r"> \*\*Misconception: (.+?)\.\*\* \w"
+    pattern = r'> \*\*Misconception \(误区\): "(.+?)"\.\*\* In fact'
     met = {(text, number(each)) for each in LESSONS for text in re.findall(pattern, prose(each))}
     for text, lesson in MISCONCEPTIONS.items():
         assert (text, lesson) in met

@@ -42,7 +42,7 @@ NEAR_MISSES = [
     ("build-once", "range(rows):", "range(rows):\n        m.data_copy(tile, x, 64)", "read from"),
     ("keep-doubling", "blocks - filled", "blocks", "(bounds)"),
     ("share-the-rows", "m.core(k)", "m", "1,024 bytes written to GM by one core"),
-    ("dequantize-rows", "(half, packed", "(tile, packed", "Not yet"),
+    ("dequantize-rows", "(half, packed", "(tile, packed", "y[0, 0] is unwritten"),
     ("dequantize-rows", "(1, 4 * rows,", "(rows, 4,", "is padding"),
     ("quantize-rows", "m.max(steps, steps, floor, rows)", "", "is given NaN"),
     ("quantize-rows", 'work, "RINT"', 'work, "TRUNC"', "q[0, "),

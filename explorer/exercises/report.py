@@ -6,7 +6,6 @@ from collections.abc import Iterable, Sequence
 from html import escape
 from typing import Any, NamedTuple
 
-from explorer.engine.findings import Findings
 from explorer.engine.trace import Trace
 from explorer.errors import ExplorerError, integer
 from explorer.exercises.grader import SEEDS, Verdict
@@ -101,17 +100,17 @@ class TaskCard(Card):
     def _above(self) -> list[Passage]:
         exercise, case = self.exercise, self.exercise.case()
         limits = [f"{what} ≤ {most:,}" for what, most in case.budget.limits().items()]
-        several = len(exercise.sizes) > 1
+        sizes = len(exercise.sizes)
         facts = [
             f"`{exercise.signature()}` gets {listed(_arguments(case))}.",
             f'The machine has `sync="{exercise.sync}"`.' * (exercise.sync != "auto"),
-            f"Limits{' at this size' * several}: {'; '.join(limits)}." * bool(limits),
-            f"It is checked on {len(exercise.sizes)} such set-ups." * several,
+            f"That is the first of {sizes} set-ups that are checked." * (sizes > 1),
         ]
         return [
             _heading(exercise.name, f"({exercise.level})"),
             _prose(exercise.task),
             _prose(" ".join(filter(None, facts))),
+            *([_heading("Budget:", "; ".join(limits))] if limits else []),
         ]
 
     def _picture(self) -> Picture | None:
@@ -194,7 +193,7 @@ class Grade(Card):
         faults = self._verdict.faults
         if not faults:
             return []
-        shown = Findings(faults[:MOST_FAULTS_SHOWN])
+        shown = faults[:MOST_FAULTS_SHOWN]
         lines = [
             _heading(f"{f.severity.capitalize()} ({f.code}), {f.where()}:", f"{f.message} {f.hint}")
             for f in shown
@@ -204,7 +203,7 @@ class Grade(Card):
         )
         if not self._exercise.is_repair:
             return lines
-        summary = f"The simulator reports {faults.summary()}. Make your own diagnosis, then open."
+        summary = f"The simulator reports {faults.summary()}. Open this once you have a diagnosis."
         return [Passage(_text(lines), _folded(summary, "".join(line.html for line in lines)))]
 
     def _picture(self) -> Picture | None:

@@ -78,6 +78,7 @@ EXERCISES = [
         lesson=1,
         level="hard",
         task="Compute `y = x + 1` in 1 KiB of UB, with as few copies from GM as that allows. "
+        "`count` is a multiple of 8. "
         "`m.adds(dst, src, 1, n)` adds 1 to `n` elements, and `x[start]` is `x` from `start` on.",
         make=through_one_kib,
         sizes=[(1024,), (1000,), (40,)],

@@ -113,7 +113,7 @@ EXERCISES = [
     Repair(
         name="bug-does-not-fit",
         level="medium",
-        task="This should compute `y = 2 * x`. It stopped building when a second buffer was added "
+        task="This should compute `y = 2 * x`. It has failed ever since a second buffer was added "
         "for speed. Keep the double buffering.",
         make=doubled,
         sizes=[(96_000,)],
@@ -126,7 +126,7 @@ EXERCISES = [
     Repair(
         name="bug-sometimes-zero",
         level="medium",
-        task="This should put the largest element of `x` in `y`. On a device it sometimes gives 0, "
+        task="This should put the largest element of `x` in `y`. On a device it may give 0, "
         "although there is a barrier before the read.",
         make=largest,
         sync="manual",
