@@ -89,7 +89,8 @@ def attempt(answer: Answer, case: Case, sync: str, decoy: Case | None = None) ->
     has_result = returned is not None and returned is not ...
     is_blank = met_blank or not (stopped or did_something or has_result)
     text = printed.getvalue()
-    text = text[:MOST_PRINTED] + "..." * (len(text) > MOST_PRINTED)
+    if len(text) > MOST_PRINTED:
+        text = text[:MOST_PRINTED] + "..."
     return Attempt(case, trace, outputs, stopped, is_blank, has_result, text)
 
 

@@ -39,6 +39,10 @@ def _heading(title: str, rest: str) -> Passage:
     return Passage(f"{title} {rest}", f"<div><b>{escape(title)}</b> {escape(rest)}</div>")
 
 
+def _verbatim(text: str) -> str:
+    return f"<pre>{escape(text)}</pre>"
+
+
 def _folded(summary: str, html: str) -> str:
     opening = '<details style="margin:3px 0"><summary style="cursor:pointer">'
     return f"{opening}{escape(summary)}</summary>{html}</details>"
@@ -99,19 +103,18 @@ class TaskCard(Card):
 
     def _above(self) -> list[Passage]:
         exercise, case = self.exercise, self.exercise.case()
-        limits = [f"{what} ≤ {most:,}" for what, most in case.budget.limits().items()]
-        sizes = len(exercise.sizes)
-        facts = [
-            f"`{exercise.signature()}` gets {listed(_arguments(case))}.",
-            f'The machine has `sync="{exercise.sync}"`.' * (exercise.sync != "auto"),
-            f"That is the first of {sizes} set-ups that are checked." * (sizes > 1),
-        ]
-        return [
-            _heading(exercise.name, f"({exercise.level})"),
-            _prose(exercise.task),
-            _prose(" ".join(filter(None, facts))),
-            *([_heading("Budget:", "; ".join(limits))] if limits else []),
-        ]
+        facts = f"`{exercise.signature()}` gets {listed(_arguments(case))}."
+        if len(exercise.sizes) > 1:
+            facts += f" That is the first of {len(exercise.sizes)} set-ups that are checked."
+        if exercise.sync != "auto":
+            facts += f' The machine has `sync="{exercise.sync}"`.'
+        if exercise.needs:
+            facts += f" It must use {listed(exercise.needs)}."
+        title = _heading(exercise.name, f"({exercise.level})")
+        passages = [title, _prose(exercise.task), _prose(facts)]
+        if limits := [f"{what} ≤ {most:,}" for what, most in case.budget.limits().items()]:
+            passages.append(_heading("Budget:", "; ".join(limits)))
+        return passages
 
     def _picture(self) -> Picture | None:
         # A repair's check draws the right result anyway, beside the broken one.
@@ -163,8 +166,7 @@ class Grade(Card):
         if self.status == "unanswered":
             advice = "Replace each ... with your own code, and run the cell again."
             return [_heading("Not answered yet (未作答).", advice)]
-        printed = [Passage(run.printed.rstrip(), f"<pre>{escape(run.printed)}</pre>")]
-        printed *= bool(run.printed)
+        printed = [Passage(run.printed.rstrip(), _verbatim(run.printed))] if run.printed else []
         if verdict.passed:
             return [*self._praise(), *printed]
         total = len(SEEDS) * len(self._exercise.sizes)
@@ -198,9 +200,8 @@ class Grade(Card):
             _heading(f"{f.severity.capitalize()} ({f.code}), {f.where()}:", f"{f.message} {f.hint}")
             for f in shown
         ]
-        lines += [_plain("The rest are in the grade's trace.findings.")] * (
-            len(faults) > len(shown)
-        )
+        if len(faults) > len(shown):
+            lines.append(_plain("The rest are in the grade's trace.findings."))
         if not self._exercise.is_repair:
             return lines
         summary = f"The simulator reports {faults.summary()}. Open this once you have a diagnosis."
@@ -219,7 +220,7 @@ class Grade(Card):
             if origin.instruction:
                 summary = f"Where {found.right.element_name(found.first)} came from"
                 chain = "\n".join("· " * depth + text for depth, _, text in origin.outline())
-                passages.append(Passage("", _folded(summary, f"<pre>{escape(chain)}</pre>")))
+                passages.append(Passage("", _folded(summary, _verbatim(chain))))
         return passages + self._hints()
 
     def _hints(self) -> list[Passage]:
