@@ -7,6 +7,7 @@ from explorer.engine.findings import Finding, SimulationError
 from explorer.engine.tensor import Tensor
 from explorer.engine.trace import Trace
 from explorer.errors import ExplorerError
+from explorer.exercises import check, exercise
 from explorer.hardware.arch import Arch
 from explorer.hardware.catalog import ARCHITECTURES
 from explorer.hardware.lookup import get_arch
@@ -37,6 +38,8 @@ __all__ = [
     "bank_conflicts",
     "broadcast_tiling",
     "broadcast_to",
+    "check",
+    "exercise",
     "explore",
     "fixpipe_word",
     "get_arch",

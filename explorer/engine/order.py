@@ -146,7 +146,11 @@ class PipeOrder:
         return [
             race
             for pipe, race in latest.items()
-            if all(self._finished[o][pipe] < race.earlier.index for o in latest.keys() - {pipe})
+            if all(
+                self._finished[other][pipe] < race.earlier.index
+                for other, later in latest.items()
+                if later.earlier.index > race.earlier.index
+            )
         ]
 
     def _races_of(self, pipe: str, operand: Operand, kind: str) -> Iterator[Race]:
