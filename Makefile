@@ -15,6 +15,7 @@ test: .venv/for-test
 
 benchmark: .venv/for-test
 	$(BIN)/python -m benchmarks.broadcast
+	$(BIN)/python -m benchmarks.matmul
 	$(BIN)/python -m benchmarks.player
 	$(BIN)/python -m benchmarks.lessons
 

@@ -15,6 +15,7 @@ SOLVED = answers(SOLUTIONS)
 
 # An exercise, a piece of its solution, what a learner might write instead, and the feedback.
 NEAR_MISSES = [
+    ("load-the-fractals", "(row, across, down,", "(row * across, across, 1,", "but it should be"),
     ("first-copy", "(y, tile,", "(tile, y,", "y[0] is unwritten, but it should be 1."),
     ("first-copy", "tile, count)", "tile, 16)", "passes 1 of 6 inputs"),
     ("bytes-to-elements", " // x.dtype.itemsize", "", "Over budget: 512 bytes of UB"),

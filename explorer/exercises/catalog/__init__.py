@@ -1,10 +1,19 @@
 """Every exercise of the course, in the order of its lessons."""
 
-from explorer.exercises.catalog import brcb, buffers, copies, quantization, repairs, rows, tiling
+from explorer.exercises.catalog import (
+    brcb,
+    buffers,
+    copies,
+    cube,
+    quantization,
+    repairs,
+    rows,
+    tiling,
+)
 
 _ALL = [
     exercise
-    for module in (buffers, brcb, copies, rows, tiling, quantization, repairs)
+    for module in (buffers, brcb, copies, rows, tiling, quantization, cube, repairs)
     for exercise in module.EXERCISES
 ]
 EXERCISES = {each.name: each for each in sorted(_ALL, key=lambda each: each.lesson or 0)}
