@@ -6,12 +6,14 @@ from collections.abc import Callable
 
 QUIET_SECONDS, UPDATE_SECONDS = 2.0, 0.25
 
+Report = Callable[[float], None] | None
+
 
 class Meter:
     """Calls `report` with the fraction done. Without one, a slow run prints its own line."""
 
-    def __init__(self, name: str, total: int, report: Callable[[float], None] | None) -> None:
-        self._name, self._total, self._report = name, max(total, 1), report
+    def __init__(self, name: str, total: int, report: Report, unit: str = "instructions") -> None:
+        self._name, self._total, self._report, self._unit = name, max(total, 1), report, unit
         self._due = time.monotonic() + (UPDATE_SECONDS if report else QUIET_SECONDS)
         self._printed = False
 
@@ -28,7 +30,7 @@ class Meter:
             self._report(fraction)
             return
         self._printed = True
-        line = f"\r{self._name}: {fraction:.0%} of {self._total:,} instructions"
+        line = f"\r{self._name}: {fraction:.0%} of {self._total:,} {self._unit}"
         print(line, end="", file=sys.stderr, flush=True)
 
     def __exit__(self, error: object, *_: object) -> None:

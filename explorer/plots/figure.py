@@ -1,11 +1,13 @@
 """Painting one step of a scene with matplotlib. widgets/painter.js does the same in the browser."""
 
 import io
+import re
 import warnings
 from collections.abc import Sequence
 from itertools import groupby
+from typing import Any
 
-from matplotlib import rc_context, rcParamsDefault
+from matplotlib import rc_context
 from matplotlib.axes import Axes
 from matplotlib.collections import PolyCollection
 from matplotlib.figure import Figure
@@ -15,29 +17,72 @@ from PIL import Image
 from explorer.engine.findings import Finding
 from explorer.plots.palette import PAINTS
 from explorer.plots.scene import HEIGHT, WIDTH, Scene
-from explorer.plots.shapes import TEXT, Area, Bands, Box, Label, Line, Point, Shape, Style, wrapped
+from explorer.plots.shapes import (
+    SMALL,
+    TEXT,
+    Area,
+    Bands,
+    Box,
+    Label,
+    Line,
+    Point,
+    Shape,
+    Style,
+    text_width,
+    wrapped,
+)
 
 DPI = 72  # so that one of matplotlib's points is one of the scene's pixels
 LINE_HEIGHT = 21
+CAPTION = TEXT._replace(size=15)
 
+# The later families serve a viewer of an SVG who lacks DejaVu, and characters that it lacks.
+_SANS, _MONO = ["DejaVu Sans", "sans-serif"], ["DejaVu Sans Mono", "monospace", "sans-serif"]
+_SAVING: dict[Any, Any] = {
+    "savefig.bbox": None,  # a notebook's own settings would crop or recolour the figure
+    "savefig.facecolor": "auto",
+    "savefig.transparent": False,
+    "svg.fonttype": "none",  # text can be searched and edited
+    "svg.hashsalt": "explorer",  # the same picture gives the same file
+}
+_NOT_IN_XML = re.compile("[\x00-\x1f\ud800-\udfff\ufffe\uffff]")
+
+Paragraph = tuple[Style, str]
 Polygon = tuple[Style, Sequence[Point]]
 
 
 def step_figure(
-    scene: Scene, step: int, findings: Sequence[Finding] = (), note: str = ""
+    scene: Scene,
+    step: int,
+    findings: Sequence[Finding] = (),
+    note: str = "",
+    story: Sequence[Paragraph] = (),
 ) -> Figure:
-    """A step with its caption, then any findings and a note."""
-    paragraphs = [(TEXT._replace(size=15), scene.caption(step))]
-    paragraphs += [(TEXT._replace(ink=f.severity), str(f)) for f in findings]
-    paragraphs += [(TEXT._replace(ink="soft", size=12), note)]
-    lines = [(s, line) for s, text in paragraphs for line in wrapped(text, s, WIDTH - 8)]
-    footer = [
-        Label(style, (4, scene.height + LINE_HEIGHT * (index + 0.8)), line)
+    """A step with its caption, then any findings, the paragraphs of a story and a note."""
+    paragraphs = [(CAPTION, scene.caption(step)), *finding_paragraphs(findings), *story]
+    footer, bottom = typeset([*paragraphs, (SMALL, note)], scene.height)
+    return shapes_figure([*scene.shapes(step), *footer], bottom)
+
+
+def finding_paragraphs(findings: Sequence[Finding]) -> list[Paragraph]:
+    return [(TEXT._replace(ink=finding.severity), str(finding)) for finding in findings]
+
+
+def typeset(paragraphs: Sequence[Paragraph], top: float) -> tuple[list[Label], float]:
+    """Paragraphs as lines from `top` down, and where they end."""
+    lines = [(style, line) for style, text in paragraphs for line in _lines(text, style)]
+    labels = [
+        Label(style, (4, top + LINE_HEIGHT * (index + 0.8)), line)
         for index, (style, line) in enumerate(lines)
     ]
-    return shapes_figure(
-        [*scene.shapes(step), *footer], scene.height + LINE_HEIGHT * (len(lines) + 0.6)
-    )
+    return labels, top + LINE_HEIGHT * (len(lines) + 0.6)
+
+
+def _lines(text: str, style: Style) -> list[str]:
+    # Chinese has no spaces to break at, so a word is cut where it could fill a line.
+    width = WIDTH - 8
+    longest = int(width / text_width("W", style))
+    return wrapped(re.sub(rf"\S{{{longest}}}", r"\g<0> ", text), style, width)
 
 
 def shapes_figure(shapes: Sequence[Shape], height: float = HEIGHT) -> Figure:
@@ -52,12 +97,25 @@ def shapes_figure(shapes: Sequence[Shape], height: float = HEIGHT) -> Figure:
 
 
 def to_png(figure: Figure, scale: float = 1) -> bytes:
+    return _saved(figure, format="png", dpi=DPI * scale, metadata={"Software": None})
+
+
+def to_svg(figure: Figure) -> bytes:
+    return _saved(figure, format="svg", metadata={"Creator": None, "Date": None})
+
+
+def to_image(figure: Figure, scale: float = 1) -> Image.Image:
+    pixels = _saved(figure, format="rgba", dpi=DPI * scale)
+    width = int(WIDTH * scale)
+    return Image.frombytes("RGBA", (width, len(pixels) // (4 * width)), pixels).convert("RGB")
+
+
+def _saved(figure: Figure, **options: Any) -> bytes:
     output = io.BytesIO()
-    # A notebook's settings would crop the figure. A name in a script that the font lacks is drawn
-    # as boxes, which needs no warning.
-    with rc_context({"savefig.bbox": rcParamsDefault["savefig.bbox"]}), warnings.catch_warnings():
+    # A name in a script that the fonts lack is drawn as boxes, which needs no warning.
+    with rc_context(_SAVING), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")
-        figure.savefig(output, format="png", dpi=DPI * scale, metadata={"Software": None})
+        figure.savefig(output, **options)
     return output.getvalue()
 
 
@@ -84,10 +142,10 @@ def _add(axes: Axes, shape: Shape) -> list[Polygon]:
             return list(zip(styles, map(_corners, strips), strict=True))
         case Label(at=(x, y), text=text):
             axes.text(
-                *(x, y + 0.36 * style.size, text),
+                *(x, y + 0.36 * style.size, _NOT_IN_XML.sub("\ufffd", text)),
                 color=_colour(style.ink),
                 size=style.size,
-                family="DejaVu Sans Mono" if style.mono else "DejaVu Sans",
+                family=_MONO if style.mono else _SANS,
                 weight="bold" if style.bold else "normal",
                 ha=style.align,
                 zorder=style.layer + 0.2,

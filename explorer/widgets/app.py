@@ -4,40 +4,62 @@ from typing import Any
 
 import ipywidgets
 
-from explorer.errors import ExplorerError, choice, unknown
+from explorer.errors import ExplorerError, choice
 from explorer.hardware.arch import Arch
 from explorer.hardware.catalog import ARCHITECTURES
 from explorer.hardware.lookup import ArchName, get_arch
 from explorer.plots.film import Film
 from explorer.plots.films import film_of
+from explorer.plots.scene import HEIGHT
 from explorer.widgets.debugger import Debugger
 from explorer.widgets.lab import Lab, dropdown
 from explorer.widgets.labs import LABS
-from explorer.widgets.panel import Panel
+from explorer.widgets.panel import POSITION, Panel
 from explorer.widgets.player import Player
+from explorer.widgets.walkthrough import Walkthrough
+from explorer.widgets.walkthroughs import WALKTHROUGHS
+
+Controls = tuple[Arch, str, dict[str, Any]]  # the architecture, the lab and its values
 
 
-def open_panel(source: object, **settings: Any) -> Panel:
+def open_panel(
+    source: object,
+    projector: bool = False,
+    walkthrough: object = None,
+    stop: int | None = None,
+    **settings: Any,
+) -> Panel:
     """The explorer, or a player for a trace or for anything that has one."""
-    view, by, step = (settings.pop(name, None) for name in ("view", "by", "step"))
+    if isinstance(source, str | int | Arch):
+        raise ExplorerError("explore takes a trace first. For a lab, write explore(arch='A5').")
+    if isinstance(walkthrough, str):
+        walkthrough = stops = WALKTHROUGHS[choice("walkthrough", walkthrough, WALKTHROUGHS)]
+        settings = _opening_of(stops[0], source, settings)
     if source is None:
+        position = {name: settings.pop(name) for name in POSITION if name in settings}
         panel: Panel = Explorer(**settings)
+        settings = position
     else:
-        if isinstance(source, str | int | Arch):
-            raise ExplorerError("explore takes a trace first. For a lab, write explore(arch='A5').")
-        for name in settings:
-            raise unknown("setting for a trace", name, ("view", "by", "step"))
         panel = Debugger(film_of(source))
-    if view is not None:
-        at_start = panel.step == 0
-        panel.view = view
-        if at_start:
-            panel.step = 0
-    if by is not None:
-        panel.by = by
-    if step is not None:
-        panel.step = step
+    with panel.player.hold_sync():
+        if settings:
+            panel.set(**settings)
+        if walkthrough is not None:
+            panel.walkthrough = Walkthrough(panel, walkthrough)
+        if walkthrough is not None or stop is not None:
+            panel.stop = stop or 0
+    panel.projector = projector
     return panel
+
+
+def _opening_of(stop: dict[str, Any], source: object, settings: dict[str, Any]) -> dict[str, Any]:
+    """Where a built-in walkthrough starts. Its numbers hold for its own settings alone."""
+    for name in [*settings.keys() - {"panel"}, *(["trace"] if source is not None else [])]:
+        raise ExplorerError(
+            f"A built-in walkthrough brings its own settings, so it takes no {name}. "
+            "Open it at another stop with stop=, or write your own as a list of stops."
+        )
+    return {"panel": stop["panel"]}
 
 
 class Explorer(Panel):
@@ -49,23 +71,24 @@ class Explorer(Panel):
         self._picker = dropdown("Architecture", _arch_options(), ARCHITECTURES[0], "Which NPU")
         self._tabs = ipywidgets.ToggleButtons(options=[(name.capitalize(), name) for name in LABS])
         self._header, self._controls = (ipywidgets.Box().add_class("bx-controls") for _ in range(2))
-        self._footer = ipywidgets.VBox()
+        self._footer = ipywidgets.VBox().add_class("bx-footer")
         self._view_menu = dropdown("view", (), None, "Which picture to show")
-        self._assign(arch, panel, settings)
+        self._assign(*self._checked(arch, panel, settings))
 
         film = self._film()
         opening = film.timeline(self._lab.by).steps_of(self._lab.opening_position(film.trace))
         player = Player(film, self._lab.by, self._lab.step_after_change if settings else opening[0])
         super().__init__(player, above=[self._header, self._controls])
         self.children += (self._footer,)
-        player.observe(self._follow_view, "view")
+        player.observe(self._follow_view, "_reel")
         self._view_menu.observe(self._choose_view, "value")
         self._picker.observe(self._on_change, "value")
         self._tabs.observe(self._on_tab, "value")
 
     @property
     def arch(self) -> Arch:
-        return self.trace.arch
+        arch: Arch = self._picker.value
+        return arch
 
     @arch.setter
     def arch(self, arch: ArchName) -> None:
@@ -73,9 +96,22 @@ class Explorer(Panel):
 
     def set(self, arch: ArchName | None = None, panel: str | None = None, **settings: Any) -> None:
         """Change some controls and show the result. A bad setting changes nothing."""
-        before = self._lab
-        self._assign(arch or self.arch, panel or self._tabs.value, settings)
-        self._show(self.by if self._lab is before else self._lab.by)
+        named = {"arch": arch, "panel": panel}
+        super().set(**{name: value for name, value in named.items() if value}, **settings)
+
+    def _set_controls(self, settings: dict[str, Any]) -> None:
+        if settings:
+            arch, panel = settings.pop("arch", self.arch), settings.pop("panel", self._tabs.value)
+            before = self._lab
+            self._assign(*self._checked(arch, panel, settings))
+            self._show(self._lab is before)
+
+    def _controls_state(self) -> Controls:
+        return self._picker.value, self._tabs.value, self._lab.values
+
+    def _film_for(self, controls: Controls) -> Film:
+        self._assign(*controls)
+        return self._film()
 
     @property
     def _lab(self) -> Lab:
@@ -87,20 +123,24 @@ class Explorer(Panel):
             self._labs[name].on_change = self._on_change
         return self._labs[name]
 
-    def _assign(self, arch: ArchName, panel: str, settings: dict[str, Any]) -> None:
+    def _checked(self, arch: ArchName, panel: str, settings: dict[str, Any]) -> Controls:
         chosen, panel = get_arch(arch), choice("panel", panel, LABS)
-        values = self._lab_named(panel).checked(settings)
+        return chosen, panel, self._lab_named(panel).checked(settings)
+
+    def _assign(self, arch: Arch, panel: str, values: dict[str, Any]) -> None:
         self._quiet = True
-        if all(chosen != option for _, option in self._picker.options):
-            self._picker.options = [*_arch_options(), (f"{chosen.name} (overridden)", chosen)]
-        self._picker.value, self._tabs.value = chosen, panel
-        self._lab.assign(values)
-        self._lay_out()
-        self._quiet = False
+        try:
+            if all(arch != option for _, option in self._picker.options):
+                self._picker.options = [*_arch_options(), (f"{arch.name} (overridden)", arch)]
+            self._picker.value, self._tabs.value = arch, panel
+            self._lab.assign(values)
+            self._lay_out()
+        finally:
+            self._quiet = False
 
     def _lay_out(self) -> None:
         menu = [self._view_menu] if self._lab.views else []
-        self._header.children = [self._picker, self._tabs, *self._lab.header, *menu]
+        self._header.children = [self._picker, self._tabs, *menu, *self._lab.header]
         if self._view_menu.options != self._lab.views:
             self._view_menu.options = self._lab.views
             self._view_menu.value = next(iter(self._lab.views), None)
@@ -110,22 +150,29 @@ class Explorer(Panel):
     def _film(self) -> Film:
         return self._lab.film(self._picker.value)
 
-    def _show(self, by: str) -> None:
+    def _has_menu_of(self, film: Film) -> bool:
+        """A film that only explains a bad setting lacks the lab's views."""
+        return bool(self._lab.views) and all(view in film.views for view in self._lab.views)
+
+    def _show(self, same_lab: bool) -> None:
+        """Run the lab. After a change of its settings, the view and the grain stay."""
         film = self._film()
-        self.player.load(
-            film, by if film.view == self.view else self._lab.by, self._lab.step_after_change
-        )
+        if same_lab and self._has_menu_of(film) and self._has_menu_of(self.player.film):
+            film.view = self.view
+        by = self.by if same_lab and film.view == self.view else self._lab.by
+        self.player.load(film, by, self._lab.step_after_change)
 
     def _on_change(self, _change: object = None) -> None:
         if not self._quiet:
-            self._show(self.by)
+            self._show(same_lab=True)
 
-    def _follow_view(self, change: Any) -> None:
-        # A run's memory view is tall, and needs the room of the controls.
-        is_close_up = self.player.film.run is not None and change.new == "memory"
+    def _follow_view(self, _change: object) -> None:
+        in_menu = self._has_menu_of(self.player.film) and self.view in self._lab.views
+        # A close-up with the program under it is tall, and needs the room of the controls.
+        is_close_up = in_menu and self.view != self._lab.views[0] and self.player.height > HEIGHT
         self._controls.layout.display = "none" if is_close_up else None
-        if change.new in self._view_menu.options and self.player.film.run:
-            self._view_menu.value = change.new
+        if in_menu:
+            self._view_menu.value = self.view
 
     def _choose_view(self, change: Any) -> None:
         if not self._quiet and change.new in self.player.film.views:
@@ -134,7 +181,7 @@ class Explorer(Panel):
     def _on_tab(self, _change: object) -> None:
         if not self._quiet:
             self._assign(self._picker.value, self._tabs.value, {})
-            self._show(self._lab.by)
+            self._show(same_lab=False)
 
 
 def _arch_options() -> list[tuple[str, Arch]]:

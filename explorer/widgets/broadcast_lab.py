@@ -40,7 +40,7 @@ class BroadcastLab(Lab):
         super().__init__(
             {
                 "op": dropdown(
-                    "", ("broadcast_to", "add_with_broadcast"), "broadcast_to", "The operation"
+                    "op", ("broadcast_to", "add_with_broadcast"), "broadcast_to", "The operation"
                 ),
                 "shape_in": text_box("from", "100, 1", "The input's shape"),
                 "shape_out": text_box("to", "100, 100", "The output's shape"),

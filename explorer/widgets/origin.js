@@ -2,13 +2,11 @@
 // stays open while its links are followed.
 
 class OriginList {
-  constructor(seek) {
-    this.seek = seek;
+  constructor(seek, canvas) {
+    Object.assign(this, { seek, canvas });
     this.title = make("b", "");
     this.rows = make("div", "bx-links");
-    const close = button("×", "Close (Escape)", () => this.hide());
-    const header = make("div", "bx-origin-header", {}, this.title, close);
-    this.element = make("div", "bx-origin", { hidden: true }, header, this.rows);
+    this.element = sheet("bx-origin", this.title, () => this.hide(), this.rows);
   }
 
   show({ title, rows }) {
@@ -31,6 +29,7 @@ class OriginList {
   }
 
   hide() {
+    if (this.element.contains(document.activeElement)) this.canvas.focus();
     this.element.hidden = true;
   }
 }

@@ -4,6 +4,7 @@
 const SANS = '"DejaVu Sans", Verdana, system-ui, sans-serif';
 const MONO = '"DejaVu Sans Mono", Menlo, Consolas, monospace';
 const HATCH_PITCH = 6;
+const STRONGER = { soft: "ink", rule: "soft" }; // a projector washes out greys
 
 function alive(scene, step) {
   return scene.rows.filter(([first, stop]) => first <= step && step < stop);
@@ -15,12 +16,14 @@ class Painter {
     this.paints = paints;
     this.pen = canvas.getContext("2d", { alpha: false });
     this.theme = "light";
+    this.strong = false;
   }
 
-  paint(scene, step) {
+  paint(scene, step, { zoom, about: [x, y] }) {
     const { canvas, pen } = this;
     const [width, height] = scene.size;
     pen.setTransform(canvas.width / width, 0, 0, canvas.height / height, 0, 0);
+    pen.transform(zoom, 0, 0, zoom, x * (1 - zoom), y * (1 - zoom));
     this.fill([0, 0, width, height], "paper");
     for (const [, , kind, style, ...fields] of alive(scene, step)) {
       this[kind](scene.styles[style], ...fields);
@@ -28,7 +31,7 @@ class Painter {
   }
 
   colour(paint) {
-    return this.paints[paint][this.theme];
+    return this.paints[(this.strong && STRONGER[paint]) || paint][this.theme];
   }
 
   ink(paint, width = 1, dash = []) {
@@ -98,15 +101,4 @@ class Painter {
       pen.stroke();
     }
   }
-}
-
-// The topmost box under a point that has a tip or a link, and how far across it the point is.
-function boxAt(scene, step, [px, py]) {
-  for (const [, , kind, , area, tip, link] of alive(scene, step).reverse()) {
-    if (kind !== "Box" || !(tip || link.length)) continue;
-    const [x, y, width, height] = area;
-    const across = (px - x) / width;
-    if (0 <= across && across < 1 && y <= py && py <= y + height) return { tip, link, across };
-  }
-  return null;
 }

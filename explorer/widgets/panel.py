@@ -2,18 +2,32 @@
 
 import base64
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import ipywidgets
 
-from explorer.engine.findings import SEVERITIES
 from explorer.engine.trace import Trace
-from explorer.plots.figure import compact_png, step_figure, to_png
+from explorer.errors import ExplorerError, unknown
+from explorer.plots.clip import Narration
+from explorer.plots.figure import compact_png, to_png
+from explorer.plots.film import Film
 from explorer.plots.scene import WIDTH
+from explorer.widgets.download import send_download
 from explorer.widgets.player import Player
+from explorer.widgets.walkthrough import Walkthrough
 
+POSITION: Sequence[str] = ("view", "by", "step")  # the settings that every panel has
 STILL_SCALE = 1.5
 STILL_NOTE = "A still picture. Run the cell (Shift+Enter) to use the controls."
+
+
+class State(NamedTuple):
+    """All that it takes to bring back what a panel shows."""
+
+    controls: Any
+    view: str
+    by: str
+    step: int
 
 
 class Panel(ipywidgets.VBox):
@@ -21,7 +35,10 @@ class Panel(ipywidgets.VBox):
 
     def __init__(self, player: Player, above: Sequence[ipywidgets.Widget] = ()) -> None:
         super().__init__([*above, player])
+        self.add_class("bx-panel")
         self.player = player
+        self.walkthrough: Walkthrough | None = None
+        player.on_msg(self._on_message)
 
     @property
     def trace(self) -> Trace:
@@ -56,6 +73,34 @@ class Panel(ipywidgets.VBox):
         self.player.view = view
 
     @property
+    def projector(self) -> bool:
+        """Whether the panel fills the window, in large type."""
+        return bool(self.player.projector)
+
+    @projector.setter
+    def projector(self, projector: bool) -> None:
+        self.player.projector = projector
+
+    @property
+    def stop(self) -> int:
+        """The stop that a walkthrough has reached, from 0. Set it to go to another."""
+        return self._guided().stop
+
+    @stop.setter
+    def stop(self, stop: int) -> None:
+        self._guided().go(stop)
+
+    @property
+    def narration(self) -> str:
+        """What a walkthrough says at this stop."""
+        return self._guided().lines[self.stop]
+
+    def _guided(self) -> Walkthrough:
+        if self.walkthrough is None:
+            raise ExplorerError("This panel has no stops. Open one with explore(walkthrough=...).")
+        return self.walkthrough
+
+    @property
     def steps(self) -> int:
         return self.player.steps
 
@@ -63,13 +108,59 @@ class Panel(ipywidgets.VBox):
     def caption(self) -> str:
         return self.player.still().caption(self.step)
 
+    def set(self, **settings: Any) -> None:
+        """Change what is shown, with the keywords that `explore` takes."""
+        view, by, step = (settings.pop(name, None) for name in POSITION)
+        before = self.state()
+        self._set_controls(settings)
+        try:
+            if view is not None:
+                at_start = self.step == 0
+                self.view = view
+                if at_start:
+                    self.step = 0
+            if by is not None:
+                self.by = by
+            if step is not None:
+                self.step = step
+        except ExplorerError:
+            self.restore(before)
+            raise
+
+    def state(self) -> State:
+        return State(self._controls_state(), self.view, self.by, self.step)
+
+    def restore(self, state: State, narration: Narration | None = None) -> None:
+        film = self._film_for(state.controls)
+        film.view = state.view
+        if narration:
+            self.player.narrate(narration, film)
+        self.player.load(film, state.by, state.step)
+
+    # A panel with controls that change its film overrides these three.
+
+    def _set_controls(self, settings: dict[str, Any]) -> None:
+        for name in settings:
+            raise unknown("setting for a trace", name, POSITION)
+
+    def _controls_state(self) -> Any:
+        return None
+
+    def _film_for(self, controls: Any) -> Film:
+        return self.player.film
+
+    def _on_message(self, _widget: object, message: dict[str, Any], _buffers: object) -> None:
+        if "turn" in message:
+            self._guided().turn(message["turn"])
+        elif "download" in message:
+            send_download(self.player, self.walkthrough, message["download"])
+
     def __repr__(self) -> str:
         return f"<Buffer Explorer: {self.trace.arch.name}, step {self.step + 1} of {self.steps}>"
 
     def _repr_mimebundle_(self, **options: Any) -> tuple[dict[str, Any], dict[str, Any]]:
         """The live widget, and a PNG for every reader that has no kernel."""
-        findings = sorted(self.player.film.findings, key=lambda f: SEVERITIES.index(f.severity))
-        figure = step_figure(self.player.still(), self.step, findings[:3], STILL_NOTE)
+        figure = self.player.clip().figure(STILL_NOTE, every_stop=True)
         png = base64.b64encode(compact_png(to_png(figure, STILL_SCALE))).decode()
         bundle = {**super()._repr_mimebundle_(**options), "image/png": png}
         return bundle, {"image/png": {"width": WIDTH}}

@@ -1,49 +1,40 @@
 """The player: scenes go to the browser, which steps through them without the kernel."""
 
-import json
-from importlib.resources import files
 from typing import Any
 
 import anywidget
 import traitlets
 
-from explorer.engine.findings import SEVERITIES
-from explorer.errors import choice, integer
+from explorer.errors import ExplorerError, choice, integer
+from explorer.plots.clip import Clip, Narration
 from explorer.plots.film import Film, grain_of
-from explorer.plots.palette import PAINTS
 from explorer.plots.scene import Scene
 from explorer.plots.timeline import GRAINS
-
-MOST_FINDINGS_SHOWN = 100
-
-
-def _asset(*names: str) -> str:
-    return "\n".join(files(__package__).joinpath(name).read_text("utf-8") for name in names)
-
-
-def _to_json(value: object) -> str:
-    # Sent as one string, since ipywidgets would walk every list of a dict in Python.
-    return json.dumps(value, separators=(",", ":"), check_circular=False)
+from explorer.widgets.formats import FORMATS
+from explorer.widgets.reel import PAINT_TABLE, SCRIPT, STYLE, describe_reel, to_json
 
 
 class Player(anywidget.AnyWidget):
     """Shows a film. `step` and `by` follow the browser, and the browser follows them."""
 
-    _esm = _asset("painter.js", "reel.js", "origin.js", "player.js")
-    _css = _asset("player.css")
-    _paints = traitlets.Dict({n: p._asdict() for n, p in PAINTS.items()}).tag(sync=True)
+    _esm, _css = SCRIPT, STYLE
+    _paints = traitlets.Dict(PAINT_TABLE).tag(sync=True)
+    _formats = traitlets.Tuple(tuple(form._asdict() for form in FORMATS.values())).tag(sync=True)
     _grains = traitlets.Tuple(GRAINS).tag(sync=True)
     _reel = traitlets.Unicode().tag(sync=True)
     _sent = traitlets.List[Any]().tag(sync=True)  # starts with the reel that the browser meant
 
     step = traitlets.Any(0).tag(sync=True)
     by = traitlets.Any("block").tag(sync=True)
+    projector = traitlets.Any(False).tag(sync=True)
     view = traitlets.Any("memory")
 
     def __init__(self, film: Film, by: str = "block", step: int = 0) -> None:
         super().__init__()
         self._take = 0  # counts reels, so that a late message about an old one is ignored
         self._loading = self._from_browser = False
+        self._narration: Narration | None = None
+        self._narrated_film: Film | None = None
         self.load(film, by, step)
         self.on_msg(self._on_message)
 
@@ -54,45 +45,43 @@ class Player(anywidget.AnyWidget):
         self._loading = True
         try:
             with self.hold_sync():
-                self.by, self.step, self.view = by, step, film.view
+                self.by, self.step = by, step
                 self._pushed = self._timeline.window(self.step)
-                self._reel = _to_json(self._describe_reel())
+                scene = film.scene_of(self.by, self._pushed)
+                self.height, self.view = scene.height, film.view
+                clip = self.clip()
+                reel = describe_reel(clip._replace(narration=self._narration), self._take)
+                strayed = clip.narration != self._narration
+                self._reel = to_json(reel | {"scene": scene.to_json(), "strayed": strayed})
         finally:
             self._loading = False
+
+    def is_showing(self, take: int) -> bool:
+        """Whether the reel that a message from the browser meant is still the one on show."""
+        return take == self._take
 
     @property
     def steps(self) -> int:
         return len(self._timeline)
 
+    def narrate(self, narration: Narration, film: Film | None) -> None:
+        """Say this from the next `load` on. With any other film, it is marked as out of date."""
+        self._narration, self._narrated_film = narration, film
+
+    def clip(self) -> Clip:
+        """All that is on show."""
+        narration = self._narration if self.film is self._narrated_film else None
+        return Clip(self.film, self.by, range(self.steps), self.step, narration)
+
     def still(self) -> Scene:
         """A scene of the current step alone."""
-        return self.film.scene_of(self.by, range(self.step, self.step + 1))
+        return self.clip().still()
 
-    def _describe_reel(self) -> dict[str, Any]:
-        return {
-            "take": self._take,
-            "by": self.by,
-            "step": self.step,
-            "steps": self.steps,
-            "findings": self._describe_findings(),
-            "scene": self.film.scene_of(self.by, self._pushed).to_json(),
-        }
-
-    def _describe_findings(self) -> list[dict[str, Any]]:
-        worst_first = sorted(self.film.findings, key=lambda f: SEVERITIES.index(f.severity))
-        rows = [
-            {
-                "severity": finding.severity,
-                "label": f"{finding.severity.capitalize()} ({finding.code})",
-                "text": f"{finding.message} {finding.hint}",
-                "step": self.film.step_of(finding, self.by),
-            }
-            for finding in worst_first[:MOST_FINDINGS_SHOWN]
-        ]
-        if rest := len(worst_first) - len(rows):
-            text = "findings are in trace.findings."
-            rows.append({"severity": "note", "label": f"{rest:,} more", "text": text, "step": 0})
-        return rows
+    @traitlets.validate("projector")
+    def _valid_projector(self, proposal: Any) -> bool:
+        if proposal.value not in (True, False):
+            raise ExplorerError(f"projector must be True or False, not {proposal.value!r}.")
+        return bool(proposal.value)
 
     @traitlets.validate("step")
     def _valid_step(self, proposal: Any) -> int:
@@ -169,4 +158,4 @@ class Player(anywidget.AnyWidget):
         self.send({"take": self._take, "origin": {"title": title, "rows": rows}})
 
     def _send_scene(self, step: int) -> None:
-        self.send({"take": self._take, "scene": _to_json(self.film.scene(self.by, step).to_json())})
+        self.send({"take": self._take, "scene": to_json(self.film.scene(self.by, step).to_json())})

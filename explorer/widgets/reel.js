@@ -13,12 +13,16 @@ class Reel {
     this.readyAt = performance.now() + FETCH_AHEAD_DELAY_MS;
   }
 
+  // An exported page may hold only some of the steps.
+  has(step) {
+    return this.first <= step && step <= this.last;
+  }
+
   sceneAt(step) {
     return this.scenes.find((scene) => scene.first <= step && step < scene.stop);
   }
 
-  receive({ take, scene: json }, step) {
-    if (take !== this.take) return;
+  receive(json, step) {
     const scene = JSON.parse(json);
     if (scene.first <= this.asked && this.asked < scene.stop) this.asked = null;
     if (!this.sceneAt(scene.first)) this.scenes.push(scene);
@@ -30,7 +34,7 @@ class Reel {
 
   // The scenes in reach on one side of a step, ending with the first missing step if there is one.
   *walk(step, direction) {
-    for (let count = 0; count < WINDOWS_EACH_WAY && step >= 0 && step < this.steps; count++) {
+    for (let count = 0; count < WINDOWS_EACH_WAY && this.has(step); count++) {
       const scene = this.sceneAt(step);
       yield scene ?? step;
       if (!scene) return;

@@ -1,0 +1,35 @@
+// The keyboard, anywhere in a panel.
+
+function onKey(player, event) {
+  const { key, shiftKey } = event;
+  if (event.ctrlKey || event.metaKey || event.altKey || (shiftKey && key === "Enter")) return;
+  const action = actionOf(player, event);
+  // JupyterLab would take a plain key as a command: an arrow leaves the cell, and X cuts it.
+  if (action || key !== "Escape") event.stopPropagation();
+  if (!action) return;
+  event.preventDefault();
+  action();
+}
+
+function actionOf(player, { key, target, shiftKey }) {
+  const { origin, exporter, guide, pointer, projector } = player;
+  if (key === "Escape") {
+    const shown = [exporter, origin].find(({ element }) => !element.hidden);
+    if (shown) return () => shown.hide();
+    return projector.dialog.open && (() => projector.choose(false));
+  }
+  // These two are what a presenter's remote control sends.
+  const turn = { PageUp: -1, PageDown: 1 }[key];
+  if (turn) return () => (player.reel.narration ? guide.go(turn) : player.seek(player.step + turn));
+  const isField = target.matches("select, textarea, input, [role=slider]") && target !== player.slider;
+  if (isField) return undefined;
+  if (target === player.canvas) {
+    if (shiftKey && key in DIRECTIONS) return () => pointer.hop(DIRECTIONS[key]);
+    if (key === "Enter") return () => pointer.click();
+  }
+  if (key === " ") return !target.matches("button, summary") && (() => player.toggle());
+  const step = { ArrowLeft: player.step - 1, ArrowRight: player.step + 1, Home: 0, End: Infinity }[key];
+  if (step !== undefined) return () => player.seek(step);
+  const control = { s: projector.settings, z: projector.zoom, f: projector.fullScreen }[key.toLowerCase()];
+  return projector.dialog.open && control && (() => control.click());
+}

@@ -1,0 +1,45 @@
+// Connects a player to its model and to the page around it.
+
+function render({ model, el }) {
+  const player = new Player(model, el);
+  const adapt = () => player.adapt();
+  model.on("change:_reel", () => {
+    player.load();
+    adapt();
+  });
+  model.on("change:projector", adapt);
+  model.on("change:step", () => {
+    // A step that comes with a new reel belongs to that reel, and load() takes it up.
+    const step = model.get("step");
+    if (step === player.step || step >= player.reel.steps) return;
+    player.pause();
+    clearTimeout(player.syncTimer);
+    player.step = step;
+    player.show();
+  });
+  model.on("msg:custom", (message, buffers) => player.receive(message, buffers));
+
+  const mounted = new AbortController();
+  const { signal } = mounted;
+  const resized = new ResizeObserver(() => {
+    player.frame.onkeydown = (event) => onKey(player, event);
+    requestAnimationFrame(adapt);
+  });
+  resized.observe(player.canvas);
+  const themed = new MutationObserver(adapt);
+  themed.observe(document.body, { attributeFilter: ["data-jp-theme-light", "data-jp-theme-name"] });
+  // JupyterLab names the new theme before its style sheet has loaded. Zoom resizes the window.
+  const restyled = (event) => event.target.tagName === "LINK" && adapt();
+  document.addEventListener("load", restyled, { capture: true, signal });
+  window.addEventListener("resize", adapt, { signal });
+  matchMedia("(prefers-color-scheme: dark)").addEventListener("change", adapt, { signal });
+  return () => {
+    player.pause();
+    player.projector.close();
+    resized.disconnect();
+    themed.disconnect();
+    mounted.abort();
+  };
+}
+
+export default { render };

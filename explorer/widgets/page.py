@@ -1,0 +1,35 @@
+"""Clips as one HTML file: the notebook's player, with page.js standing in for the kernel."""
+
+import base64
+import zlib
+from collections.abc import Sequence
+from html import escape
+from string import Template
+from typing import BinaryIO
+
+from explorer.kernels.progress import Meter
+from explorer.plots.clip import Clip
+from explorer.widgets.reel import PAINT_TABLE, SCRIPT, STYLE, asset, describe_reel, to_json
+
+
+def write_page(clips: Sequence[Clip], file: BinaryIO, meter: Meter, title: str) -> None:
+    """There is one clip, or one for each stop of a walkthrough."""
+    packed: dict[str, int] = {}  # stops with the same settings share their scenes
+    reels, done = [], 0
+    for take, clip in enumerate(clips):
+        windows = []
+        for steps in clip.windows():
+            scene = to_json(clip.film.scene_of(clip.by, steps).to_json()).encode()
+            text = base64.b64encode(zlib.compress(scene)).decode()
+            windows.append({"stop": steps.stop, "scene": packed.setdefault(text, len(packed))})
+            done += len(steps)
+            meter.update(done)
+        reels.append(describe_reel(clip, take) | {"windows": windows})
+    data = to_json({"paints": PAINT_TABLE, "reels": reels, "scenes": list(packed)})
+    page = Template(asset("page.html")).substitute(
+        title=escape(title),
+        style=STYLE,
+        data=data.replace("<", "\\u003c"),  # or a name such as </script> would end the data
+        script=SCRIPT + asset("page.js"),
+    )
+    file.write(page.encode("utf-8", "replace"))

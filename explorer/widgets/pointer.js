@@ -1,0 +1,102 @@
+// Pointing at the picture, with the mouse or with Shift and the arrow keys.
+
+const DIRECTIONS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
+const LENS_ZOOM = 2;
+
+// The boxes that have a tip or a link, topmost first.
+function targets(scene, step) {
+  return alive(scene, step)
+    .filter(([, , kind, , , tip, link]) => kind === "Box" && (tip || link.length))
+    .map(([, , , , area, tip, link]) => ({ area, tip, link }))
+    .reverse();
+}
+
+function centre([x, y, width, height]) {
+  return [x + width / 2, y + height / 2];
+}
+
+class Pointer {
+  constructor(player) {
+    this.player = player;
+    this.at = null; // in the scene's own pixels
+    this.lensAt = null; // stays put when the mouse leaves for the controls
+    this.tip = make("div", "bx-tip", { hidden: true, role: "status" });
+    this.ring = make("div", "bx-ring", { hidden: true });
+    const { canvas } = player;
+    const place = (event) => [event.offsetX / this.scale, event.offsetY / this.scale];
+    canvas.onpointermove = (event) => this.move(place(event), false);
+    canvas.onpointerleave = canvas.onblur = () => this.move(null, false);
+    canvas.onclick = (event) => {
+      this.move(place(event), false);
+      this.click();
+    };
+  }
+
+  get scale() {
+    return this.player.canvas.clientWidth / this.player.reel.scene.size[0];
+  }
+
+  get boxes() {
+    const scene = this.player.reel.sceneAt(this.player.step);
+    return scene ? targets(scene, this.player.step) : [];
+  }
+
+  get box() {
+    if (!this.at) return undefined;
+    const [px, py] = this.at;
+    return this.boxes.find(({ area: [x, y, w, h] }) => x <= px && px < x + w && y <= py && py <= y + h);
+  }
+
+  // The lens enlarges around the pointer, so what lies under the pointer stays there.
+  get lens() {
+    return this.lensAt ? { zoom: LENS_ZOOM, about: this.lensAt } : { zoom: 1, about: [0, 0] };
+  }
+
+  toggleLens() {
+    this.lensAt = this.lensAt ? null : (this.at ?? [0, 0]);
+    this.player.show();
+  }
+
+  move(at, byKey) {
+    Object.assign(this, { at, byKey });
+    if (!(at && this.lensAt)) return this.show();
+    this.lensAt = at;
+    this.player.show();
+  }
+
+  // To the nearest box in a direction, preferring those that are straight ahead.
+  hop([dx, dy]) {
+    const [x0, y0] = this.at ?? [0, 0];
+    const cost = ([x, y]) => {
+      if (!this.at) return x + y;
+      const [ahead, aside] = [(x - x0) * dx + (y - y0) * dy, Math.abs((x - x0) * dy + (y - y0) * dx)];
+      return ahead > 2 ? ahead + (dx ? 8 : 1) * aside : Infinity;
+    };
+    const [nearest] = this.boxes
+      .map(({ area }) => centre(area))
+      .filter((point) => cost(point) < Infinity)
+      .sort((a, b) => cost(a) - cost(b));
+    if (nearest) this.move(nearest, true);
+  }
+
+  click() {
+    const { box } = this;
+    if (box) this.player.follow(box.link, (this.at[0] - box.area[0]) / box.area[2]);
+  }
+
+  show() {
+    const { box, tip, ring, scale } = this;
+    const { canvas } = this.player;
+    canvas.style.cursor = box?.link.length ? "pointer" : "";
+    tip.textContent = box?.tip ?? "";
+    tip.hidden = !tip.textContent;
+    ring.hidden = !(this.at && this.byKey);
+    if (!this.at) return;
+    const [x, y] = this.at.map((value) => value * scale);
+    Object.assign(ring.style, { left: `${x}px`, top: `${y}px` });
+    const gap = 22 * scale * this.lens.zoom;
+    const below = y + gap + tip.offsetHeight < canvas.clientHeight;
+    tip.style.left = `${Math.min(x + 12, canvas.clientWidth - tip.offsetWidth - 2)}px`;
+    tip.style.top = `${below ? y + gap : y - gap - tip.offsetHeight}px`;
+  }
+}

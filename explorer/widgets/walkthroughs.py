@@ -1,0 +1,148 @@
+"""The built-in walkthroughs. A stop has a line to "say", and what differs from the stop before.
+
+Each line makes sense without its picture, since a saved notebook keeps only one. Every number in
+them is compared with the trace by tests/test_walkthroughs.py.
+"""
+
+from typing import Any
+
+Stops = list[dict[str, Any]]
+
+_HIERARCHY: Stops = [
+    {
+        "say": "Data starts in GM, off the chip. The vector unit works only in UB, so a tile is "
+        "copied there first, by pipe MTE2.",
+        "panel": "hierarchy",
+        "arch": "A2A3",
+        "tiles": 1,
+        "count": 8192,
+        "dtype": "float16",
+    },
+    {
+        "say": "Buffers are measured in bytes, not elements. As float32, the same 8,192 elements "
+        "take 4 bytes each: 32 KiB of UB's 192 KiB.",
+        "dtype": "float32",
+    },
+    {
+        "say": "A tile of 32,768 elements takes 128 KiB, and fits. Double buffering keeps a "
+        "second tile beside it. Will that fit too?",
+        "count": 32768,
+    },
+    {
+        "say": "No. The 2 tiles need 256 KiB, which is 64 KiB more than UB has. Double buffering "
+        "halves the room for a tile.",
+        "tiles": 2,
+    },
+    {
+        "say": "Tiles of 24,576 elements fill UB exactly, and that is still too much: the "
+        "toolchain reserves the last 8,448 bytes.",
+        "count": 24576,
+    },
+    {
+        "say": "Tiles of 20,480 elements take 160 KiB together, and fit. Will the same kernel run "
+        "on another chip?",
+        "count": 20480,
+    },
+    {
+        "say": "Not on Kirin9030, whose UB has 128 KiB. A tile size belongs to an architecture.",
+        "arch": "Kirin9030",
+    },
+    {
+        "say": "The cube unit has buffers of its own. On A2A3, L1 holds 512 KiB, and feeds L0A "
+        "and L0B, which hold 64 KiB each.",
+        "arch": "A2A3",
+        "buffer": "L1",
+    },
+]
+
+_BRCB: Stops = [
+    {
+        "say": "UB is read and written in blocks of 32 bytes. Brcb takes one value of src, and "
+        "fills one block of dst with it: 16 copies, in float16.",
+        "panel": "brcb",
+        "arch": "A2A3",
+        "preset": "contiguous",
+        "step": 1,
+    },
+    {
+        "say": "One repeat takes 8 values and fills 8 blocks. It does not fill a row with one "
+        "value. Where will the next repeat start?",
+        "step": 8,
+    },
+    {
+        "say": "At block 8. A stride is the distance from one start to the next, in blocks, and "
+        "dstRepStride is 8.",
+        "step": 9,
+    },
+    {
+        "say": "With dstBlkStride 2, each value lands 2 blocks after the one before, and leaves a "
+        "gap. dstRepStride is now 16. Which block will get the value 11?",
+        "preset": "gaps",
+        "step": 8,
+    },
+    {
+        "say": "The value 11 belongs to repeat 1, block 2, so it goes to block 1×16 + 2×2 = 20.",
+        "step": 11,
+    },
+    {
+        "say": "With dstRepStride 1, the second repeat starts in the first gap, and the repeats "
+        "interleave.",
+        "preset": "interleaved",
+    },
+    {
+        "say": "With strides 1 and 4, the second repeat starts before the first has ended. It "
+        "writes over 4 blocks, and their values are lost.",
+        "preset": "overlap",
+    },
+    {
+        "say": "Brcb does not know how large dst is. Here it writes 16 blocks where dst has 12, "
+        "and the other 4 land in its neighbour.",
+        "preset": "overrun",
+    },
+    {
+        "say": "Counts have limits too. repeatTime has 8 bits, so 257 wraps to 1, and only 8 "
+        "blocks are written.",
+        "preset": "wrap",
+    },
+]
+
+_BROADCAST: Stops = [
+    {
+        "say": "A column of 96 values is to become 96 rows of 4,000. That is 1,500 KiB, and UB "
+        "has 192 KiB, so the work is cut up. First, each of 4 cores takes 24 rows.",
+        "panel": "broadcast",
+        "arch": "A2A3",
+        "shape_in": (96, 1),
+        "shape_out": (96, 4000),
+        "cores": 4,
+    },
+    {
+        "say": "A core builds a tile of 8 rows and 1,024 columns at a time. Brcb starts it: each "
+        "value fills one block, the first 8 columns of its row.",
+        "step": 3,
+    },
+    {
+        "say": "A copy inside UB doubles what is filled, from 8 columns to 16. How many such "
+        "copies will it take to reach 1,024?",
+        "step": 4,
+    },
+    {"say": "Just 7, since each copy is twice as wide as the one before.", "step": 16},
+    {"say": "The full tile is copied out to GM, from column 0.", "step": 20},
+    {
+        "say": "Further along, these rows hold the same values, so one tile serves 4 places. The "
+        "last copy is cut to the 928 columns that are left.",
+        "step": 29,
+    },
+    {
+        "say": "The next 8 rows are built in the other slot of UB, so they need not wait for "
+        "those copies to finish. This is double buffering.",
+        "step": 32,
+    },
+    {
+        "say": "Every core does the same with 3 tiles. In all, 384 bytes are read from GM, and "
+        "1,536,000 are written.",
+        "step": -2,
+    },
+]
+
+WALKTHROUGHS: dict[str, Stops] = {"hierarchy": _HIERARCHY, "brcb": _BRCB, "broadcast": _BROADCAST}
