@@ -105,9 +105,8 @@ def to_svg(figure: Figure) -> bytes:
 
 
 def to_image(figure: Figure, scale: float = 1) -> Image.Image:
-    pixels = _saved(figure, format="rgba", dpi=DPI * scale)
-    width = int(WIDTH * scale)
-    return Image.frombytes("RGBA", (width, len(pixels) // (4 * width)), pixels).convert("RGB")
+    png = _saved(figure, format="png", dpi=DPI * scale, pil_kwargs={"compress_level": 0})
+    return Image.open(io.BytesIO(png)).convert("RGB")
 
 
 def _saved(figure: Figure, **options: Any) -> bytes:

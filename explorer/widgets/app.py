@@ -110,6 +110,8 @@ class Explorer(Panel):
         return self._picker.value, self._tabs.value, self._lab.values
 
     def _film_for(self, controls: Controls) -> Film:
+        if controls == self._controls_state():
+            return self.player.film
         self._assign(*controls)
         return self._film()
 

@@ -33,6 +33,7 @@ class BroadcastLab(Lab):
         tiling = ipywidgets.Textarea(
             description="tiling",
             placeholder="ATVC's own; or type A2=16, B2=64; or paste a log",
+            tooltip="Leave it empty for ATVC's own tiling",
             rows=1,
             continuous_update=False,
             layout={"width": "200px", "flex": "1 1 200px"},
@@ -53,7 +54,11 @@ class BroadcastLab(Lab):
                 "launch_cores": number_box("launch on (0: coreNum)", 0, 0, 1024, "Cores launched"),
             }
         )
-        self._upload = ipywidgets.FileUpload(description="Open log", layout={"width": "130px"})
+        self._upload = ipywidgets.FileUpload(
+            description="Open log",
+            tooltip="Read the tiling from ATVC's debug output",
+            layout={"width": "130px"},
+        )
         self._upload.observe(self._on_upload, "value")
         self._settled_tiling = ""
         self._progress = ipywidgets.FloatProgress(

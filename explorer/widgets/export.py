@@ -3,6 +3,7 @@
 import copy
 import os
 import secrets
+import shutil
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from numbers import Real
@@ -119,10 +120,14 @@ def _replacing(target: Path) -> Iterator[BinaryIO]:
     place = Path(os.path.realpath(target))
     draft = place.with_name(f".{secrets.token_hex(8)}.part")
     try:
+        if existed := place.exists():
+            place.open("r+b").close()  # refuses a folder or a read-only file, before any work
         file = draft.open("xb")
         try:
             with file:
                 yield file
+            if existed:
+                shutil.copymode(place, draft)
             draft.replace(place)
         finally:
             draft.unlink(missing_ok=True)

@@ -25,7 +25,7 @@ FORMATS = {
     for form in (
         Format("png", "a picture of this step", ("step", "scale")),
         Format("svg", "the same, to scale or edit", ("step",)),
-        Format("gif", "an animation", ("steps", "scale", "speed"), 120, 500),
+        Format("gif", "an animation", ("steps", "scale", "speed"), 200, 500),
         Format("html", "a page that plays offline", ("steps", "step", "title"), 5000, 20_000),
         Format("csv", "every read and write", ("steps",)),
     )

@@ -3,12 +3,22 @@
 function onKey(player, event) {
   const { key, shiftKey } = event;
   if (event.ctrlKey || event.metaKey || event.altKey || (shiftKey && key === "Enter")) return;
-  const action = actionOf(player, event);
+  const action = !event.defaultPrevented && actionOf(player, event);
   // JupyterLab would take a plain key as a command: an arrow leaves the cell, and X cuts it.
   if (action || key !== "Escape") event.stopPropagation();
   if (!action) return;
   event.preventDefault();
   action();
+}
+
+// ipywidgets does not tell a screen reader which tab is chosen, nor what a slider sets.
+function describeControls(frame) {
+  for (const tab of frame.querySelectorAll(".widget-toggle-buttons button")) {
+    tab.ariaPressed = tab.classList.contains("mod-active");
+  }
+  for (const handle of frame.querySelectorAll("[role=slider]")) {
+    handle.ariaLabel = handle.closest(".widget-slider").querySelector("label").title;
+  }
 }
 
 function actionOf(player, { key, target, shiftKey }) {

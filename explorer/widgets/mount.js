@@ -22,7 +22,9 @@ function render({ model, el }) {
   const mounted = new AbortController();
   const { signal } = mounted;
   const resized = new ResizeObserver(() => {
+    // Only now has the notebook put the player in its panel.
     player.frame.onkeydown = (event) => onKey(player, event);
+    player.frame.onkeyup = () => describeControls(player.frame);
     requestAnimationFrame(adapt);
   });
   resized.observe(player.canvas);

@@ -9,23 +9,27 @@ from typing import BinaryIO
 
 from explorer.kernels.progress import Meter
 from explorer.plots.clip import Clip
+from explorer.plots.film import Film
+from explorer.plots.scene import Scene
 from explorer.widgets.reel import PAINT_TABLE, SCRIPT, STYLE, asset, describe_reel, to_json
 
 
 def write_page(clips: Sequence[Clip], file: BinaryIO, meter: Meter, title: str) -> None:
     """There is one clip, or one for each stop of a walkthrough."""
-    packed: dict[str, int] = {}  # stops with the same settings share their scenes
+    places: dict[tuple[Film, str, range], int] = {}  # stops on one film share their scenes
+    scenes: list[str] = []
     reels, done = [], 0
     for take, clip in enumerate(clips):
         windows = []
         for steps in clip.windows():
-            scene = to_json(clip.film.scene_of(clip.by, steps).to_json()).encode()
-            text = base64.b64encode(zlib.compress(scene)).decode()
-            windows.append({"stop": steps.stop, "scene": packed.setdefault(text, len(packed))})
+            place = places.setdefault((clip.film, clip.by, steps), len(places))
+            if place == len(scenes):
+                scenes.append(_packed(clip.film.scene_of(clip.by, steps)))
+            windows.append({"stop": steps.stop, "scene": place})
             done += len(steps)
             meter.update(done)
         reels.append(describe_reel(clip, take) | {"windows": windows})
-    data = to_json({"paints": PAINT_TABLE, "reels": reels, "scenes": list(packed)})
+    data = to_json({"paints": PAINT_TABLE, "reels": reels, "scenes": scenes})
     page = Template(asset("page.html")).substitute(
         title=escape(title),
         style=STYLE,
@@ -33,3 +37,7 @@ def write_page(clips: Sequence[Clip], file: BinaryIO, meter: Meter, title: str) 
         script=SCRIPT + asset("page.js"),
     )
     file.write(page.encode("utf-8", "replace"))
+
+
+def _packed(scene: Scene) -> str:
+    return base64.b64encode(zlib.compress(to_json(scene.to_json()).encode())).decode()

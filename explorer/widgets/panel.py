@@ -111,7 +111,7 @@ class Panel(ipywidgets.VBox):
     def set(self, **settings: Any) -> None:
         """Change what is shown, with the keywords that `explore` takes."""
         view, by, step = (settings.pop(name, None) for name in POSITION)
-        before = self.state()
+        before, narration = self.state(), self.player.clip().narration
         self._set_controls(settings)
         try:
             if view is not None:
@@ -124,7 +124,7 @@ class Panel(ipywidgets.VBox):
             if step is not None:
                 self.step = step
         except ExplorerError:
-            self.restore(before)
+            self.restore(before, narration)
             raise
 
     def state(self) -> State:

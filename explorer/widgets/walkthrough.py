@@ -6,11 +6,12 @@ from typing import TYPE_CHECKING, Any
 
 from explorer.errors import ExplorerError, fold, integer
 from explorer.plots.clip import Clip, Narration
+from explorer.plots.film import Film
 
 if TYPE_CHECKING:
     from explorer.widgets.panel import Panel
 
-MOST_STOPS, MOST_NARRATION_LENGTH = 200, 1000
+MOST_STOPS, MOST_NARRATION_LENGTH = 100, 500
 MOST_STEPS_OF_A_STOP = 500  # in an exported page; a longer film gives only the steps nearby
 _EXAMPLE = '{"say": "Each value fills a block.", "step": 3}'
 
@@ -47,12 +48,15 @@ class Walkthrough:
     def clips(self) -> list[Clip]:
         """A clip for each stop. The panel ends as it began."""
         player, clips = self._panel.player, []
+        films: dict[tuple[Film, str], Film] = {}
         state, narration = self._panel.state(), player.clip().narration
         with player.hold_sync():
             try:
                 for stop, each in enumerate(self._states):
                     self._panel.restore(each, Narration(self.lines, stop))
-                    clip = player.clip()._replace(film=copy.copy(player.film))
+                    # The panel's film will change its view, so the clip needs one of its own.
+                    film = films.setdefault((player.film, player.view), copy.copy(player.film))
+                    clip = player.clip()._replace(film=film)
                     if len(clip.steps) > MOST_STEPS_OF_A_STOP:
                         clip = clip._replace(steps=clip.film.timeline(clip.by).window(clip.step))
                     clips.append(clip)

@@ -90,8 +90,8 @@ _BRCB: Stops = [
         "preset": "interleaved",
     },
     {
-        "say": "With strides 1 and 4, the second repeat starts before the first has ended. It "
-        "writes over 4 blocks, and their values are lost.",
+        "say": "With strides 1 and 4, the second repeat starts before the first has ended. So "
+        "4 blocks are written twice, and each keeps only one of its values.",
         "preset": "overlap",
     },
     {
@@ -118,13 +118,13 @@ _BROADCAST: Stops = [
     },
     {
         "say": "A core builds a tile of 8 rows and 1,024 columns at a time. Brcb starts it: each "
-        "value fills one block, the first 8 columns of its row.",
+        "value fills one block, which is just the first 8 columns of its row.",
         "step": 3,
     },
     {
-        "say": "A copy inside UB doubles what is filled, from 8 columns to 16. How many such "
-        "copies will it take to reach 1,024?",
-        "step": 4,
+        "say": "Each copy inside UB then doubles what is filled. After 4 copies, that is 128 "
+        "columns. How many copies in all will reach 1,024?",
+        "step": 10,
     },
     {"say": "Just 7, since each copy is twice as wide as the one before.", "step": 16},
     {"say": "The full tile is copied out to GM, from column 0.", "step": 20},
@@ -134,14 +134,14 @@ _BROADCAST: Stops = [
         "step": 29,
     },
     {
-        "say": "The next 8 rows are built in the other slot of UB, so they need not wait for "
-        "those copies to finish. This is double buffering.",
-        "step": 32,
+        "say": "The next 8 rows are built in the same way, in the other of 2 slots in UB. The "
+        "slots take turns.",
+        "step": 43,
     },
     {
         "say": "Every core does the same with 3 tiles. In all, 384 bytes are read from GM, and "
         "1,536,000 are written.",
-        "step": -2,
+        "step": -3,
     },
 ]
 
