@@ -4,6 +4,7 @@ import json
 import pytest
 
 import explorer as ex
+from explorer.widgets.labs import LABS
 from tests.helpers import brcb_machine, codes
 
 
@@ -117,3 +118,31 @@ def test_a_panel_carries_a_still_picture():
     bundle, _ = ex.explore()._repr_mimebundle_()
     assert base64.b64decode(bundle["image/png"]).startswith(b"\x89PNG")
     assert bundle["text/plain"] == "<Buffer Explorer: A2A3, step 2 of 17>"
+
+
+def test_a_bad_step_undoes_the_settings_that_came_with_it():
+    panel = ex.explore(step=5)
+    with pytest.raises(ex.ExplorerError, match="at most 8"):
+        panel.set(arch="A5", repeat_time=1, step=12)
+    assert (panel.arch.name, panel.steps, panel.step) == ("A2A3", 17, 5)
+
+
+def test_a_lab_is_built_when_first_opened(monkeypatch):
+    built, lab = [], LABS["hierarchy"]
+    monkeypatch.setitem(LABS, "hierarchy", lambda: built.append("hierarchy") or lab())
+    panel = ex.explore()
+    assert built == []
+    for name in ("hierarchy", "brcb", "hierarchy"):
+        panel.set(panel=name)
+    assert built == ["hierarchy"]
+
+
+def test_a_chosen_view_outlasts_a_change_of_settings():
+    panel = ex.explore(panel="broadcast", view="memory")
+    menu, controls = panel.children[0].children[2], panel.children[1].layout
+    panel.arch = "A5"
+    assert (panel.view, menu.value, controls.display) == ("memory", "memory", "none")
+    panel.set(shape_in="ten")
+    assert controls.display is None
+    panel.set(shape_in=(100, 1))
+    assert (panel.view, menu.value, controls.display) == ("tiling", "tiling", None)

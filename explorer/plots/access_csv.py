@@ -20,6 +20,11 @@ _LIKE_A_FORMULA = re.compile(r"\s*[-=+@\uff0d\uff1d\uff0b\uff20]|[\t\r]")
 
 def write_csv(clip: Clip, file: BinaryIO, meter: Meter) -> None:
     """A row for each block read or written by the instructions that the steps belong to."""
+    if not clip.film.has_grains:
+        raise ExplorerError(
+            "These steps are not those of one program, so they have no list of accesses. "
+            "Export the trace of one target instead."
+        )
     timeline = clip.film.timeline(clip.by)
     first, last = (timeline.locate(clip.steps[end])[0] for end in (0, -1))
     instructions = clip.film.trace.instructions[first : last + 1]

@@ -20,7 +20,8 @@ def send_download(player: Player, walkthrough: Walkthrough | None, request: dict
         if not player.is_showing(request["take"]):
             raise ExplorerError("The picture changed before the export began. Try again.")
         form, clip, step = FORMATS[request["suffix"]], player.clip(), request["step"]
-        name = f"{clip.film.trace.arch.name}-{clip.film.view}"
+        subject = clip.film.trace.arch.name if clip.film.has_grains else "targets"
+        name = f"{subject}-{clip.film.view}"
         if walkthrough and request["everyStop"]:
             clips, name = walkthrough.clips(), "walkthrough"
         elif "steps" in form.options:

@@ -86,6 +86,7 @@ class Player {
     const grains = this.model.get("_grains");
     this.grain.replaceChildren(...grains.map((grain) => new Option(grain)));
     Object.assign(this.grain, { value: this.reel.by, disabled: grains.length === 1 });
+    this.root.classList.toggle("bx-slides", !this.reel.hasGrains);
     this.guide.show(this.reel);
     this.exporter.reset(this.reel);
     this.counter.style.minWidth = `${2 * String(steps).length + 3}ch`;
@@ -94,7 +95,7 @@ class Player {
 
   findingRow({ severity, label, text, step }) {
     const badge = make("span", "bx-badge", { textContent: label });
-    const words = make("span", "bx-message", { textContent: text });
+    const words = make("span", "bx-advice", { textContent: text });
     const properties = { title: "Go to its step", onclick: () => this.seek(step) };
     if (!this.reel.has(step)) Object.assign(properties, { title: "", disabled: true });
     return make("button", `bx-finding bx-${severity}`, properties, badge, " ", words);
@@ -186,11 +187,11 @@ class Player {
     this.playButton.textContent = "Pause";
     this.caption.ariaLive = "off";
     this.due = performance.now() + Math.min(1000 / this.speed.value, 300);
-    this.frame = requestAnimationFrame((now) => this.tick(now));
+    this.nextTick = requestAnimationFrame((now) => this.tick(now));
   }
 
   pause() {
-    cancelAnimationFrame(this.frame);
+    cancelAnimationFrame(this.nextTick);
     this.playing = false;
     this.playButton.textContent = "Play";
     this.caption.ariaLive = "polite";
@@ -205,6 +206,6 @@ class Player {
       this.show();
     }
     if (this.step === this.reel.last) this.seek(this.step);
-    else this.frame = requestAnimationFrame((later) => this.tick(later));
+    else this.nextTick = requestAnimationFrame((later) => this.tick(later));
   }
 }

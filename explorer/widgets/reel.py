@@ -36,6 +36,7 @@ def describe_reel(clip: Clip, take: int) -> dict[str, Any]:
         "first": clip.steps.start,
         "last": clip.steps[-1],
         "steps": len(clip.film.timeline(clip.by)),
+        "hasGrains": clip.film.has_grains,
         "findings": _describe_findings(clip),
         "narration": clip.narration and clip.narration._asdict(),
     }

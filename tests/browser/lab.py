@@ -131,7 +131,7 @@ class Tab:
 
     def scroll_to_panel(self, index=0):
         self.page.locator(".bx-player").nth(index).evaluate(
-            "(player) => player.closest('.jp-OutputArea-child').scrollIntoView({block: 'start'})"
+            "(player) => player.closest('.jp-OutputArea-child')?.scrollIntoView({block: 'start'})"
         )
 
     def pixels(self):

@@ -1,0 +1,58 @@
+"""An exported page, opened from disk with no network and no Python."""
+
+import pytest
+from playwright.sync_api import expect
+
+import explorer as ex
+from tests.browser.lab import LAPTOP, Tab
+from tests.browser.test_player import WATCH_STEPS, colour_in, rgb
+from tests.pictures import cells, picture
+from tests.test_exports import named
+
+
+@pytest.fixture
+def open_page(browser, tmp_path):
+    tab = Tab(browser.new_context(viewport=LAPTOP, offline=True).new_page())
+    path = tmp_path / "my page.html"
+
+    def open_page(source, **options):
+        tab.page.goto(ex.export(source, path, **options).as_uri())
+        return tab
+
+    yield open_page
+    tab.page.context.close()
+    assert (tab.errors, tab.requests) == ([], [path.as_uri()])
+
+
+def test_a_range_of_steps_plays_across_scenes(open_page):
+    panel = ex.explore(repeat_time=40)
+    edge = panel.player.film.timeline("block").window(0).stop
+    steps = range(edge - 5, edge + 5)
+    tab = open_page(panel, steps=steps)
+    expect(tab.part("counter")).to_have_text(f"{steps[0] + 1} / 340")
+    tab.part("player").evaluate(WATCH_STEPS)
+    tab.part("speed").select_option("30")
+    tab.part("play").click()
+    value = steps[-1] - 19  # The copy takes 20 steps, and then each writes the next value.
+    expect(tab.part("caption")).to_contain_text(f"src[{value - 1}] = {value} fills")
+    assert [step for step in tab.page.evaluate("seen") if step != steps[0]] == list(steps[1:])
+    address = panel.trace.accesses(kind="write", instruction=1)["address"][value - 1]
+    area, _ = cells(picture(panel.player.film, "block", steps[-1]))[address]
+    assert colour_in(tab, area) == rgb(f"value{value % 11}")
+    tab.page.keyboard.press("Home")
+    expect(tab.part("counter")).to_have_text(f"{steps[0] + 1} / 340")
+
+
+def test_a_walkthrough_plays_and_names_stay_text(open_page):
+    name = "</script><b>$x</b>"
+    stops = [{"say": name}, {"say": "Banks.", "view": "banks"}]
+    tab = open_page(ex.explore(named(name), walkthrough=stops), title=name)
+    for part in (tab.part("narration"), tab.part("caption"), tab.page.locator("h1")):
+        expect(part).to_contain_text(name)
+    tab.page.keyboard.press("Shift+ArrowDown")
+    expect(tab.part("tip")).to_contain_text(f"{name}[0]")
+    tab.page.keyboard.press("Enter")
+    expect(tab.part("origin")).to_contain_text("needs Python")
+    assert tab.page.locator("b", has_text="$x").count() == 0
+    tab.part("next").click()
+    expect(tab.part("caption")).to_contain_text("Repeat 0 has")
