@@ -1,5 +1,9 @@
-"""Photograph the panels in real JupyterLab, for the README and the docs: `make screenshots`."""
+"""Photograph the panels in real JupyterLab, for the README and the docs: `make screenshots`.
 
+Name some pictures, as in `python -m tools.screenshots brcb.png`, to retake only those.
+"""
+
+import sys
 import tempfile
 from pathlib import Path
 
@@ -18,6 +22,7 @@ SHOTS = {
     "debugger.png": SOFTMAX,
     "brcb.png": "ex.explore(preset='gaps', step=11)",
     "hierarchy.png": "ex.explore(panel='hierarchy', arch='Kirin9030', count=20480)",
+    "projector.png": "ex.explore(walkthrough='brcb', stop=4, projector=True)",
 }
 
 if __name__ == "__main__":
@@ -27,9 +32,10 @@ if __name__ == "__main__":
         jupyter_lab(Path(home)) as lab,
         chromium() as browser,
     ):
-        for name, code in SHOTS.items():
+        for name in sys.argv[1:] or SHOTS:
+            code = SHOTS[name]
             tab = lab.open(browser, f"import explorer as ex\n{code}", device_scale_factor=1.5)
             tab.run_all().scroll_to_panel()
             tab.page.wait_for_timeout(500)
-            tab.page.locator(".jp-OutputArea-output").last.screenshot(path=IMAGES / name)
+            tab.part("panel").screenshot(path=IMAGES / name)
             tab.close()

@@ -56,27 +56,32 @@ def _progress_bar(fraction: float, bottom: int) -> Box:
 
 
 def _painted(frames: Iterable[Sequence[Shape]], height: int, scale: float) -> Iterator[Image.Image]:
-    """Most of the time goes on text, so only text that lies in a changed part is painted again."""
+    """Little changes from step to step, so only the shapes near a change are painted again."""
     before: set[Shape] = set()
     picture = None
     for shapes in frames:
         changed = np.full((height, WIDTH), picture is None)
         for shape in before.symmetric_difference(shapes):
-            for area in _reach(shape):
-                changed[_pixels(area, margin=4 + shape.style.line)] = True
-        needed = [
-            shape
-            for shape in shapes
-            if not isinstance(shape, Label) or changed[_pixels(_reach(shape)[0], margin=2)].any()
-        ]
+            for part in _reach(shape):
+                changed[part] = True
+        needed = [shape for shape in shapes if any(changed[part].any() for part in _reach(shape))]
         fresh = to_image(shapes_figure(needed, height), scale)
         mask = Image.fromarray(changed).resize(fresh.size)
         picture, before = Image.composite(fresh, picture or fresh, mask), set(shapes)
         yield picture
 
 
-def _reach(shape: Shape) -> list[Area]:
-    """Areas that together cover all that a shape paints."""
+def _reach(shape: Shape) -> list[tuple[slice, slice]]:
+    """Rows and columns of pixels that together cover all that a shape paints."""
+    margin = 2 + shape.style.line
+
+    def span(start: float, end: float) -> slice:
+        return slice(max(int(start - margin), 0), max(int(end + margin) + 1, 0))
+
+    return [(span(area.y, area.bottom), span(area.x, area.right)) for area in _bounds(shape)]
+
+
+def _bounds(shape: Shape) -> list[Area]:
     match shape:
         case Box(area=area) | Bands(area=area):
             return [area]
@@ -88,13 +93,6 @@ def _reach(shape: Shape) -> list[Area]:
             parts = [points] if style.fill else pairwise(points)
             corners = [(np.min(part, axis=0), np.max(part, axis=0)) for part in parts]
             return [Area(*least, *(most - least)) for least, most in corners]
-
-
-def _pixels(area: Area, margin: float) -> tuple[slice, slice]:
-    def span(start: float, end: float) -> slice:
-        return slice(max(int(start - margin), 0), max(int(end + margin) + 1, 0))
-
-    return span(area.y, area.bottom), span(area.x, area.right)
 
 
 def _palette() -> Image.Image:

@@ -4,7 +4,7 @@ from typing import Any
 
 import ipywidgets
 
-from explorer.errors import ExplorerError, choice
+from explorer.errors import ExplorerError, choice, fold
 from explorer.hardware.arch import Arch
 from explorer.hardware.catalog import ARCHITECTURES
 from explorer.hardware.lookup import ArchName, get_arch
@@ -54,10 +54,12 @@ def open_panel(
 
 def _opening_of(stop: dict[str, Any], source: object, settings: dict[str, Any]) -> dict[str, Any]:
     """Where a built-in walkthrough starts. Its numbers hold for its own settings alone."""
-    for name in [*settings.keys() - {"panel"}, *(["trace"] if source is not None else [])]:
+    others = [n for n, value in settings.items() if (n, fold(value)) != ("panel", stop["panel"])]
+    if others or source is not None:
         raise ExplorerError(
-            f"A built-in walkthrough brings its own settings, so it takes no {name}. "
-            "Open it at another stop with stop=, or write your own as a list of stops."
+            "A built-in walkthrough brings its own settings, so it takes no "
+            f"{others[0] if others else 'trace'}. Open it at another stop with stop=, "
+            "or write your own as a list of stops."
         )
     return {"panel": stop["panel"]}
 

@@ -26,15 +26,15 @@ class StoredModel {
 
   async open(index) {
     const reel = (this.reel = this.reels[index]);
-    const scene = JSON.parse(await this.sceneAt(reel.step));
+    const scene = JSON.parse(await this.sceneAt(reel, reel.step));
     if (reel !== this.reel) return;
     Object.assign(this.state, { _grains: [reel.by], by: reel.by, step: reel.step });
-    this.set("_reel", JSON.stringify({ ...reel, scene, opened: performance.now() }));
+    this.set("_reel", JSON.stringify({ ...reel, scene }));
   }
 
   // Scenes stay compressed until they are near, so a long film opens at once.
-  sceneAt(step) {
-    const { scene } = this.reel.windows.find(({ stop }) => step < stop);
+  sceneAt(reel, step) {
+    const { scene } = reel.windows.find(({ stop }) => step < stop);
     const bytes = Uint8Array.from(atob(this.scenes[scene]), (letter) => letter.charCodeAt(0));
     const stream = new Blob([bytes]).stream().pipeThrough(new DecompressionStream("deflate"));
     return new Response(stream).text();
@@ -47,8 +47,8 @@ class StoredModel {
     } else if (link) {
       const rows = [{ depth: 0, text: NEEDS_PYTHON, step: null, real: true }];
       reply({ origin: { title: "Not in this file", rows } });
-    } else if (take === this.reel.take) {
-      reply({ scene: await this.sceneAt(want) });
+    } else {
+      reply({ scene: await this.sceneAt(this.reels[take], want) });
     }
   }
 }

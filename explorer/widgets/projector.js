@@ -38,7 +38,8 @@ class Projector {
   }
 
   open() {
-    const { frame, canvas, reel } = this.player;
+    const { frame, canvas, reel, exporter } = this.player;
+    exporter.hide();
     frame.replaceWith(this.place);
     this.dialog.append(frame);
     document.body.append(this.dialog);

@@ -1,0 +1,61 @@
+"""Exports, each timed against a plain way to do the same: `python -m benchmarks.exports`."""
+
+import csv
+import tempfile
+import time
+from pathlib import Path
+
+import numpy as np
+
+import explorer as ex
+from explorer.kernels.rows import softmax
+from explorer.plots.figure import step_figure, to_png
+
+
+def seconds(job):
+    """The least processor time of three runs."""
+
+    def once():
+        start = time.process_time()
+        job()
+        return time.process_time() - start
+
+    return min(once() for _ in range(3))
+
+
+def scenes_of(panel):
+    clip = panel.player.clip()
+    return [clip.film.scene_of(clip.by, window) for window in clip.windows()]
+
+
+def draw_every_step(panel):
+    for scene in scenes_of(panel):
+        for step in range(scene.first, scene.stop):
+            to_png(step_figure(scene, step))
+
+
+def write_accesses(panel, path):
+    with path.open("w", newline="") as file:
+        csv.writer(file).writerows(panel.trace.accesses().tolist())
+
+
+def report(panel, path, baseline_name, baseline):
+    ours = seconds(lambda: ex.export(panel, path, progress=lambda _: None))
+    size = f"{path.stat().st_size / 1000:,.0f} kB"
+    ratio = f"{ours / seconds(baseline):.2f} × {baseline_name}"
+    print(f"{path.name}: {panel.steps:,} steps, {size}, {ours:.2f} s, {ratio}")
+
+
+def main(folder):
+    brcb = ex.explore(preset="gaps")
+    rows = ex.explore(softmax(np.random.default_rng(0).integers(-4, 5, (80, 64))))
+    tiles = ex.explore(ex.broadcast_to(np.ones((512, 1), "f"), (512, 2048)))
+    report(brcb, folder / "brcb.gif", "a PNG of each step", lambda: draw_every_step(brcb))
+    report(rows, folder / "softmax.html", "building its scenes", lambda: scenes_of(rows))
+    plain = folder / "plain.csv"
+    report(tiles, folder / "broadcast.csv", "csv.writer", lambda: write_accesses(tiles, plain))
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as name:
+        main(Path(name))
