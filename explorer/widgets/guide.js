@@ -5,7 +5,10 @@ class Guide {
     this.turn = (turn) => model.send({ turn });
     this.back = button("Back", "Previous stop: Back (Page Up)", () => this.go(-1));
     this.next = button("Next", "Next stop (Page Down)", () => this.go(1));
-    this.resume = button("Return to this stop", "Return to this stop", () => this.turn(0));
+    this.resume = button("Return to this stop", "Return to this stop", () => {
+      this.turn(0);
+      this.next.focus(); // since this button is about to go
+    });
     this.count = make("span", "bx-stop");
     this.line = make("div", "bx-narration", { role: "status" });
     const strayed = "The settings have changed, so this stop's words no longer apply. ";
@@ -20,7 +23,6 @@ class Guide {
     this.element.hidden = !narration;
     if (!narration) return;
     const { lines, stop } = narration;
-    if (!strayed && document.activeElement === this.resume) this.next.focus();
     this.line.textContent = lines[stop];
     [this.line.hidden, this.strayed.hidden] = [strayed, !strayed];
     this.count.textContent = `${stop + 1} of ${lines.length}`;
