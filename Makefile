@@ -2,7 +2,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: lab test benchmark notebooks screenshots
+.PHONY: lab test benchmark notebooks screenshots animation
 
 lab: .venv/for-lab
 	$(BIN)/python -m explorer $(ARGS)
@@ -18,12 +18,16 @@ benchmark: .venv/for-test
 	$(BIN)/python -m benchmarks.matmul
 	$(BIN)/python -m benchmarks.player
 	$(BIN)/python -m benchmarks.lessons
+	$(BIN)/python -m benchmarks.exports
 
 notebooks: .venv/for-test
 	$(BIN)/python -m tools.run_notebooks
 
 screenshots: .venv/for-test
 	$(BIN)/python -m tools.screenshots
+
+animation: .venv/for-lab
+	$(BIN)/python -m tools.animation
 
 $(BIN)/pip:
 	$(PYTHON) -m venv .venv

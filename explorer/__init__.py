@@ -1,5 +1,7 @@
 """Buffer Explorer: see every byte that moves through the on-chip memory of an Ascend NPU."""
 
+from os import PathLike
+from pathlib import Path
 from typing import Any
 
 from explorer.analysis.banks import bank_conflicts
@@ -41,6 +43,7 @@ __all__ = [
     "check",
     "exercise",
     "explore",
+    "export",
     "fixpipe_word",
     "get_arch",
     "mx_matmul",
@@ -56,8 +59,20 @@ def explore(trace: object = None, **settings: Any) -> Any:
 
     `explore(arch="A5", panel="brcb", preset="gaps")` opens a panel with these settings;
     docs/panels.md lists them. The result's `step` and `by` can be read and set from Python.
+    `projector=True` fills the window in large type, and `walkthrough="brcb"` gives a guided tour.
     """
     # Imported here, so that a program that only simulates never loads the widget libraries.
     from explorer.widgets.app import open_panel
 
     return open_panel(trace, **settings)
+
+
+def export(source: object, path: str | PathLike[str], **options: Any) -> Path:
+    """Save a trace, a run or what a panel shows as .png, .svg, .gif, .html or .csv.
+
+    A picture shows one `step`, and the others take a range of `steps`. Both count as in
+    `explore(source)`, and `view` and `by` mean the same. docs/exports.md has every option.
+    """
+    from explorer.widgets.export import export_file
+
+    return export_file(source, path, **options)

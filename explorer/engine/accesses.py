@@ -35,18 +35,22 @@ def access_table(
         for instruction in instructions
         for move, operand, operand_kind in instruction.accesses(buffer, kind)
     ]
-    count = sum(o.pattern.repeats * len(pieces(o.pattern).block) for _, o, _, _ in wanted)
+    count = sum(count_rows(operand) for _, operand, _, _ in wanted)
     if count > MOST_ROWS:
         raise ExplorerError(
             f"That is {count:,} accesses, and the limit is {MOST_ROWS:,}. "
             "Narrow it with buffer=, kind=, core= or instruction=."
         )
-    table = np.concatenate([np.empty(0, ACCESS), *(_rows(*each) for each in wanted)])
+    table = np.concatenate([np.empty(0, ACCESS), *(access_rows(*each) for each in wanted)])
     ordered: Array = table[np.lexsort((table["repeat"], table["instruction"]))]
     return ordered
 
 
-def _rows(instruction: Instruction, operand: Operand, kind: str, first_repeat: int) -> Array:
+def count_rows(operand: Operand) -> int:
+    return operand.pattern.repeats * len(pieces(operand.pattern).block)
+
+
+def access_rows(instruction: Instruction, operand: Operand, kind: str, first_repeat: int) -> Array:
     pattern, row = operand.pattern, pieces(operand.pattern)
     repeat = np.arange(pattern.repeats)[:, None]
     rows = np.empty((pattern.repeats, len(row.block)), ACCESS)

@@ -52,6 +52,8 @@ class Film:
     a view of its tiling.
     """
 
+    has_grains = True  # whether its steps can be cut by block, by repeat or by instruction
+
     def __init__(
         self,
         trace: Trace,

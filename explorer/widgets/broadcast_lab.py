@@ -33,6 +33,7 @@ class BroadcastLab(Lab):
         tiling = ipywidgets.Textarea(
             description="tiling",
             placeholder="ATVC's own; or type A2=16, B2=64; or paste a log",
+            tooltip="Leave it empty for ATVC's own tiling",
             rows=1,
             continuous_update=False,
             layout={"width": "200px", "flex": "1 1 200px"},
@@ -40,7 +41,7 @@ class BroadcastLab(Lab):
         super().__init__(
             {
                 "op": dropdown(
-                    "", ("broadcast_to", "add_with_broadcast"), "broadcast_to", "The operation"
+                    "op", ("broadcast_to", "add_with_broadcast"), "broadcast_to", "The operation"
                 ),
                 "shape_in": text_box("from", "100, 1", "The input's shape"),
                 "shape_out": text_box("to", "100, 100", "The output's shape"),
@@ -53,7 +54,11 @@ class BroadcastLab(Lab):
                 "launch_cores": number_box("launch on (0: coreNum)", 0, 0, 1024, "Cores launched"),
             }
         )
-        self._upload = ipywidgets.FileUpload(description="Open log", layout={"width": "130px"})
+        self._upload = ipywidgets.FileUpload(
+            description="Open log",
+            tooltip="Read the tiling from ATVC's debug output",
+            layout={"width": "130px"},
+        )
         self._upload.observe(self._on_upload, "value")
         self._settled_tiling = ""
         self._progress = ipywidgets.FloatProgress(
