@@ -1,0 +1,1 @@
+"""Vulkan devices as TVM sees them, and the files that describe them."""

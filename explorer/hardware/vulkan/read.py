@@ -1,0 +1,180 @@
+"""Finding a Vulkan target: a preset, a TVM target, or a device in a file."""
+
+import ast
+import json
+import os
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from explorer.errors import ExplorerError, fold, integer, unknown
+from explorer.hardware.vulkan.info import from_vulkaninfo, is_vulkaninfo
+from explorer.hardware.vulkan.presets import PRESETS
+from explorer.hardware.vulkan.profiles import ProfileFile, from_devsim
+from explorer.hardware.vulkan.target import FIELDS, VulkanTarget
+from explorer.hardware.vulkan.tvm import field_values, from_tvm_dict, from_tvm_string
+from explorer.text import size_text
+
+MOST_FILE_BYTES = 32 * 2**20
+MOST_TYPED_CHARACTERS = 20_000
+
+Source = VulkanTarget | str | bytes | os.PathLike[str] | Mapping[str, Any]
+
+_JSON_START = re.compile(r"^[^\S\n]*+(?=\{|\[\s*+\{)", re.MULTILINE)
+_TVM_START = re.compile(r"""^[^\S\n]*+["']?vulkan["']?(?=\s++-|\s++\w++ ?=|\s*+\Z)""", re.I | re.M)
+_WHAT_IS_READ = (
+    "What is read is the output of vulkaninfo, as text or JSON, a Khronos profile, or a TVM target "
+    "such as 'vulkan -supports_float16=1'."
+)
+
+
+def vulkan_target(
+    source: Source = "vulkan",
+    device: int | str | None = None,
+    *,
+    name: str | None = None,
+    from_device: bool = False,
+    **overrides: Any,
+) -> VulkanTarget:
+    """The target that a preset's name, a TVM target, a device file or its text describes.
+
+    `device` picks one of several, by its number or part of its name. `from_device=True` gives what
+    TVM would see if it asked that device. Any other keyword sets a field.
+    """
+    target = _chosen(vulkan_devices(source), device)
+    if from_device:
+        target = target.changed(target.queried)
+    if values := field_values(overrides.items()):
+        target = replace(target.changed(values), name=f"{target.name} (changed)", queried={})
+    return target if name is None else replace(target, name=str(name))
+
+
+def vulkan_devices(source: Source | None = None) -> list[VulkanTarget]:
+    """Every device in a file. Without a file, the presets."""
+    if source is None:
+        return list(PRESETS)
+    if isinstance(source, VulkanTarget):
+        return [source]
+    if isinstance(source, Mapping):
+        return _from_document(source)
+    if isinstance(source, str) and (preset := preset_named(source)):
+        return [preset]
+    text = _text(source)
+    if is_vulkaninfo(text):
+        return from_vulkaninfo(text)
+    if start := _JSON_START.search(text):
+        return [target for each in _documents(text, start.end()) for target in _from_document(each)]
+    if (start := _TVM_START.search(text)) and len(text) <= MOST_TYPED_CHARACTERS:
+        return [from_tvm_string(_unquoted(text[start.start() :].strip()))]
+    problem = "describes no Vulkan device" if text.strip() else "is empty"
+    raise ExplorerError(f"The text or file {problem}. {_WHAT_IS_READ}")
+
+
+def preset_named(name: str) -> VulkanTarget | None:
+    key = re.sub(r"^(nvidia|geforce|amd|radeon)+", "", fold(name[:100]))
+    return next((preset for preset in PRESETS if fold(preset.name) == key), None)
+
+
+def _unquoted(text: str) -> str:
+    return text[1:-1] if text[0] == text[-1] in "\"'" else text
+
+
+def _chosen(devices: Sequence[VulkanTarget], device: int | str | None) -> VulkanTarget:
+    if isinstance(device, str) and (number := re.fullmatch(r"gpu(\d{1,4})|(\d)", fold(device))):
+        device = int(number[1] or number[2])
+    if device is not None and not isinstance(device, str):
+        return devices[integer("device", device, 0, len(devices) - 1)]
+    key = fold(device or "")
+    matches = [each for each in devices if fold(each.name) == key]
+    matches = matches or [each for each in devices if key in fold(each.name)]
+    if len(matches) == 1:
+        return matches[0]
+    problem = f"The file has {len(devices)} devices"
+    if device is not None:
+        problem = f"device={device!r} matches {len(matches)} of the file's devices"
+    names = "; ".join(f"{index}: {each.name}" for index, each in enumerate(devices))
+    raise ExplorerError(f"{problem}. Choose with device=, by number or name. {names}.")
+
+
+def _text(source: object) -> str:
+    if isinstance(source, os.PathLike) or (isinstance(source, str) and _is_name(source)):
+        source = _file_bytes(str(source).strip().strip("\"'"))
+    if not isinstance(source, str | bytes):
+        raise ExplorerError(
+            f"A Vulkan target is a name, a path, text or a dict, not {type(source).__name__}."
+        )
+    if len(source) > MOST_FILE_BYTES:
+        raise ExplorerError(f"The device file is over the limit of {size_text(MOST_FILE_BYTES)}.")
+    # Only ASCII matters, so a file from PowerShell reads the same once its NULs are gone.
+    text = source.decode(errors="ignore") if isinstance(source, bytes) else source
+    return text.translate({0: None, 0xFEFF: None, 0xA0: " "})
+
+
+def _is_name(text: str) -> bool:
+    is_content = re.search(r"[\n\r={]", text.strip()) or _TVM_START.match(text) or not text.strip()
+    return not is_content or os.path.isfile(text)
+
+
+def _file_bytes(name: str) -> bytes:
+    try:
+        with Path(name).expanduser().open("rb") as file:
+            return file.read(MOST_FILE_BYTES + 1)
+    except (OSError, ValueError, RuntimeError) as error:
+        if not re.search(r"[./\\]", name):
+            problem = unknown("Vulkan device", name[:200], (preset.name for preset in PRESETS))
+            raise ExplorerError(f"{problem} No file has that name either.") from None
+        reason = getattr(error, "strerror", error)
+        raise ExplorerError(f"Cannot read the device file {name[:200]!r}: {reason}.") from None
+
+
+def _documents(text: str, position: int) -> Iterator[Any]:
+    """Each JSON value that starts a line. The loader's warnings may stand around them."""
+    while True:
+        try:
+            document, position = json.JSONDecoder(object_pairs_hook=_once).raw_decode(
+                text, position
+            )
+        except json.JSONDecodeError as error:
+            document, position = _python_dict(text[position:], error), len(text)
+        except (RecursionError, ValueError) as error:
+            raise ExplorerError(f"The JSON cannot be read: {error}") from None
+        yield from document if isinstance(document, list) else [document]
+        if not (start := _JSON_START.search(text, position)):
+            return
+        position = start.end()
+
+
+def _once(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    """JSON would let the last of two values win in silence."""
+    members: dict[str, Any] = {}
+    for key, value in pairs:
+        if key in members and members[key] != value and key.startswith(("max", "supports_")):
+            raise ExplorerError(f"{key} is given twice, as {members[key]} and as {value}.")
+        members[key] = value
+    return members
+
+
+def _python_dict(text: str, error: json.JSONDecodeError) -> Any:
+    """A TVM target is often copied from Python, with its own quotes and its True."""
+    try:
+        return ast.literal_eval(text[:MOST_TYPED_CHARACTERS].strip())
+    except (SyntaxError, ValueError, TypeError, MemoryError, RecursionError):
+        ends_early = not text.rstrip().endswith(("}", "]")) or error.pos >= len(error.doc.rstrip())
+        raise ExplorerError(
+            f"The JSON is {'cut off or ' * ends_early}broken at line {error.lineno}, column "
+            f"{error.colno}: {error.msg.removesuffix(' at')}."
+        ) from None
+
+
+def _from_document(document: object) -> list[VulkanTarget]:
+    if isinstance(document, Mapping):
+        if "profiles" in document or "capabilities" in document:
+            return ProfileFile(document).targets()
+        if "VkPhysicalDeviceProperties" in document:
+            return [from_devsim(document)]
+        starts = ("kind", *{fold(name.partition("_")[0]) for name in FIELDS})
+        if any(fold(key).startswith(starts) for key in document):
+            return [from_tvm_dict(document)]
+    raise ExplorerError(f"The JSON or dict describes no Vulkan device. {_WHAT_IS_READ}")
