@@ -1,0 +1,156 @@
+"""The lines of which a target's card is made: bars against a limit, and plain facts."""
+
+from collections.abc import Sequence
+
+from explorer.analysis.compare.checks import SHARED_MEMORY, Check
+from explorer.analysis.compare.usage import BufferUse, Segment
+from explorer.plots.palette import TENSOR_PAINTS
+from explorer.plots.shapes import (
+    SMALL,
+    TEXT,
+    Area,
+    Box,
+    Label,
+    Line,
+    Shape,
+    Style,
+    shortened,
+    text_width,
+)
+from explorer.text import size_text
+
+LINE = 16
+OVERFLOW_SHARE = 0.14  # of a bar's room, kept for what lies past the limit
+LEAST_SEGMENT_WIDTH = 2
+WIDE = 200  # a card with less room than this takes the short names
+
+# A verdict is told by its sign as well as by its colour.
+SIGNS = {
+    **dict.fromkeys(("overflows", "fails", "TVM refuses", "Vulkan forbids"), ("✗", "error")),
+    "warning": ("!", "warning"),
+    "unconfirmed": ("?", "warning"),
+    "falls back": ("→", "stride"),
+    "fits": ("✓", "read"),
+}
+_SHORT_NAMES = {
+    SHARED_MEMORY: "shared",
+    "storage buffers": "buffers",
+    "largest buffer": "size",
+    "push constants": "push",
+    "uniform buffer": "uniform",
+    "storage class": "class",
+}
+_FIGURE = TEXT._replace(size=12, align="right")
+
+
+def fact(area: Area, name: str, figure: str, ink: str = "ink", tip: str = "") -> list[Shape]:
+    """A name on the left and a figure on the right. The name gives way if there is no room."""
+    style, y = _FIGURE._replace(ink=ink), area.y + LINE / 2
+    figure = shortened(figure, style, area.width - min(text_width(name, SMALL), 34) - 4)
+    name = shortened(name, SMALL, area.width - text_width(figure, style) - 4)
+    labels = [Label(SMALL, (area.x, y), name), Label(style, (area.right, y), figure)]
+    return [*labels, *([Box(Style(), area._replace(height=LINE), tip)] if tip else [])]
+
+
+def amount(area: Area, name: str, figure: str, share: float, tip: str) -> list[Shape]:
+    """A fact over a pale bar, whose length is its share of the largest of its kind."""
+    bar = Area(area.x, area.y + 1, max(area.width * share, 1), LINE - 2)
+    return [*([Box(Style(fill="lit"), bar)] if share else []), *fact(area, name, figure, tip=tip)]
+
+
+def name_for(name: str, width: float) -> str:
+    return name if width >= WIDE else _SHORT_NAMES.get(name, name)
+
+
+def fraction_text(nbytes: int, limit_bytes: int) -> str:
+    """'224/192 KiB'. A small excess, which would be lost in rounding, is '64 B over'."""
+    whole = size_text(limit_bytes).replace("4096 MiB", "4 GiB").replace("1024 MiB", "1 GiB")
+    number, unit = whole.split()
+    scale = {"B": 1, "KiB": 2**10, "MiB": 2**20, "GiB": 2**30}[unit]
+    part = nbytes / scale
+    text = f"{part:.1f}".removesuffix(".0") if part < 100 else f"{part:,.0f}"
+    if nbytes > limit_bytes and float(text.replace(",", "")) <= float(number):
+        return f"{size_text(nbytes - limit_bytes)} over"
+    return f"{'<0.1' if nbytes and text == '0' else text}/{whole}"
+
+
+def buffer_meter(area: Area, name: str, use: BufferUse) -> list[Shape]:
+    """A line of text, and under it a bar with a segment for each tensor."""
+    capacity, usable = use.capacity_bytes, use.usable_bytes
+    if not capacity or usable is None:
+        figure = "absent" if capacity == 0 else f"{size_text(use.needed_bytes)} of ?"
+        tip = f"{name}: {use.needed_bytes:,} bytes are needed"
+        return fact(area, name, figure, "error" if capacity == 0 else "warning", tip)
+    ink = "error" if use.overflows else "warning" if use.is_past_usable else "ink"
+    tip = f"{name}: {use.needed_bytes:,} of {capacity:,} bytes"
+    tip += f"\nA kernel may use {usable:,}" if usable < capacity else ""
+    figure = fraction_text(use.needed_bytes, capacity)
+    name = name_for(name, area.width)
+    room = Area(area.x, area.y + LINE + 1, area.width, area.height - LINE - 4)
+    return [*fact(area, name, figure, ink, tip), *_bar(room, use.segments, capacity, usable, tip)]
+
+
+def _bar(
+    room: Area, segments: Sequence[Segment], capacity: int, usable: int, tip: str
+) -> list[Shape]:
+    """The box is the capacity. It shrinks once an overflow would no longer fit to scale."""
+    last = max((segment.end for segment in segments), default=0)
+    share = min(1 - OVERFLOW_SHARE, capacity / (last or 1))
+    area = room._replace(width=max(round(room.width * share), 3))
+
+    def x_of(address: int) -> float:
+        return min(area.x + area.width * address / capacity, room.right)
+
+    shapes: list[Shape] = [
+        Box(Style(fill="idle"), area, tip),
+        Box(Style(ink="soft", layer=2), area),
+    ]
+    if usable < capacity:
+        x = min(x_of(usable), area.right - 2)
+        shapes.append(Box(Style(fill="reserved"), area._replace(x=x, width=area.right - x)))
+        shapes.append(Line(Style(ink="ink", layer=2), ((x, area.y - 2), (x, area.bottom + 2))))
+    edge = area.x
+    for index, segment in enumerate(segments):
+        x = x_of(segment.start)
+        end = min(max(x_of(segment.end), x + LEAST_SEGMENT_WIDTH), area.right)
+        if end >= max(x, edge) + 1:
+            shapes += _tensor(segment, index, area._replace(x=x, width=end - x))
+            edge = end
+    if last > capacity:
+        beyond = area._replace(x=area.right, width=max(x_of(last) - area.right, 4))
+        style = Style(fill="overflow", ink="error", layer=1)
+        shapes.append(Box(style, beyond, f"{last - capacity:,} bytes too many"))
+    return shapes
+
+
+def _tensor(segment: Segment, index: int, area: Area) -> list[Shape]:
+    paint = Style(fill=TENSOR_PAINTS[index % len(TENSOR_PAINTS)], layer=1)
+    box = Box(paint, area, f"{segment.name}: {segment.end - segment.start:,} bytes")
+    style = Style(ink="digit", size=11, align="center", layer=3)
+    has_room = area.height >= 13 and text_width(segment.name, style) < area.width - 8
+    named = has_room and segment.name.isprintable()
+    return [box, Label(style, area.centre, segment.name)] if named else [box]
+
+
+def check_line(area: Area, check: Check) -> list[Shape]:
+    """One demand of a Vulkan device, with its sign."""
+    (sign, ink), rest = SIGNS[check.verdict], Area(area.x + 13, area.y, area.width - 13, LINE)
+    name, figure = check.name, _check_figure(check)
+    if text_width(name + figure, SMALL) + 4 > rest.width:
+        name = name_for(name, area.width)
+    if text_width(name + figure, SMALL) + 4 > rest.width and isinstance(check.limit, str):
+        figure = ""
+    tip = f"{check.name}: {check.amounts()}\n{check.reason}"
+    return [
+        Label(SMALL._replace(ink=ink, bold=True), (area.x, area.y + LINE / 2), sign),
+        *fact(rest, name, figure, "ink" if check.verdict == "fits" else ink),
+        Box(Style(), area._replace(height=LINE), tip),
+    ]
+
+
+def _check_figure(check: Check) -> str:
+    if isinstance(check.asked, str) or isinstance(check.limit, str):
+        return "" if check.verdict == "fits" else str(check.limit)
+    if check.in_bytes:
+        return fraction_text(check.asked, check.limit)
+    return f"{check.asked:,}/{check.limit:,}" if check.limit < 10**5 else f"{check.asked:,}/many"

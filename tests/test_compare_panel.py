@@ -1,0 +1,130 @@
+"""The pictures of a comparison, and the labs that show them."""
+
+import pytest
+
+import explorer as ex
+from explorer.hardware.buffers import ON_CHIP
+from explorer.kernels.sized import PROGRAMS
+from explorer.plots.cards import HEIGHT
+from explorer.plots.shapes import Box, Label
+from tests.pictures import assert_legible
+from tests.test_compare import copy_out, ping_pong
+from tests.test_vulkan import TEXT, TWO_DEVICES
+
+
+def shapes(panel):
+    return panel.player.still().shapes(panel.step)
+
+
+def texts(panel):
+    return [shape.text for shape in shapes(panel) if isinstance(shape, Label)]
+
+
+def labels(panel):
+    return list(panel.player.film.comparison.verdicts)
+
+
+def test_the_tile_grows_and_stops_on_each_limit():
+    panel = ex.explore(panel="compare", targets="Android 2022")
+    sizes = panel.player.film.sizes
+    assert sizes[panel.step] == 28_672
+    panel.step = sizes.index(24_576)
+    assert {"192/192 KiB", "24,576", "23,520", "! warning: reserved"} <= set(texts(panel))
+    panel.step += 1
+    assert {"64 B over", "✗ UB overflows"} <= set(texts(panel))
+    assert "first to fail on A2A3 (UB)" in panel.caption
+    film = panel.player.film
+    assert [sizes[film.step_of(found, panel.by)] for found in film.findings] == [2056, 24_584]
+
+
+@pytest.mark.parametrize("size", [1000, 30_000, 200_000])
+def test_a_bar_and_its_overflow_are_to_scale(size):
+    panel = ex.explore(ex.compare(ping_pong, "A2A3", size=size, strict=False))
+    boxes = [shape for shape in shapes(panel) if isinstance(shape, Box) and shape.tip]
+    (whole,) = (b.area for b in boxes if b.style.fill == "idle" and b.tip.startswith("UB"))
+    drawn = sum(b.area.width for b in boxes if b.style.fill.startswith(("tensor", "overflow")))
+    assert drawn / whole.width == pytest.approx(8 * size / 196_608, rel=0.01)
+
+
+def test_what_if_changes_one_target_and_not_the_picker():
+    panel = ex.explore(panel="compare", targets=["A2A3", "vulkan"], what_if="ub", kib=224)
+    verdicts = panel.player.film.comparison.verdicts
+    assert list(verdicts.items())[:2] == [("A2A3, UB 224 KiB", "fits"), ("A2A3", "overflows")]
+    panel.view = "traffic"
+    panel.set(what_if="shared memory")
+    assert panel.player.film.comparison.verdicts == {
+        "A2A3": "overflows",
+        "vulkan, 224 KiB": "falls back",
+    }
+    assert "Adds" in texts(panel)
+
+
+@pytest.mark.parametrize("op", PROGRAMS)
+def test_every_op_is_legible_at_its_largest(op):
+    others = ["Ascend910", "Android 2022", "RX 7800 XT"]
+    panel = ex.explore(panel="compare", op=op, size=PROGRAMS[op].most, targets=others)
+    assert_legible(shapes(panel), HEIGHT)
+
+
+def test_a_crowded_comparison_is_legible():
+    def program(arch):
+        m = ex.Machine(arch, strict=False)
+        types = ["int8", "uint8", "int32", "half", "float", "uint64", "float8_e5m2", "bf16", "i16"]
+        for buffer, dtype in zip(ON_CHIP, types, strict=True):
+            x, tile = m.gm("x", [1] * 4096, dtype), m.alloc(buffer, "t" * 99, 4096, dtype)
+            m.data_copy(tile, x, 4096)
+        return m
+
+    targets = {"$a$ very long label " * 9: "A5", "b": "MC62", "c": "vulkan", "d": "A2A3"}
+    panel = ex.explore(ex.compare(program, targets | dict.fromkeys("efg", "Apple M1")))
+    for panel.view, panel.step in (("fit", 0), ("traffic", 5), ("fit", 6)):
+        assert_legible(shapes(panel), HEIGHT)
+    assert "g" in texts(panel)
+    assert "b" not in texts(panel)
+
+
+def test_two_runs_and_a_search_are_drawn():
+    panel = ex.explore(ex.compare(copy_out("A5"), copy_out("A5", padded=True)))
+    assert "differs" in texts(panel)
+    assert "out[8]: 0.0 here" in panel.caption
+    growth = ex.explore(ex.largest_fit(ping_pong, ["A5", "Kirin9030"]), step=-1)
+    assert growth.caption.startswith("At size 32,769, it fits nowhere.")
+
+
+def test_a_bad_setting_changes_nothing():
+    panel = ex.explore(panel="compare", targets="A5")
+    for settings in ({"op": "softmax", "size": 9999}, {"targets": ["A5"] * 6}, {"targets": "A6"}):
+        with pytest.raises(ex.ExplorerError):
+            panel.set(**settings)
+    panel.set()
+    assert labels(panel) == ["A2A3", "A5"]
+
+
+def test_device_files_join_the_targets():
+    panel = ex.explore(panel="compare", targets=[])
+    shelf, chips = panel._lab.shelf, panel._lab.controls["targets"]
+    shelf.open("cut.txt", TEXT[:9000].encode())
+    assert "cut off" in shelf.message.value
+    shelf.open("two.txt", TWO_DEVICES.encode())
+    assert "has 2 devices" in shelf.message.value
+    assert labels(panel) == ["A2A3"]
+    chips.menu.value = chips.menu.options[-1]
+    shelf.open("one.txt", TEXT.encode())
+    limits = [row.checks[0].limit for row in panel.player.film.comparison if row.checks]
+    assert limits == [49152, 32768]
+    chips.children[1].click()
+    assert labels(panel) == ["A2A3", "llvmpipe (LLVM 15.0.6, 256 bits)"]
+
+
+def test_a_device_stands_beside_the_buffers():
+    panel = ex.explore(panel="hierarchy", count=4096, device="android2022")
+    assert {"32/192 KiB", "32/16 KiB", "✗ TVM refuses"} <= set(texts(panel))
+    assert [finding.code for finding in panel.player.film.findings] == ["tvm-refuses"]
+    assert_legible(shapes(panel))
+    panel.step = 0
+    assert {"16/16 KiB", "✓ fits"} <= set(texts(panel))
+    panel.set(device="vulkan -max_shared_memory_per_block=65536")
+    panel.set(tiles=3)
+    assert {"48/64 KiB", "→ falls back"} <= set(texts(panel))
+    panel.set(device=None)
+    assert "shared memory" not in texts(panel)
