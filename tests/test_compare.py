@@ -32,7 +32,7 @@ def test_an_overflow_is_a_row(strict):
     result = ex.compare(ping_pong, targets, size=48_000, strict=strict)
     assert result.verdicts == {
         "A2A3": "overflows",
-        "A5, UB 512 KiB": "fits",
+        "A5 (UB 512 KiB)": "fits",
         "RTX 4070": "TVM refuses",
     }
     assert "384,000 of 196,608" in repr(result)

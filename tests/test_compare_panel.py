@@ -32,7 +32,7 @@ def test_the_tile_grows_and_stops_on_each_limit():
     assert {"192/192 KiB", "24,576", "23,520", "! warning: reserved"} <= set(texts(panel))
     panel.step += 1
     assert {"64 B over", "✗ UB overflows"} <= set(texts(panel))
-    assert "first to fail on A2A3 (UB)" in panel.caption
+    assert "gives out at this size: UB on A2A3" in panel.caption
     film = panel.player.film
     assert [sizes[film.step_of(found, panel.by)] for found in film.findings] == [2056, 24_584]
 
@@ -49,12 +49,14 @@ def test_a_bar_and_its_overflow_are_to_scale(size):
 def test_what_if_changes_one_target_and_not_the_picker():
     panel = ex.explore(panel="compare", targets=["A2A3", "vulkan"], what_if="ub", kib=224)
     verdicts = panel.player.film.comparison.verdicts
-    assert list(verdicts.items())[:2] == [("A2A3, UB 224 KiB", "fits"), ("A2A3", "overflows")]
+    assert list(verdicts.items())[:2] == [("A2A3 (UB 224 KiB)", "fits"), ("A2A3", "overflows")]
     panel.view = "traffic"
     panel.set(what_if="shared memory")
+    assert labels(panel) == ["A2A3", "vulkan (16 KiB)"]
+    panel.set(kib=224)
     assert panel.player.film.comparison.verdicts == {
         "A2A3": "overflows",
-        "vulkan, 224 KiB": "falls back",
+        "vulkan (224 KiB)": "falls back",
     }
     assert "Adds" in texts(panel)
 
@@ -78,7 +80,7 @@ def test_a_crowded_comparison_is_legible():
     targets = {"$a$ very long label " * 9: "A5", "b": "MC62", "c": "vulkan", "d": "A2A3"}
     panel = ex.explore(ex.compare(program, targets | dict.fromkeys("efg", "Apple M1")))
     for panel.view, panel.step in (("fit", 0), ("traffic", 5), ("fit", 6)):
-        assert_legible(shapes(panel), HEIGHT)
+        assert_legible(shapes(panel), panel.player.film.height)
     assert "g" in texts(panel)
     assert "b" not in texts(panel)
 

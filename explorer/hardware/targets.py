@@ -32,12 +32,11 @@ def get_target(name: TargetName) -> Target:
 
 
 def target_label(target: Target) -> str:
-    """Its name, with any size that was overridden: 'A5, UB 128 KiB'."""
+    """Its name, with any size that was overridden: 'A5 (UB 128 KiB)'."""
     buffers = target.buffers if isinstance(target, Arch) else ()
-    changed = [b for b in buffers if b.status == "overridden"]
-    return ", ".join(
-        [target.name, *(f"{b.name} {size_text(b.capacity_bytes or 0)}" for b in changed)]
-    )
+    changed = (buffer for buffer in buffers if buffer.status == "overridden")
+    sizes = ", ".join(f"{each.name} {size_text(each.capacity_bytes or 0)}" for each in changed)
+    return f"{target.name} ({sizes})" if sizes else target.name
 
 
 def distinct(label: str, taken: Collection[str]) -> str:

@@ -2,11 +2,11 @@
 
 from collections.abc import Mapping, Sequence
 
-from explorer.analysis.compare.checks import SHARED_MEMORY, WORST_FIRST, worst
+from explorer.analysis.compare.checks import SHARED_MEMORY, WORST_FIRST
 from explorer.analysis.compare.comparison import Comparison
 from explorer.analysis.compare.largest import Fit
 from explorer.analysis.compare.outcome import Outcome
-from explorer.plots.meters import LINE, SIGNS, amount, buffer_meter, check_line, fact, name_for
+from explorer.plots.meters import LINE, SIGNS, amount, buffer_meter, check_line, fact
 from explorer.plots.scene import WIDTH
 from explorer.plots.shapes import (
     SMALL,
@@ -28,18 +28,13 @@ HEIGHT = 380
 TOP, HEAD, GAP, MARGIN = 24, 46, 6, 7
 METER_HEIGHTS = (25, 42)  # with all nine buffers in use, and with few
 MOST_REASON_CHARACTERS = 600
-_FALLBACKS = {
-    "uniform buffer": "a uniform buffer for the scalars",
-    "storage class": "the Uniform storage class",
-    "warp barrier": "a barrier for the whole workgroup",
-}
 _TITLE = TEXT._replace(size=14, bold=True)
 _SECTION = SMALL._replace(size=11, bold=True)
 
 
-def card_areas(count: int) -> list[Area]:
+def card_areas(count: int, height: int) -> list[Area]:
     width = (WIDTH - 2 - GAP * (count - 1)) // count
-    return [Area(1 + index * (width + GAP), TOP, width, HEIGHT - TOP - 2) for index in range(count)]
+    return [Area(1 + index * (width + GAP), TOP, width, height - TOP - 2) for index in range(count)]
 
 
 def heading(title: str) -> list[Shape]:
@@ -84,6 +79,11 @@ class Card:
         self._reason()
         return self._shapes + (self._largest(self._fit) if self._fit else [])
 
+    def lowest_y(self, view: str) -> float:
+        """Where its last line ends."""
+        self.shapes(view, Style(), ())
+        return self._y
+
     def _take(self, height: float = LINE) -> Area:
         self._y += height
         return Area(self._area.x + MARGIN, self._y - height, self._area.width - 2 * MARGIN, height)
@@ -124,10 +124,12 @@ class Card:
         outcome, output = self._outcome, self._all.output_text(self._outcome)
         if self._lines_left() > 0:
             self._shapes += fact(self._take(), "instructions", f"{outcome.instructions.total():,}")
-        if output != "-" and self._lines_left() > 0:
+        if self._lines_left() > 0:
             ink = "error" if output in ("differs", "stopped") else "ink"
             tip = outcome.agreement.text if outcome.agreement else ""
-            self._shapes += fact(self._take(), "output", output, ink, tip)
+            self._shapes += fact(
+                self._take(), "output", output.replace("-", "not compared"), ink, tip
+            )
 
     def _traffic(self, spare: float = 0) -> None:
         most = max((nbytes for each in self._all for nbytes in each.traffic.values()), default=1)
@@ -173,14 +175,14 @@ class Card:
     def _reason(self) -> None:
         """As much of it as there is room for. The rest is in its tip."""
         self._y += 8
-        style, width = SMALL._replace(size=11), self._area.width - 2 * MARGIN
-        lines = wrapped(_reason_text(self._outcome)[:MOST_REASON_CHARACTERS], style, width)
-        room = int((self._bottom - self._y) // 14)
+        style, width = SMALL, self._area.width - 2 * MARGIN
+        lines = wrapped(self._outcome.brief()[:MOST_REASON_CHARACTERS], style, width)
+        room = int((self._bottom - self._y) // 15)
         if len(lines) > room > 1:
             lines[room - 1 :] = [shortened(f"{lines[room - 1]}…", style, width)]
         tip = self._outcome.story()[:MOST_REASON_CHARACTERS]
         for line in lines if len(lines) <= room else ():
-            area = self._take(14)
+            area = self._take(15)
             self._shapes += [Label(style, (area.x, area.y + 7), line), Box(Style(), area, tip)]
 
     def _largest(self, fit: Fit) -> list[Shape]:
@@ -188,9 +190,9 @@ class Card:
         self._y = top + 2
         shapes: list[Shape] = [Line(Style(ink="rule"), ((area.x, top), (area.right, top)))]
         for name, figure, tip in (
-            ("fits to", fit.size_text(fit.size), "The largest size with no error"),
+            ("fits up to", fit.size_text(fit.size), "The largest size with no error"),
             ("usable to", fit.size_text(fit.usable_size), "The largest size clear of reserved UB"),
-            ("limit", name_for(fit.limit, area.width) or "not met", "What gives out first"),
+            ("limit", fit.limit or "not met", "What gives out first"),
         ):
             shapes += fact(self._take(), name, figure.replace(" or more", "+"), tip=tip)
         return shapes
@@ -202,25 +204,3 @@ def _verdict_text(outcome: Outcome) -> str:
     if outcome.verdict in ("fails", "warning") and outcome.finding:
         return f"{outcome.verdict}: {outcome.finding.code}"
     return outcome.verdict
-
-
-def _reason_text(outcome: Outcome) -> str:
-    """The finding itself, unless its long names and numbers would not go in a card."""
-    if outcome.verdict == "overflows":
-        use = outcome.buffers[outcome.limit]
-        needs = f"{use.end_bytes:,} bytes of {outcome.limit}"
-        return f"It needs {needs}, which has {use.capacity_bytes:,}."
-    if not outcome.checks or outcome.verdict in ("fits", "unconfirmed"):
-        return outcome.story()
-    check = worst(outcome.checks)
-    if check.verdict == "falls back":
-        return f"It still builds: TVM falls back on {_FALLBACKS[check.name]}."
-    who = (
-        "It does not build."
-        if check.verdict == "TVM refuses"
-        else "It builds, but breaks a rule of Vulkan."
-    )
-    if isinstance(check.limit, str):
-        return f"{who} For {check.name}, the device has {check.limit}."
-    asked, limit = map(check.amount_text, (check.asked, check.limit))
-    return f"{who} {check.name.capitalize()}: {asked}, where the limit is {limit}."

@@ -15,7 +15,7 @@ from explorer.hardware.catalog import ARCHITECTURES
 from explorer.plots.cards import CARDS_PER_PAGE, HEIGHT, Card, card_areas, heading
 from explorer.plots.film import Film
 from explorer.plots.scene import Scene, Stage
-from explorer.plots.shapes import Shape, Style
+from explorer.plots.shapes import Area, Shape, Style
 from explorer.plots.timeline import Timeline
 from explorer.text import listed
 
@@ -39,6 +39,7 @@ class SlideFilm(Film):
     """A subclass gives each step's picture and caption. A finding's position is its step."""
 
     has_grains = False
+    height = HEIGHT
 
     def __init__(self, comparison: Comparison, count: int, findings: Sequence[Finding]) -> None:
         traces = (outcome.trace for outcome in comparison if outcome.trace)
@@ -60,7 +61,7 @@ class SlideFilm(Film):
         return finding.position
 
     def scene_of(self, by: str, steps: range) -> Scene:
-        stage = Stage(steps.start, HEIGHT)
+        stage = Stage(steps.start, self.height)
         for step in steps:
             shapes, caption = self._slide(step)
             stage.show("cards", shapes)
@@ -81,6 +82,12 @@ class ComparisonFilm(SlideFilm):
             if outcome.finding
         ]
         super().__init__(comparison, len(comparison), findings)
+        area = self._areas()[0]
+        cards = ((Card(comparison, row, area, None), v) for row in comparison for v in self.views)
+        self.height = min(round(max(card.lowest_y(view) for card, view in cards)) + 12, HEIGHT)
+
+    def _areas(self) -> list[Area]:
+        return card_areas(min(len(self.comparison), CARDS_PER_PAGE), self.height)
 
     def _slide(self, step: int) -> tuple[list[Shape], str]:
         comparison, count = self.comparison, len(self.comparison)
@@ -88,7 +95,7 @@ class ComparisonFilm(SlideFilm):
         page = range(first, min(first + CARDS_PER_PAGE, count))
         part = f" ({page[0] + 1} to {page[-1] + 1} shown)" if count > CARDS_PER_PAGE else ""
         shapes = heading(comparison.summary() + part)
-        for index, area in zip(page, card_areas(min(count, CARDS_PER_PAGE)), strict=False):
+        for index, area in zip(page, self._areas(), strict=False):
             frame = _CHOSEN if index == step else _FRAME
             shapes += Card(comparison, comparison[index], area, None).shapes(
                 self.view, frame, (index,)
@@ -106,7 +113,11 @@ class GrowthFilm(SlideFilm):
         failing = [fit.failing_size or self._search.sizes[-1] for fit in fits]
         self._last_size = last_size or max(failing)
         findings = [
-            _labelled(fit.finding, f"{fit.label}, at {fit.failing_size:,}", self.sizes.index(size))
+            _labelled(
+                replace(fit.finding, message=fit.reason, hint=""),
+                f"{fit.label}, at {size:,}",
+                self.sizes.index(size),
+            )
             for size, fit in sorted(zip(failing, fits, strict=True), key=lambda pair: pair[0])
             if fit.finding and size <= self._last_size
         ]
@@ -130,7 +141,7 @@ class GrowthFilm(SlideFilm):
         amount = f"{size:,} {self._search.unit}" if self._search.unit else f"size {size:,}"
         shapes = heading(f"{self._title}{': ' * bool(self._title)}{amount}")
         for outcome, fit, area in zip(
-            comparison, self._fits, card_areas(len(comparison)), strict=True
+            comparison, self._fits, card_areas(len(comparison), HEIGHT), strict=True
         ):
             frame = _CHOSEN if size == fit.failing_size else _FRAME
             shapes += Card(comparison, outcome, area, fit).shapes(self.view, frame, ())
@@ -143,11 +154,9 @@ class GrowthFilm(SlideFilm):
         nearest = min((failing for failing, _ in ahead if failing >= size), default=None)
         if nearest is None:
             return ""
-        limits = listed(
-            f"{fit.label} ({fit.limit})" for failing, fit in ahead if failing == nearest
-        )
+        limits = listed(f"{fit.limit} on {fit.label}" for at, fit in ahead if at == nearest)
         if nearest == size:
-            return f" This size is the first to fail on {limits}."
+            return f" What gives out at this size: {limits}."
         return f" Next to give out, at {nearest:,}: {limits}."
 
 
@@ -168,14 +177,15 @@ def _labelled(finding: Finding, label: str, step: int) -> Finding:
 
 def _caption(outcome: Outcome) -> str:
     parts = [f"{outcome.label}: {outcome.verdict}."]
-    measured = [(n, use) for n, use in outcome.buffers.items() if use.capacity_bytes]
-    if measured:
-        name, use = max(
-            measured, key=lambda pair: pair[1].end_bytes / (pair[1].capacity_bytes or 1)
-        )
-        parts.append(
-            f"It needs {use.needed_bytes:,} of the {use.capacity_bytes:,} bytes of {name}."
-        )
+    fullness = {
+        name: use.end_bytes / use.capacity_bytes
+        for name, use in outcome.buffers.items()
+        if use.capacity_bytes
+    }
+    if outcome.checks and outcome.finding:
+        parts = [f"{outcome.label}. {outcome.brief()}"]
+    elif fullness:
+        parts.append(outcome.room_text(max(fullness, key=fullness.__getitem__)))
     parts += [each.text for each in (outcome.agreement, outcome.divergence) if each]
     if outcome.checks:
         source = f"The demands are those of {outcome.derived_from}. " * bool(outcome.derived_from)

@@ -33,11 +33,10 @@ SIGNS = {
     "fits": ("✓", "read"),
 }
 _SHORT_NAMES = {
-    SHARED_MEMORY: "shared",
     "storage buffers": "buffers",
-    "largest buffer": "size",
-    "push constants": "push",
-    "uniform buffer": "uniform",
+    "largest buffer": "largest",
+    "push constants": "scalars",
+    "uniform buffer": "scalars",
     "storage class": "class",
 }
 _FIGURE = TEXT._replace(size=12, align="right")
@@ -58,10 +57,6 @@ def amount(area: Area, name: str, figure: str, share: float, tip: str) -> list[S
     return [*([Box(Style(fill="lit"), bar)] if share else []), *fact(area, name, figure, tip=tip)]
 
 
-def name_for(name: str, width: float) -> str:
-    return name if width >= WIDE else _SHORT_NAMES.get(name, name)
-
-
 def fraction_text(nbytes: int, limit_bytes: int) -> str:
     """'224/192 KiB'. A small excess, which would be lost in rounding, is '64 B over'."""
     whole = size_text(limit_bytes).replace("4096 MiB", "4 GiB").replace("1024 MiB", "1 GiB")
@@ -71,7 +66,7 @@ def fraction_text(nbytes: int, limit_bytes: int) -> str:
     text = f"{part:.1f}".removesuffix(".0") if part < 100 else f"{part:,.0f}"
     if nbytes > limit_bytes and float(text.replace(",", "")) <= float(number):
         return f"{size_text(nbytes - limit_bytes)} over"
-    return f"{'<0.1' if nbytes and text == '0' else text}/{whole}"
+    return f"{'~0' if nbytes and text == '0' else text}/{whole}"
 
 
 def buffer_meter(area: Area, name: str, use: BufferUse) -> list[Shape]:
@@ -85,7 +80,8 @@ def buffer_meter(area: Area, name: str, use: BufferUse) -> list[Shape]:
     tip = f"{name}: {use.needed_bytes:,} of {capacity:,} bytes"
     tip += f"\nA kernel may use {usable:,}" if usable < capacity else ""
     figure = fraction_text(use.needed_bytes, capacity)
-    name = name_for(name, area.width)
+    if text_width(name + figure, SMALL) + 4 > area.width:
+        name = name.replace(SHARED_MEMORY, "shared")
     room = Area(area.x, area.y + LINE + 1, area.width, area.height - LINE - 4)
     return [*fact(area, name, figure, ink, tip), *_bar(room, use.segments, capacity, usable, tip)]
 
@@ -96,7 +92,7 @@ def _bar(
     """The box is the capacity. It shrinks once an overflow would no longer fit to scale."""
     last = max((segment.end for segment in segments), default=0)
     share = min(1 - OVERFLOW_SHARE, capacity / (last or 1))
-    area = room._replace(width=max(round(room.width * share), 3))
+    area = room._replace(width=max(room.width * share, 1.5))
 
     def x_of(address: int) -> float:
         return min(area.x + area.width * address / capacity, room.right)
@@ -136,8 +132,8 @@ def check_line(area: Area, check: Check) -> list[Shape]:
     """One demand of a Vulkan device, with its sign."""
     (sign, ink), rest = SIGNS[check.verdict], Area(area.x + 13, area.y, area.width - 13, LINE)
     name, figure = check.name, _check_figure(check)
-    if text_width(name + figure, SMALL) + 4 > rest.width:
-        name = name_for(name, area.width)
+    if figure and area.width < WIDE:
+        name = _SHORT_NAMES.get(name, name)
     if text_width(name + figure, SMALL) + 4 > rest.width and isinstance(check.limit, str):
         figure = ""
     tip = f"{check.name}: {check.amounts()}\n{check.reason}"

@@ -25,6 +25,7 @@ from explorer.widgets.devices import TargetShelf
 from explorer.widgets.lab import Lab, dropdown, number_box
 
 MOST_OTHERS = CARDS_PER_PAGE - 1  # beside the architecture in the picker
+MOST_CHIP_CHARACTERS = 13
 MOST_KIB = 16_384
 TYPES = ("float32", "float16", "bfloat16", "int32", "int16", "int8")
 NO_CHANGE, ADD = "nothing", "add a target…"
@@ -49,7 +50,12 @@ class TargetChips(ipywidgets.Box):
 
     def refresh(self) -> None:
         for chip, name in zip(self._chips, self.value, strict=False):
-            chip.description, chip.tooltip = f"× {name}", f"Take {name} away"
+            short = (
+                name
+                if len(name) <= MOST_CHIP_CHARACTERS
+                else name[: MOST_CHIP_CHARACTERS - 1] + "…"
+            )
+            chip.description, chip.tooltip = f"× {short}", f"Take {name} away"
         self.menu.options = (ADD, *(name for name in self._shelf.targets if name not in self.value))
         self.menu.value = ADD
         self.children = [self.menu, *self._chips[: len(self.value)]]
@@ -88,13 +94,15 @@ class CompareLab(Lab):
         )
         self.row.insert(-1, ipywidgets.Box(layout={"flex": "0 0 100%"}))
         self.row += [self.shelf.upload, self.shelf.message]
-        self._working = ipywidgets.HTML().add_class("bx-working")
+        self._working = ipywidgets.HTML().add_class("bx-working").add_class("bx-figures")
         self.footer = [self._working]
+        self._kib_is_for = NO_CHANGE  # the capacity that the number in its box was meant for
         self._shown: Film | None = None
         self._searched: tuple[object, Fits] = (None, Fits())
         self.assign({})
 
     def film(self, arch: Arch) -> Film:
+        self._start_from_real_capacity(arch)
         values, sized = self.values, PROGRAMS[self._op]
         options = {name: values[name] for name in self._options()}
         targets = self._targets(arch)
@@ -129,6 +137,16 @@ class CompareLab(Lab):
             [self._op, *([options["dtype"]] if "dtype" in options else []), *buffering]
         )
 
+    def _start_from_real_capacity(self, arch: Arch) -> None:
+        what_if = self.values["what_if"]
+        if what_if not in (self._kib_is_for, NO_CHANGE):
+            chosen = (self.shelf.targets[name] for name in self._chips.value)
+            shared = (t.max_shared_memory_per_block for t in chosen if isinstance(t, VulkanTarget))
+            nbytes = arch.capacity(what_if) if what_if in ON_CHIP else next(shared, None)
+            with self._quietly():
+                self.controls["kib"].value = (nbytes or 0) // KIB
+        self._kib_is_for = what_if
+
     def _targets(self, arch: Arch) -> dict[str, Target]:
         """The picker's architecture comes first. "What if" changes it, or the first device."""
         what_if, kib = self.values["what_if"], self.values["kib"]
@@ -138,7 +156,7 @@ class CompareLab(Lab):
             target = self.shelf.targets[name]
             if what_if == SHARED_MEMORY and isinstance(target, VulkanTarget):
                 target = target.changed({"max_shared_memory_per_block": kib * KIB})
-                name, what_if = f"{name}, {kib} KiB", NO_CHANGE
+                name, what_if = f"{name} ({kib} KiB)", NO_CHANGE
             if target != first:
                 targets[distinct(name, targets)] = target
         if what_if == SHARED_MEMORY:
@@ -174,6 +192,8 @@ class CompareLab(Lab):
             values = {"size": sized.size} | ({"dtype": dtype.default} if dtype else {}) | values
             with self._quietly():
                 size.max, size.step = sized.most, max(sized.most // 256, sized.step)
+        if "kib" in values:
+            self._kib_is_for = values.get("what_if", self.values["what_if"])
         self.shelf.say("")
         super().assign(values)
 

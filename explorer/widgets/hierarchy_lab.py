@@ -26,7 +26,7 @@ class HierarchyLab(Lab):
         device = dropdown(
             "Vulkan", (NO_DEVICE, *self.shelf.targets), NO_DEVICE, "A device to show beside the NPU"
         )
-        device.layout.max_width = "190px"
+        device.layout.max_width = "175px"
         super().__init__(
             {
                 "buffer": dropdown("send to", ON_CHIP, "UB", "The buffer that receives the tiles"),

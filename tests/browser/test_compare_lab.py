@@ -15,5 +15,9 @@ def test_a_device_file_and_a_changed_capacity(run):
     expect(caption).to_contain_text("At 4,104 elements")
 
     page.get_by_label("what if", exact=True).last.select_option("UB")
-    expect(tab.part("findings")).to_contain_text("A2A3, UB 128 KiB, at 16,392")
+    kib = page.get_by_role("spinbutton", name="had KiB")
+    expect(kib).to_have_value("192")
+    kib.fill("128")
+    kib.press("Enter")
+    expect(tab.part("findings")).to_contain_text("A2A3 (UB 128 KiB), at 16,392")
     assert page.locator(".jp-OutputArea-child").first.bounding_box()["height"] <= 655

@@ -40,6 +40,11 @@ _CAPABILITY = {
     "supports_storage_buffer_16bit_access": "16-bit buffers",
     _CLASS: "StorageBuffer",
 }
+_FALLBACKS = {
+    "uniform buffer": "a uniform buffer for the scalars",
+    "storage class": "the Uniform storage class",
+    "warp barrier": "a barrier for the whole workgroup",
+}
 _FINDING: dict[Verdict, tuple[str, Severity]] = {
     "TVM refuses": ("tvm-refuses", "error"),
     "Vulkan forbids": ("vulkan-forbids", "error"),
@@ -64,6 +69,20 @@ class Check(NamedTuple):
 
     def amounts(self) -> str:
         return f"asks for {self.amount_text(self.asked)}; limit: {self.amount_text(self.limit)}"
+
+    def brief(self) -> str:
+        """The reason, without the names of TVM's attributes."""
+        if self.verdict in ("fits", "unconfirmed"):
+            return self.reason
+        if self.verdict == "falls back":
+            return f"It still builds: TVM falls back on {_FALLBACKS[self.name]}."
+        who = (
+            "TVM will not build it" if self.verdict == "TVM refuses" else "It breaks a Vulkan rule"
+        )
+        if isinstance(self.limit, str):
+            return f"{who}: for {self.name}, the target has {self.limit}."
+        asked, limit = map(self.amount_text, (self.asked, self.limit))
+        return f"{who}: {self.name} {asked}, limit {limit}."
 
     def finding(self) -> Finding | None:
         if self.verdict == "fits":

@@ -63,7 +63,7 @@ class Comparison(Tabular):
     def summary(self) -> str:
         passing = sum(outcome.ok for outcome in self)
         agree = {True: "; the outputs agree", False: "; the outputs differ", None: ""}
-        return f"It fits and runs in {passing} of {len(self)}{agree[self.outputs_agree]}"
+        return f"Passed: {passing} of {len(self)}{agree[self.outputs_agree]}"
 
     def _table(self) -> Table:
         has_devices = any(outcome.checks for outcome in self)

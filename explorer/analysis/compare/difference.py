@@ -117,11 +117,13 @@ def divergence(trace: Trace, baseline: Trace, label: str, by_value: bool) -> Div
     """The first call that differs. With `by_value`, a same call that writes other bytes counts."""
     replays = (trace.replay(), baseline.replay())
     for index, (ours, theirs) in enumerate(zip_longest(trace.instructions, baseline.instructions)):
-        if ours is None or theirs is None or (ours.core, str(ours)) != (theirs.core, str(theirs)):
-            text = (
-                f"They part at instruction {index}: {_call(ours)} here, {_call(theirs)} in {label}."
-            )
-            return Divergence(index, text)
+        if ours is None:
+            return Divergence(index, f"It ends where {label} goes on to {_call(theirs)}.")
+        if theirs is None:
+            return Divergence(index, f"It goes on to {_call(ours)} where {label} ends.")
+        if (ours.core, str(ours)) != (theirs.core, str(theirs)):
+            how = f"{_call(ours)} here, {_call(theirs)} in {label}"
+            return Divergence(index, f"They part at instruction {index}: {how}.")
         if by_value:
             for replay in replays:
                 replay.seek(index)
@@ -132,9 +134,7 @@ def divergence(trace: Trace, baseline: Trace, label: str, by_value: bool) -> Div
     return None
 
 
-def _call(instruction: Instruction | None) -> str:
-    if instruction is None:
-        return "nothing more"
+def _call(instruction: Instruction) -> str:
     return f"{instruction}{f' on core {instruction.core}' if instruction.core else ''}"
 
 

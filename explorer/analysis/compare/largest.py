@@ -64,6 +64,7 @@ class Fit(Tabular):
     verdict: str  # at the failing size
     limit: str  # what gives out there: a buffer, a Vulkan demand or a kind of fault
     finding: Finding | None
+    reason: str
     search: Search
 
     def size_text(self, size: int | None) -> str:
@@ -84,9 +85,7 @@ class Fits(Tabular, list[Fit]):
             for fit in self
         ]
         notes = [
-            f"{fit.label}, at {fit.failing_size:,}: {fit.finding.message}"
-            for fit in self
-            if fit.finding
+            f"{fit.label}, at {fit.failing_size:,}: {fit.reason}" for fit in self if fit.finding
         ]
         unit = self[0].search.unit if self else ""
         header = ("Target", "Within capacity", "Within usable room", "What gives out")
@@ -136,6 +135,7 @@ class _Trial(NamedTuple):
     verdict: str
     limit: str
     finding: Finding | None
+    reason: str
 
 
 def _fit(search: Search, label: str) -> Fit:
@@ -143,17 +143,19 @@ def _fit(search: Search, label: str) -> Fit:
     def trial(size: int) -> _Trial:
         outcome = search.outcome(label, size)
         is_usable = outcome.ok and not any(use.is_past_usable for use in outcome.buffers.values())
-        return _Trial(outcome.ok, is_usable, outcome.verdict, outcome.limit, outcome.finding)
+        return _Trial(
+            outcome.ok, is_usable, outcome.verdict, outcome.limit, outcome.finding, outcome.brief()
+        )
 
     sizes = search.sizes
     fitting = _leading(sizes, lambda size: trial(size).ok)
     usable = _leading(fitting, lambda size: trial(size).is_usable)
     size, usable_size = (found[-1] if found else None for found in (fitting, usable))
     if fitting == sizes:
-        return Fit(label, size, usable_size, None, "fits", "", None, search)
+        return Fit(label, size, usable_size, None, "fits", "", None, "", search)
     failing = sizes[len(fitting)]
-    _, _, verdict, limit, finding = trial(failing)
-    return Fit(label, size, usable_size, failing, verdict, limit, finding, search)
+    _, _, verdict, limit, finding, reason = trial(failing)
+    return Fit(label, size, usable_size, failing, verdict, limit, finding, reason, search)
 
 
 def _leading(sizes: range, passes: Callable[[int], bool]) -> range:

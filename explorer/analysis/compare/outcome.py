@@ -72,6 +72,16 @@ class Outcome(Tabular):
             parts.append(self.agreement.text)
         return " ".join([*parts, *([self.divergence.text] if self.divergence else [])])
 
+    def brief(self) -> str:
+        """The story in fewer words, where there is a shorter way to tell it."""
+        if self.verdict == "overflows":
+            return self.room_text(self.limit)
+        return worst(self.checks).brief() if self.checks and self.finding else self.story()
+
+    def room_text(self, buffer: str) -> str:
+        use = self.buffers[buffer]
+        return f"It needs {use.needed_bytes:,} bytes of {buffer}, which has {use.capacity_bytes:,}."
+
     def _table(self) -> Table:
         title = f"{self.label}: {self.verdict}"
         if self.checks:

@@ -30,13 +30,12 @@ from explorer.hardware.vulkan.presets import PRESETS
 from explorer.hardware.vulkan.target import VulkanTarget
 
 
-def compare(program: Any, targets: Any = None, /, **arguments: Any) -> Comparison:
+def compare(program: Any, targets: Any = None, **arguments: Any) -> Comparison:
     """Run `program(arch, **arguments)` on each target. A failure is a row, not an exception.
 
     `program` may also be the name of a built-in one, a finished run, `Demands`, or a list or dict
     of these. `compare(first, second)` compares two runs. `explore` draws the result.
     """
-    targets = arguments.pop("targets", targets)
     if _is_run(targets):
         program, targets = [program, targets], None
     subjects = _subjects(program)
@@ -133,8 +132,9 @@ def held_together(outcomes: list[Outcome]) -> Comparison:
     )
     for run in runs:
         if run is not baseline and run.trace and baseline and baseline.trace:
+            label = f'"{baseline.label}"' if " " in baseline.label else baseline.label
             if run.has_output:
-                run.agreement = agreement(run.trace, baseline.trace, baseline.label)
+                run.agreement = agreement(run.trace, baseline.trace, label)
             differs = run.agreement is not None and run.agreement.same is False
-            run.divergence = divergence(run.trace, baseline.trace, baseline.label, differs)
+            run.divergence = divergence(run.trace, baseline.trace, label, differs)
     return Comparison(outcomes, baseline)
