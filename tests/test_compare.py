@@ -8,6 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import explorer as ex
+from explorer.hardware.buffers import ON_CHIP
 from explorer.kernels.sized import PROGRAMS
 
 
@@ -81,7 +82,7 @@ def test_the_figures_are_those_of_the_accesses(name):
             "DataCopy"
         )
         assert {b: use.peak_bytes for b, use in row.buffers.items()} == {
-            b: trace.peak(b) for b in ("UB", "L1", "L0A", "L0B", "L0C") if trace.peak(b)
+            b: trace.peak(b) for b in ON_CHIP if trace.peak(b)
         }
 
 

@@ -145,6 +145,8 @@ def test_bad_input_is_named(source, message):
 def test_a_huge_file_is_refused():
     with pytest.raises(ex.ExplorerError, match="over the limit"):
         ex.vulkan_target(bytes(MOST_FILE_BYTES + 1))
+    with pytest.raises(ex.ExplorerError, match="limit of 200 devices"):
+        ex.vulkan_devices('{"kind": "vulkan"}\n' * 201)
 
 
 def block(shared, operations, **features):

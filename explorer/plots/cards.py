@@ -70,7 +70,7 @@ class Card:
         if outcome.checks:
             self._demands()
         elif outcome.trace and view == "traffic":
-            self._traffic(spare=3 * LINE)
+            self._traffic(spare=4 + LINE * (1 + min(len(self._all.instruction_names), 6)))
             self._instructions()
         elif outcome.trace:
             self._buffers()
@@ -109,10 +109,16 @@ class Card:
         self._shapes.append(Label(_SECTION, (area.x, area.y + 12), title))
 
     def _meter_height(self) -> float:
-        """As tall as leaves room for the lines below."""
-        lines = 2 + 1.25 + len(self._all.paths)
-        room = self._bottom - self._area.y - HEAD - 3 - lines * LINE
-        return max(min(room // max(len(self._all.buffers), 1), METER_HEIGHTS[1]), METER_HEIGHTS[0])
+        """Bars give up some height for the traffic below them, but only if all of it then shows."""
+        least, most = METER_HEIGHTS
+        count, room = (
+            max(len(self._all.buffers), 1),
+            self._bottom - self._area.y - HEAD - 3 - 2 * LINE,
+        )
+        beside_traffic = (room - 4 - (1 + len(self._all.paths)) * LINE) // count
+        return min(
+            beside_traffic if beside_traffic >= least + 4 else max(room // count, least), most
+        )
 
     def _buffers(self) -> None:
         for name in self._all.buffers:
@@ -188,11 +194,12 @@ class Card:
     def _largest(self, fit: Fit) -> list[Shape]:
         area, top = self._area, self._bottom + 5
         self._y = top + 2
+        limit = fit.limit if area.width > 170 else fit.limit.replace(SHARED_MEMORY, "shared")
         shapes: list[Shape] = [Line(Style(ink="rule"), ((area.x, top), (area.right, top)))]
         for name, figure, tip in (
             ("fits up to", fit.size_text(fit.size), "The largest size with no error"),
             ("usable to", fit.size_text(fit.usable_size), "The largest size clear of reserved UB"),
-            ("limit", fit.limit or "not met", "What gives out first"),
+            ("limit", limit or "not met", "What gives out first"),
         ):
             shapes += fact(self._take(), name, figure.replace(" or more", "+"), tip=tip)
         return shapes

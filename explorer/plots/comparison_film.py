@@ -182,7 +182,7 @@ def _caption(outcome: Outcome) -> str:
         for name, use in outcome.buffers.items()
         if use.capacity_bytes
     }
-    if outcome.checks and outcome.finding:
+    if outcome.trace is None and outcome.finding:
         parts = [f"{outcome.label}. {outcome.brief()}"]
     elif fullness:
         parts.append(outcome.room_text(max(fullness, key=fullness.__getitem__)))

@@ -130,19 +130,16 @@ class CompareLab(Lab):
         return [name for name in ("dtype", "buffers") if name in parameters]
 
     def _title(self, options: dict[str, Any]) -> str:
-        buffering = {1: ["single buffered"], 2: ["double buffered"]}.get(
-            options.get("buffers", 0), []
-        )
-        return ", ".join(
-            [self._op, *([options["dtype"]] if "dtype" in options else []), *buffering]
-        )
+        buffering = {1: "single buffered", 2: "double buffered"}.get(options.get("buffers", 0))
+        return ", ".join(filter(None, (self._op, options.get("dtype"), buffering)))
 
     def _start_from_real_capacity(self, arch: Arch) -> None:
         what_if = self.values["what_if"]
         if what_if not in (self._kib_is_for, NO_CHANGE):
             chosen = (self.shelf.targets[name] for name in self._chips.value)
-            shared = (t.max_shared_memory_per_block for t in chosen if isinstance(t, VulkanTarget))
-            nbytes = arch.capacity(what_if) if what_if in ON_CHIP else next(shared, None)
+            device = next((t for t in chosen if isinstance(t, VulkanTarget)), VulkanTarget())
+            shared_bytes = device.max_shared_memory_per_block
+            nbytes = arch.capacity(what_if) if what_if in ON_CHIP else shared_bytes
             with self._quietly():
                 self.controls["kib"].value = (nbytes or 0) // KIB
         self._kib_is_for = what_if
@@ -171,17 +168,20 @@ class CompareLab(Lab):
             most = PROGRAMS[values.get("op", self._op)].most
             values["size"] = integer("size", named["size"], 1, most)
         if "targets" in named:
-            given = (
-                [named["targets"]] if is_one_target(named["targets"]) else list(named["targets"])
-            )
-            if len(given) > MOST_OTHERS:
-                raise ExplorerError(
-                    f"The panel shows {MOST_OTHERS} targets beside the architecture in its picker. "
-                    "ex.compare takes more."
-                )
-            found = [self.shelf.find(each, get_target) for each in given]
-            values["targets"] = tuple(dict.fromkeys(map(self.shelf.name_of, found)))
+            values["targets"] = self._names_of(named["targets"])
         return values
+
+    def _names_of(self, targets: Any) -> tuple[str, ...]:
+        if is_one_target(targets):
+            targets = [targets]
+        given = list(targets.values() if isinstance(targets, dict) else targets)
+        if len(given) > MOST_OTHERS:
+            raise ExplorerError(
+                f"The panel shows {MOST_OTHERS} targets beside the architecture in its picker. "
+                "ex.compare takes more."
+            )
+        found = [self.shelf.find(each, get_target) for each in given]
+        return tuple(dict.fromkeys(map(self.shelf.name_of, found)))
 
     def assign(self, values: dict[str, Any]) -> None:
         """A new op brings its own range of sizes, and defaults for what is not given."""

@@ -1,5 +1,6 @@
 """The rows of a comparison, and the tables that they print as."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from explorer.analysis.compare.checks import SHARED_MEMORY
@@ -50,7 +51,9 @@ class Comparison(Tabular):
 
     @property
     def instruction_names(self) -> list[str]:
-        return list(dict.fromkeys(name for outcome in self for name in outcome.instructions))
+        """The most frequent come first."""
+        calls = sum((outcome.instructions for outcome in self), Counter[str]())
+        return [name for name, _ in calls.most_common()]
 
     def output_text(self, outcome: Outcome) -> str:
         """A word on whether a row's output agrees with the others."""

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from explorer.engine.replay import Lifetime
 from explorer.engine.tensor import Allocation
 from explorer.engine.trace import Trace
-from explorer.hardware.buffers import BUFFERS, ON_CHIP
+from explorer.hardware.buffers import ON_CHIP, REGISTER
 
 
 class Segment(NamedTuple):
@@ -105,5 +105,6 @@ def traffic(trace: Trace) -> dict[tuple[str, str], int]:
                 if source.is_access:
                     counted = move.dst if target == "GM" else source
                     moved[source.tensor.buffer, target] += counted.pattern.nbytes
-    paths = (ends for ends in moved if ends[1] in BUFFERS and trace.arch.path(*ends))
+    # An operand such as a scale may be read on the side, along no path of its own.
+    paths = (ends for ends in moved if ends[1] == REGISTER or trace.arch.path(*ends))
     return {ends: moved[ends] for ends in paths}

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from explorer.errors import ExplorerError, fold
 from explorer.hardware.vulkan.properties import EXTENSION_OF, Properties
-from explorer.hardware.vulkan.target import LIMITS, SOURCE, VulkanTarget, packed_version
+from explorer.hardware.vulkan.target import LIMITS, SOURCE, VulkanTarget, at_most, packed_version
 from explorer.text import listed
 
 _ALWAYS_PRINTED = (*LIMITS, "supports_float64", "supports_int64", "supports_int16")
@@ -27,7 +27,7 @@ def from_vulkaninfo(text: str) -> list[VulkanTarget]:
     _, *sections = _DEVICE_START.split(text)
     if not sections:
         raise ExplorerError("This vulkaninfo output ends before its first device. Was it cut off?")
-    devices = [_device(section, f"GPU{index}") for index, section in enumerate(sections)]
+    devices = at_most(_device(section, f"GPU{index}") for index, section in enumerate(sections))
     if (named := len(set(_GPU_NUMBER.findall(text)))) > len(devices):
         # Each device that is here is whole, and a user may have kept only their own.
         note = f"The file names {named} devices but describes {len(devices)}. Was it cut off?"

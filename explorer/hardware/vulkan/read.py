@@ -13,7 +13,7 @@ from explorer.errors import ExplorerError, fold, integer, unknown
 from explorer.hardware.vulkan.info import from_vulkaninfo, is_vulkaninfo
 from explorer.hardware.vulkan.presets import PRESETS
 from explorer.hardware.vulkan.profiles import ProfileFile, from_devsim
-from explorer.hardware.vulkan.target import FIELDS, VulkanTarget
+from explorer.hardware.vulkan.target import FIELDS, VulkanTarget, at_most
 from explorer.hardware.vulkan.tvm import field_values, from_tvm_dict, from_tvm_string
 from explorer.text import size_text
 
@@ -65,7 +65,8 @@ def vulkan_devices(source: Source | None = None) -> list[VulkanTarget]:
     if is_vulkaninfo(text):
         return from_vulkaninfo(text)
     if start := _JSON_START.search(text):
-        return [target for each in _documents(text, start.end()) for target in _from_document(each)]
+        documents = _documents(text, start.end())
+        return at_most(target for each in documents for target in _from_document(each))
     if (start := _TVM_START.search(text)) and len(text) <= MOST_TYPED_CHARACTERS:
         return [from_tvm_string(_unquoted(text[start.start() :].strip()))]
     problem = "describes no Vulkan device" if text.strip() else "is empty"

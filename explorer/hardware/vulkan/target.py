@@ -2,8 +2,9 @@
 
 import numbers
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, fields, replace
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -12,6 +13,7 @@ from explorer.errors import ExplorerError, choice, fold, integer
 from explorer.text import Table, Tabular
 
 MOST_VALUE = 2**32 - 1  # every number in SPIRVSupport is a uint32_t
+MOST_DEVICES = 200  # in one file
 STORAGE_CLASS = "VK_KHR_storage_buffer_storage_class"
 SUBGROUP_BITS = {
     name: 1 << bit
@@ -113,6 +115,14 @@ LIMITS = tuple(name for name in FIELDS if name.startswith("max_"))
 _TRUTHS = {"true": True, "1": True, "false": False, "0": False}
 _VERSION = re.compile(r"(?<![\w.])(\d{1,2})\.(\d{1,3})(?:\.(\d{1,4}))?(?!\d)")
 _NUMBER = re.compile(r"0x[0-9a-f]{1,16}|\d{1,20}", re.IGNORECASE)
+
+
+def at_most(devices: Iterable[VulkanTarget]) -> list[VulkanTarget]:
+    """The devices of a file, which is refused as soon as it proves to have too many."""
+    found = list(islice(devices, MOST_DEVICES + 1))
+    if len(found) > MOST_DEVICES:
+        raise ExplorerError(f"The file has more than the limit of {MOST_DEVICES} devices.")
+    return found
 
 
 def value_text(name: str, value: int) -> str:
