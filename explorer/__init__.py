@@ -5,6 +5,9 @@ from pathlib import Path
 from typing import Any
 
 from explorer.analysis.banks import bank_conflicts
+from explorer.analysis.compare.demands import Demands
+from explorer.analysis.compare.largest import largest_fit
+from explorer.analysis.compare.run import compare
 from explorer.engine.findings import Finding, SimulationError
 from explorer.engine.tensor import Tensor
 from explorer.engine.trace import Trace
@@ -13,6 +16,7 @@ from explorer.exercises import check, exercise
 from explorer.hardware.arch import Arch
 from explorer.hardware.catalog import ARCHITECTURES
 from explorer.hardware.lookup import get_arch
+from explorer.hardware.vulkan.read import vulkan_devices, vulkan_target
 from explorer.instructions.cube.word import fixpipe_word
 from explorer.kernels.broadcast.log import read_tiling_log
 from explorer.kernels.broadcast.ops import add_with_broadcast, broadcast_to
@@ -28,6 +32,7 @@ __version__ = "0.1.0"
 __all__ = [
     "ARCHITECTURES",
     "Arch",
+    "Demands",
     "ExplorerError",
     "Finding",
     "Machine",
@@ -41,16 +46,21 @@ __all__ = [
     "broadcast_tiling",
     "broadcast_to",
     "check",
+    "compare",
     "exercise",
     "explore",
     "export",
     "fixpipe_word",
     "get_arch",
+    "largest_fit",
     "mx_matmul",
     "mx_quantize",
     "quantized_matmul",
     "read_tiling_log",
+    "read_tiling_log",
     "reorder",
+    "vulkan_devices",
+    "vulkan_target",
 ]
 
 

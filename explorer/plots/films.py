@@ -1,16 +1,23 @@
 """Which film shows what a user passes to `explore` or `export`."""
 
 from explorer.analysis.banks import BankReport
+from explorer.analysis.compare.comparison import Comparison
+from explorer.analysis.compare.largest import Fit, Fits
 from explorer.engine.trace import trace_of
 from explorer.kernels.broadcast.ops import BroadcastRun
 from explorer.kernels.quantized.program import QuantizedRun
 from explorer.kernels.quantized.steps import Steps
+from explorer.plots.comparison_film import ComparisonFilm, GrowthFilm
 from explorer.plots.film import Film
 from explorer.plots.quantized_film import QuantizedFilm
 
 
 def film_of(source: object) -> Film:
     """The film of a trace, or of anything that has one, set to the view that suits it."""
+    if isinstance(source, Comparison):
+        return ComparisonFilm(source)
+    if isinstance(source, Fit | Fits):
+        return GrowthFilm([source] if isinstance(source, Fit) else source)
     if isinstance(source, BroadcastRun):
         return Film(source.trace, "tiling", listing=True, run=source)
     if isinstance(source, QuantizedRun):

@@ -14,6 +14,8 @@ _ADVICE = {
     "program": "Arrows are flags, and a dashed red one is missing.",
     "hierarchy": "Hover over a bar or a path for its figures.",
     "banks": "Conflicts cost time, and never change a result.",
+    "fit": "Hover over a bar or a line for its figures and its reason.",
+    "traffic": "Bytes by path and calls by instruction, on all cores.",
 }
 
 

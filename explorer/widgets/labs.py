@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 from explorer.widgets.brcb_lab import BrcbLab
 from explorer.widgets.broadcast_lab import BroadcastLab
+from explorer.widgets.compare_lab import CompareLab
 from explorer.widgets.hierarchy_lab import HierarchyLab
 from explorer.widgets.lab import Lab
 from explorer.widgets.quantize_lab import QuantizeLab
@@ -13,4 +14,5 @@ LABS: dict[str, Callable[[], Lab]] = {
     "hierarchy": HierarchyLab,
     "broadcast": BroadcastLab,
     "quantize": QuantizeLab,
+    "compare": CompareLab,
 }
