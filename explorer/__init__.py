@@ -57,7 +57,6 @@ __all__ = [
     "mx_quantize",
     "quantized_matmul",
     "read_tiling_log",
-    "read_tiling_log",
     "reorder",
     "vulkan_devices",
     "vulkan_target",

@@ -187,8 +187,18 @@ def test_the_largest_double_buffered_tile():
 
 def test_which_buffer_gives_out_first():
     small_l0c = ex.get_arch("A2A3", L0C=16 * 1024)
-    fits = ex.largest_fit("cube_operands", ["A2A3", small_l0c, "Android 2022"])
-    assert [(fit.size, fit.limit) for fit in fits] == [(128, "L0A"), (64, "L0C"), (None, "float16")]
+    fits = ex.largest_fit("matmul", ["A2A3", small_l0c, "Android 2022"])
+    assert [(fit.size, fit.limit) for fit in fits] == [(160, "L0A"), (64, "L0C"), (None, "int8")]
+    fits = ex.largest_fit("scaled_matmul", ["A2A3", "A5"])
+    assert [(fit.size, fit.limit) for fit in fits] == [(256, "FBuffer"), (512, "FBuffer")]
+
+
+@pytest.mark.parametrize("dtype", ["int8", "float16", "float32"])
+@pytest.mark.parametrize("arch", ["A2A3", "A5"])
+def test_the_built_in_matmul_multiplies(arch, dtype):
+    trace = PROGRAMS["matmul"].run(ex.get_arch(arch), 48, dtype)
+    x = (np.arange(48 * 96) % 7).reshape(48, 96)
+    assert np.array_equal(trace.instructions[-1].params["dst"].numpy(), x @ x.T)
 
 
 @settings(max_examples=40)

@@ -10,6 +10,7 @@ import zipfile
 import pytest
 
 import explorer as ex
+from explorer.exercises.catalog import EXERCISES
 from explorer.launcher import main
 from tests.lessons import LESSONS, ROOT, SOLUTIONS
 
@@ -95,3 +96,11 @@ def test_the_examples_in_the_docs_run():
         for example in re.findall(r"```python\n(.*?)```", page.read_text(), re.DOTALL):
             exec(compile(example, page.name, "exec"), names)
         assert names or page.name != "README.md"
+
+
+def test_the_manual_lists_every_public_name_and_the_readme_every_page():
+    table = (ROOT / "docs/api.md").read_text().partition("| In `explorer` |")[2].partition("##")[0]
+    assert sorted(re.findall(r"`(\w+)`", table)) == sorted(ex.__all__)
+    readme = DOCS[0].read_text()
+    assert [page.name for page in DOCS[1:] if f"(docs/{page.name})" not in readme] == []
+    assert f"with {len(EXERCISES)} checked exercises" in readme

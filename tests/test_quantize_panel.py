@@ -59,13 +59,18 @@ def test_the_areas_of_data_zeros_and_unwritten_bytes_are_true():
     assert elements == {"value": 20 * 40, "filler": 20 * 24, "padding": 12 * 64}
 
 
-def test_the_element_view_fills_in_as_the_instructions_run():
+def test_the_element_view_keeps_pace_with_the_instructions():
     run = ex.reorder([[5.0, 91.0]], "int8", scales={"dst": 14})
     panel = ex.explore(run.follow((0, 1)))
-    assert {"The way to dst[0, 1]", "91.0", "?"} <= set(texts(shown(panel)))
+    assert {"The way to dst[0, 1]", "× 0.071428575"} <= set(texts(shown(panel)))
+
+    def reached():
+        labels = [s for s in shown(panel) if isinstance(s, Label) and s.style.align == "right"]
+        return {label.text for label in labels if label.style.bold}
+
+    assert reached() == {"91.0"}
     panel.step = -1
-    assert {"× 0.071428575", "6.5000005", "7"} <= set(texts(shown(panel)))
-    assert "?" not in texts(shown(panel))
+    assert reached() == {"91.0", "6.5000005", "7.0", "7"}
     assert panel.caption.startswith("Store. DataCopyPad")
 
 

@@ -107,7 +107,63 @@ def broadcast_facts(panel):
     yield [len(slots) / trace.cores, *traffic], []
 
 
-FACTS = {"hierarchy": hierarchy_facts, "brcb": brcb_facts, "broadcast": broadcast_facts}
+def quantize_facts(panel):
+    def now(name):
+        instruction = panel.trace.instructions[panel.step]
+        assert instruction.name == name
+        return instruction.params
+
+    def output():
+        return panel.trace.instructions[-1].params["dst"].numpy()
+
+    copy = now("DataCopy")
+    yield [512, copy["nValue"], copy["dValue"], copy["dst"].nbytes / 512], []
+    assert now("LoadData")["dst"].buffer == "L0A"
+    yield [sum(bool(each.bytes_moved("L0A", "write")) for each in panel.trace.instructions)], []
+    yield [now("Mmad")["k"]], []
+    yield [now("Fixpipe")["mSize"], now("Fixpipe")["words"].dtype.itemsize], []
+    assert all(each.pipe != "V" for each in panel.trace.instructions)
+    by_fixpipe = output().astype(int)
+    yield [output().itemsize], []
+    yield [output().size], []
+    gap = abs(output() - by_fixpipe)
+    trials = panel._lab._experiment(panel.arch).trials()
+    errors = {trial.title: (trial.error**2).mean() for trial in trials}
+    assert all(errors[e, "common"] > errors[e, "per column"] for e in ("vector", "fixpipe"))
+    yield [(gap > 0).sum(), gap.max()], []
+
+
+def compare_facts(panel):
+    def rows():
+        return panel.player.film.comparison
+
+    def failing():
+        return [label for label, verdict in rows().verdicts.items() if verdict != "fits"]
+
+    def tiles():
+        return [
+            e.allocation.nbytes / 4 for e in panel.trace.lifetimes if "UB" in e.allocation.place
+        ]
+
+    assert failing() == []
+    yield [len(tiles()), tiles()[0], panel.trace.peak("UB") / KIB], []
+    assert failing() == ["RTX 4070"]
+    yield [tiles()[0], rows()["RTX 4070"].checks[0][2] / KIB], []
+    assert failing() == ["Kirin9030", "RTX 4070"]
+    yield [tiles()[0], rows()["Kirin9030"].buffers["UB"].capacity_bytes / KIB], []
+    assert failing() == ["A2A3", "Kirin9030", "RTX 4070"]
+    yield [tiles()[0]], ["capacity"]
+    assert "A2A3" not in failing()
+    yield [len(tiles())], []
+
+
+FACTS = {
+    "hierarchy": hierarchy_facts,
+    "brcb": brcb_facts,
+    "broadcast": broadcast_facts,
+    "quantize": quantize_facts,
+    "compare": compare_facts,
+}
 
 
 @pytest.mark.parametrize("name", WALKTHROUGHS)

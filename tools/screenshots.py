@@ -19,6 +19,7 @@ ex.explore(run, step=52)
 SHOTS = {
     "broadcast.png": "ex.explore(panel='broadcast', shape_in=(96, 1), shape_out=(96, 4000),"
     " cores=4, step=41)",
+    "quantize.png": "ex.explore(panel='quantize', epilogue='fixpipe')",
     "debugger.png": SOFTMAX,
     "brcb.png": "ex.explore(preset='gaps', step=11)",
     "hierarchy.png": "ex.explore(panel='hierarchy', arch='Kirin9030', count=20480)",

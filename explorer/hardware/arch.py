@@ -7,6 +7,7 @@ from typing import Literal, NamedTuple
 
 from explorer.hardware.banks import Banks
 from explorer.hardware.buffers import ON_CHIP, PURPOSE, buffer_name
+from explorer.hardware.cube import CubeRules
 from explorer.hardware.paths import DataPath, Support
 from explorer.hardware.vector import UNKNOWN_VECTOR, SyncRules, VectorRules
 from explorer.text import Table, Tabular, listed, size_text
@@ -43,6 +44,7 @@ class Arch(Tabular):
     paths: tuple[DataPath, ...] = field(hash=False)
     brcb: BrcbRules | None
     vector: VectorRules = field(default=UNKNOWN_VECTOR, hash=False)
+    cube: CubeRules = field(default_factory=CubeRules)
     sync: SyncRules = field(default_factory=SyncRules)
     banks: Banks | None = None
     copy_pad: Support = "unknown"

@@ -3,6 +3,7 @@
 from explorer.hardware.arch import Arch, BrcbRules, Buffer
 from explorer.hardware.banks import A2A3_BANKS, A5_BANKS
 from explorer.hardware.buffers import BLOCK_BYTES, KIB, ON_CHIP
+from explorer.hardware.cube import A2A3_CUBE, A5_CUBE, KIRIN_9030_CUBE, KIRIN_X90_CUBE
 from explorer.hardware.paths import platform_paths
 from explorer.hardware.vector import (
     A2A3_PAIRS,
@@ -48,6 +49,7 @@ ARCHITECTURES = (
         paths=platform_paths("A2A3"),
         brcb=BrcbRules(MOVABLE, unconfirmed=("zero stride", "overlapping writes")),
         vector=A2A3_VECTOR,
+        cube=A2A3_CUBE,
         sync=SyncRules(vector_order="barrier", pairs=A2A3_PAIRS),
         banks=A2A3_BANKS,
         copy_pad="yes",
@@ -70,6 +72,7 @@ ARCHITECTURES = (
         paths=platform_paths("A5"),
         brcb=BrcbRules(BRCB_ALL, unconfirmed=("zero repeats",)),
         vector=A5_VECTOR,
+        cube=A5_CUBE,
         sync=SyncRules(vector_order="hardware"),
         banks=A5_BANKS,
         copy_pad="yes",
@@ -91,6 +94,7 @@ ARCHITECTURES = (
         spellings=r"9030",
         buffers=_buffers((128, 512, 32, 32, 64, 1, 7, 0, 0), usable_ub_bytes=120_832),
         paths=platform_paths("Kirin9030"),
+        cube=KIRIN_9030_CUBE,
         brcb=BrcbRules(BRCB_FEW),
         vector=KIRIN_VECTOR,
         sync=SyncRules(confirmed_flag_ids=4),
@@ -105,6 +109,7 @@ ARCHITECTURES = (
         spellings=r"x90",
         buffers=_buffers((128, 1024, 64, 64, 128, 1, 6, 0, 0), usable_ub_bytes=120_832),
         paths=platform_paths("KirinX90"),
+        cube=KIRIN_X90_CUBE,
         brcb=BrcbRules(BRCB_FEW),
         vector=KIRIN_VECTOR,
         sync=SyncRules(confirmed_flag_ids=4),

@@ -56,9 +56,3 @@ KIRIN_X90_CUBE = CubeRules(
     fixpipe_outputs=("int8", "float16", "int32"),
 )
 KIRIN_9030_CUBE = CubeRules(accumulates_half_in_half=True, fixpipe_outputs=("float16",))
-
-_BY_NPU_ARCH = {2201: A2A3_CUBE, 3510: A5_CUBE, 3003: KIRIN_X90_CUBE, 3113: KIRIN_9030_CUBE}
-
-
-def cube_of(npu_arch: int) -> CubeRules:
-    return _BY_NPU_ARCH.get(npu_arch, CubeRules())

@@ -7,7 +7,6 @@ from explorer.engine.tensor import Tensor
 from explorer.errors import integer, integers
 from explorer.hardware.arch import Arch
 from explorer.hardware.buffers import BLOCK_BYTES
-from explorer.hardware.cube import cube_of
 from explorer.hardware.paths import WHY_UNCONFIRMED
 from explorer.instructions.call import Call
 from explorer.instructions.checks import check_apart, check_operands
@@ -59,8 +58,8 @@ def data_copy(arch: Arch, dst: Tensor, src: Tensor, params: int | Bursts) -> Cal
 def _unit_bytes(arch: Arch, target: str) -> int:
     """What blockLen counts."""
     units = {
-        "Bias": cube_of(arch.npu_arch).bias_unit_bytes,
-        "FBuffer": cube_of(arch.npu_arch).fbuffer_unit_bytes,
+        "Bias": arch.cube.bias_unit_bytes,
+        "FBuffer": arch.cube.fbuffer_unit_bytes,
     }
     return units.get(target, BLOCK_BYTES)
 

@@ -3,19 +3,26 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
+import numpy as np
+
 from explorer.engine.allocator import round_up
 from explorer.engine.dtypes import Array, element_type
 from explorer.engine.trace import Trace
 from explorer.errors import integer
 from explorer.hardware.arch import Arch
 from explorer.hardware.buffers import BLOCK_BYTES
+from explorer.hardware.cube import FRACTAL_ROWS
 from explorer.kernels import rows
 from explorer.kernels.broadcast.ops import BroadcastRun, broadcast_to
 from explorer.kernels.lessons import counting
+from explorer.kernels.quantized.attributes import Scale
+from explorer.kernels.quantized.bands import Band
+from explorer.kernels.quantized.cube import cut_into_fractals, fractal_elements, load_fractals
+from explorer.kernels.quantized.matmul import quantized_matmul
+from explorer.kernels.quantized.program import QuantizedRun
 from explorer.machine import Machine
 
 ROW_COLUMNS = 64
-FRACTAL_SIDE = 16  # the cube unit works on squares of this many elements a side
 
 
 def tiles(arch: Arch, size: int, dtype: str = "float32", buffers: int = 2) -> Trace:
@@ -50,18 +57,46 @@ def add(arch: Arch, size: int, dtype: str = "float32", buffers: int = 2) -> Trac
     return m.trace
 
 
-def cube_operands(arch: Arch, size: int, dtype: str = "float16", buffers: int = 2) -> Trace:
-    """The room that a product of two square tiles needs: both go through L1 to L0A and L0B, beside
-    a 32-bit accumulator in L0C. Nothing is multiplied."""
-    m, count = Machine(arch, strict=False), round_up(integer("size", size, 1), FRACTAL_SIDE) ** 2
-    for operand, buffer in (("a", "L0A"), ("b", "L0B")):
-        source = m.gm(operand, counting(count, dtype))
-        for name in _slot_names(buffers):
-            staged = m.alloc("L1", f"{operand} {name}", count, dtype)
-            m.data_copy(staged, source, count)
-            m.data_copy(m.alloc(buffer, name, count, dtype), staged, count)
-    m.alloc("L0C", "sums", count, "int32" if element_type(dtype).kind in "iu" else "float32")
+def matmul(arch: Arch, size: int, dtype: str = "int8", buffers: int = 2) -> Trace:
+    """The sum of two products of square tiles, whose operands take one buffer each or two."""
+    m, side = Machine(arch, strict=False), round_up(integer("size", size, 1), FRACTAL_ROWS)
+    kind, square = element_type(dtype), Band(0, 0, side, side)
+    values = (np.arange(2 * side * side) % 7).reshape(side, 2 * side)
+    x, w = (m.gm(name, values, kind) for name in "xw")
+    count, sums = fractal_elements(square, kind), "int32" if kind.kind in "iu" else "float32"
+    slots = [
+        [
+            (matrix, *(m.alloc(each, f"{matrix} {name}", count, kind) for each in ("L1", buffer)))
+            for matrix, buffer in ((x, "L0A"), (w, "L0B"))
+        ]
+        for name in _slot_names(buffers)
+    ]
+    c = m.alloc("L0C", "sums", side * side, sums)
+    for turn in range(2):
+        for matrix, staged, loaded in slots[turn % buffers]:
+            cut_into_fractals(m, staged, matrix, square._replace(column=turn * side))
+            load_fractals(m, loaded, staged, square)
+        a, b = (loaded for _, _, loaded in slots[turn % buffers])
+        m.mmad(c, a, b, (side, side, side), init=not turn)
+    m.fixpipe(m.gm("y", shape=(side, side), dtype=sums), c, (side, side, side, side))
     return m.trace
+
+
+def scaled_matmul(arch: Arch, size: int) -> QuantizedRun:
+    """An int8 product of `size` columns in one tile, which Fixpipe scales column by column."""
+    columns = round_up(integer("size", size, 1), FRACTAL_ROWS)
+    src, weights = (counting(32 * count, "int8").reshape(count, 32) for count in (16, columns))
+    scales = {"weights": Scale([2.0**-12] * columns, mask=2)}
+    return quantized_matmul(
+        src,
+        weights.T,
+        "int8",
+        arch,
+        scales=scales,
+        epilogue="fixpipe",
+        tile={"n": columns},
+        strict=False,
+    )
 
 
 def broadcast(arch: Arch, size: int, dtype: str = "float32", buffers: int = 2) -> BroadcastRun:
@@ -106,7 +141,8 @@ class Sized(NamedTuple):
 PROGRAMS = {
     "tiles": Sized(tiles, "elements", 28_672, 262_144, 8),
     "add": Sized(add, "elements", 8192, 262_144, 8),
-    "cube_operands": Sized(cube_operands, "elements a side", 128, 512, FRACTAL_SIDE),
+    "matmul": Sized(matmul, "elements a side", 176, 384, FRACTAL_ROWS),
+    "scaled_matmul": Sized(scaled_matmul, "columns", 512, 1024, FRACTAL_ROWS),
     "broadcast": Sized(broadcast, "rows", 256, 2048),
     "softmax": Sized(softmax, "rows", 64, 256),
     "dynamic_quant": Sized(dynamic_quant, "rows", 64, 256),

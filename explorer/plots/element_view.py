@@ -1,4 +1,4 @@
-"""One element's arithmetic as a table, which fills in as the instructions run."""
+"""One element's arithmetic as a table, in which what is still to come is faint."""
 
 from collections.abc import Callable
 
@@ -43,10 +43,8 @@ def element_shapes(
             ),
             Line(Style(ink="rule", layer=1), ((row.x, row.y), (row.right, row.y))),
             cell(_PURPOSE, text, y, step.purpose),
-            cell(_WORKING, text, y, step.working if ran else ""),
-            cell(
-                _VALUE, text._replace(align="right", bold=True), y, str(step.value) if ran else "?"
-            ),
+            cell(_WORKING, text, y, step.working),
+            cell(_VALUE, text._replace(align="right", bold=ran), y, str(step.value)),
             cell(_PLACE, SMALL, y, step.place),
         ]
     return shapes

@@ -78,8 +78,7 @@ class Explorer(Panel):
         self._assign(*self._checked(arch, panel, settings))
 
         film = self._film()
-        opening = film.timeline(self._lab.by).steps_of(self._lab.opening_position(film.trace))
-        player = Player(film, self._lab.by, self._lab.step_after_change if settings else opening[0])
+        player = Player(film, self._lab.by, self._first_step(film, self._lab.by, bool(settings)))
         super().__init__(player, above=[self._header, self._controls])
         self.children += (self._footer,)
         player.observe(self._follow_view, "_reel")
@@ -164,7 +163,12 @@ class Explorer(Panel):
         if same_lab and self._has_menu_of(film) and self._has_menu_of(self.player.film):
             film.view = self.view
         by = self.by if same_lab and film.view == self.view else self._lab.by
-        self.player.load(film, by, self._lab.step_after_change)
+        self.player.load(film, by, self._first_step(film, by, changed=True))
+
+    def _first_step(self, film: Film, by: str, changed: bool) -> int:
+        step = self._lab.step_after_change if changed else None
+        opening = film.timeline(by).steps_of(self._lab.opening_position(film.trace))[0]
+        return opening if step is None else step
 
     def _on_change(self, _change: object = None) -> None:
         if not self._quiet:

@@ -8,15 +8,13 @@ from typing import Any
 
 import ipywidgets
 
-from explorer.engine.findings import Finding
 from explorer.errors import ExplorerError
 from explorer.hardware.arch import Arch
 from explorer.kernels.broadcast.axes import as_shape
 from explorer.kernels.broadcast.log import log_text, read_tiling_log
 from explorer.kernels.broadcast.ops import BroadcastRun, add_with_broadcast, broadcast_to
 from explorer.kernels.lessons import counting
-from explorer.machine import Machine
-from explorer.plots.film import Film
+from explorer.plots.film import Film, refusal_film
 from explorer.widgets.lab import Lab, dropdown, number_box, text_box
 
 MOST_ELEMENTS, MOST_INSTRUCTIONS = 2**25, 200_000
@@ -75,9 +73,7 @@ class BroadcastLab(Lab):
             run = self._run(arch)
         except ExplorerError as error:
             self._working.value = ""
-            m = Machine(arch, strict=False)
-            m.report(Finding("tiling", "error", str(error), ""))
-            return Film(m.trace)
+            return refusal_film(arch, "tiling", error)
         finally:
             self._progress.layout.visibility = "hidden"
         beyond = " It goes beyond ATVC." if run.beyond_atvc else ""

@@ -18,7 +18,8 @@ class Lab:
 
     views: ClassVar[tuple[str, ...]] = ()  # what its menu of views offers, if it has one
     by: ClassVar[str] = "block"
-    step_after_change: ClassVar[int] = -1  # the last, so that the whole effect is seen at once
+    # The last, so that the whole effect is seen at once. None is the opening step.
+    step_after_change: ClassVar[int | None] = -1
 
     def __init__(self, controls: dict[str, Any], header: Sequence[ipywidgets.Widget] = ()) -> None:
         self.controls, self.header = controls, header

@@ -65,7 +65,7 @@ class Panel(ipywidgets.VBox):
 
     @property
     def view(self) -> str:
-        """Which picture is on show: memory, program, hierarchy, banks or tiling."""
+        """Which picture is on show, such as "memory" or "hierarchy"."""
         return str(self.player.view)
 
     @view.setter

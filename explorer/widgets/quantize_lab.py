@@ -29,6 +29,7 @@ _UNUSED = {
 class QuantizeLab(Lab):
     by = "instruction"
     views = ("matrices", "element", "error", "hierarchy", "memory")
+    step_after_change = None
 
     def __init__(self) -> None:
         results = ("int8", "uint8", "float16", "float32", "int32")

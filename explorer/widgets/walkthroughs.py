@@ -145,4 +145,71 @@ _BROADCAST: Stops = [
     },
 ]
 
-WALKTHROUGHS: dict[str, Stops] = {"hierarchy": _HIERARCHY, "brcb": _BRCB, "broadcast": _BROADCAST}
+_QUANTIZE: Stops = [
+    {
+        "say": "The cube unit works on fractals of 512 bytes. A matrix of 20 rows and 40 columns "
+        "needs 4 of them, so much of their room is padding.",
+        "panel": "quantize",
+        "arch": "A2A3",
+        "epilogue": "fixpipe",
+        "step": 2,
+    },
+    {
+        "say": "L1 has the fractals down the columns. L0A wants them along the rows, so it takes "
+        "2 loads, one for each row of fractals.",
+        "step": 4,
+    },
+    {
+        "say": "Mmad sums 40 products for each element. The rows that come from padding hold no "
+        "real value. Will they reach the result?",
+        "step": 7,
+    },
+    {
+        "say": "No: Fixpipe takes only 20 rows. On the way it scales each column, by a word of 8 "
+        "bytes in FBuffer.",
+        "step": 8,
+    },
+    {
+        "say": "Here is one element. Its sum is scaled, rounded and stored in 1 byte, and no "
+        "vector instruction is needed.",
+        "view": "element",
+    },
+    {
+        "say": "The vector unit does the same in more steps, just as oneDNN does. How many of the "
+        "640 results will differ?",
+        "epilogue": "vector",
+        "step": -1,
+    },
+    {
+        "say": "Just 2, each by 1. The choice of scales matters more: a common one gives a larger "
+        "error with either epilogue.",
+        "view": "error",
+    },
+]
+
+_COMPARE: Stops = [
+    {
+        "say": "One kernel, on three NPUs and a GPU. It keeps 2 tiles of 4,096 elements, which "
+        "take 32 KiB, and all can hold that. Which will give out first?",
+        "panel": "compare",
+        "arch": "A2A3",
+        "size": 4096,
+        "targets": ["A5", "Kirin9030", "RTX 4070"],
+    },
+    {
+        "say": "The GPU. At 8,192 elements its 48 KiB of shared memory is too little, and TVM "
+        "refuses to build the kernel.",
+        "size": 8192,
+    },
+    {"say": "At 20,480 elements, the 128 KiB of Kirin9030's UB overflows too.", "size": 20480},
+    {"say": "At 28,672 only A5 is left. Is there a way out for A2A3?", "size": 28672},
+    {"say": "With 1 buffer it fits again, but no tile can load meanwhile.", "buffers": 1},
+]
+
+WALKTHROUGHS: dict[str, Stops] = {
+    "hierarchy": _HIERARCHY,
+    "brcb": _BRCB,
+    "broadcast": _BROADCAST,
+    "quantize": _QUANTIZE,
+    "compare": _COMPARE,
+}

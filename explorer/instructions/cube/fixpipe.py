@@ -17,7 +17,7 @@ from explorer.engine.record import struct_signature
 from explorer.engine.tensor import Tensor
 from explorer.errors import ExplorerError, choice, integer, integers
 from explorer.hardware.arch import Arch
-from explorer.hardware.cube import FRACTAL_ROWS, MOST_MMAD_SIZE, cube_of
+from explorer.hardware.cube import FRACTAL_ROWS, MOST_MMAD_SIZE
 from explorer.instructions.call import Call
 from explorer.instructions.checks import check_cube_operands, check_work, check_written_once
 from explorer.instructions.copy import check_path
@@ -164,13 +164,11 @@ def _types_suit(call: Call, name: str) -> bool:
         return False
     if "words" in call.params and not call.takes_type(call.params["words"], ("uint64",)):
         return False
-    if (source, target) == ("int32", "bfloat16") and not cube_of(
-        arch.npu_arch
-    ).fixpipe_makes_bfloat16_of_int32:
+    if (source, target) == ("int32", "bfloat16") and not arch.cube.fixpipe_makes_bfloat16_of_int32:
         message = f"Fixpipe has the mode {name} only on A5, not on {arch.name}."
         call.report("error", "unsupported", message, "Ask for float16.")
         return False
-    if target not in cube_of(arch.npu_arch).fixpipe_outputs:
+    if target not in arch.cube.fixpipe_outputs:
         call.unconfirmed(f"No manual lists {target} as an output of Fixpipe on {arch.name}.")
     return True
 
@@ -217,7 +215,7 @@ def _check_words(call: Call, drain: Drain) -> None:
         call.report("warning", "scale", message, "Set it to 1 for int8, and to 0 for uint8.")
     if dst.dtype.itemsize == 1 and (fields.offset < 0).any():
         call.unconfirmed("No source confirms negative offsets. Here the 9 bits are signed.")
-    if fields.shift.any() and not cube_of(arch.npu_arch).fixpipe_shifts:
+    if fields.shift.any() and not arch.cube.fixpipe_shifts:
         message = f"A quantization word asks for a shift, which only A2A3 has, not {arch.name}."
         call.report("error", "unsupported", message, "Clear bit 36, and scale by a power of 2.")
     elif fields.shift.any():

@@ -13,7 +13,7 @@ from explorer.engine.tensor import Tensor
 from explorer.errors import integers
 from explorer.hardware.arch import Arch
 from explorer.hardware.buffers import BLOCK_BYTES
-from explorer.hardware.cube import FRACTAL_BYTES, MX_SCALE_TYPE, cube_of
+from explorer.hardware.cube import FRACTAL_BYTES, MX_SCALE_TYPE
 from explorer.instructions.call import Call
 from explorer.instructions.checks import check_cube_operands, check_written_once
 from explorer.instructions.copy import COPY, check_path
@@ -72,7 +72,7 @@ def _load_along_two_axes(arch: Arch, dst: Tensor, src: Tensor, params: Sequence[
     if stored is None:
         return call
     m_start, k_start, m_step, k_step, src_stride, dst_stride, transposes, _ = stored
-    if not cube_of(arch.npu_arch).loads_in_two_axes:
+    if not arch.cube.loads_in_two_axes:
         call.unconfirmed(f"No source was found for LoadData2DParamsV2 on {arch.name}.")
     if transposes:
         call.not_simulated("ifTranspose in LoadData2DParamsV2", "Use load_data_with_transpose.")

@@ -22,7 +22,7 @@ from explorer.errors import ExplorerError, integers
 from explorer.hardware import cube
 from explorer.hardware.arch import Arch
 from explorer.hardware.buffers import BLOCK_BYTES
-from explorer.hardware.cube import FRACTAL_ROWS, MX_GROUP, cube_of
+from explorer.hardware.cube import FRACTAL_ROWS, MX_GROUP
 from explorer.instructions.call import Call
 from explorer.instructions.checks import check_alignment, check_cube_operands
 from explorer.instructions.copy import check_path
@@ -131,7 +131,7 @@ def mmad(arch: Arch, tensors: dict[str, Tensor], params: Sequence[int], init: bo
 def _layouts(arch: Arch, m: int, n: int, k: int, dtype: DType) -> dict[str, Layout]:
     per_block, groups = BLOCK_BYTES // dtype.itemsize, k // MX_GROUP
     # With one row the cube switches to GEMV, and A is a plain row.
-    a_name, a_rows = ("Zz", 1) if m == 1 else (cube_of(arch.npu_arch).l0a_layout, FRACTAL_ROWS)
+    a_name, a_rows = ("Zz", 1) if m == 1 else (arch.cube.l0a_layout, FRACTAL_ROWS)
     return {
         "dst": packed("Nz", (m, n), _ACCUMULATOR),
         "fm": packed(a_name, (m, k), (a_rows, per_block)),
@@ -153,14 +153,14 @@ def _operand(role: str, tensor: Tensor, layout: Layout) -> Operand:
 
 def _is_supported(call: Call, tensors: dict[str, Tensor]) -> bool:
     arch, dst = call.arch, tensors["dst"]
-    if "fmScale" in tensors and not cube_of(arch.npu_arch).has_mx:
+    if "fmScale" in tensors and not arch.cube.has_mx:
         call.report("error", "unsupported", *why_no_mx(arch))
         return False
     if not call.lies_in(**{role: _HOMES[role] for role in tensors}):
         return False
-    if not cube_of(arch.npu_arch).l0a_layout_confirmed:
+    if not arch.cube.l0a_layout_confirmed:
         call.unconfirmed(f"The layout of L0A on {arch.name} is unconfirmed. Zz is assumed.")
-    if "bias" in tensors and not cube_of(arch.npu_arch).mmad_takes_bias:
+    if "bias" in tensors and not arch.cube.mmad_takes_bias:
         call.unconfirmed(f"No manual lists Mmad with a bias for {arch.name}.")
     return all(check_path(call, dst, t, "Mmad") for role, t in tensors.items() if role != "dst")
 
@@ -176,7 +176,7 @@ def why_no_mx(arch: Arch) -> tuple[str, str]:
 
 def _types_suit(call: Call, tensors: dict[str, Tensor]) -> bool:
     rules, name, is_mx = (
-        cube_of(call.arch.npu_arch),
+        call.arch.cube,
         type_name(tensors["fm"].dtype),
         "fmScale" in tensors,
     )

@@ -1,11 +1,12 @@
 """The cube's part of a matmul: tiles go from GM through L1 to L0A and L0B, and sum up in L0C."""
 
 from collections.abc import Iterator
+from math import prod
 
 import numpy as np
 
 from explorer.engine.allocator import ceil_div, round_up
-from explorer.engine.dtypes import Array
+from explorer.engine.dtypes import Array, DType
 from explorer.engine.tensor import Tensor
 from explorer.hardware.buffers import BLOCK_BYTES
 from explorer.hardware.cube import (
@@ -13,11 +14,11 @@ from explorer.hardware.cube import (
     FRACTAL_ROWS,
     MX_ADDRESS_RATIO,
     MX_K_MULTIPLE,
-    cube_of,
 )
 from explorer.kernels.quantized.bands import Band
 from explorer.kernels.quantized.program import Program
 from explorer.kernels.quantized.tiling import Sizes
+from explorer.machine import Machine
 
 MOST_REPEATS = 255
 
@@ -26,6 +27,36 @@ def padded(values: Array, fill: int = 0) -> Array:
     """Constants with their first axis filled out to whole fractals."""
     missing = round_up(len(values), FRACTAL_ROWS) - len(values)
     return np.concatenate([values, np.full((missing, *values.shape[1:]), fill, values.dtype)])
+
+
+def _grid(part: Band, dtype: DType) -> tuple[int, int]:
+    """How many fractals a part of a matrix takes, down and across."""
+    return ceil_div(part.rows, FRACTAL_ROWS), ceil_div(part.columns * dtype.itemsize, BLOCK_BYTES)
+
+
+def fractal_elements(part: Band, dtype: DType) -> int:
+    return prod(_grid(part, dtype)) * FRACTAL_BYTES // dtype.itemsize
+
+
+def cut_into_fractals(m: Machine, l1: Tensor, matrix: Tensor, part: Band) -> None:
+    pitch, height = matrix.shape[1], round_up(part.rows, FRACTAL_ROWS)
+    start = matrix[part.row * pitch + part.column]
+    m.data_copy(l1, start, (1, part.rows, part.columns, 0, pitch, height, 1, 0))
+
+
+def load_fractals(m: Machine, dst: Tensor, l1: Tensor, part: Band) -> None:
+    """From L1 into L0A or L0B, in the order that the architecture wants there."""
+    (down, across), each = _grid(part, dst.dtype), FRACTAL_BYTES // dst.dtype.itemsize
+    if dst.buffer == "L0A" and m.arch.cube.l0a_layout == "Zz":
+        # L1 has the fractals column by column, and L0A wants them row by row.
+        for row in range(down):
+            m.load_data(dst[row * across * each], l1, (row, across, down, 0, 0, False, 0))
+    elif m.arch.cube.loads_in_two_axes:
+        m.load_data(dst, l1, (0, 0, down, across, down, down, False, 0))
+    else:
+        for first in range(0, down * across, MOST_REPEATS):
+            repeats = min(MOST_REPEATS, down * across - first)
+            m.load_data(dst[first * each], l1, (first, repeats, 1, 0, 0, False, 0))
 
 
 class Cube:
@@ -83,31 +114,15 @@ class Cube:
     def _operand(self, side: int, part: Band) -> tuple[Tensor, Tensor | None]:
         m, matrix = self.m, self._operands[side]
         name, noun, buffer = (("a", "src", "L0A"), ("b", "the weights", "L0B"))[side]
-        down, across = ceil_div(part.rows, FRACTAL_ROWS), ceil_div(part.columns, BLOCK_BYTES)
-        count, pitch = down * across * FRACTAL_BYTES, self.whole.k
+        count = fractal_elements(part, matrix.dtype)
         m.say(f"Cut {noun} into fractals")
         staged = m.alloc("L1", f"{name}_l1", count, matrix.dtype)
-        nd2nz = (1, part.rows, part.columns, 0, pitch, down * FRACTAL_ROWS, 1, 0)
-        m.data_copy(staged, matrix[part.row * pitch + part.column], nd2nz)
+        cut_into_fractals(m, staged, matrix, part)
         m.say(f"Load the fractals of {noun} into {buffer}")
         loaded = m.alloc(buffer, name, count, matrix.dtype)
-        self._load(loaded, staged, down, across)
+        load_fractals(m, loaded, staged, part)
         m.free(staged)
         return loaded, self._scales(side, loaded, part) if self._mx_scales else None
-
-    def _load(self, dst: Tensor, src: Tensor, down: int, across: int) -> None:
-        m, rules = self.m, cube_of(self.m.arch.npu_arch)
-        if dst.buffer == "L0A" and rules.l0a_layout == "Zz":
-            # L1 has the fractals column by column, and L0A wants them row by row.
-            for row in range(down):
-                start = row * across * FRACTAL_BYTES
-                m.load_data(dst[start], src, (row, across, down, 0, 0, False, 0))
-        elif rules.loads_in_two_axes:
-            m.load_data(dst, src, (0, 0, down, across, down, down, False, 0))
-        else:
-            for first in range(0, down * across, MOST_REPEATS):
-                repeats = min(MOST_REPEATS, down * across - first)
-                m.load_data(dst[first * FRACTAL_BYTES], src, (first, repeats, 1, 0, 0, False, 0))
 
     def _scales(self, side: int, operand: Tensor, part: Band) -> Tensor:
         """In GM, each block has the scales of 16 rows and 64 columns."""

@@ -17,7 +17,6 @@ from explorer.hardware.cube import (
     MX_K_MULTIPLE,
     MX_SCALE_TYPE,
     MX_TYPES,
-    cube_of,
 )
 from explorer.hardware.lookup import ArchName
 from explorer.instructions.cube.mmad import why_no_mx
@@ -78,7 +77,7 @@ def mx_matmul(
     chosen = choose_tile(m.arch, whole, Extras(bias=row is not None, mx=True), tile)
     source, result = m.gm("src", a.data), m.gm("dst", shape=whole[:2], dtype="float32")
     title = "MX " + " × ".join(described(x.data.shape, x.data.dtype) for x in (a, b))
-    if not cube_of(m.arch.npu_arch).has_mx:
+    if not m.arch.cube.has_mx:
         m.report(Finding("unsupported", "error", *why_no_mx(m.arch)))
         return m.finish(title, result, chosen)
     for name, operand in (("src", a), ("weights", b)):

@@ -1,0 +1,21 @@
+from playwright.sync_api import expect
+
+from tests.browser.test_debugger import click
+
+
+def test_an_epilogue_a_refusal_and_an_element(run):
+    tab = run("import explorer as ex\nex.explore(panel='quantize')")
+    page, caption = tab.page, tab.part("caption")
+    expect(caption).to_contain_text("Multiply and accumulate. Mmad")
+    page.get_by_role("combobox", name="epilogue").select_option("fixpipe")
+    page.get_by_role("combobox", name="zero points").select_option("all")
+    expect(tab.part("findings")).to_contain_text("a term for each row")
+    page.get_by_role("combobox", name="zero points").select_option("none")
+    expect(caption).to_contain_text("Multiply and accumulate. Mmad")
+
+    page.get_by_role("combobox", name="view", exact=True).select_option("element")
+    expect(page.locator(".bx-panel canvas").first).to_be_visible()
+    tab.python("pass")  # The kernel has then dealt with the menu.
+    page.wait_for_timeout(300)
+    click(tab, 200, 112)
+    expect(caption).to_contain_text("Scale and store. Fixpipe")
