@@ -1,5 +1,7 @@
 """The pictures of the cube path and of quantized runs, read back as a viewer would."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from hypothesis import given, settings
@@ -193,3 +195,10 @@ def test_a_fractal_keeps_its_colour_wherever_it_is_loaded(stride, order):
     in_l1 = strip("DataCopy", "L1")
     assert len(set(in_l1)) == 4
     assert strip("LoadData", "L0A") == strip("Mmad", "L0A") == [in_l1[index] for index in order]
+
+
+@pytest.mark.parametrize(("has_outliers", "best"), [(True, "MX"), (False, "int8")])
+def test_mx_beats_int8_only_where_src_is_uneven_along_k(has_outliers, best):
+    settings = {"op": "mx_matmul", "shape": (20, 32, 64), "has_outliers": has_outliers}
+    trials = replace(experiment(**settings), arch=ex.get_arch("A5")).trials()
+    assert min(trials, key=lambda trial: (trial.error**2).mean()).title[0] == best

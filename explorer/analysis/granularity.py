@@ -12,6 +12,7 @@ import numpy as np
 from explorer.engine.dtypes import Array
 from explorer.errors import ExplorerError
 from explorer.hardware.arch import Arch
+from explorer.hardware.cube import MX_GROUP
 from explorer.kernels.quantized.attributes import Scale
 from explorer.kernels.quantized.matmul import quantized_matmul
 from explorer.kernels.quantized.mx import mx_matmul, mx_quantize
@@ -21,7 +22,7 @@ from explorer.kernels.quantized.reorder import reorder
 OPS = ("quantize", "dequantize", "matmul", "mx_matmul")
 MASKS = {"common": 0, "per row": 1, "per column": 2}
 ZERO_POINTS = ("none", "src and dst", "all")
-LEAST_SCALE = 1e-12
+LEAST_SCALE, OUTLIER_FACTOR = 1e-12, 32
 
 
 class Coding(NamedTuple):
@@ -87,6 +88,7 @@ class Experiment:
     coverage: float
     epilogue: str
     tile: dict[str, int]
+    has_outliers: bool = False  # large parts of src along K, which meet small weights
 
     @property
     def run(self) -> QuantizedRun:
@@ -128,6 +130,9 @@ class Experiment:
         if self.op.endswith("quantize"):
             return self._round_trip(sample(m, n, 30, 4, mean=0.8))
         x, w = sample(m, k, 2, 2, mean=0.8), sample(k, n, 1, 30, mean=0)
+        if self.has_outliers:
+            by_group = np.where(np.arange(k) // MX_GROUP % 2, 1, OUTLIER_FACTOR).astype(np.float32)
+            x, w = x * by_group, w / by_group[:, None]
         real = x.astype(np.float64) @ w
         if self.op == "matmul":
             return self._matmul(x, w, real)

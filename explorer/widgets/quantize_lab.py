@@ -78,6 +78,7 @@ class QuantizeLab(Lab):
         values = self.values
         shape = values.pop("m"), values.pop("n"), values.pop("k")
         tile, coverage = _typed_tile(values.pop("tile")), values.pop("coverage") / 100
+        is_mx = values["op"] == "mx_matmul"
         del values["element"]
         count = prod(
             size // tile.get(side, size) or 1 for side, size in zip("mnk", shape, strict=True)
@@ -86,7 +87,9 @@ class QuantizeLab(Lab):
             raise ExplorerError(
                 f"The panel runs up to {MOST_TILES} tiles, and that makes {count:,}."
             )
-        return Experiment(arch, shape=shape, tile=tile, coverage=coverage, **values)
+        return Experiment(
+            arch, shape=shape, tile=tile, coverage=coverage, has_outliers=is_mx, **values
+        )
 
     def _element(self) -> tuple[int, int]:
         values = self.values

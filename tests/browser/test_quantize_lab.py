@@ -13,9 +13,9 @@ def test_an_epilogue_a_refusal_and_an_element(run):
     page.get_by_role("combobox", name="zero points").select_option("none")
     expect(caption).to_contain_text("Multiply and accumulate. Mmad")
 
+    picture = "document.querySelector('.bx-canvas').toDataURL()"
+    matrices = page.evaluate(picture)
     page.get_by_role("combobox", name="view", exact=True).select_option("element")
-    expect(page.locator(".bx-panel canvas").first).to_be_visible()
-    tab.python("pass")  # The kernel has then dealt with the menu.
-    page.wait_for_timeout(300)
+    page.wait_for_function(f"(before) => {picture} !== before", arg=matrices)
     click(tab, 200, 112)
     expect(caption).to_contain_text("Scale and store. Fixpipe")
