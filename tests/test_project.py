@@ -15,7 +15,7 @@ from explorer.launcher import main
 from tests.lessons import LESSONS, ROOT, SOLUTIONS
 
 DOCS = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
-LAYERS = ["errors", "text", "hardware", "engine", "instructions", "machine", "kernels"]
+LAYERS = ["errors", "text", "files", "hardware", "engine", "instructions", "machine", "kernels"]
 LAYERS += ["analysis", "plots", "widgets", "exercises", "__init__", "launcher", "__main__"]
 
 

@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import explorer as ex
-from tests.helpers import codes
+from tests.helpers import codes, noise
 from tests.onednn import CASES, TYPES, F, matmul_formula, run_case, same_bits, store
 
 PLATFORMS = ["A2A3", "A5", "Kirin9030", "KirinX90"]
@@ -355,3 +355,10 @@ def test_follow_reaches_the_end_of_the_longest_sum():
     src, weights = np.full((1, 65535), 200, np.uint8), np.ones((65535, 1), np.int8)
     steps = ex.quantized_matmul(src, weights, "int32", zero_points={"weights": 2}).follow(0)
     assert (steps[0].working, steps[-1].value) == ("65,535 products", -200 * 65535)
+
+
+def test_differently_tiled_runs_agree_whatever_their_workspaces_hold():
+    src, weights = noise(200 * 40).reshape(200, 40), noise(40 * 200).view(np.int8).reshape(40, 200)
+    runs = ex.compare(lambda arch: ex.quantized_matmul(src, weights, "int32", arch), PLATFORMS)
+    assert len({row.buffers["L0C"].peak_bytes for row in runs}) > 1
+    assert runs.outputs_agree

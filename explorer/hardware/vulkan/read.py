@@ -6,16 +6,15 @@ import os
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
-from pathlib import Path
 from typing import Any
 
 from explorer.errors import ExplorerError, fold, integer, unknown
+from explorer.files import is_file_name, text_of
 from explorer.hardware.vulkan.info import from_vulkaninfo, is_vulkaninfo
 from explorer.hardware.vulkan.presets import PRESETS
 from explorer.hardware.vulkan.profiles import ProfileFile, from_devsim
 from explorer.hardware.vulkan.target import FIELDS, VulkanTarget, at_most
 from explorer.hardware.vulkan.tvm import field_values, from_tvm_dict, from_tvm_string
-from explorer.text import size_text
 
 MOST_FILE_BYTES = 32 * 2**20
 MOST_TYPED_CHARACTERS = 20_000
@@ -100,34 +99,13 @@ def _chosen(devices: Sequence[VulkanTarget], device: int | str | None) -> Vulkan
 
 
 def _text(source: object) -> str:
-    if isinstance(source, os.PathLike) or (isinstance(source, str) and _is_name(source)):
-        source = _file_bytes(str(source).strip().strip("\"'"))
-    if not isinstance(source, str | bytes):
-        raise ExplorerError(
-            f"A Vulkan target is a name, a path, text or a dict, not {type(source).__name__}."
-        )
-    if len(source) > MOST_FILE_BYTES:
-        raise ExplorerError(f"The device file is over the limit of {size_text(MOST_FILE_BYTES)}.")
-    # Only ASCII matters, so a file from PowerShell reads the same once its NULs are gone.
-    text = source.decode(errors="ignore") if isinstance(source, bytes) else source
-    return text.translate({0: None, 0xFEFF: None, 0xA0: " "})
-
-
-def _is_name(text: str) -> bool:
-    is_content = re.search(r"[\n\r={]", text.strip()) or _TVM_START.match(text) or not text.strip()
-    return not is_content or os.path.isfile(text)
-
-
-def _file_bytes(name: str) -> bytes:
-    try:
-        with Path(name).expanduser().open("rb") as file:
-            return file.read(MOST_FILE_BYTES + 1)
-    except (OSError, ValueError, RuntimeError) as error:
-        if not re.search(r"[./\\]", name):
-            problem = unknown("Vulkan device", name[:200], (preset.name for preset in PRESETS))
-            raise ExplorerError(f"{problem} No file has that name either.") from None
-        reason = getattr(error, "strerror", error)
-        raise ExplorerError(f"Cannot read the device file {name[:200]!r}: {reason}.") from None
+    if isinstance(source, str) and not os.path.isfile(source.strip(" \"'")):
+        if _TVM_START.match(source):
+            source = source.encode(errors="ignore")
+        elif is_file_name(source) and not re.search(r"[./\\]", source):
+            problem = unknown("Vulkan device", source[:200], (preset.name for preset in PRESETS))
+            raise ExplorerError(f"{problem} No file has that name either.")
+    return text_of(source, "device file", MOST_FILE_BYTES)
 
 
 def _documents(text: str, position: int) -> Iterator[Any]:

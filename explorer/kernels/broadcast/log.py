@@ -2,12 +2,12 @@
 
 import os
 import re
-from pathlib import Path
 from typing import Any
 
 from explorer.errors import ExplorerError, fold
+from explorer.files import text_of
 from explorer.kernels.broadcast.tiling import FIELDS, Tiling, from_atvc
-from explorer.text import listed, size_text
+from explorer.text import listed
 
 MOST_LOG_BYTES = 256 * 2**20
 
@@ -41,29 +41,7 @@ def read_tiling_log(source: str | bytes | os.PathLike[str]) -> Tiling:
 
 
 def log_text(source: object) -> str:
-    is_name = (
-        isinstance(source, str) and source.strip() and not re.search(r"[\n\r=]", source.strip())
-    )
-    if (
-        is_name
-        or isinstance(source, os.PathLike)
-        or (isinstance(source, str) and os.path.isfile(source))
-    ):
-        path = Path(str(source).strip()).expanduser()
-        try:
-            with path.open("rb") as file:
-                source = file.read(MOST_LOG_BYTES + 1)
-        except (OSError, ValueError) as error:
-            raise ExplorerError(
-                f"Cannot read the log {str(path)[:200]!r}: {getattr(error, 'strerror', error)}."
-            ) from None
-    if not isinstance(source, str | bytes):
-        raise ExplorerError(f"A log is a path or some text, not {type(source).__name__}.")
-    if len(source) > MOST_LOG_BYTES:
-        raise ExplorerError(f"The log is over the limit of {size_text(MOST_LOG_BYTES)}.")
-    text = source if isinstance(source, str) else source.decode(errors="ignore")
-    # Every line that matters is ASCII, so without its NULs a log from PowerShell reads the same.
-    return text.replace("\0", "")
+    return text_of(source, "log", MOST_LOG_BYTES)
 
 
 def _note(found: dict[str, tuple[int, int]], name: str, text: str, line: int) -> None:

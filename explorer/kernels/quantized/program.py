@@ -57,10 +57,16 @@ class Program(Machine):
         super().__init__(arch, strict)
         self.host_work: list[str] = []
         self._purposes = [(0, "")]
+        self._scratch: list[Tensor] = []
 
     def say(self, purpose: str) -> None:
         """What the instructions from here on are for."""
         self._purposes.append((len(self.trace.instructions), purpose))
+
+    def scratch(self, name: str, shape: tuple[int, ...], dtype: str) -> Tensor:
+        """Room in GM for a step on the way. It is freed at the end, so that it is no output."""
+        self._scratch.append(self.gm(name, shape=shape, dtype=dtype))
+        return self._scratch[-1]
 
     def _run(self, call: Call) -> None:
         """A bad word in Fixpipe is no news once the scale that went into it has been named."""
@@ -69,6 +75,8 @@ class Program(Machine):
         super()._run(call)
 
     def finish(self, title: str, result: Tensor, tile: Sequence[int]) -> QuantizedRun:
+        for tensor in self._scratch:
+            self.free(tensor)
         return QuantizedRun(
             *(title, result.numpy(), result, self.trace),
             *(tuple(tile), tuple(self.host_work), self._purposes),

@@ -22,8 +22,8 @@ def prepare_source(
     (rows, depth), shifts = src.shape, src.dtype.kind == "u"
     if not (shifts or weights_zero_point):
         return src, None
-    signed = m.gm("src_int8", shape=src.shape, dtype="int8") if shifts else src
-    row_terms = m.gm("row_terms", shape=rows, dtype="int32") if weights_zero_point else None
+    signed = m.scratch("src_int8", src.shape, "int8") if shifts else src
+    row_terms = m.scratch("row_terms", (rows,), "int32") if weights_zero_point else None
     height, width = fit_band(m.arch, rows, depth, ELEMENT_BYTES)
     check_tile_count(Band(0, 0, rows, depth).pieces(height, width))
     bench = Bench(m, height, width)

@@ -47,7 +47,7 @@ class Epilogue:
         path = m.arch.path("L0C", "UB")
         shape = (tile.m, round_up(tile.n, FRACTAL_ROWS))
         self._workspace = (
-            None if path and path.confirmed else m.gm("workspace", shape=shape, dtype="int32")
+            None if path and path.confirmed else m.scratch("workspace", shape, "int32")
         )
         self._row_terms = None if row_terms is None else Channels(bench, row_terms, "rows")
         self._column_terms = None
