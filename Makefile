@@ -11,7 +11,7 @@ test: .venv/for-test
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
-	$(BIN)/pytest --nbval --nbval-current-env
+	$(BIN)/pytest --nbval --nbval-current-env -n auto --maxprocesses 4 --dist loadfile
 
 benchmark: .venv/for-test
 	$(BIN)/python -m benchmarks.broadcast
