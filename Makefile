@@ -14,11 +14,9 @@ test: .venv/for-test
 	$(BIN)/pytest --nbval --nbval-current-env -n auto --maxprocesses 4 --dist loadfile
 
 benchmark: .venv/for-test
-	$(BIN)/python -m benchmarks.broadcast
-	$(BIN)/python -m benchmarks.matmul
-	$(BIN)/python -m benchmarks.player
-	$(BIN)/python -m benchmarks.lessons
-	$(BIN)/python -m benchmarks.exports
+	status=0; for name in broadcast matmul player lessons exports; do \
+		$(BIN)/python -m benchmarks.$$name || status=1; \
+	done; exit $$status
 
 notebooks: .venv/for-test
 	$(BIN)/python -m tools.run_notebooks

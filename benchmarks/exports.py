@@ -2,25 +2,14 @@
 
 import csv
 import tempfile
-import time
 from pathlib import Path
 
 import numpy as np
 
 import explorer as ex
+from benchmarks.timing import seconds
 from explorer.kernels.rows import softmax
 from explorer.plots.figure import step_figure, to_png
-
-
-def seconds(job):
-    """The least processor time of three runs."""
-
-    def once():
-        start = time.process_time()
-        job()
-        return time.process_time() - start
-
-    return min(once() for _ in range(3))
 
 
 def scenes_of(panel):
@@ -40,9 +29,11 @@ def write_accesses(panel, path):
 
 
 def report(panel, path, baseline_name, baseline):
-    ours = seconds(lambda: ex.export(panel, path, progress=lambda _: None))
+    ours, plain = seconds(
+        lambda: ex.export(panel, path, progress=lambda _: None), baseline, rounds=3
+    )
     size = f"{path.stat().st_size / 1000:,.0f} kB"
-    ratio = f"{ours / seconds(baseline):.2f} × {baseline_name}"
+    ratio = f"{ours / plain:.2f} × {baseline_name}"
     print(f"{path.name}: {panel.steps:,} steps, {size}, {ours:.2f} s, {ratio}")
 
 

@@ -5,13 +5,11 @@ import time
 from collections.abc import Callable, Sequence
 from statistics import median
 
-ROUNDS = 9
 
-
-def seconds(*jobs: Callable[[], object]) -> list[float]:
+def seconds(*jobs: Callable[[], object], rounds: int = 9) -> list[float]:
     """The median time of each job. They take turns, so that all meet the same load."""
     times: list[list[float]] = [[] for _ in jobs]
-    for _ in range(ROUNDS):
+    for _ in range(rounds):
         for job, taken in zip(jobs, times, strict=True):
             gc.collect()
             start = time.perf_counter()

@@ -80,3 +80,12 @@ def test_bad_operands_are_explained():
         with pytest.raises(ex.ExplorerError, match=message):
             ex.mx_matmul(src, b)
     assert codes(ex.mx_matmul(ex.mx_quantize(np.full((4, 64), np.nan), 1), b)) == ["scale"]
+
+
+def test_the_two_matmuls_between_them_read_and_write_all_nine_buffers():
+    src, scales = np.ones((2, 2), np.uint8), {"weights": ex.Scale([1, 2], mask=2)}
+    scaled = ex.quantized_matmul(src, np.int8(src), "int8", scales=scales, epilogue="fixpipe")
+    traces = (scaled.trace, ex.mx_matmul(*operands()).trace)
+    for kind in ("read", "write"):
+        used = {buffer for trace in traces for buffer in trace.accesses(kind=kind)["buffer"]}
+        assert len(used - {"GM"}) == 9

@@ -204,7 +204,7 @@ class TestTraps:
         run = self.quantized(8, [1, 2, 4, 8], 2, (4, 3, 1, 1))
         assert run.output[0].ravel().tolist() == [8, 4, 2]
         assert "3 values along axis 1" in run.trace.findings[0].message
-        assert "go with the mask 1" in run.trace.findings[0].hint
+        assert "or use the mask 1," in run.trace.findings[0].hint
         assert codes(self.quantized(8, [1, 2, 4, 8], 1, (4, 3, 1, 1))) == []
         assert codes(self.quantized(8, list(range(1, 9)), 3, (2, 4, 3, 1, 1))) == []
 

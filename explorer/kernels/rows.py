@@ -43,9 +43,10 @@ class Tile(NamedTuple):
     def pitch_blocks(self) -> int:
         return self.pitch // PER_BLOCK
 
-    def chunks(self) -> Iterator[tuple[int, int]]:
-        """The first column and the mask of each repeat's worth of columns."""
-        return ((at, min(LANES, self.columns - at)) for at in range(0, self.columns, LANES))
+
+def chunks(columns: int) -> Iterator[tuple[int, int]]:
+    """The first column and the mask of each repeat's worth of 32-bit columns."""
+    return ((at, min(LANES, columns - at)) for at in range(0, columns, LANES))
 
 
 class RowKernel:
@@ -104,7 +105,7 @@ class RowKernel:
         *order: str,
     ) -> None:
         """Leave one value for each row in `per_row`."""
-        for column, mask in tile.chunks():
+        for column, mask in chunks(tile.columns):
             dst = self._partial if column else self.per_row
             reduce(dst, src[column], mask, tile.rows, (1, 1, tile.pitch_blocks), *order)
             if column:
@@ -120,7 +121,7 @@ class RowKernel:
         """dst[row, :] = operation(src[row, :], per_row[row])."""
         self.spread(tile)
         strides = (1, 1, 0, tile.pitch_blocks, tile.pitch_blocks, 1)
-        for column, mask in tile.chunks():
+        for column, mask in chunks(tile.columns):
             operation(dst[column], src[column], self.blocks, mask, tile.rows, strides)
 
     def run(self, scales: Tensor | None = None) -> Run:

@@ -21,7 +21,7 @@ def film_of(source: object) -> Film:
     if isinstance(source, BroadcastRun):
         return Film(source.trace, "tiling", listing=True, run=source)
     if isinstance(source, QuantizedRun):
-        return QuantizedFilm(source)
+        return QuantizedFilm(source, "matrices" if source.trace.peak("L0C") else "element")
     if isinstance(source, Steps):
         return QuantizedFilm(source.run, "element", element=source.at)
     view = "banks" if isinstance(source, BankReport) else "memory"

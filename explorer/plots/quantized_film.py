@@ -33,7 +33,9 @@ class QuantizedFilm(Film):
 
     @property
     def views(self) -> tuple[str, ...]:
-        return ("matrices", "element", *["error"] * bool(self._make_trials), *VIEWS)
+        if self._make_trials:  # The lab's menu stays the same, whatever the operation.
+            return ("matrices", "element", "error", *VIEWS)
+        return ("element", *super().views)
 
     @cached_property
     def _steps(self) -> Steps:

@@ -8,9 +8,9 @@ from explorer.engine.dtypes import DType
 from explorer.engine.tensor import Tensor
 from explorer.hardware.arch import Arch
 from explorer.hardware.buffers import BLOCK_BYTES
-from explorer.kernels.quantized.macros import PER_BLOCK, fill_from_first, invert
+from explorer.kernels.quantized.macros import fill_from_first, invert
 from explorer.kernels.quantized.program import Program
-from explorer.kernels.rows import LANES, MOST_COLUMNS, MOST_TILE_ROWS
+from explorer.kernels.rows import LANES, MOST_COLUMNS, MOST_TILE_ROWS, PER_BLOCK, chunks
 
 PITCH_MULTIPLE = 32  # so that every row starts on a block, even in an 8-bit type
 MOST_SINGLE_ROW = 2**16
@@ -49,10 +49,8 @@ def fit_band(
         beside = 0 if flat else pitch * COLUMN_BYTES + round_up(rows, 8) * ROW_BYTES
         return rows * pitch * element_bytes + beside + FIXED_BYTES
 
-    rows, columns = (
-        min(rows, MOST_TILE_ROWS),
-        min(columns, MOST_SINGLE_ROW if flat else MOST_COLUMNS),
-    )
+    rows = min(rows, MOST_TILE_ROWS)
+    columns = min(columns, MOST_SINGLE_ROW if flat else MOST_COLUMNS)
     while nbytes() > (arch.usable("UB") or 0) and (rows > 1 or columns > PITCH_MULTIPLE):
         # One instruction takes 64 columns of every row, so a narrow band needs the fewest.
         if columns > LANES or rows == 1:
@@ -115,10 +113,6 @@ class Bench:
             self.m.duplicate(self.tensor(name, work.dtype, PER_BLOCK), value, PER_BLOCK)
         self.with_common(operation, work, self._tensors[name], band)
 
-    def chunks(self, band: Band) -> Iterator[tuple[int, int]]:
-        """The first column and the mask of each repeat's worth of 32-bit columns."""
-        return ((at, min(LANES, band.columns - at)) for at in range(0, band.columns, LANES))
-
 
 class Channels:
     """32-bit values that a band is combined with: one for all, or one for each row or column."""
@@ -143,7 +137,7 @@ class Channels:
             return
         by_row = self._along == "rows"
         strides = (1, 1, 0, pitch, pitch, 1) if by_row else (1, 1, 1, pitch, pitch, 0)
-        for at, mask in bench.chunks(band):
+        for at, mask in chunks(band.columns):
             operation(work[at], work[at], src1 if by_row else src1[at], mask, band.rows, strides)
 
     def _fetch(self, first: int, count: int, dtype: DType) -> Tensor:

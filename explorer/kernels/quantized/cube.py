@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from math import prod
+from typing import Any
 
 import numpy as np
 
@@ -99,6 +100,12 @@ class Cube:
                 if tensor is not None:
                     m.free(tensor)
         return acc
+
+    def store(self, result: Tensor, product: Tensor, tile: Band, *mode: str, **how: Any) -> None:
+        """Send a tile to its place in the result, by Fixpipe with these options, and free it."""
+        params = (tile.columns, tile.rows, round_up(tile.rows, FRACTAL_ROWS), self.whole.n)
+        self.m.fixpipe(result[tile.row * self.whole.n + tile.column], product, params, *mode, **how)
+        self.m.free(product)
 
     def row(self, buffer: str, name: str, values: Tensor, tile: Band) -> Tensor:
         """A value for each of a tile's columns, in Bias or FBuffer, which only L1 can fill."""

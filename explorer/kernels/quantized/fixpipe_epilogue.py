@@ -7,10 +7,8 @@ from typing import NoReturn
 
 import numpy as np
 
-from explorer.engine.allocator import round_up
 from explorer.engine.dtypes import Array
 from explorer.engine.tensor import Tensor
-from explorer.hardware.cube import FRACTAL_ROWS
 from explorer.instructions.cube.word import LEAST_OFFSET, MOST_OFFSET, fixpipe_word
 from explorer.kernels.quantized.attributes import Refusal
 from explorer.kernels.quantized.cube import Cube, padded
@@ -40,15 +38,12 @@ def run(m: Program, problem: Problem, src: Tensor, result: Tensor, by_hand: obje
     )
     in_gm = m.gm("quant_words", padded(words)) if words is not None and per_channel else None
     scalar = None if words is None or per_channel else int(words[0])
-    mode, n = "V" * per_channel + MODES[problem.dtype.name], problem.sizes.n
+    mode = "V" * per_channel + MODES[problem.dtype.name]
     for part in cube.tiles():
         loaded = None if in_gm is None else cube.row("FBuffer", "words", in_gm, part)
         product = cube.product(part)
         m.say("Scale and store" if words is not None else "Store")
-        params = (part.columns, part.rows, round_up(part.rows, FRACTAL_ROWS), n)
-        dst = result[part.row * n + part.column]
-        m.fixpipe(dst, product, params, mode, deq_scalar=scalar, words=loaded, relu=problem.relu)
-        m.free(product)
+        cube.store(result, product, part, mode, deq_scalar=scalar, words=loaded, relu=problem.relu)
         if loaded is not None:
             m.free(loaded)
     return tile

@@ -11,11 +11,11 @@ from explorer.errors import choice
 from explorer.hardware.buffers import BLOCKS_PER_REPEAT
 from explorer.kernels.quantized.attributes import Refusal, Scale, ZeroPoint
 from explorer.kernels.quantized.masks import STAGING_LANES
+from explorer.kernels.rows import PER_BLOCK
 from explorer.machine import Machine
 
 SCALED_ARGS = ("src", "src1", "weights", "dst", "dw_weights", "dw_dst")
 INVERTED_ARGS = ("dst", "dw_dst")  # dw_dst is the dst of a depthwise post-op
-PER_BLOCK = 8  # of 32-bit elements
 
 
 def arg_scales_buffer(m: Machine, arg: str, scale: Scale | None) -> Tensor:

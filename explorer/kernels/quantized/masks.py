@@ -81,10 +81,9 @@ def _effect(arg: str, attribute: Attribute, buffer: Array, needed: int) -> str:
 
 
 def _advice(buffer: Array, needed: int, shape: tuple[int, ...]) -> str:
-    fitting = [str(m) for m in adjacent_masks(len(shape)) if channels(m, shape) == buffer.size]
-    other = f" For the shape {shape}, {counted(buffer.size, 'value')} go with the mask "
-    other = other + f"{fitting[0]}." if fitting else ""
-    return f"Supply {counted(needed, 'value')}.{other.replace('1 value go ', '1 value goes ')}"
+    fitting = [mask for mask in adjacent_masks(len(shape)) if channels(mask, shape) == buffer.size]
+    other = f", or use the mask {fitting[0]}, which suits the shape {shape}" if fitting else ""
+    return f"Supply {counted(needed, 'value')}{other}."
 
 
 def _bad_values(arg: str, scales: Array) -> list[tuple[str, str]]:

@@ -7,7 +7,6 @@ import ml_dtypes
 import numpy as np
 from numpy.typing import ArrayLike
 
-from explorer.engine.allocator import round_up
 from explorer.engine.dtypes import DTYPES, Array, as_elements, element_type
 from explorer.engine.findings import Finding
 from explorer.errors import ExplorerError, choice, integer
@@ -92,9 +91,7 @@ def mx_matmul(
     for part in cube.tiles():
         product = cube.product(part)
         m.say("Store")
-        params = (part.columns, part.rows, round_up(part.rows, FRACTAL_ROWS), whole.n)
-        m.fixpipe(result[part.row * whole.n + part.column], product, params)
-        m.free(product)
+        cube.store(result, product, part)
     return m.finish(title, result, chosen)
 
 

@@ -13,6 +13,7 @@ from numpy.typing import ArrayLike
 from explorer.engine.dtypes import DTYPES, Array, DType, as_elements, element_type
 from explorer.engine.tensor import Tensor
 from explorer.errors import integer, integers
+from explorer.hardware.arch import Arch
 from explorer.hardware.lookup import ArchName
 from explorer.kernels.quantized import casts, macros, masks
 from explorer.kernels.quantized.attributes import Refusal, Scale, ZeroPoint, declared
@@ -53,33 +54,29 @@ def reorder(
     `tile` is the rows and columns that are in UB at a time; by default, as many as fit.
     """
     values, target = _source(src), element_type(dtype)
-    scale, zero_point = (
-        declared("scales", scales, Scale, ARGS),
-        declared("zero_points", zero_points, ZeroPoint, ARGS),
-    )
+    scale = declared("scales", scales, Scale, ARGS)
+    zero_point = declared("zero_points", zero_points, ZeroPoint, ARGS)
     mask = _check(values, target, scale, zero_point)
     m, sheets = Program(arch, strict), _sheets(values.shape, mask, flatten=tile is None)
     for arg, each in scale.items():
         m.report(*masks.findings(arg, each, each.checked(arg), values.shape))
-    element_bytes = casts.bytes_per_element(values.dtype, target)
-    size = fit_band(
-        m.arch,
-        sheets.rows,
-        sheets.columns,
-        element_bytes,
-        sheets.along == "all" and sheets.rows == 1,
-    )
-    if tile is not None:
-        rows, columns = (
-            integer(n, v, least=1) for n, v in integers("tile", tile, ("rows", "columns")).items()
-        )
-        size = min(rows, sheets.rows), min(columns, sheets.columns)
-    check_tile_count(sheets.layers * Band(0, 0, sheets.rows, sheets.columns).pieces(*size))
+    size = _band_size(m.arch, sheets, casts.bytes_per_element(values.dtype, target), tile)
     source, result = m.gm("src", values), m.gm("dst", shape=values.shape, dtype=target)
     _kernel(Bench(m, *size), result, source, sheets, size, scale, zero_point)
     return m.finish(
         f"Reorder of {described(values.shape, values.dtype)} to {target.name}", result, size
     )
+
+
+def _band_size(arch: Arch, sheets: Sheets, element_bytes: int, by_hand: object) -> tuple[int, int]:
+    if by_hand is None:
+        size = fit_band(arch, sheets.rows, sheets.columns, element_bytes, sheets.along == "all")
+    else:
+        sides = integers("tile", by_hand, ("rows", "columns"))
+        rows, columns = (integer(name, side, least=1) for name, side in sides.items())
+        size = min(rows, sheets.rows), min(columns, sheets.columns)
+    check_tile_count(sheets.layers * Band(0, 0, sheets.rows, sheets.columns).pieces(*size))
+    return size
 
 
 def _kernel(

@@ -5,9 +5,9 @@ import numpy as np
 from explorer.engine.allocator import round_up
 from explorer.engine.tensor import Tensor
 from explorer.kernels.quantized.bands import Band, Bench, fit_band
-from explorer.kernels.quantized.macros import PER_BLOCK
 from explorer.kernels.quantized.problem import UINT8_SHIFT
 from explorer.kernels.quantized.program import Program, check_tile_count
+from explorer.kernels.rows import PER_BLOCK, chunks
 
 ELEMENT_BYTES = 1 + 2 + 1 + 4  # as loaded, as float16, shifted, and as float32
 
@@ -63,7 +63,7 @@ def _sum_rows(bench: Bench, half: Tensor, band: Band) -> None:
         bench.tensor("partial", "float32", count),
         bench.tensor("row_sums", "int32", count),
     )
-    for at, mask in bench.chunks(band):
+    for at, mask in chunks(band.columns):
         m.whole_reduce_sum(partial, real[at], mask, band.rows, (1, 1, bench.pitch // PER_BLOCK))
         is_first = band.column + at == 0
         whole = sums if is_first else bench.tensor("partial_int32", "int32", count)
