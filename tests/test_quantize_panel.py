@@ -121,7 +121,7 @@ def test_the_error_view_sets_the_vector_epilogue_beside_fixpipe():
         ({"epilogue": "fixpipe", "n": 512, "tile": "N = 512"}, "FBuffer needs 4,096 bytes"),
         ({"tile": "wide"}, "tile"),
         ({"tile": "n=0"}, "at least 1"),
-        ({"tile": "16, 16, 32", "m": 1024, "n": 1024}, "up to 512 tiles"),
+        ({"tile": "16, 16, 32", "m": 512, "n": 512}, "up to 512 tiles"),
         ({"element": "20, 0"}, "at most 19"),
         ({"element": "first"}, "a row and a column"),
     ],

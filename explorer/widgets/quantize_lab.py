@@ -16,7 +16,7 @@ from explorer.plots.film import Film, refusal_film
 from explorer.plots.quantized_film import QuantizedFilm
 from explorer.widgets.lab import Lab, dropdown, number_box, text_box
 
-MOST_SIDE, MOST_TILES = 1024, 512
+MOST_SIDE, MOST_TILES = 512, 512
 _SIDE = re.compile(r"(?i)([mnk])\W*(\d{1,9})")
 _UNUSED = {
     "quantize": ("k", "result", "epilogue"),
