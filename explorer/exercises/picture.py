@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from explorer.engine.allocator import ceil_div
 from explorer.engine.memory import PADDING, UNWRITTEN, WRITTEN
 from explorer.exercises.sheet import Difference, Sheet
 from explorer.exercises.task import Case
@@ -82,8 +83,8 @@ def grid_of(sheet: Sheet, most_rows: int, around: int = 0, by_element: bool = Fa
     per_row = values.shape[-1] if is_matrix else min(BLOCKS_PER_REPEAT * per_cell, values.size)
     row, offset = divmod(around, per_row)
     most_columns = MOST_ELEMENT_COLUMNS if by_element else BLOCKS_PER_REPEAT
-    rows = _window(row, -(-values.size // per_row), most_rows)
-    columns = _window(offset // per_cell, -(-per_row // per_cell), most_columns)
+    rows = _window(row, ceil_div(values.size, per_row), most_rows)
+    columns = _window(offset // per_cell, ceil_div(per_row, per_cell), most_columns)
     return Grid(values.size, per_row, per_cell, is_matrix, rows, columns)
 
 

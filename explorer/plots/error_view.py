@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from explorer.analysis.granularity import Trial
+from explorer.analysis.granularity import OUTLIER_FACTOR, Trial
 from explorer.engine.trace import Trace
 from explorer.plots.palette import HEAT_PAINTS
 from explorer.plots.shapes import (
@@ -118,6 +118,8 @@ def error_caption(trials: Sequence[Trial]) -> str:
         return "None of these can run with the settings given."
     best = min(done.values(), key=_rms)
     text = f"The typical (root mean square) error is least for “{' '.join(best.title)}”."
+    if any(trial.title[0] == "MX" for trial in trials):
+        text += f" This src suits MX: every other group along K is {OUTLIER_FACTOR} times larger."
     chosen = next((trial.title[1] for trial in trials if trial.is_chosen), "")
     pair = [done[title].run for title in (("vector", chosen), ("fixpipe", chosen)) if title in done]
     if len(pair) == 2 and pair[0] and pair[1]:

@@ -1,17 +1,14 @@
 """The lines of which a target's card is made: bars against a limit, and plain facts."""
 
-from collections.abc import Sequence
-
 from explorer.analysis.compare.checks import SHARED_MEMORY, Check
-from explorer.analysis.compare.usage import BufferUse, Segment
-from explorer.plots.palette import TENSOR_PAINTS
+from explorer.analysis.compare.usage import BufferUse
+from explorer.plots.capacity_bar import capacity_bar
 from explorer.plots.shapes import (
     SMALL,
     TEXT,
     Area,
     Box,
     Label,
-    Line,
     Shape,
     Style,
     shortened,
@@ -21,7 +18,6 @@ from explorer.text import size_text
 
 LINE = 16
 OVERFLOW_SHARE = 0.14  # of a bar's room, kept for what lies past the limit
-LEAST_SEGMENT_WIDTH = 2
 WIDE = 200  # a card with less room than this takes the short names
 
 # A verdict is told by its sign as well as by its colour.
@@ -80,52 +76,14 @@ def buffer_meter(area: Area, name: str, use: BufferUse) -> list[Shape]:
     tip = f"{name}: {use.needed_bytes:,} of {capacity:,} bytes"
     tip += f"\nA kernel may use {usable:,}" if usable < capacity else ""
     figure = fraction_text(use.needed_bytes, capacity)
+    room = Area(area.x, area.y + LINE + 1, area.width, area.height - LINE - 4)
+    # The box is the capacity. It shrinks once an overflow would no longer fit to scale.
+    last = max((segment.end for segment in use.segments), default=1) or 1
+    box = room._replace(width=max(room.width * min(1 - OVERFLOW_SHARE, capacity / last), 1.5))
+    bar = capacity_bar(name, use.needed_bytes, use.segments, capacity, usable, box, room.right)
     if text_width(name + figure, SMALL) + 4 > area.width:
         name = name.replace(SHARED_MEMORY, "shared")
-    room = Area(area.x, area.y + LINE + 1, area.width, area.height - LINE - 4)
-    return [*fact(area, name, figure, ink, tip), *_bar(room, use.segments, capacity, usable, tip)]
-
-
-def _bar(
-    room: Area, segments: Sequence[Segment], capacity: int, usable: int, tip: str
-) -> list[Shape]:
-    """The box is the capacity. It shrinks once an overflow would no longer fit to scale."""
-    last = max((segment.end for segment in segments), default=0)
-    share = min(1 - OVERFLOW_SHARE, capacity / (last or 1))
-    area = room._replace(width=max(room.width * share, 1.5))
-
-    def x_of(address: int) -> float:
-        return min(area.x + area.width * address / capacity, room.right)
-
-    shapes: list[Shape] = [
-        Box(Style(fill="idle"), area, tip),
-        Box(Style(ink="soft", layer=2), area),
-    ]
-    if usable < capacity:
-        x = min(x_of(usable), area.right - 2)
-        shapes.append(Box(Style(fill="reserved"), area._replace(x=x, width=area.right - x)))
-        shapes.append(Line(Style(ink="ink", layer=2), ((x, area.y - 2), (x, area.bottom + 2))))
-    edge = area.x
-    for index, segment in enumerate(segments):
-        x = x_of(segment.start)
-        end = min(max(x_of(segment.end), x + LEAST_SEGMENT_WIDTH), area.right)
-        if end >= max(x, edge) + 1:
-            shapes += _tensor(segment, index, area._replace(x=x, width=end - x))
-            edge = end
-    if last > capacity:
-        beyond = area._replace(x=area.right, width=max(x_of(last) - area.right, 4))
-        style = Style(fill="overflow", ink="error", layer=1)
-        shapes.append(Box(style, beyond, f"{last - capacity:,} bytes too many"))
-    return shapes
-
-
-def _tensor(segment: Segment, index: int, area: Area) -> list[Shape]:
-    paint = Style(fill=TENSOR_PAINTS[index % len(TENSOR_PAINTS)], layer=1)
-    box = Box(paint, area, f"{segment.name}: {segment.end - segment.start:,} bytes")
-    style = Style(ink="digit", size=11, align="center", layer=3)
-    has_room = area.height >= 13 and text_width(segment.name, style) < area.width - 8
-    named = has_room and segment.name.isprintable()
-    return [box, Label(style, area.centre, segment.name)] if named else [box]
+    return [*fact(area, name, figure, ink, tip), *bar]
 
 
 def check_line(area: Area, check: Check) -> list[Shape]:

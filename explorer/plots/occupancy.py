@@ -4,15 +4,15 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from explorer.analysis.compare.usage import Segment
 from explorer.engine.overlap import Span, merged
 from explorer.engine.tensor import Allocation
 from explorer.hardware.arch import Arch
 from explorer.hardware.buffers import KIB, ON_CHIP
-from explorer.plots.palette import TENSOR_PAINTS
+from explorer.plots.capacity_bar import capacity_bar
 from explorer.plots.shapes import SMALL, TEXT, Area, Box, Label, Line, Shape, Style, text_width
 from explorer.text import range_text, size_text
 
-LEAST_SEGMENT_WIDTH = 3
 OVERFLOW_SHARE = 0.17  # of a bar's room, kept for what lies past the buffer's end
 
 
@@ -73,53 +73,9 @@ def _remark(arch: Arch, capacity: int | None, tensors: Sequence[Allocation]) -> 
 def bar(
     arch: Arch, buffer: str, tensors: Sequence[Allocation], area: Area, limit_x: float
 ) -> list[Shape]:
-    """`area` stands for the capacity. What lies beyond is drawn to scale as far as `limit_x`."""
     capacity, usable = arch.capacity(buffer) or 1, arch.usable(buffer) or 1
-
-    def x_of(address: int) -> float:
-        return min(area.x + area.width * address / capacity, limit_x)
-
-    tip = f"{buffer}: {used_bytes(tensors):,} of {capacity:,} bytes allocated"
-    shapes: list[Shape] = [
-        Box(Style(fill="idle"), area, tip),
-        Box(Style(ink="soft", layer=2), area),
-    ]
-    if usable < capacity:
-        x = min(x_of(usable), area.right - 2)
-        tip = f"Reserved: a kernel may use {usable:,} of {capacity:,} bytes"
-        shapes.append(
-            Box(Style(fill="reserved"), Area(x, area.y, area.right - x, area.height), tip)
-        )
-        shapes.append(Line(Style(ink="ink", layer=2), ((x, area.y - 3), (x, area.bottom + 3))))
-    edge = area.x
-    ordered = sorted(enumerate(tensors), key=lambda pair: pair[1].address)
-    for index, tensor in ordered:
-        # A small tensor is widened to be seen, and nudges its neighbours along by a little.
-        x = min(max(x_of(tensor.address), edge), x_of(tensor.address) + 3 * LEAST_SEGMENT_WIDTH)
-        end = min(max(x_of(tensor.end), x + LEAST_SEGMENT_WIDTH), area.right)
-        if end >= max(x, edge) + 1:
-            shapes += _segment(tensor, index, Area(x, area.y, end - x, area.height))
-            edge = end
-    last = max((tensor.end for tensor in tensors), default=0)
-    if last > capacity:
-        beyond = Area(area.right, area.y, max(x_of(last) - area.right, 4), area.height)
-        tip = f"{last - capacity:,} bytes past the end of {buffer}"
-        shapes.append(Box(Style(fill="overflow", ink="error", layer=1), beyond, tip))
-    return shapes
-
-
-def _segment(tensor: Allocation, index: int, area: Area) -> list[Shape]:
-    tip = (
-        f"{tensor.name}: {tensor.nbytes:,} bytes\n"
-        f"{tensor.place[0]} {range_text(tensor.address, tensor.end)}"
-    )
-    shapes: list[Shape] = [
-        Box(Style(fill=TENSOR_PAINTS[index % len(TENSOR_PAINTS)], layer=1), area, tip)
-    ]
-    style = Style(ink="digit", size=min(13, area.height - 2), align="center", layer=3)
-    if text_width(tensor.name, style) < area.width - 4 and tensor.name.isprintable():
-        shapes.append(Label(style, area.centre, tensor.name))
-    return shapes
+    segments = tuple(Segment(each.name, each.address, each.end) for each in tensors)
+    return capacity_bar(buffer, used_bytes(tensors), segments, capacity, usable, area, limit_x)
 
 
 class Strip:
