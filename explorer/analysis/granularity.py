@@ -112,9 +112,13 @@ class Experiment:
             }
         else:
             others = {(name, "scales"): replace(self, scales=name) for name in MASKS}
-        return [other._trial(title, other == self) for title, other in others.items()]
+        # This experiment keeps its run, which an equal copy would have to repeat.
+        return [
+            self._trial(title, is_chosen=True) if other == self else other._trial(title)
+            for title, other in others.items()
+        ]
 
-    def _trial(self, title: tuple[str, str], is_chosen: bool) -> Trial:
+    def _trial(self, title: tuple[str, str], is_chosen: bool = False) -> Trial:
         try:
             run, restored, real, saturated = self._outcome
         except ExplorerError as error:

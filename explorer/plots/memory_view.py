@@ -97,7 +97,8 @@ class MemoryView:
     def _play_turns(self, group: Sequence[Turn], visible: bool, whole: bool) -> None:
         first, shapes = group[0], []
         # An instruction may work in place, so its sources' close-ups are taken before it runs.
-        seen = {source.role: self._first_block(source, first) for source in first.move.sources}
+        sources = first.move.sources if visible else ()
+        seen = {source.role: self._first_block(source, first) for source in sources}
         seen.pop(first.move.dst.role, None)
         for turn in group:
             self._run(turn)
