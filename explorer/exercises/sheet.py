@@ -6,6 +6,7 @@ import numpy as np
 
 from explorer.engine.dtypes import Array
 from explorer.engine.memory import UNWRITTEN, WRITTEN, Data, Memory
+from explorer.engine.operations import element_marks
 from explorer.engine.tensor import Tensor
 from explorer.plots.values import Element, elements
 
@@ -24,7 +25,7 @@ class Sheet:
     @classmethod
     def of_tensor(cls, tensor: Tensor, memory: Memory, shape: tuple[int, ...]) -> "Sheet":
         values, marks = memory[tensor.allocation.place].span(tensor.address, tensor.end)
-        lowest_marks = marks.reshape(*shape, tensor.dtype.itemsize).min(axis=-1)
+        lowest_marks = element_marks(marks[None], tensor.dtype.itemsize).reshape(shape)
         return cls(tensor.name, values.view(tensor.dtype).reshape(shape), lowest_marks)
 
     def run(self, span: range) -> tuple[Element, ...]:

@@ -10,6 +10,7 @@ import numpy as np
 from explorer.analysis.compare.usage import live
 from explorer.engine.dtypes import Array
 from explorer.engine.memory import WRITTEN, Memory
+from explorer.engine.operations import element_marks
 from explorer.engine.pattern import Pattern
 from explorer.engine.record import Instruction
 from explorer.engine.tensor import Allocation, Tensor
@@ -107,10 +108,8 @@ def _form(tensor: Allocation) -> str:
 def _elements(tensor: Allocation) -> tuple[Array, Array]:
     """Its values, and whether each is real. An unwritten 0 is not the same as a written one."""
     values, marks = tensor.memory[tensor.place].span(tensor.address, tensor.end)
-    all_written = np.full(tensor.dtype.itemsize, WRITTEN, np.uint8).view(
-        f"u{tensor.dtype.itemsize}"
-    )
-    return values.view(tensor.dtype), marks.view(all_written.dtype) == all_written
+    lowest = element_marks(marks[None], tensor.dtype.itemsize)[0]
+    return values.view(tensor.dtype), lowest == WRITTEN
 
 
 def divergence(trace: Trace, baseline: Trace, label: str, by_value: bool) -> Divergence | None:

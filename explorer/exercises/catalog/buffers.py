@@ -1,5 +1,6 @@
 """Exercises on what fits in a buffer, and how it gets there."""
 
+from explorer.engine.allocator import ceil_div
 from explorer.exercises.rules import double_buffered
 from explorer.exercises.task import Budget, Case, Exercise, Inputs, left_unwritten
 from explorer.hardware.buffers import BLOCK_BYTES
@@ -25,14 +26,14 @@ def left_matrix(inputs: Inputs, arch: str) -> Case:
 
 def through_one_kib(inputs: Inputs, count: int) -> Case:
     x = inputs.distinct(count)
-    budget = Budget(ub_bytes=1024, copies_in=-(-x.nbytes // 1024))
+    budget = Budget(ub_bytes=1024, copies_in=ceil_div(x.nbytes, 1024))
     return Case({"x": x}, {"y": x + 1}, {"count": count}, budget)
 
 
 def through_four_buffers(inputs: Inputs, arch: str, count: int, kept_bytes: int) -> Case:
     x, ub_bytes = inputs.distinct(count), (get_arch(arch).usable("UB") or 0) - kept_bytes
     tile_bytes = ub_bytes // (4 * BLOCK_BYTES) * BLOCK_BYTES
-    budget = Budget(ub_bytes=ub_bytes, copies_in=-(-x.nbytes // tile_bytes))
+    budget = Budget(ub_bytes=ub_bytes, copies_in=ceil_div(x.nbytes, tile_bytes))
     return Case({"x": x}, {"y": 2 * x}, {"count": count, "ub_bytes": ub_bytes}, budget, arch=arch)
 
 

@@ -1,5 +1,6 @@
 """Exercises on one value for each row, and on the order of pipes."""
 
+from explorer.engine.allocator import ceil_div
 from explorer.exercises.task import Budget, Case, Exercise, Inputs, in_ub
 
 
@@ -18,7 +19,7 @@ def squared(inputs: Inputs) -> Case:
 
 def scaled(inputs: Inputs, rows: int, columns: int) -> Case:
     x, scale = inputs.small(rows, columns), inputs.distinct(rows)
-    budget = Budget(gm_read_bytes=x.nbytes + scale.nbytes, instructions=4 + -(-columns // 64))
+    budget = Budget(gm_read_bytes=x.nbytes + scale.nbytes, instructions=4 + ceil_div(columns, 64))
     numbers = {"rows": rows, "columns": columns}
     return Case({"x": x, "scale": scale}, {"y": x * scale[:, None]}, numbers, budget)
 

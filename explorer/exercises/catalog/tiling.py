@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from explorer.engine.allocator import ceil_div
 from explorer.exercises.task import Budget, Case, Exercise, Inputs, in_ub
 
 
@@ -20,7 +21,7 @@ def widened(inputs: Inputs, blocks: int) -> Case:
 
 def banded(inputs: Inputs, rows: int, cores: int) -> Case:
     x = inputs.distinct(rows)
-    budget = Budget(gm_read_bytes=x.nbytes, core_write_bytes=32 * -(-rows // cores))
+    budget = Budget(gm_read_bytes=x.nbytes, core_write_bytes=32 * ceil_div(rows, cores))
     y = np.repeat(x[:, None], 8, axis=1)
     return Case({"x": x}, {"y": y}, {"rows": rows, "cores": cores}, budget, cores=cores)
 

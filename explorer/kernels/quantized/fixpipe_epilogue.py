@@ -12,7 +12,7 @@ from explorer.engine.tensor import Tensor
 from explorer.instructions.cube.word import LEAST_OFFSET, MOST_OFFSET, fixpipe_word
 from explorer.kernels.quantized.attributes import Refusal
 from explorer.kernels.quantized.cube import Cube, padded
-from explorer.kernels.quantized.problem import Problem
+from explorer.kernels.quantized.problem import Problem, is_per_column
 from explorer.kernels.quantized.program import Program
 from explorer.kernels.quantized.source import prepare_source
 from explorer.kernels.quantized.tiling import Extras, Sizes, choose_tile
@@ -77,7 +77,7 @@ def _factor(problem: Problem, arg: str) -> Array:
     values = scale.checked(arg)
     if len(values) == 1:
         return np.float32(1) / values if arg == "dst" else values
-    if not problem.is_per_column(scale):
+    if not is_per_column(scale):
         return values[:1]
     if len(values) < n:
         cause = f"the {arg} scale has {len(values):,} values, but its mask asks for {n:,}."

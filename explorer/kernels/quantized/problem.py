@@ -21,6 +21,10 @@ ZERO_POINT_MASKS = {"src": (0, PER_COLUMN), "weights": (0,), "dst": (0, PER_COLU
 UINT8_SHIFT = 128
 
 
+def is_per_column(attribute: Scale | ZeroPoint | None) -> bool:
+    return attribute is not None and attribute.mask == PER_COLUMN
+
+
 class Problem(NamedTuple):
     src: Array
     weights: Array
@@ -37,9 +41,6 @@ class Problem(NamedTuple):
     def shape_of(self, arg: str) -> tuple[int, int]:
         m, n, k = self.sizes
         return {"src": (m, k), "weights": (k, n), "dst": (m, n)}[arg]
-
-    def is_per_column(self, attribute: Scale | ZeroPoint | None) -> bool:
-        return attribute is not None and attribute.mask == PER_COLUMN
 
     def zero_point(self, arg: str) -> Array:
         """As the host reads it: one value, or one for each column."""

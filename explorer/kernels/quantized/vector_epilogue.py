@@ -14,7 +14,7 @@ from explorer.hardware.cube import FRACTAL_ROWS
 from explorer.kernels.quantized import casts, macros
 from explorer.kernels.quantized.bands import Band, Bench, Channels, fit_band
 from explorer.kernels.quantized.cube import Cube
-from explorer.kernels.quantized.problem import ARGS, Problem
+from explorer.kernels.quantized.problem import ARGS, Problem, is_per_column
 from explorer.kernels.quantized.program import Program, check_tile_count
 from explorer.kernels.quantized.source import prepare_source
 from explorer.kernels.quantized.tiling import Extras, Sizes, choose_tile
@@ -65,15 +65,13 @@ class Epilogue:
         scale = self._problem.scales.get(arg)
         self._m.say(f"Fetch the {arg} scale")
         pointer = macros.arg_scales_buffer(self._m, arg, scale)
-        return Channels(
-            self.bench, pointer, "columns" if self._problem.is_per_column(scale) else "all"
-        )
+        return Channels(self.bench, pointer, "columns" if is_per_column(scale) else "all")
 
     def _fetch_zero_point(self) -> Channels | int:
         m, zero_point = self._m, self._problem.zero_points.get("dst")
         m.say("Fetch the dst zero point")
         pointer = macros.zero_points_buffer(m, "dst", zero_point)
-        if self._problem.is_per_column(zero_point):
+        if is_per_column(zero_point):
             return Channels(self.bench, pointer, "columns")
         return int(m.get_value(pointer, 0))
 
