@@ -8,9 +8,7 @@ from explorer.analysis.banks import bank_conflicts
 from explorer.analysis.compare.demands import Demands
 from explorer.analysis.compare.largest import largest_fit
 from explorer.analysis.compare.run import compare
-from explorer.engine.findings import Finding, SimulationError
 from explorer.engine.tensor import Tensor
-from explorer.engine.trace import Trace
 from explorer.errors import ExplorerError
 from explorer.exercises import check, exercise
 from explorer.hardware.arch import Arch
@@ -26,6 +24,8 @@ from explorer.kernels.quantized.matmul import quantized_matmul
 from explorer.kernels.quantized.mx import mx_matmul, mx_quantize
 from explorer.kernels.quantized.reorder import reorder
 from explorer.machine import Machine
+from explorer.trace.findings import Finding, SimulationError
+from explorer.trace.trace import Trace
 
 __version__ = "0.1.0"
 

@@ -1,16 +1,22 @@
 """The error for arguments that mean nothing, and the checks that raise it."""
 
 import difflib
-import operator
 import unicodedata
 from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
 
+from explorer.messages import sentences, tr
+
 
 class ExplorerError(ValueError):
     """An argument means nothing. The message names it and says what is accepted."""
+
+    @property
+    def message(self) -> str:
+        """What `str` gives, but as the message itself, which can become part of another."""
+        return self.args[0] if self.args and isinstance(self.args[0], str) else str(self)
 
 
 def fold(name: object) -> str:
@@ -22,16 +28,19 @@ def unknown(argument: str, name: object, choices: Iterable[str]) -> ExplorerErro
     """The error for a name that is none of the choices, with the nearest one suggested."""
     spelled = {fold(choice): choice for choice in choices}
     near = difflib.get_close_matches(fold(name), spelled, n=1)
-    guess = f" Did you mean {spelled[near[0]]!r}?" if near else ""
     return ExplorerError(
-        f"Unknown {argument} {name!r}.{guess} Choose from: {', '.join(spelled.values())}."
+        sentences(
+            tr("Unknown {argument} {name}.", argument=argument, name=repr(name)),
+            tr("Did you mean {name}?", name=repr(spelled[near[0]])) if near else "",
+            tr("Choose from: {choices}.", choices=list(spelled.values())),
+        )
     )
 
 
 def choice(argument: str, name: object, choices: Iterable[str]) -> str:
     """The choice that `name` spells, however it was typed."""
     choices = tuple(choices)
-    if isinstance(name, str) and name in choices:
+    if type(name) is str and name in choices:
         return name
     for candidate in choices:
         if fold(candidate) == fold(name):
@@ -41,34 +50,72 @@ def choice(argument: str, name: object, choices: Iterable[str]) -> str:
 
 def integer(argument: str, value: Any, least: int | None = None, most: int | None = None) -> int:
     """`value` as a Python int, within the limits given."""
-    if type(value) is not int:
-        if not isinstance(value, np.integer):
-            advice = " In Python, // divides whole numbers." if isinstance(value, float) else ""
-            raise ExplorerError(f"{argument} must be a whole number, not {value!r}.{advice}")
-        value = operator.index(value)
-    if least is not None and value < least:
-        raise ExplorerError(f"{argument} must be at least {least:,}, not {value:,}.")
-    if most is not None and value > most:
-        raise ExplorerError(f"{argument} must be at most {most:,}, not {value:,}.")
-    return int(value)
+    number = value if type(value) is int else _whole_number(argument, value)
+    if least is not None and number < least:
+        raise ExplorerError(
+            tr(
+                "{argument} must be at least {least:,}, not {value:,}.",
+                argument=argument,
+                least=least,
+                value=number,
+            )
+        )
+    if most is not None and number > most:
+        raise ExplorerError(
+            tr(
+                "{argument} must be at most {most:,}, not {value:,}.",
+                argument=argument,
+                most=most,
+                value=number,
+            )
+        )
+    return number
+
+
+def _whole_number(argument: str, value: Any) -> int:
+    if isinstance(value, np.ndarray) and value.ndim == 0:
+        value = value[()]
+    if isinstance(value, np.integer):
+        return int(value)
+    raise ExplorerError(
+        sentences(
+            tr(
+                "{argument} must be a whole number, not {value}.",
+                argument=argument,
+                value=repr(value),
+            ),
+            tr("In Python, // divides whole numbers.") if isinstance(value, float) else "",
+        )
+    )
 
 
 def switch(argument: str, value: object) -> bool:
     if not isinstance(value, bool | np.bool_):
-        raise ExplorerError(f"{argument} must be True or False, not {value!r}.")
+        raise ExplorerError(
+            tr(
+                "{argument} must be True or False, not {value}.",
+                argument=argument,
+                value=repr(value),
+            )
+        )
     return bool(value)
 
 
 def integers(argument: str, values: Any, names: tuple[str, ...]) -> dict[str, int]:
-    """A parameter struct, given as one whole number per field."""
+    """Some whole numbers, one for each name."""
     if isinstance(values, np.ndarray):
         values = values.tolist()
     if not isinstance(values, tuple | list) or len(values) != len(names):
         raise ExplorerError(
-            f"{argument} must be {len(names)} whole numbers ({', '.join(names)}), not {values!r}."
+            tr(
+                "{argument} must be {count} whole numbers ({names}), not {values}.",
+                argument=argument,
+                count=len(names),
+                names=list(names),
+                values=repr(values),
+            )
         )
-    pairs = zip(names, values, strict=True)
-    return {name: value if type(value) is int else integer(name, value) for name, value in pairs}
+    return {name: integer(name, value) for name, value in zip(names, values, strict=True)}
 
 
 def are_plain_integers(values: object) -> bool:

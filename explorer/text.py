@@ -1,21 +1,43 @@
 """How numbers, lists and tables are written, as plain text and in notebooks."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from html import escape
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
-MOST_TABLE_ROWS = 40
+from explorer.messages import tr, tr_plural
 
-
-def counted(count: int, noun: str) -> str:
-    """'1 block', '2,040 blocks'."""
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+MAX_TABLE_ROWS = 40
 
 
-def listed(words: Iterable[str], last: str = "and") -> str:
+_UNITS: dict[str, Callable[[int], str]] = {
+    "byte": lambda count: tr_plural("{count:,} byte", "{count:,} bytes", count),
+    "element": lambda count: tr_plural("{count:,} element", "{count:,} elements", count),
+    "value": lambda count: tr_plural("{count:,} value", "{count:,} values", count),
+    "block": lambda count: tr_plural("{count:,} block", "{count:,} blocks", count),
+    "repeat": lambda count: tr_plural("{count:,} repeat", "{count:,} repeats", count),
+    "tile": lambda count: tr_plural("{count:,} tile", "{count:,} tiles", count),
+    "core": lambda count: tr_plural("{count:,} core", "{count:,} cores", count),
+    "instruction": lambda count: tr_plural(
+        "{count:,} instruction", "{count:,} instructions", count
+    ),
+}
+
+
+def counted(count: int, unit: str) -> str:
+    """An amount in one of the common units: '1 block', '2,040 blocks'."""
+    if unit not in _UNITS:
+        return f"{count:,} {unit}{'' if count == 1 else 's'}"
+    return _UNITS[unit](count)
+
+
+def listed(words: Iterable[str], conjunction: Literal["and", "or"] = "and") -> str:
     """'a, b and c'."""
-    *most, final = words
-    return f"{', '.join(most)} {last} {final}" if most else final
+    *others, last = words
+    if not others:
+        return last
+    if conjunction == "or":
+        return tr("{others} or {last}", others=others, last=last)
+    return tr("{others} and {last}", others=others, last=last)
 
 
 def size_text(nbytes: int) -> str:
@@ -32,7 +54,7 @@ def address_text(address: int) -> str:
 
 def range_text(start: int, end: int) -> str:
     """The bytes from `start` up to but not including `end`: '0x2A0 to 0x2BF'."""
-    return f"{address_text(start)} to {address_text(end - 1)}"
+    return tr("{first} to {last}", first=address_text(start), last=address_text(end - 1))
 
 
 class Table(NamedTuple):
@@ -44,42 +66,43 @@ class Table(NamedTuple):
     notes: Sequence[str] = ()
 
     def text(self) -> str:
-        grid = [self.header, *self.rows] if self.rows else []
+        grid = [list(map(str, row)) for row in (self.header, *self.rows)] if self.rows else []
         widths = [max(map(len, column)) for column in zip(*grid, strict=True)]
         lines = ["  ".join(map(str.ljust, row, widths)).rstrip() for row in grid]
-        return "\n".join([self.title, *lines, *self.notes])
+        return "\n".join(map(str, [self.title, *lines, *self.notes]))
 
     def html(self) -> str:
         def line(tag: str, cells: Sequence[str]) -> str:
             opening = f'<{tag} style="text-align:left">'
-            return "<tr>" + "".join(f"{opening}{escape(c)}</{tag}>" for c in cells) + "</tr>"
+            return "<tr>" + "".join(f"{opening}{escape(str(c))}</{tag}>" for c in cells) + "</tr>"
 
         body = "".join(line("td", row) for row in self.rows)
         grid = (
             f'<table style="margin-left:0;table-layout:auto"><thead>{line("th", self.header)}'
             f"</thead><tbody>{body}</tbody></table>"
         )
-        notes = "".join(f"<div>{escape(note)}</div>" for note in self.notes)
+        notes = "".join(f"<div>{escape(str(note))}</div>" for note in self.notes)
         # The classes stop MathJax from reading a name such as $x$ as a formula.
         return (
-            f'<div class="tex2jax_ignore mathjax_ignore"><b>{escape(self.title)}</b>'
+            f'<div class="tex2jax_ignore mathjax_ignore"><b>{escape(str(self.title))}</b>'
             f"{grid if self.rows else ''}{notes}</div>"
         )
 
 
 def rest_note(count: int) -> list[str]:
     """What to say under a table that shows only its first rows."""
-    return [f"... and {count - MOST_TABLE_ROWS:,} more."] if count > MOST_TABLE_ROWS else []
+    rest = count - MAX_TABLE_ROWS
+    return [tr("... and {count:,} more.", count=rest)] if rest > 0 else []
 
 
 class Tabular:
     """Prints as a table: aligned text in a terminal, HTML in a notebook."""
 
-    def _table(self) -> Table:
+    def table(self) -> Table:
         raise NotImplementedError
 
     def __repr__(self) -> str:
-        return self._table().text()
+        return self.table().text()
 
     def _repr_html_(self) -> str:
-        return self._table().html()
+        return self.table().html()

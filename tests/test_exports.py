@@ -174,7 +174,7 @@ def test_a_program_that_did_nothing_is_exported_too(tmp_path):
     ],
 )
 def test_a_refusal_names_its_cause_and_loses_nothing(tmp_path, monkeypatch, name, options, message):
-    monkeypatch.setattr(access_csv, "MOST_ROWS", 100)
+    monkeypatch.setattr(access_csv, "MAX_ROWS", 100)
     mine = tmp_path / name.rpartition("/")[2]
     mine.write_text("mine")
     with pytest.raises(ex.ExplorerError, match=message):

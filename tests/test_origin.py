@@ -72,7 +72,7 @@ def test_leaves_against_sets_carried_forward(script, index):
     m.get_value(t, index)
     unwritten = any(kind == "unwritten" for kind, _, _ in made_of[index])
     assert origin.is_real != unwritten
-    assert (m.trace.memory["UB", 0].marks[4 * index] == 0) == unwritten
+    assert (m.trace.memory["UB", 0].validity[4 * index] == 0) == unwritten
 
 
 def test_a_reinterpreted_element_has_a_part_from_each_writer():

@@ -15,8 +15,17 @@ from explorer.launcher import main
 from tests.lessons import LESSONS, ROOT, SOLUTIONS
 
 DOCS = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
-LAYERS = ["errors", "text", "files", "hardware", "engine", "instructions", "machine", "kernels"]
-LAYERS += ["analysis", "plots", "widgets", "exercises", "__init__", "launcher", "__main__"]
+LAYERS = ["messages", "errors", "text", "files", "hardware", "engine", "instructions", "machine"]
+LAYERS += [
+    "kernels",
+    "analysis",
+    "plots",
+    "widgets",
+    "exercises",
+    "__init__",
+    "launcher",
+    "__main__",
+]
 
 
 def python(*arguments, **options):
@@ -30,7 +39,10 @@ def test_a_layer_imports_only_from_those_before_it():
         for node in ast.walk(ast.parse(path.read_text())):
             if isinstance(node, ast.ImportFrom) and node.module.startswith("explorer"):
                 imported = [*node.module.split("."), "__init__"][1]
-                assert LAYERS.index(imported) <= LAYERS.index(layer), (path, node.module)
+                ranks = [
+                    LAYERS.index(name.replace("trace", "engine")) for name in (imported, layer)
+                ]
+                assert ranks == sorted(ranks), (path, node.module)
 
 
 def test_importing_loads_nothing_that_draws():

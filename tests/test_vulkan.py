@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import explorer as ex
-from explorer.hardware.vulkan.read import MOST_FILE_BYTES
+from explorer.hardware.vulkan.read import MAX_FILE_BYTES
 from explorer.hardware.vulkan.target import FIELDS
 
 DATA = Path(__file__).parent / "data"
@@ -144,7 +144,7 @@ def test_bad_input_is_named(source, message):
 
 def test_a_huge_file_is_refused():
     with pytest.raises(ex.ExplorerError, match="over the limit"):
-        ex.vulkan_target(bytes(MOST_FILE_BYTES + 1))
+        ex.vulkan_target(bytes(MAX_FILE_BYTES + 1))
     with pytest.raises(ex.ExplorerError, match="limit of 200 devices"):
         ex.vulkan_devices('{"kind": "vulkan"}\n' * 201)
 

@@ -5,13 +5,13 @@ from collections.abc import Collection
 from typing import NamedTuple
 
 from explorer.engine.allocator import ceil_div
-from explorer.engine.findings import Finding, Findings
 from explorer.engine.pattern import pieces
-from explorer.engine.record import Instruction
-from explorer.engine.trace import Trace, trace_of
 from explorer.hardware.banks import Banks
 from explorer.hardware.buffers import BLOCK_BYTES, BLOCKS_PER_REPEAT
-from explorer.text import MOST_TABLE_ROWS, Table, Tabular, counted, listed, rest_note
+from explorer.text import MAX_TABLE_ROWS, Table, Tabular, counted, listed, rest_note
+from explorer.trace.findings import Finding, Findings
+from explorer.trace.record import Instruction, Loop
+from explorer.trace.trace import Trace, trace_of
 
 KINDS = ("read/read", "write/write", "read/write")  # in order of precedence
 _HINTS = {
@@ -63,7 +63,7 @@ def _cycles(banks: Banks, reads: Collection[int], writes: Collection[int]) -> in
 
 def rounds(banks: Banks, instruction: Instruction) -> list[Round]:
     """One round for each repeat of a vector instruction; none for any other."""
-    if instruction.pipe != "V" or instruction.signature.repeat_word != "repeat":
+    if instruction.pipe != "V" or instruction.loop is not Loop.REPEAT:
         return []
     touched: defaultdict[tuple[int, int], dict[str, Blocks]] = defaultdict(
         lambda: {"read": {}, "write": {}}
@@ -144,7 +144,7 @@ class BankReport(Tabular):
             hint = "A2A3 and A5 have documented banks."
             self.findings.append(Finding("unconfirmed", "note", unknown_banks(trace), hint))
 
-    def _table(self) -> Table:
+    def table(self) -> Table:
         if not self.known:
             return Table(unknown_banks(self.trace), (), [])
         rows = [
@@ -156,7 +156,7 @@ class BankReport(Tabular):
                 ),
                 f"{each.conflicting_repeats} of {each.repeats}",
             )
-            for each in self.verdicts[:MOST_TABLE_ROWS]
+            for each in self.verdicts[:MAX_TABLE_ROWS]
         ]
         title = (
             f"Bank conflicts on {self.trace.arch.name}: {len(self.findings):,} of "

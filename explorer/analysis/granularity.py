@@ -22,7 +22,7 @@ from explorer.kernels.quantized.reorder import reorder
 OPS = ("quantize", "dequantize", "matmul", "mx_matmul")
 MASKS = {"common": 0, "per row": 1, "per column": 2}
 ZERO_POINTS = ("none", "src and dst", "all")
-LEAST_SCALE, OUTLIER_FACTOR = 1e-12, 32
+MIN_SCALE, OUTLIER_FACTOR = 1e-12, 32
 
 
 class Coding(NamedTuple):
@@ -64,13 +64,13 @@ def sample(rows: int, columns: int, row_spread: float, column_spread: float, mea
 def calibrate(x: Array, dtype: str, mask: int, centred: bool, coverage: float = 1) -> Coding:
     """The scales with which this share of x's range fits the type. One zero point serves all."""
     least, most = np.iinfo(dtype).min, np.iinfo(dtype).max
-    low, high = min(float(x.min()), 0), max(float(x.max()), LEAST_SCALE)
+    low, high = min(float(x.min()), 0), max(float(x.max()), MIN_SCALE)
     zero_point = min(round(least - low / (high - low) * (most - least)), most - 1) if centred else 0
     needed = np.maximum(
         x / (most - zero_point), x / (least - zero_point) if least < zero_point else 0
     )
     over = tuple(axis for axis in (0, 1) if not mask >> axis & 1)
-    scale = np.maximum(needed.max(over, keepdims=True) * coverage, LEAST_SCALE)
+    scale = np.maximum(needed.max(over, keepdims=True) * coverage, MIN_SCALE)
     return Coding(scale.astype(np.float32), mask, zero_point)
 
 

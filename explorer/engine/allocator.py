@@ -2,10 +2,10 @@
 
 from bisect import bisect_left, bisect_right
 
-from explorer.engine.findings import Finding
 from explorer.engine.tensor import Allocation
 from explorer.hardware.arch import Arch
 from explorer.text import address_text, counted
+from explorer.trace.findings import Finding
 
 
 def ceil_div(size: int, unit: int) -> int:

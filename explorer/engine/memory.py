@@ -1,4 +1,4 @@
-"""The bytes of every buffer, each with a mark that says whether it holds a real value."""
+"""The bytes of every buffer, each with a validity that says whether it holds a real value."""
 
 from collections import defaultdict
 from typing import NamedTuple
@@ -8,19 +8,19 @@ import numpy as np
 from explorer.engine.overlap import revisited
 from explorer.engine.pattern import Bytes, Pattern
 
-# A computed value takes the lowest mark among its inputs.
+# A computed value takes the lowest validity among its inputs.
 UNWRITTEN, PADDING, WRITTEN = 0, 1, 2
-MOST_VIEWS = 64
-LEAST_BYTES = 2**17  # so that a typical UB grows only once
+MAX_VIEWS = 64
+MIN_BYTES = 2**17  # so that a typical UB grows only once
 
 Place = tuple[str, int]  # a buffer and its core; GM is shared, and kept under core 0
 
 
 class Data(NamedTuple):
-    """Bytes on the move, a row per repeat, with the mark of each."""
+    """Bytes on the move, a row per repeat, with the validity of each."""
 
     values: Bytes
-    marks: Bytes
+    validity: Bytes
 
 
 class Store:
@@ -28,23 +28,23 @@ class Store:
 
     def __init__(self) -> None:
         self._hold(np.zeros((2, 0), np.uint8))
-        self._unmarked: list[Pattern] = []  # written, though their marks do not say so yet
+        self._unmarked: list[Pattern] = []  # written, though their validity do not say so yet
         self._unmarked_from = 0  # the lowest address among them
 
     def _hold(self, planes: Bytes) -> None:
-        # Values and marks are two planes of one array, so that one assignment copies both.
+        # Values and validity are two planes of one array, so that one assignment copies both.
         self._planes, self.size = planes, planes.shape[1]
         self.values: Bytes = planes[0]
         self._views: dict[Pattern, Bytes] = {}
 
     @property
-    def marks(self) -> Bytes:
+    def validity(self) -> Bytes:
         self._mark_written()
-        marks: Bytes = self._planes[1]
-        return marks
+        validity: Bytes = self._planes[1]
+        return validity
 
     def write_real(self, pattern: Pattern, values: Bytes) -> None:
-        """Store bytes that all hold real values. The marks, half the work, wait until needed."""
+        """Store bytes that all hold real values. The validity, half the work, wait until needed."""
         self.grow(pattern.reach)
         self._strided(pattern)[0] = values
         if not self._unmarked or pattern.base < self._unmarked_from:
@@ -65,7 +65,7 @@ class Store:
 
     def grow(self, end: int) -> None:
         if end > self.size:
-            planes = np.zeros((2, max(end, self.size + self.size // 2, LEAST_BYTES)), np.uint8)
+            planes = np.zeros((2, max(end, self.size + self.size // 2, MIN_BYTES)), np.uint8)
             planes[:, : self.size] = self._planes
             self._hold(planes)
 
@@ -76,7 +76,7 @@ class Store:
         view = self._views.get(pattern)
         if view is None:
             self.grow(pattern.reach)
-            if len(self._views) == MOST_VIEWS:
+            if len(self._views) == MAX_VIEWS:
                 self._views.clear()
             view = self._views[pattern] = self._strided(pattern)
         return view
@@ -93,20 +93,20 @@ class Store:
             shape = (-1, pattern.bursts, pattern.width)
             selected = pattern.mask is None or pattern.selected().reshape(shape)
             np.copyto(view[0], data.values.reshape(shape), where=selected)
-            np.copyto(view[1], data.marks.reshape(shape), where=selected)
+            np.copyto(view[1], data.validity.reshape(shape), where=selected)
             return
         # A strided view is filled in no set order. With an index array, the later write wins.
         every_row = (pattern.repeats, pattern.row_bytes)
         positions = np.flatnonzero(pattern.selected())
         repeat_offsets = np.arange(pattern.repeats)[:, None] * pattern.repeat_stride
         addresses = (repeat_offsets + pattern.addresses(0, positions)).ravel()
-        for target, rows in zip((self.values, self.marks), data, strict=True):
+        for target, rows in zip((self.values, self.validity), data, strict=True):
             target[addresses] = np.broadcast_to(rows, every_row)[:, positions].ravel()
 
     def span(self, start: int, end: int) -> Data:
         """A view of the bytes from `start` up to `end`."""
         self.grow(end)
-        return Data(self.values[start:end], self.marks[start:end])
+        return Data(self.values[start:end], self.validity[start:end])
 
 
 class Memory(defaultdict[Place, Store]):

@@ -36,11 +36,11 @@ class Operation:
     """
 
     phrase: str = "{0} is copied to {place}"
-    mark: int = WRITTEN  # lower if what it writes is only padding
+    validity: int = WRITTEN  # lower if what it writes is only padding
 
     def apply(self, move: "Move", sources: Sequence[Data]) -> Data:
-        (values, marks), width = sources[0], move.dst.pattern.row_bytes
-        return Data(values[:, :width], marks[:, :width])
+        (values, validity), width = sources[0], move.dst.pattern.row_bytes
+        return Data(values[:, :width], validity[:, :width])
 
     def feeds(self, move: "Move", source: int, positions: Offsets) -> Offsets:
         """The positions in a source's row on which these positions in dst's row depend."""
@@ -54,8 +54,8 @@ class Rearrange(Operation):
     order: Offsets
 
     def apply(self, move: "Move", sources: Sequence[Data]) -> Data:
-        values, marks = sources[0]
-        return Data(values.take(self.order, axis=1), marks.take(self.order, axis=1))
+        values, validity = sources[0]
+        return Data(values.take(self.order, axis=1), validity.take(self.order, axis=1))
 
     def feeds(self, move: "Move", source: int, positions: Offsets) -> Offsets:
         return np.unique(self.order[positions])
@@ -77,6 +77,10 @@ class Move(NamedTuple):
     def operands(self) -> tuple[Operand, ...]:
         return (*self.sources, self.dst)
 
+    def describe(self, sources: Sequence[str], place: str, count: int) -> str:
+        """What one step does, given words for its sources and for the `count` elements written."""
+        return self.operation.phrase.format(*sources, place=place, count=count)
+
     def read(self, memory: Memory, repeat: int | None = None) -> list[Data]:
         """The rows of every source, for all repeats or for one."""
         return [
@@ -95,12 +99,12 @@ def _narrowed(operand: Operand, repeat: int | None) -> Pattern:
 
 def schedule(moves: Sequence[Move]) -> Iterator[tuple[Move, int]]:
     """Each move with each of its own repeats, in the order that they run."""
-    turns = sorted(
+    iterations = sorted(
         (move.first_repeat + repeat, order, repeat)
         for order, move in enumerate(moves)
         for repeat in range(move.repeats)
     )
-    return ((moves[order], repeat) for _, order, repeat in turns)
+    return ((moves[order], repeat) for _, order, repeat in iterations)
 
 
 def execute(moves: Sequence[Move], memory: Memory) -> None:

@@ -22,18 +22,18 @@ class Fill(Operation):
         """One row, which serves for every repeat."""
         shape = (1, move.dst.pattern.row_bytes)
         values = np.resize(np.frombuffer(self.element, np.uint8), shape)
-        return Data(values, np.full(shape, self.mark, np.uint8))
+        return Data(values, np.full(shape, self.validity, np.uint8))
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Dummy(Rearrange):
     """Copies bytes only to fill a block out. They are marked as padding, whatever they hold."""
 
-    mark: int = PADDING
+    validity: int = PADDING
 
     def apply(self, move: Move, sources: Sequence[Data]) -> Data:
-        values, marks = super().apply(move, sources)
-        return Data(values, np.full_like(marks, self.mark))
+        values, validity = super().apply(move, sources)
+        return Data(values, np.full_like(validity, self.validity))
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -48,10 +48,10 @@ class Lanewise(Operation):
         with np.errstate(all="ignore"):
             result = self.function(*lanes).astype(move.dst.tensor.dtype, copy=False)
         values = result.view(np.uint8)
-        if all(data.marks.min() == WRITTEN for data in sources):
+        if all(data.validity.min() == WRITTEN for data in sources):
             return Data(values, np.full_like(values, WRITTEN))
-        marks = [element_marks(data.marks, dtype.itemsize) for data, dtype in typed]
-        return Data(values, np.minimum.reduce(marks).repeat(result.itemsize, axis=1))
+        validity = [element_validity(data.validity, dtype.itemsize) for data, dtype in typed]
+        return Data(values, np.minimum.reduce(validity).repeat(result.itemsize, axis=1))
 
     def feeds(self, move: Move, source: int, positions: Offsets) -> Offsets:
         size = move.sources[source].tensor.dtype.itemsize
@@ -75,9 +75,9 @@ class Reduce(Operation):
         lanes = np.ascontiguousarray(data.values).view(dtype).reshape(grouped)
         with np.errstate(all="ignore"):
             result = np.ascontiguousarray(self.function(lanes, selected[:, :: dtype.itemsize]))
-        marks = data.marks.reshape(grouped).min(axis=2, where=selected, initial=WRITTEN)
+        validity = data.validity.reshape(grouped).min(axis=2, where=selected, initial=WRITTEN)
         values = result.reshape(len(result), -1).view(np.uint8)
-        return Data(values, marks.repeat(written.width, axis=1))
+        return Data(values, validity.repeat(written.width, axis=1))
 
     def feeds(self, move: Move, source: int, positions: Offsets) -> Offsets:
         read, written = move.sources[0].pattern, move.dst.pattern
@@ -86,9 +86,9 @@ class Reduce(Operation):
         return selected[np.isin(groups, positions // written.width)]
 
 
-def element_marks(marks: Bytes, element_bytes: int) -> Bytes:
-    """The mark of each element in some rows of bytes: the lowest among its bytes."""
+def element_validity(validity: Bytes, element_bytes: int) -> Bytes:
+    """The validity of each element in some rows of bytes: the lowest among its bytes."""
     lowest: Bytes = np.minimum.reduce(
-        [marks[:, byte::element_bytes] for byte in range(element_bytes)]
+        [validity[:, byte::element_bytes] for byte in range(element_bytes)]
     )
     return lowest

@@ -10,14 +10,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from explorer.engine.findings import Finding
 from explorer.engine.moves import Operand
 from explorer.engine.overlap import Runs, merged, shared
 from explorer.engine.pattern import Pattern
-from explorer.engine.record import Instruction, Sync
 from explorer.hardware.arch import Arch
 from explorer.hardware.vector import PIPES
 from explorer.text import range_text
+from explorer.trace.findings import Finding
+from explorer.trace.record import Instruction, Sync
 
 # Accesses are filed by page, so that a new one is compared with its neighbours alone.
 PAGE_BYTES, GM_PAGE_BYTES = 2**12, 2**15

@@ -6,11 +6,11 @@ from math import prod
 import numpy as np
 
 from explorer.engine.dtypes import Array, DType, element_type
-from explorer.engine.findings import SourceLine
-from explorer.engine.limits import MOST_ADDRESS, check_simulated
+from explorer.engine.limits import MAX_ADDRESS, check_simulated
 from explorer.engine.memory import UNWRITTEN, WRITTEN, Memory, Place
 from explorer.errors import ExplorerError, integer
 from explorer.text import address_text
+from explorer.trace.findings import SourceLine
 
 
 @dataclass(eq=False, slots=True)
@@ -40,11 +40,11 @@ class Allocation:
         if self.preload is not None:
             span = store.span(self.address, self.end)
             span.values.view(self.dtype)[:] = self.preload.reshape(-1)
-            span.marks[:] = WRITTEN
+            span.validity[:] = WRITTEN
         elif self.fresh:
-            store.marks[self.address : self.end] = UNWRITTEN
+            store.validity[self.address : self.end] = UNWRITTEN
         if self.place[0] == "GM":
-            # In one step, and after the marks: untouched pages of a large tensor cost nothing.
+            # In one step, and after the validity: untouched pages of a large tensor cost nothing.
             store.grow(self.end)
 
 
@@ -103,7 +103,7 @@ class Tensor:
         return Tensor(self.allocation, address, (max(stop - start, 0),), self.dtype)
 
     def _position(self, index: int) -> int:
-        position = integer("a tensor offset", index, -self.size, MOST_ADDRESS)
+        position = integer("a tensor offset", index, -self.size, MAX_ADDRESS)
         return position + self.size if position < 0 else position
 
     def flat_index(self, index: int | tuple[int, ...]) -> int:

@@ -10,18 +10,18 @@ from pathlib import Path
 from typing import Any
 
 from explorer.engine.dtypes import Array, as_elements
-from explorer.engine.record import Instructions
-from explorer.engine.replay import Replay
 from explorer.engine.tensor import Tensor
-from explorer.engine.trace import Trace
 from explorer.errors import ExplorerError
 from explorer.exercises.task import Case
 from explorer.machine import Machine
+from explorer.trace.record import Instructions
+from explorer.trace.replay import Replay
+from explorer.trace.trace import Trace
 
 Answer = Callable[..., object]
 
-MOST_CALLS = 2_000  # the longest solution takes under 50
-MOST_PRINTED = 2_000
+MAX_CALLS = 2_000  # the longest solution takes under 50
+MAX_PRINTED = 2_000
 _PACKAGE = Path(__file__).parents[1]
 
 
@@ -42,7 +42,7 @@ class _Runaway(BaseException):
 
 class _Bounded(list[Any]):
     def append(self, record: Any) -> None:
-        if len(self) >= MOST_CALLS:
+        if len(self) >= MAX_CALLS:
             raise _Runaway
         super().append(record)
 
@@ -89,8 +89,8 @@ def attempt(answer: Answer, case: Case, sync: str, decoy: Case | None = None) ->
     has_result = returned is not None and returned is not ...
     is_blank = met_blank or not (stopped or did_something or has_result)
     text = printed.getvalue()
-    if len(text) > MOST_PRINTED:
-        text = text[:MOST_PRINTED] + "..."
+    if len(text) > MAX_PRINTED:
+        text = text[:MAX_PRINTED] + "..."
     return Attempt(case, trace, outputs, stopped, is_blank, has_result, text)
 
 
@@ -112,7 +112,7 @@ def _explain(error: BaseException) -> str:
     """What stopped the function, and on which of the learner's lines."""
     cause = f"{type(error).__name__}: {error}"
     if isinstance(error, _Runaway):
-        cause = f"It made over {MOST_CALLS:,} instructions or tensors. Does every loop end?"
+        cause = f"It made over {MAX_CALLS:,} instructions or tensors. Does every loop end?"
     elif isinstance(error, ExplorerError):
         cause = str(error)
     frames = traceback.extract_tb(error.__traceback__)[1:]

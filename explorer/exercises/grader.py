@@ -2,10 +2,10 @@
 
 from dataclasses import dataclass, field, replace
 
-from explorer.engine.findings import Findings
 from explorer.exercises.attempt import Answer, Attempt, attempt
 from explorer.exercises.sheet import Difference, Sheet, difference
 from explorer.exercises.task import Exercise
+from explorer.trace.findings import Findings
 
 SEEDS = (0, 1, 2)
 CARRIED_BY_PYTHON = (

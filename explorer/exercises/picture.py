@@ -25,7 +25,7 @@ from explorer.plots.values import Element
 
 HALF, GUTTER, GRID_WIDTH = WIDTH // 2, 66, 400
 HEADING_HEIGHT, ROW_PITCH, WIDEST_CELL = 42, 32, 100
-MOST_ELEMENT_COLUMNS, TASK_ROWS, COMPARED_ROWS = 16, 4, 6
+MAX_ELEMENT_COLUMNS, TASK_ROWS, COMPARED_ROWS = 16, 4, 6
 
 TITLE = TEXT._replace(size=15, bold=True)
 FIRST_WRONG = Style(ink="error", line=3.5, layer=5)
@@ -82,7 +82,7 @@ def grid_of(sheet: Sheet, most_rows: int, around: int = 0, by_element: bool = Fa
     is_matrix, per_cell = values.ndim > 1, 1 if by_element else per_block
     per_row = values.shape[-1] if is_matrix else min(BLOCKS_PER_REPEAT * per_cell, values.size)
     row, offset = divmod(around, per_row)
-    most_columns = MOST_ELEMENT_COLUMNS if by_element else BLOCKS_PER_REPEAT
+    most_columns = MAX_ELEMENT_COLUMNS if by_element else BLOCKS_PER_REPEAT
     rows = _window(row, ceil_div(values.size, per_row), most_rows)
     columns = _window(offset // per_cell, ceil_div(per_row, per_cell), most_columns)
     return Grid(values.size, per_row, per_cell, is_matrix, rows, columns)
@@ -110,7 +110,7 @@ def _grid_shapes(title: str, sheet: Sheet, grid: Grid, x: float, y: float) -> li
 
 
 def _cell(area: Area, run: tuple[Element, ...]) -> list[Shape]:
-    is_gap = all(element.mark == UNWRITTEN for element in run)
+    is_gap = all(element.validity == UNWRITTEN for element in run)
     return cell_shapes(area, run, "gap" if is_gap else "live", "")
 
 

@@ -6,7 +6,6 @@ from collections.abc import Iterable, Sequence
 from html import escape
 from typing import Any, NamedTuple
 
-from explorer.engine.trace import Trace
 from explorer.errors import ExplorerError, integer
 from explorer.exercises.grader import SEEDS, Verdict
 from explorer.exercises.picture import Picture, difference_picture, task_picture
@@ -14,8 +13,9 @@ from explorer.exercises.task import Case, Exercise
 from explorer.plots.palette import PAINTS
 from explorer.plots.scene import WIDTH
 from explorer.text import Table, Tabular, counted, listed
+from explorer.trace.trace import Trace
 
-MOST_FAULTS_SHOWN = 4
+MAX_FAULTS_SHOWN = 4
 PICTURE_SCALE = 1.5
 _PASSED_COLOUR = "#2e9e5b"
 
@@ -195,7 +195,7 @@ class Grade(Card):
         faults = self._verdict.faults
         if not faults:
             return []
-        shown = faults[:MOST_FAULTS_SHOWN]
+        shown = faults[:MAX_FAULTS_SHOWN]
         lines = [
             _heading(f"{f.severity.capitalize()} ({f.code}), {f.where()}:", f"{f.message} {f.hint}")
             for f in shown
@@ -238,6 +238,6 @@ class Contents(Tabular):
     def __init__(self, exercises: Iterable[Exercise]) -> None:
         self._exercises = list(exercises)
 
-    def _table(self) -> Table:
+    def table(self) -> Table:
         rows = [(str(each.lesson), each.name, each.level) for each in self._exercises]
         return Table(counted(len(rows), "exercise"), ("Lesson", "Name", "Level"), rows)

@@ -6,8 +6,8 @@ import numpy as np
 
 from explorer.engine.memory import WRITTEN
 from explorer.engine.moves import touch
-from explorer.engine.trace import Trace
 from explorer.exercises.task import copies_in
+from explorer.trace.trace import Trace
 
 
 def double_buffered(trace: Trace) -> str | None:
@@ -38,8 +38,8 @@ def casts_no_nan(trace: Trace) -> str | None:
     for cast in (each for each in trace.instructions if each.name == "Cast" and each.moves):
         replay.seek(cast.index)
         move = cast.moves[0]
-        source, (values, marks) = move.sources[0], move.read(replay.memory)[0]
-        real_bytes = np.where((marks == WRITTEN) & source.pattern.selected(), values, 0)
+        source, (values, validity) = move.sources[0], move.read(replay.memory)[0]
+        real_bytes = np.where((validity == WRITTEN) & source.pattern.selected(), values, 0)
         if np.isnan(np.ascontiguousarray(real_bytes).view(source.tensor.dtype)).any():
             return (
                 f"The Cast on line {cast.line.number} is given NaN, perhaps from 0 / 0. What a "

@@ -1,4 +1,4 @@
-"""A tensor's values with their marks, and where a learner's differ from the right ones."""
+"""A tensor's values with their validity, and where a learner's differ from the right ones."""
 
 from dataclasses import dataclass
 
@@ -6,7 +6,7 @@ import numpy as np
 
 from explorer.engine.dtypes import Array
 from explorer.engine.memory import UNWRITTEN, WRITTEN, Data, Memory
-from explorer.engine.operations import element_marks
+from explorer.engine.operations import element_validity
 from explorer.engine.tensor import Tensor
 from explorer.plots.values import Element, elements
 
@@ -15,24 +15,24 @@ from explorer.plots.values import Element, elements
 class Sheet:
     name: str
     values: Array
-    marks: Array  # one for each element
+    validity: Array  # one for each element
 
     @classmethod
     def of_array(cls, name: str, values: Array) -> "Sheet":
-        marks = np.where(np.ma.getmaskarray(values), UNWRITTEN, WRITTEN).astype(np.uint8)
-        return cls(name, np.ascontiguousarray(values), marks)
+        validity = np.where(np.ma.getmaskarray(values), UNWRITTEN, WRITTEN).astype(np.uint8)
+        return cls(name, np.ascontiguousarray(values), validity)
 
     @classmethod
     def of_tensor(cls, tensor: Tensor, memory: Memory, shape: tuple[int, ...]) -> "Sheet":
-        values, marks = memory[tensor.allocation.place].span(tensor.address, tensor.end)
-        lowest_marks = element_marks(marks[None], tensor.dtype.itemsize).reshape(shape)
-        return cls(tensor.name, values.view(tensor.dtype).reshape(shape), lowest_marks)
+        values, validity = memory[tensor.allocation.place].span(tensor.address, tensor.end)
+        lowest = element_validity(validity[None], tensor.dtype.itemsize).reshape(shape)
+        return cls(tensor.name, values.view(tensor.dtype).reshape(shape), lowest)
 
     def run(self, span: range) -> tuple[Element, ...]:
         """Some neighbouring elements, as pictures show them."""
         part, dtype = slice(span.start, span.stop), self.values.dtype
-        marks = self.marks.reshape(-1)[part].repeat(dtype.itemsize)
-        return elements(Data(self.values.reshape(-1)[part].view(np.uint8), marks), dtype)
+        validity = self.validity.reshape(-1)[part].repeat(dtype.itemsize)
+        return elements(Data(self.values.reshape(-1)[part].view(np.uint8), validity), dtype)
 
     def element_name(self, index: int) -> str:
         return f"{self.name}{[int(i) for i in np.unravel_index(index, self.values.shape)]}"
@@ -51,7 +51,7 @@ class Difference:
     def sentence(self) -> str:
         span = range(self.first, self.first + 1)
         (got,), (wanted,) = self.yours.run(span), self.right.run(span)
-        should = f"be {wanted.text}" if wanted.mark == WRITTEN else "stay unwritten"
+        should = f"be {wanted.text}" if wanted.validity == WRITTEN else "stay unwritten"
         return (
             f"{self.right.element_name(self.first)} is {got.text}, but it should {should}. "
             f"Wrong elements: {self.is_wrong.sum():,} of {self.is_wrong.size:,}."
@@ -59,8 +59,8 @@ class Difference:
 
 
 def difference(yours: Sheet, right: Sheet, tolerance: float) -> Difference | None:
-    """Unwritten bytes read as 0, so the marks must agree as well as the values."""
-    is_real, wants_value = yours.marks == WRITTEN, right.marks == WRITTEN
+    """Unwritten bytes read as 0, so the validity must agree as well as the values."""
+    is_real, wants_value = yours.validity == WRITTEN, right.validity == WRITTEN
     agrees = yours.values == right.values
     if tolerance and right.values.dtype.kind not in "iu":
         got, wanted = yours.values.astype(float), right.values.astype(float)

@@ -10,10 +10,10 @@ import numpy as np
 from numpy.typing import DTypeLike
 
 from explorer.engine.dtypes import Array
-from explorer.engine.record import Instruction
-from explorer.engine.trace import Trace
 from explorer.errors import ExplorerError
 from explorer.kernels.lessons import counting
+from explorer.trace.record import Instruction
+from explorer.trace.trace import Trace
 
 Level = Literal["easy", "medium", "hard"]
 Rule = Callable[[Trace], str | None]  # a sentence on what a program does wrong, or None

@@ -106,7 +106,7 @@ class Arch(Tabular):
             return "core count unknown"
         return f"{self.cube_cores} cube and {self.cores} vector cores"
 
-    def _table(self) -> Table:
+    def table(self) -> Table:
         return Table(
             f"{self.name} (__NPU_ARCH__ {self.npu_arch}, {self.impl}): {self.products}; "
             f"{self.cores_text()}",

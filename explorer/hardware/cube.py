@@ -4,7 +4,7 @@ from typing import Literal, NamedTuple
 
 FRACTAL_ROWS = 16  # of 32 bytes each in L1, L0A and L0B, and of 16 accumulators in L0C
 FRACTAL_BYTES = 512
-MOST_MMAD_SIZE = 4095  # of m, n and k
+MAX_MMAD_SIZE = 4095  # of m, n and k
 MX_GROUP = 32  # elements along K that share one scale
 MX_K_MULTIPLE = 64
 MX_ADDRESS_RATIO = 16  # an operand's L0 address, over that of its scales

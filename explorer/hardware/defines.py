@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable
 
 from explorer.errors import ExplorerError, choice
 
-MOST_VALUE_CHARACTERS = 200
+MAX_VALUE_CHARACTERS = 200
 
 _MACRO_BUFFER = {
     "UBUF": "UB",
@@ -63,12 +63,12 @@ def read_defines(defines: str | Iterable[str]) -> tuple[dict[str, int], list[str
 def _value(macro: str, expression: str) -> int:
     plain = re.sub(r"""['"\\]""", "", expression).strip()
     try:
-        if len(plain) > MOST_VALUE_CHARACTERS:
+        if len(plain) > MAX_VALUE_CHARACTERS:
             raise ValueError(plain)
         return _evaluate(ast.parse(_LITERAL.sub(_decimal, plain), mode="eval").body)
     except (SyntaxError, ValueError, ZeroDivisionError):
         raise ExplorerError(
-            f"defines gives {macro} the value {plain[:MOST_VALUE_CHARACTERS]!r}. It needs a byte "
+            f"defines gives {macro} the value {plain[:MAX_VALUE_CHARACTERS]!r}. It needs a byte "
             "count made of whole numbers, brackets and + - * / << >>, such as (128u*1024u)."
         ) from None
 

@@ -10,7 +10,7 @@ from explorer.hardware.buffers import ON_CHIP, buffer_name
 from explorer.hardware.catalog import ARCHITECTURES
 from explorer.hardware.defines import read_defines
 
-MOST_BUFFER_BYTES = 256 * 2**20
+MAX_BUFFER_BYTES = 256 * 2**20
 
 ArchName = Arch | str | int
 
@@ -47,7 +47,7 @@ def _find(name: object) -> Arch:
 def _override(arch: Arch, keyword: str, value: int) -> Arch:
     name, is_alignment = re.subn(r"(?i)_align(ment)?$", "", keyword)
     buffer = arch.buffer(buffer_name(name, ON_CHIP))
-    nbytes = integer(keyword, value, least=1 if is_alignment else 0, most=MOST_BUFFER_BYTES)
+    nbytes = integer(keyword, value, least=1 if is_alignment else 0, most=MAX_BUFFER_BYTES)
     notes = arch.notes
     if is_alignment:
         changed = buffer._replace(alignment_bytes=nbytes)

@@ -11,7 +11,6 @@ from explorer.engine.dtypes import type_name
 from explorer.engine.moves import Move, Operand, Rearrange
 from explorer.engine.overlap import revisited
 from explorer.engine.pattern import Pattern
-from explorer.engine.record import Signature
 from explorer.engine.tensor import Tensor
 from explorer.errors import integer, integers
 from explorer.hardware.arch import Arch, BrcbRules
@@ -25,6 +24,7 @@ from explorer.instructions.checks import (
     check_operands,
     check_written_once,
 )
+from explorer.trace.record import Signature
 
 BRCB = Signature("Brcb", "({dst}, {src}, {repeatTime}, {{{dstBlkStride}, {dstRepStride}}})")
 

@@ -4,14 +4,14 @@ from collections.abc import Iterable
 from typing import Any
 
 from explorer.engine.dtypes import type_name
-from explorer.engine.findings import Finding, Severity
 from explorer.engine.moves import Move, Operand
 from explorer.engine.overlap import Runs, Span
 from explorer.engine.pattern import Pattern
-from explorer.engine.record import Signature, Sync
 from explorer.engine.tensor import Tensor
 from explorer.hardware.arch import Arch
 from explorer.text import listed
+from explorer.trace.findings import Finding, Severity
+from explorer.trace.record import Signature, Sync
 
 
 class Call:

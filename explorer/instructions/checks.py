@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from explorer.engine.allocator import ceil_div
-from explorer.engine.limits import MOST_OVERRUN_BYTES
+from explorer.engine.limits import MAX_OVERRUN_BYTES
 from explorer.engine.moves import Move, Operand
 from explorer.engine.overlap import revisited, shared
 from explorer.engine.tensor import Tensor
@@ -63,7 +63,7 @@ def check_bounds(call: Call, operand: Operand, end: int, verb: str, advice: str 
     if not simulated:
         message = (
             f"{call.name} reaches byte {end:,} of {tensor.buffer}, more than "
-            f"{size_text(MOST_OVERRUN_BYTES)} past its end, so the call is not simulated."
+            f"{size_text(MAX_OVERRUN_BYTES)} past its end, so the call is not simulated."
         )
         call.report("note", "bounds", message, "Smaller strides or counts will show the damage.")
     return simulated

@@ -2,7 +2,6 @@
 
 from explorer.engine.moves import Move, Operand, Operation
 from explorer.engine.pattern import Pattern
-from explorer.engine.record import Signature
 from explorer.engine.tensor import Tensor
 from explorer.errors import integer, integers
 from explorer.hardware.arch import Arch
@@ -11,13 +10,14 @@ from explorer.hardware.paths import WHY_UNCONFIRMED
 from explorer.instructions.call import Call
 from explorer.instructions.checks import check_apart, check_operands
 from explorer.text import counted
+from explorer.trace.record import Signature
 
 COUNTED = Signature("DataCopy", "({dst}, {src}, {count})", "burst")
 STRIDED = Signature(
     "DataCopy", "({dst}, {src}, {{{blockCount}, {blockLen}, {srcGap}, {dstGap}}})", "burst"
 )
 BURST_FIELDS = ("blockCount", "blockLen", "srcGap", "dstGap")
-MOST_BURST_BLOCKS = 2**16 - 1
+MAX_BURST_BLOCKS = 2**16 - 1
 COPY = Operation()
 
 Bursts = tuple[int, int, int, int]
@@ -110,12 +110,12 @@ def _counted_burst(call: Call, dst: Tensor, unit_bytes: int) -> Bursts:
     """A count becomes one burst of whole blocks, and what is left over is silently dropped."""
     count, per_block = call.params["count"], unit_bytes // dst.dtype.itemsize
     blocks, dropped = divmod(count, per_block)
-    if not 0 <= blocks <= MOST_BURST_BLOCKS:
+    if not 0 <= blocks <= MAX_BURST_BLOCKS:
         message = (
             f"DataCopy's count of {count:,} is {blocks:,} blocks, but the 16-bit blockLen holds "
-            f"only 0 to {MOST_BURST_BLOCKS:,}, so it wraps to {blocks & MOST_BURST_BLOCKS:,}."
+            f"only 0 to {MAX_BURST_BLOCKS:,}, so it wraps to {blocks & MAX_BURST_BLOCKS:,}."
         )
-        hint = f"Copy 0 to {MOST_BURST_BLOCKS * per_block:,} elements at a time."
+        hint = f"Copy 0 to {MAX_BURST_BLOCKS * per_block:,} elements at a time."
         call.report("error", "range", message, hint)
     elif dropped:
         size, moved = dst.dtype.itemsize, count - dropped
@@ -128,4 +128,4 @@ def _counted_burst(call: Call, dst: Tensor, unit_bytes: int) -> Bursts:
         hint += f", or copy exactly {count * size:,} bytes with DataCopyPad." if can_pad else "."
         span = (dst.address + moved * size, dst.address + count * size)
         call.report("warning", "truncated", message, hint, dst, span)
-    return 1, blocks & MOST_BURST_BLOCKS, 0, 0
+    return 1, blocks & MAX_BURST_BLOCKS, 0, 0

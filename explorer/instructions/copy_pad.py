@@ -13,7 +13,6 @@ from explorer.engine.memory import PADDING
 from explorer.engine.moves import Move, Operand, Operation
 from explorer.engine.operations import Dummy, Fill
 from explorer.engine.pattern import Pattern
-from explorer.engine.record import Signature
 from explorer.engine.tensor import Tensor
 from explorer.errors import ExplorerError, integer, integers
 from explorer.hardware.arch import Arch
@@ -21,6 +20,7 @@ from explorer.hardware.buffers import BLOCK_BYTES
 from explorer.instructions.call import Call
 from explorer.instructions.checks import check_alignment, check_bounds
 from explorer.instructions.copy import BURST_FIELDS, COPY, Bursts, check_empty_copy
+from explorer.trace.record import Signature
 
 _PARAMS = "({dst}, {src}, {{{blockCount}, {blockLen}, {srcGap}, {dstGap}}}"
 _PAD = ", {{{isPad}, {leftPadding}, {rightPadding}, {paddingValue}}}"
@@ -150,7 +150,9 @@ def _copy_in(call: Call, dst: Operand, src: Operand, left: int, right: int) -> l
         dummy = Move(Dummy(phrase, order=np.arange(rest) % size), part(length, rest), (first,))
         return [data, dummy] if rest else [data]
     value = call.params["paddingValue"]
-    filler: Operation = Fill("arbitrary padding fills {place}", element=bytes(size), mark=PADDING)
+    filler: Operation = Fill(
+        "arbitrary padding fills {place}", element=bytes(size), validity=PADDING
+    )
     if call.params["isPad"]:
         filler = Fill(f"the padding value {value!s} fills {{place}}", element=value.tobytes())
     moves = [Move(filler, part(0, left), ()), data, Move(filler, part(left + length, rest), ())]

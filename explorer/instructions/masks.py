@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from explorer.engine.record import Signature
 from explorer.errors import ExplorerError, integer
 from explorer.hardware.arch import Arch
 from explorer.instructions.call import Call
+from explorer.trace.record import Signature
 
 WORD_BITS = 64
 _ARGUMENTS = ("count", "mask", "repeat", "strides")

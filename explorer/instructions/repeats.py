@@ -14,7 +14,6 @@ from explorer.engine.allocator import ceil_div
 from explorer.engine.dtypes import type_name
 from explorer.engine.moves import Move, Operand, Operation
 from explorer.engine.pattern import Pattern
-from explorer.engine.record import Signature
 from explorer.engine.tensor import Tensor
 from explorer.errors import integers
 from explorer.hardware.arch import Arch
@@ -28,6 +27,7 @@ from explorer.instructions.checks import (
 )
 from explorer.instructions.masks import Form, MaskRegister, Stretch, in_effect, stretches
 from explorer.instructions.vector_overlap import check_lane_overlap
+from explorer.trace.record import Signature
 
 
 class Strides(NamedTuple):

@@ -3,17 +3,17 @@
 from typing import Any
 
 from explorer.engine.dtypes import as_scalar
-from explorer.engine.limits import MOST_ADDRESS
+from explorer.engine.limits import MAX_ADDRESS
 from explorer.engine.moves import Move, Operand, Operation
 from explorer.engine.operations import Fill
 from explorer.engine.pattern import Pattern
-from explorer.engine.record import Signature
 from explorer.engine.tensor import Allocation, Tensor
 from explorer.errors import integer
 from explorer.hardware.arch import Arch
 from explorer.hardware.buffers import REGISTER
 from explorer.instructions.call import Call
 from explorer.instructions.checks import check_bounds
+from explorer.trace.record import Signature
 
 GET_VALUE = Signature("GetValue", "({src}, {index})", "")
 SET_VALUE = Signature("SetValue", "({dst}, {index}, {value})", "")
@@ -22,7 +22,7 @@ _LOAD = Operation("{0} is read into the scalar unit")
 
 def get_value(arch: Arch, core: int, src: Tensor, index: int) -> Call:
     """The value lands in a register, so that it can be followed like any other."""
-    call = Call(arch, GET_VALUE, "S", src=src, index=integer("index", index, 0, MOST_ADDRESS))
+    call = Call(arch, GET_VALUE, "S", src=src, index=integer("index", index, 0, MAX_ADDRESS))
     if source := _element(call, "src", src, "reads"):
         size = src.dtype.itemsize
         slot = Allocation(
@@ -36,7 +36,7 @@ def get_value(arch: Arch, core: int, src: Tensor, index: int) -> Call:
 
 
 def set_value(arch: Arch, dst: Tensor, index: int, scalar: Any) -> Call:
-    index, value = integer("index", index, 0, MOST_ADDRESS), as_scalar("value", scalar, dst.dtype)
+    index, value = integer("index", index, 0, MAX_ADDRESS), as_scalar("value", scalar, dst.dtype)
     call = Call(arch, SET_VALUE, "S", dst=dst, index=index, value=value)
     if target := _element(call, "dst", dst, "writes"):
         call.moves = [

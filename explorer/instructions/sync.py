@@ -3,11 +3,11 @@
 import re
 from typing import Literal
 
-from explorer.engine.record import Signature, Sync
 from explorer.errors import ExplorerError, choice, fold, integer
 from explorer.hardware.arch import Arch
 from explorer.hardware.vector import PIPES
 from explorer.instructions.call import Call
+from explorer.trace.record import Signature, Sync
 
 SET_FLAG = Signature("SetFlag", "<{event}>({eventID})")
 WAIT_FLAG = Signature("WaitFlag", "<{event}>({eventID})")

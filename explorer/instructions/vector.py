@@ -22,7 +22,7 @@ from explorer.text import listed
 
 DUPLICATE = Strides(("dstBlockStride", "dstRepeatStride"), 16, 8)
 COPY = Strides(("dstStride", "srcStride", "dstRepeatSize", "srcRepeatSize"), 16, 12)
-MOST_LANES_PER_REPEAT = 2**22
+MAX_LANES_PER_REPEAT = 2**22
 
 REAL_TYPES = ("float16", "bfloat16", "float32")
 _NEEDS_REAL_TYPE = ("Div", "Exp", "Sqrt")
@@ -94,7 +94,7 @@ def copy(arch: Arch, tensors: dict[str, Tensor], form: Form, register: MaskRegis
     elif lanes.accepts("Copy", BRCB_ALL):
         if lanes.state.counter and not form.is_counted:
             # Copy's counter mode is the odd one out: the count is per repeat, and repeatTime holds.
-            count = integer("count", element_count(lanes.state), most=MOST_LANES_PER_REPEAT)
+            count = integer("count", element_count(lanes.state), most=MAX_LANES_PER_REPEAT)
             repeats = repeat_time(call)
             parts = [Stretch(0, repeats, (1 << count) - 1)] if count and repeats else []
             lanes.plan_over(_COPY, count, parts)

@@ -4,10 +4,10 @@ import numpy as np
 
 from explorer.engine.allocator import round_up
 from explorer.engine.dtypes import Array, element_type
-from explorer.engine.trace import Trace
 from explorer.hardware.arch import Arch
 from explorer.hardware.buffers import BLOCK_BYTES
 from explorer.machine import Machine
+from explorer.trace.trace import Trace
 
 _LARGEST_EXACT = {"int8": 120, "uint8": 248, "bfloat16": 256, "float16": 2048}
 

@@ -13,14 +13,14 @@ from numpy.typing import ArrayLike
 from explorer.engine.allocator import round_up
 from explorer.engine.dtypes import DTYPES, Array, as_elements
 from explorer.engine.tensor import Tensor
-from explorer.engine.trace import Trace
 from explorer.errors import ExplorerError
 from explorer.hardware.lookup import ArchName
 from explorer.machine import Machine
+from explorer.trace.trace import Trace
 
 LANES, PER_BLOCK = 64, 8  # of float32
-MOST_COLUMNS = 2016  # a row's pitch must fit an 8-bit repeat stride
-MOST_TILE_ROWS = 240  # within an 8-bit repeatTime, and a multiple of Brcb's 8
+MAX_COLUMNS = 2016  # a row's pitch must fit an 8-bit repeat stride
+MAX_TILE_ROWS = 240  # within an 8-bit repeatTime, and a multiple of Brcb's 8
 TILE_ELEMENTS = 5120
 
 
@@ -54,16 +54,16 @@ class RowKernel:
 
     def __init__(self, x: ArrayLike, out_dtype: str, arch: ArchName) -> None:
         values = as_elements("x", x, DTYPES["float32"])
-        if values.ndim != 2 or not values.size or values.shape[1] > MOST_COLUMNS:
+        if values.ndim != 2 or not values.size or values.shape[1] > MAX_COLUMNS:
             raise ExplorerError(
-                f"x must be rows of 1 to {MOST_COLUMNS:,} columns, not {values.shape}."
+                f"x must be rows of 1 to {MAX_COLUMNS:,} columns, not {values.shape}."
             )
         self.m = m = Machine(arch, sync="flags")
         self.x, self.y = m.gm("x", values), m.gm("y", shape=values.shape, dtype=out_dtype)
         self.rows, self.columns = values.shape
         # Rows must start on a block in the narrowest type that they pass through.
         self.pitch = round_up(self.columns, 32 // self.y.dtype.itemsize)
-        self.tile_rows = min(self.rows, MOST_TILE_ROWS, TILE_ELEMENTS // self.pitch)
+        self.tile_rows = min(self.rows, MAX_TILE_ROWS, TILE_ELEMENTS // self.pitch)
         self.size = self.tile_rows * self.pitch
         buffers = 2 if self.rows > self.tile_rows else 1
         self._inbound = m.queue("VECIN", "tile", self.size, "float32", buffers)

@@ -7,7 +7,6 @@ import numpy as np
 
 from explorer.engine.allocator import round_up
 from explorer.engine.dtypes import Array, element_type
-from explorer.engine.trace import Trace
 from explorer.errors import integer
 from explorer.hardware.arch import Arch
 from explorer.hardware.buffers import BLOCK_BYTES
@@ -21,6 +20,7 @@ from explorer.kernels.quantized.cube import cut_into_fractals, fractal_elements,
 from explorer.kernels.quantized.matmul import quantized_matmul
 from explorer.kernels.quantized.program import QuantizedRun
 from explorer.machine import Machine
+from explorer.trace.trace import Trace
 
 ROW_COLUMNS = 64
 

@@ -6,11 +6,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from explorer.engine.dtypes import as_elements, element_type
-from explorer.engine.findings import Finding, SimulationError
-from explorer.engine.limits import MOST_ADDRESS, MOST_CORES, MOST_QUEUE_BUFFERS
-from explorer.engine.recorder import Recorder, check_gm_size
+from explorer.engine.limits import MAX_ADDRESS, MAX_CORES, MAX_QUEUE_BUFFERS
 from explorer.engine.tensor import Tensor
-from explorer.engine.trace import Trace
 from explorer.errors import ExplorerError, are_plain_integers, choice, integer, switch
 from explorer.hardware.arch import Arch
 from explorer.hardware.buffers import ON_CHIP, buffer_name
@@ -20,8 +17,11 @@ from explorer.instructions.call import Call
 from explorer.instructions.cube import nd2nz
 from explorer.machine.cube_unit import CubeUnit
 from explorer.machine.queue import Queue, position_pipes
+from explorer.machine.recorder import Recorder, check_gm_size
 from explorer.machine.vector_unit import VectorUnit
 from explorer.text import counted
+from explorer.trace.findings import Finding, SimulationError
+from explorer.trace.trace import Trace
 
 
 class Core(VectorUnit, CubeUnit):
@@ -63,9 +63,9 @@ class Core(VectorUnit, CubeUnit):
         `values` preloads it, with one value per element or one for all.
         """
         place = (buffer_name(buffer, ON_CHIP), self.index)
-        count, kind = integer("count", count, 0, MOST_ADDRESS), element_type(dtype)
+        count, kind = integer("count", count, 0, MAX_ADDRESS), element_type(dtype)
         if address is not None:
-            address = integer("address", address, 0, MOST_ADDRESS)
+            address = integer("address", address, 0, MAX_ADDRESS)
         data = None if values is None else as_elements("values", values, kind)
         if data is not None:
             if data.ndim and data.size != count:
@@ -142,7 +142,7 @@ class Core(VectorUnit, CubeUnit):
     def queue(self, position: str, name: str, count: int, dtype: object, buffers: int = 1) -> Queue:
         """A TQue at "VECIN" or "VECOUT". It takes `buffers` × `count` elements of UB at once."""
         pipes, name = position_pipes(position), _tensor_name(name)
-        buffers = integer("buffers", buffers, 1, MOST_QUEUE_BUFFERS)
+        buffers = integer("buffers", buffers, 1, MAX_QUEUE_BUFFERS)
         tensors: list[Tensor] = []
         try:
             for index in range(buffers):
@@ -172,7 +172,7 @@ class Machine(Core):
         self, arch: ArchName = "A2A3", strict: bool = True, sync: str = "auto", cores: int = 1
     ) -> None:
         sync = choice("sync", sync, ("auto", "flags", "manual"))
-        cores = integer("cores", cores, 1, MOST_CORES)
+        cores = integer("cores", cores, 1, MAX_CORES)
         recorder = Recorder(Trace(get_arch(arch), cores), switch("strict", strict), sync)
         super().__init__(recorder, 0)
         self._others = [Core(recorder, index) for index in range(1, cores)]

@@ -5,13 +5,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
-from explorer.engine.findings import Finding
-from explorer.engine.recorder import Recorder
 from explorer.engine.tensor import Tensor
 from explorer.errors import ExplorerError, choice
 from explorer.instructions import sync
+from explorer.machine.recorder import Recorder
 from explorer.machine.unit import Unit
 from explorer.text import counted
+from explorer.trace.findings import Finding
 
 POSITIONS: dict[str, sync.Event] = {
     "VECIN": ("MTE2", "V"),

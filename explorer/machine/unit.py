@@ -3,14 +3,14 @@
 from collections.abc import Callable
 from typing import Any, cast
 
-from explorer.engine.recorder import Recorder
 from explorer.engine.tensor import Tensor
-from explorer.engine.trace import Trace
 from explorer.errors import ExplorerError
 from explorer.hardware.arch import Arch
 from explorer.instructions.call import Call
+from explorer.machine.recorder import Recorder
+from explorer.trace.trace import Trace
 
-MOST_PLANS = 1024
+MAX_PLANS = 1024
 
 
 class Unit:
@@ -60,7 +60,7 @@ class Unit:
 
     def _remember(self, key: object, call: Call) -> None:
         plans = self._recorder.plans
-        if len(plans) == MOST_PLANS:
+        if len(plans) == MAX_PLANS:
             plans.clear()
         plans[key] = call
 

@@ -8,11 +8,11 @@ from typing import BinaryIO
 
 import numpy as np
 
-from explorer.engine.accesses import ACCESS, MOST_ROWS, access_rows, count_rows
-from explorer.engine.record import Instruction
 from explorer.errors import ExplorerError
 from explorer.kernels.progress import Meter
 from explorer.plots.clip import Clip
+from explorer.trace.accesses import ACCESS, MAX_ROWS, access_rows, count_rows
+from explorer.trace.record import Instruction
 
 COLUMNS = (*(ACCESS.names or ()), "name", "pipe", "tensor", "line")
 _LIKE_A_FORMULA = re.compile(r"\s*[-=+@\uff0d\uff1d\uff0b\uff20]|[\t\r]")
@@ -29,9 +29,9 @@ def write_csv(clip: Clip, file: BinaryIO, meter: Meter) -> None:
     first, last = (timeline.locate(clip.steps[end])[0] for end in (0, -1))
     instructions = clip.film.trace.instructions[first : last + 1]
     operands = [operand for each in instructions for _, operand, _ in each.accesses()]
-    if (count := sum(map(count_rows, operands))) > MOST_ROWS:
+    if (count := sum(map(count_rows, operands))) > MAX_ROWS:
         raise ExplorerError(
-            f"That is {count:,} accesses, and a CSV file takes up to {MOST_ROWS:,}. "
+            f"That is {count:,} accesses, and a CSV file takes up to {MAX_ROWS:,}. "
             "Give a shorter range of steps."
         )
     # Excel needs the byte order mark to read Chinese, but it trips up simpler readers.

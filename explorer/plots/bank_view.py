@@ -9,7 +9,7 @@ from explorer.plots.shapes import SMALL, TEXT, Area, Bands, Box, Label, Shape, S
 from explorer.text import address_text, listed
 
 _CENTRED = SMALL._replace(align="center")
-MOST_CHIPS = 3
+MAX_CHIPS = 3
 
 
 def bank_shapes(banks: Banks, played: Sequence[Round], now: Round, area: Area) -> list[Shape]:
@@ -46,7 +46,7 @@ def _bank(banks: Banks, bank: int, now: Round, cell: Area) -> list[Shape]:
         Label(SMALL._replace(size=11), (cell.x + 3, cell.y + 9), str(bank)),
     ]
     kinds = [(letter, role) for letter, _, role in uses]
-    for index, (letter, role) in enumerate(list(dict.fromkeys(kinds))[:MOST_CHIPS]):
+    for index, (letter, role) in enumerate(list(dict.fromkeys(kinds))[:MAX_CHIPS]):
         chip = Area(cell.x + 3, cell.y + 19 + 18 * index, cell.width - 6, 16)
         count = kinds.count((letter, role))
         name = (

@@ -7,7 +7,7 @@ from explorer.plots.palette import TENSOR_PAINTS
 from explorer.plots.shapes import Area, Box, Label, Line, Shape, Style, text_width
 from explorer.text import range_text
 
-LEAST_SEGMENT_WIDTH, LEAST_NAMED_HEIGHT = 3, 12
+MIN_SEGMENT_WIDTH, MIN_NAMED_HEIGHT = 3, 12
 
 
 def capacity_bar(
@@ -37,8 +37,8 @@ def capacity_bar(
     edge = area.x
     for index, segment in sorted(enumerate(segments), key=lambda pair: pair[1].start):
         # A small tensor is widened to be seen, and nudges its neighbours along by a little.
-        x = min(max(x_of(segment.start), edge), x_of(segment.start) + 3 * LEAST_SEGMENT_WIDTH)
-        end = min(max(x_of(segment.end), x + LEAST_SEGMENT_WIDTH), area.right)
+        x = min(max(x_of(segment.start), edge), x_of(segment.start) + 3 * MIN_SEGMENT_WIDTH)
+        end = min(max(x_of(segment.end), x + MIN_SEGMENT_WIDTH), area.right)
         if end >= max(x, edge) + 1:
             shapes += _segment(buffer, segment, index, area._replace(x=x, width=end - x))
             edge = end
@@ -55,5 +55,5 @@ def _segment(buffer: str, segment: Segment, index: int, area: Area) -> list[Shap
     tip = f"{name}: {end - start:,} bytes\n{buffer} {range_text(start, end)}"
     box = Box(Style(fill=TENSOR_PAINTS[index % len(TENSOR_PAINTS)], layer=1), area, tip)
     style = Style(ink="digit", size=min(13, area.height - 2), align="center", layer=3)
-    has_room = area.height >= LEAST_NAMED_HEIGHT and text_width(name, style) < area.width - 4
+    has_room = area.height >= MIN_NAMED_HEIGHT and text_width(name, style) < area.width - 4
     return [box, Label(style, area.centre, name)] if has_room and name.isprintable() else [box]

@@ -3,16 +3,16 @@
 from collections import Counter
 from collections.abc import Sequence
 
-from explorer.engine.findings import Finding
 from explorer.engine.memory import Data
 from explorer.engine.moves import Operand
 from explorer.engine.pattern import Offsets, pieces
-from explorer.engine.record import Instruction
 from explorer.engine.tensor import Allocation, Tensor
 from explorer.hardware.buffers import BLOCK_BYTES
 from explorer.plots.timeline import Turn
 from explorer.plots.values import elements, summary
 from explorer.text import counted, listed, range_text
+from explorer.trace.findings import Finding
+from explorer.trace.record import Instruction
 
 _SYNC_SENTENCES = {
     "set": "A flag for {target} goes up once {source} has finished all that came before.",
@@ -35,12 +35,12 @@ def block_caption(
         for source, (addresses, data) in zip(move.sources, read, strict=True)
     ]
     place = _block_place(move.dst, turn, written, block)
-    sentence = move.operation.phrase.format(
-        *sources,
+    sentence = move.describe(
+        sources,
         place=f"{place}, bytes {range_text(int(written[0]), int(written[-1]) + 1)}",
         count=len(written) // move.dst.tensor.dtype.itemsize,
     )
-    round_name = instruction.signature.repeat_word.capitalize()
+    round_name = instruction.loop and instruction.loop.name.capitalize()
     heading = f"{round_name} {turn.repeat}, block {block}" if round_name else instruction.name
     return f"{heading}: {sentence}."
 
@@ -98,7 +98,7 @@ def repeat_caption(instruction: Instruction, turns: Sequence[Turn]) -> str:
         }
         return listed(texts.values()) if texts else "nothing"
 
-    round_name = instruction.signature.repeat_word.capitalize()
+    round_name = instruction.loop and instruction.loop.name.capitalize()
     subject = f"{round_name} {turns[0].repeat}" if round_name else instruction.name
     return f"{subject} reads {covered(False)}, and writes {covered(True)}."
 

@@ -27,7 +27,7 @@ CARDS_PER_PAGE = 6
 HEIGHT = 380
 TOP, HEAD, GAP, MARGIN = 24, 46, 6, 7
 METER_HEIGHTS = (25, 42)  # with all nine buffers in use, and with few
-MOST_REASON_CHARACTERS = 600
+MAX_REASON_CHARACTERS = 600
 _TITLE = TEXT._replace(size=14, bold=True)
 _SECTION = SMALL._replace(size=11, bold=True)
 
@@ -182,11 +182,11 @@ class Card:
         """As much of it as there is room for. The rest is in its tip."""
         self._y += 8
         style, width = SMALL, self._area.width - 2 * MARGIN
-        lines = wrapped(self._outcome.brief()[:MOST_REASON_CHARACTERS], style, width)
+        lines = wrapped(self._outcome.brief()[:MAX_REASON_CHARACTERS], style, width)
         room = int((self._bottom - self._y) // 15)
         if len(lines) > room > 1:
             lines[room - 1 :] = [shortened(f"{lines[room - 1]}…", style, width)]
-        tip = self._outcome.story()[:MOST_REASON_CHARACTERS]
+        tip = self._outcome.story()[:MAX_REASON_CHARACTERS]
         for line in lines if len(lines) <= room else ():
             area = self._take(15)
             self._shapes += [Label(style, (area.x, area.y + 7), line), Box(Style(), area, tip)]

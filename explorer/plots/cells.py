@@ -28,13 +28,13 @@ def cell_shapes(
     area: Area, run: tuple[Element, ...], state: State, tip: str, link: tuple[object, ...] = ()
 ) -> list[Shape]:
     shapes: list[Shape] = [Box(_FRAME[state], area, tip, link)]
-    if state != "live" and all(element.mark == UNWRITTEN for element in run):
+    if state != "live" and all(element.validity == UNWRITTEN for element in run):
         dot = Label(Style(ink="soft", size=14, align="center", layer=3), area.centre, "·")
         return [*shapes, dot] if state == "gap" else shapes
     fills, ink = tuple(element.paint for element in run), "soft"
     if state == "live" and len(set(fills)) == 1:
         shapes.append(Bands(Style(), area, fills[:1]))
-        ink = "digit" if run[0].mark == WRITTEN else "ink"
+        ink = "digit" if run[0].validity == WRITTEN else "ink"
     elif state == "live":
         # Text is hard to read on stripes, so a mixed block wears its colours as a hem.
         hem = max(round(area.height / 3), 6)
@@ -77,7 +77,7 @@ def magnified(area: Area, run: tuple[Element, ...]) -> Shape:
     widest = max(texts, key=len)
     fitted = _fitted((widest,), area.width / len(run) - 2, min(area.height - 3, 14), "digit")
     style = (fitted[0] if fitted else Style(ink="digit"))._replace(fill="paper", layer=1)
-    shown = tuple(e.brief if e.mark == WRITTEN else "" for e in run) if fitted else ()
+    shown = tuple(e.brief if e.validity == WRITTEN else "" for e in run) if fitted else ()
     return Bands(style, area, tuple(element.paint for element in run), shown)
 
 
@@ -94,7 +94,7 @@ def cell_tip(
     if capacity is not None and address >= capacity:
         places.append(f"past the end of {buffer}")
     value = summary(run)
-    if len(run) > 1 and len(set(run)) == 1 and run[0].mark == WRITTEN:
+    if len(run) > 1 and len(set(run)) == 1 and run[0].validity == WRITTEN:
         value += f", {len(run)} times"
     elif len(set(run)) > 1:
         value = ", ".join(element.text for element in run)

@@ -5,13 +5,13 @@ from typing import NamedTuple
 
 from matplotlib.figure import Figure
 
-from explorer.engine.findings import SEVERITIES, Finding
 from explorer.plots.figure import CAPTION, Paragraph, step_figure
 from explorer.plots.film import Film
 from explorer.plots.scene import Scene
 from explorer.plots.shapes import TEXT
+from explorer.trace.findings import SEVERITIES, Finding
 
-MOST_FINDINGS_DRAWN = 3
+MAX_FINDINGS_DRAWN = 3
 
 
 class Narration(NamedTuple):
@@ -48,10 +48,10 @@ class Clip(NamedTuple):
     def figure(self, note: str = "", every_stop: bool = False) -> Figure:
         """The picture of `step`, with its caption, the worst findings and any narration."""
         findings = self.findings()
-        if (rest := len(findings) - MOST_FINDINGS_DRAWN) > 0:
+        if (rest := len(findings) - MAX_FINDINGS_DRAWN) > 0:
             note = f"Findings not shown: {rest:,}. {note}"
         story = _story(self.narration, every_stop) if self.narration else []
-        return step_figure(self.still(), self.step, findings[:MOST_FINDINGS_DRAWN], note, story)
+        return step_figure(self.still(), self.step, findings[:MAX_FINDINGS_DRAWN], note, story)
 
 
 def _story(narration: Narration, every_stop: bool) -> list[Paragraph]:

@@ -8,8 +8,6 @@ from explorer.analysis.compare.comparison import Comparison
 from explorer.analysis.compare.largest import Fit
 from explorer.analysis.compare.outcome import Outcome
 from explorer.analysis.compare.run import held_together, outcomes_of
-from explorer.engine.findings import Finding
-from explorer.engine.trace import Trace
 from explorer.errors import ExplorerError
 from explorer.hardware.catalog import ARCHITECTURES
 from explorer.plots.cards import CARDS_PER_PAGE, HEIGHT, Card, card_areas, heading
@@ -18,6 +16,8 @@ from explorer.plots.scene import Scene, Stage
 from explorer.plots.shapes import Area, Shape, Style
 from explorer.plots.timeline import Timeline
 from explorer.text import listed
+from explorer.trace.findings import Finding
+from explorer.trace.trace import Trace
 
 COMPARISON_VIEWS = ("fit", "traffic")
 EVEN_STEPS = 10

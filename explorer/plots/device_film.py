@@ -6,16 +6,16 @@ from dataclasses import replace
 from explorer.analysis.compare.checks import SHARED_MEMORY
 from explorer.analysis.compare.demands import Demands, shared_arrays
 from explorer.analysis.compare.outcome import Outcome, on_device
-from explorer.engine.findings import Finding
-from explorer.engine.record import Instruction
 from explorer.engine.tensor import Allocation
-from explorer.engine.trace import Trace
 from explorer.hardware.vulkan.target import VulkanTarget
 from explorer.plots.film import Film
 from explorer.plots.meters import LINE, SIGNS, buffer_meter, check_line
 from explorer.plots.occupancy import occupancy
 from explorer.plots.scene import Stage
 from explorer.plots.shapes import TEXT, Area, Label, Line, Shape, Style, shortened
+from explorer.trace.findings import Finding
+from explorer.trace.record import Instruction
+from explorer.trace.trace import Trace
 
 _BARS, _DEVICE = Area(586, 24, 370, 200), Area(586, 232, 370, 154)
 _HEADING = TEXT._replace(size=14, bold=True)

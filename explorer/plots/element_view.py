@@ -5,7 +5,7 @@ from collections.abc import Callable
 from explorer.kernels.quantized.steps import Steps
 from explorer.plots.shapes import SMALL, TEXT, Area, Box, Label, Line, Shape, Style, shortened
 
-MOST_ROW_HEIGHT = 34
+MAX_ROW_HEIGHT = 34
 # Where each column is anchored, and how wide it may be.
 _PURPOSE, _WORKING, _VALUE, _PLACE = (6, 292), (300, 140), (548, 106), (560, 108)
 
@@ -14,7 +14,7 @@ def element_shapes(
     steps: Steps, position: int, area: Area, step_of: Callable[[int], int]
 ) -> list[Shape]:
     """The table as it stands once the instruction at `position` has run."""
-    height = min(area.height / (len(steps) + 1), MOST_ROW_HEIGHT)
+    height = min(area.height / (len(steps) + 1), MAX_ROW_HEIGHT)
     size = 13 if height > 20 else 11
 
     def cell(column: tuple[int, int], style: Style, y: float, text: str) -> Label:

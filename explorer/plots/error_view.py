@@ -5,7 +5,6 @@ from collections.abc import Callable, Sequence
 import numpy as np
 
 from explorer.analysis.granularity import OUTLIER_FACTOR, Trial
-from explorer.engine.trace import Trace
 from explorer.plots.palette import HEAT_PAINTS
 from explorer.plots.shapes import (
     SMALL,
@@ -21,9 +20,10 @@ from explorer.plots.shapes import (
     wrapped,
 )
 from explorer.text import counted, size_text
+from explorer.trace.trace import Trace
 
 LABEL_WIDTH, MAP_TOP, MAP_HEIGHT, ROW_HEIGHT = 118, 44, 150, 22
-MOST_SIDE = 32  # of a map; a larger result shows its corner
+MAX_SIDE = 32  # of a map; a larger result shows its corner
 
 
 def _rms(trial: Trial) -> float:
@@ -81,7 +81,7 @@ def error_shapes(trials: Sequence[Trial], area: Area) -> list[Shape]:
 
 
 def _map(trial: Trial, worst: float, area: Area) -> list[Shape]:
-    error, saturated = (each[:MOST_SIDE, :MOST_SIDE] for each in (trial.error, trial.saturated))
+    error, saturated = (each[:MAX_SIDE, :MAX_SIDE] for each in (trial.error, trial.saturated))
     last = len(HEAT_PAINTS) - 1
     # Each shade is half the error of the one before.
     halvings = -np.log2(np.abs(error).clip(worst / 2**last, worst) / worst)

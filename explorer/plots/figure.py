@@ -14,7 +14,6 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from PIL import Image
 
-from explorer.engine.findings import Finding
 from explorer.plots.palette import PAINTS
 from explorer.plots.scene import HEIGHT, WIDTH, Scene
 from explorer.plots.shapes import (
@@ -31,6 +30,7 @@ from explorer.plots.shapes import (
     text_width,
     wrapped,
 )
+from explorer.trace.findings import Finding
 
 DPI = 72  # so that one of matplotlib's points is one of the scene's pixels
 LINE_HEIGHT = 21

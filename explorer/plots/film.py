@@ -5,14 +5,8 @@ from collections.abc import Sequence
 from functools import cached_property
 
 from explorer.analysis.banks import bank_conflicts, rounds, unknown_banks
-from explorer.engine.findings import Finding
 from explorer.engine.moves import execute
-from explorer.engine.origin import Origin
-from explorer.engine.provenance import Moment, follow, with_values
-from explorer.engine.record import Instruction
-from explorer.engine.replay import Replay
 from explorer.engine.tensor import Allocation
-from explorer.engine.trace import Trace
 from explorer.errors import ExplorerError
 from explorer.hardware.arch import Arch
 from explorer.kernels.broadcast.ops import BroadcastRun
@@ -34,6 +28,12 @@ from explorer.plots.timeline import (
     turns_done,
     unit_repeats,
 )
+from explorer.trace.findings import Finding
+from explorer.trace.origin import Origin
+from explorer.trace.provenance import Moment, follow, with_values
+from explorer.trace.record import Instruction
+from explorer.trace.replay import Replay
+from explorer.trace.trace import Trace
 
 VIEWS = ("memory", "program", "hierarchy", "banks")
 LISTING_HEIGHT = 106
@@ -119,7 +119,7 @@ class Film:
         """The step at which a link of a chain was written, if it was."""
         if link.instruction is None:
             return None
-        within = block_step_of(link.instruction, link.turn, link.address)
+        within = block_step_of(link.instruction, link.iteration, link.address)
         return self._step_at(link.instruction.index, within, by)
 
     def _step_at(self, position: int, block_step: int, by: str) -> int:

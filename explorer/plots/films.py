@@ -3,13 +3,13 @@
 from explorer.analysis.banks import BankReport
 from explorer.analysis.compare.comparison import Comparison
 from explorer.analysis.compare.largest import Fit, Fits
-from explorer.engine.trace import trace_of
 from explorer.kernels.broadcast.ops import BroadcastRun
 from explorer.kernels.quantized.program import QuantizedRun
 from explorer.kernels.quantized.steps import Steps
 from explorer.plots.comparison_film import ComparisonFilm, GrowthFilm
 from explorer.plots.film import Film
 from explorer.plots.quantized_film import QuantizedFilm
+from explorer.trace.trace import trace_of
 
 
 def film_of(source: object) -> Film:

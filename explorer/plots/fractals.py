@@ -29,7 +29,7 @@ from explorer.text import range_text
 UNREAL, PADDING, DATA = range(3)
 PAINT_OF = {UNREAL: "padding", PADDING: "filler"}
 TITLE_HEIGHT, STRIP_HEIGHT, FOOTER_HEIGHT = 38, 20, 66
-MOST_FRACTALS_DRAWN = 256
+MAX_FRACTALS_DRAWN = 256
 _NAME = TEXT._replace(size=14, bold=True)
 
 
@@ -99,21 +99,21 @@ def pane_shapes(
 def _kinds(pane: Pane, memory: Memory) -> Array:
     """For each element, whether it is data, padding that holds a value, or neither."""
     layout, size = pane.layout, pane.tensor.dtype.itemsize
-    marks = (
+    validity = (
         memory[pane.tensor.allocation.place]
         .span(pane.address, pane.address + layout.size * size)
-        .marks
+        .validity
     )
     rows, columns = np.ogrid[: layout.padded[0], : layout.padded[1]]
     inside = (rows < layout.shape[0]) & (columns < layout.shape[1])
-    is_real = marks[layout.position(rows, columns) * size] == WRITTEN
+    is_real = validity[layout.position(rows, columns) * size] == WRITTEN
     return np.where(is_real, np.where(inside, DATA, PADDING), UNREAL)
 
 
 def pieces_of(pane: Pane) -> Iterator[Piece]:
     layout, size = pane.layout, pane.tensor.dtype.itemsize
     padded, cut = layout.padded, pane.cut
-    if padded[0] * padded[1] > MOST_FRACTALS_DRAWN * cut[0] * cut[1]:
+    if padded[0] * padded[1] > MAX_FRACTALS_DRAWN * cut[0] * cut[1]:
         cut = padded
     tops, lefts = range(0, padded[0], cut[0]), range(0, padded[1], cut[1])
     for down, top in enumerate(tops):

@@ -8,7 +8,7 @@ import numpy as np
 from PIL import Image, ImageColor
 
 from explorer.kernels.progress import Meter
-from explorer.plots.clip import MOST_FINDINGS_DRAWN, Clip
+from explorer.plots.clip import MAX_FINDINGS_DRAWN, Clip
 from explorer.plots.figure import CAPTION, finding_paragraphs, shapes_figure, to_image, typeset
 from explorer.plots.palette import PAINTS, TENSOR_PAINTS, VALUE_PAINTS
 from explorer.plots.scene import WIDTH
@@ -38,7 +38,7 @@ def _storyboard(clip: Clip) -> tuple[Iterator[list[Shape]], int]:
     top = max(scene.height for scene in scenes)
     captions = [typeset([(CAPTION, text)], top) for scene in scenes for text in scene.captions]
     findings, bottom = typeset(
-        finding_paragraphs(clip.findings()[:MOST_FINDINGS_DRAWN]),
+        finding_paragraphs(clip.findings()[:MAX_FINDINGS_DRAWN]),
         max(end for _, end in captions) - 12,
     )
     height = 4 * round(bottom / 4) + BAR_HEIGHT

@@ -2,7 +2,6 @@
 
 from collections.abc import Hashable, Iterator, Sequence
 
-from explorer.engine.findings import Finding
 from explorer.engine.memory import Memory
 from explorer.engine.overlap import Runs, Span
 from explorer.engine.tensor import Allocation
@@ -25,6 +24,7 @@ from explorer.plots.shapes import (
 )
 from explorer.plots.values import elements
 from explorer.text import address_text, counted
+from explorer.trace.findings import Finding
 
 _NAME = TEXT._replace(size=15, bold=True)
 _ADDRESS = SMALL._replace(mono=True, align="right")

@@ -9,12 +9,12 @@ import numpy as np
 from explorer.engine.moves import Operand
 from explorer.engine.overlap import Runs, merged
 from explorer.engine.pattern import Offsets, runs
-from explorer.engine.record import Instruction
 from explorer.hardware.buffers import BLOCK_BYTES
 from explorer.plots.shapes import Area
+from explorer.trace.record import Instruction
 
 TITLE_HEIGHT, RULER_HEIGHT = 20, 19
-LEAST_ROW_HEIGHT, MOST_ROW_HEIGHT = 23, 52
+MIN_ROW_HEIGHT, MAX_ROW_HEIGHT = 23, 52
 ADDRESS_WIDTH, MARGIN_WIDTH = 66, 104  # left and right of the cells
 CELL_GAP = 3
 
@@ -185,7 +185,7 @@ def arrange(lanes: Sequence[Lane], area: Area) -> None:
     for lane in lanes:
         lane.crowded = len(lanes) > 2
     height = area.height - sum(lane.trim_height for lane in lanes)
-    for _ in range(int(height // LEAST_ROW_HEIGHT) - len(lanes)):
+    for _ in range(int(height // MIN_ROW_HEIGHT) - len(lanes)):
         short = [lane for lane in lanes if lane.most_rows < lane.wanted_rows]
         if short:
             # A row of single elements serves many blocks, so such a lane can do with few.
@@ -193,7 +193,7 @@ def arrange(lanes: Sequence[Lane], area: Area) -> None:
                 short[::-1], key=lambda lane: lane.most_rows * (6 if lane.by_element else 1)
             )
             neediest.most_rows += 1
-    row_height = min(height // sum(lane.most_rows for lane in lanes), MOST_ROW_HEIGHT)
+    row_height = min(height // sum(lane.most_rows for lane in lanes), MAX_ROW_HEIGHT)
     spare = height - row_height * sum(lane.most_rows for lane in lanes)
     y = area.y
     for lane in lanes:

@@ -11,7 +11,6 @@ from explorer.engine.memory import Memory
 from explorer.engine.moves import Operand
 from explorer.engine.overlap import merged
 from explorer.engine.pattern import runs
-from explorer.engine.record import Instruction
 from explorer.engine.tensor import Allocation
 from explorer.hardware.cube import FRACTAL_BYTES
 from explorer.plots.cells import READ, WRITE
@@ -26,9 +25,10 @@ from explorer.plots.fractals import (
     pieces_of,
 )
 from explorer.plots.shapes import SMALL, TEXT, Area, Box, Label, Shape, Style, text_width
+from explorer.trace.record import Instruction
 
-MOST_ELEMENTS_DRAWN, MOST_LOADS_FOLLOWED, LARGEST_CELL = 2**20, 32, 12
-GAP, LEAST_WIDTH, BRIEF_HEIGHT = 30, 172, 78
+MAX_ELEMENTS_DRAWN, MAX_LOADS_FOLLOWED, LARGEST_CELL = 2**20, 32, 12
+GAP, MIN_WIDTH, BRIEF_HEIGHT = 30, 172, 78
 _BESIDE = ("bias", "words", "fmScale", "filterScale")  # drawn small, under the matrices
 _SIGN = TEXT._replace(size=20, align="center")
 
@@ -61,7 +61,7 @@ class MatrixView:
 
     def _pane(self, instruction: Instruction, operand: Operand) -> Pane | None:
         matrix = operand if operand.layout else self._borrowed(instruction, operand)
-        if not (matrix and matrix.layout) or prod(matrix.layout.padded) > MOST_ELEMENTS_DRAWN:
+        if not (matrix and matrix.layout) or prod(matrix.layout.padded) > MAX_ELEMENTS_DRAWN:
             return None
         move, layout, is_dst = instruction.moves[0], matrix.layout, operand.role == "dst"
         other = (move.sources[0] if is_dst else move.dst).layout
@@ -86,7 +86,7 @@ class MatrixView:
         """A fractal keeps the colour that it had in L1, so one in the wrong place shows."""
         loads = [each for each in self._loads.get(allocation, []) if each.index <= position]
         paints: dict[int, str] = {}
-        for load in loads[-MOST_LOADS_FOLLOWED:]:
+        for load in loads[-MAX_LOADS_FOLLOWED:]:
             (read,), written = load.moves[0].sources, load.moves[0].dst.pattern
             source = self._pane(load, read)
             before = {piece.start: piece.paint for piece in pieces_of(source)} if source else {}
@@ -115,7 +115,7 @@ def matrix_shapes(panes: dict[str, Pane], memory: Memory, area: Area) -> list[Sh
     for pane, count, sign in zip(
         main, columns, ("", *("×=" if len(main) == 3 else "→")), strict=True
     ):
-        slot = slot._replace(x=slot.right + GAP, width=max(count * cell[1], LEAST_WIDTH))
+        slot = slot._replace(x=slot.right + GAP, width=max(count * cell[1], MIN_WIDTH))
         shapes += pane_shapes(pane, memory, slot, cell, brief=False)
         shapes += [Label(_SIGN, (slot.x - GAP / 2, slot.y + TITLE_HEIGHT + 22), sign)] * bool(sign)
     pitch = area.width / max(len(beside), 2)
@@ -131,7 +131,7 @@ def _widest_cell(columns: Sequence[int], room: float) -> float:
     """The matrices share the room, and even a narrow one needs enough for its title."""
     narrow_first = sorted(columns)
     return min(
-        (room - narrow * LEAST_WIDTH) / sum(narrow_first[narrow:]) for narrow in range(len(columns))
+        (room - narrow * MIN_WIDTH) / sum(narrow_first[narrow:]) for narrow in range(len(columns))
     )
 
 

@@ -5,12 +5,10 @@ from itertools import groupby
 
 import numpy as np
 
-from explorer.engine.findings import Finding
 from explorer.engine.memory import Data, Memory
 from explorer.engine.moves import Operand
 from explorer.engine.overlap import Runs, merged
 from explorer.engine.pattern import Offsets, pieces, runs
-from explorer.engine.record import Instruction
 from explorer.engine.tensor import Allocation
 from explorer.hardware.arch import Arch
 from explorer.hardware.buffers import BLOCK_BYTES, REGISTER
@@ -33,6 +31,8 @@ from explorer.plots.shapes import (
 )
 from explorer.plots.timeline import Turn, turns
 from explorer.plots.values import elements
+from explorer.trace.findings import Finding
+from explorer.trace.record import Instruction
 
 MAGNIFIER_HEIGHT, STRIP_HEIGHT = 22, 38
 GROUP = "instruction"  # the stage slots that last as long as one instruction
@@ -127,7 +127,7 @@ class MemoryView:
     def _play_turn_by_block(self, turn: Turn, steps: range) -> None:
         move, dst = turn.move, turn.move.dst
         rows = move.read(self._memory, turn.local_repeat)
-        sources = [Data(row.values.copy(), row.marks.copy()) for row in rows]
+        sources = [Data(row.values.copy(), row.validity.copy()) for row in rows]
         result = move.operation.apply(move, sources)
         store, selected = self._memory[dst.tensor.allocation.place], dst.pattern.selected()
 
@@ -137,7 +137,7 @@ class MemoryView:
             positions = start + np.flatnonzero(selected[start:end])
             addresses = dst.pattern.addresses(turn.local_repeat, positions)
             store.values[addresses] = result.values[0, positions]
-            store.marks[addresses] = result.marks[0, positions]
+            store.validity[addresses] = result.validity[0, positions]
             self._wrote(dst, _as_runs(addresses))
             return positions
 
@@ -155,17 +155,17 @@ class MemoryView:
         for index, (source, row) in enumerate(zip(move.sources, sources, strict=True)):
             fed = move.operation.feeds(move, index, positions)
             addresses = source.pattern.addresses(turn.local_repeat, fed)
-            read.append((addresses, Data(row.values[0, fed], row.marks[0, fed])))
+            read.append((addresses, Data(row.values[0, fed], row.validity[0, fed])))
             shapes += self._outline(source, READ, turn, addresses)
             # The close-up has the first block that was read, with any lanes masked off in between.
             first_block = fed[fed // BLOCK_BYTES == fed[0] // BLOCK_BYTES]
             kept = np.arange(first_block[0], first_block[-1] + 1)
-            data = Data(row.values[0, kept], row.marks[0, kept])
+            data = Data(row.values[0, kept], row.validity[0, kept])
             seen[source.role] = source.pattern.addresses(turn.local_repeat, kept), data
         shapes += self._outline(move.dst, WRITE, turn, written)
         stored = self._memory[move.dst.tensor.allocation.place]
         whole = np.arange(written[0], written[-1] + 1)
-        seen[move.dst.role] = (whole, Data(stored.values[whole], stored.marks[whole]))
+        seen[move.dst.role] = (whole, Data(stored.values[whole], stored.validity[whole]))
         if len(read) == 1:
             shapes += self._link(move.sources[0], int(read[0][0][0]), move.dst, int(written[0]))
         self._show_focus(turn, block, shapes, seen)
@@ -218,8 +218,8 @@ class MemoryView:
         row, base = pieces(operand.pattern), operand.pattern.only(turn.local_repeat).base
         start = base + int(row.offset[0])
         end = start + int(row.nbytes[0])
-        values, marks = self._memory[operand.tensor.allocation.place].span(start, end)
-        return np.arange(start, end), Data(values.copy(), marks.copy())
+        values, validity = self._memory[operand.tensor.allocation.place].span(start, end)
+        return np.arange(start, end), Data(values.copy(), validity.copy())
 
     def _magnifier(
         self, index: int, role: str, turn: Turn, seen: tuple[Offsets, Data] | None

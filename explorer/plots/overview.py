@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 
-from explorer.engine.record import Instruction
 from explorer.engine.tensor import Allocation
 from explorer.hardware.arch import Arch
 from explorer.plots.hierarchy import hierarchy, path_legend
@@ -20,6 +19,7 @@ from explorer.plots.shapes import (
     shortened,
     wrapped,
 )
+from explorer.trace.record import Instruction
 
 MAIN = Area(4, 27, 668, HEIGHT - 27 - 22)
 _SIDE = Area(696, 0, WIDTH - 696 - 4, HEIGHT)

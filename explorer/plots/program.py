@@ -4,8 +4,6 @@ from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 
-from explorer.engine.findings import SEVERITIES, Finding
-from explorer.engine.record import Instruction
 from explorer.hardware.vector import PIPES
 from explorer.plots.shapes import (
     SMALL,
@@ -19,6 +17,8 @@ from explorer.plots.shapes import (
     arrow,
     shortened,
 )
+from explorer.trace.findings import SEVERITIES, Finding
+from explorer.trace.record import Instruction
 
 ROW_HEIGHT, LANE_WIDTH, NUMBER_WIDTH = 17, 42, 66
 _CODE = TEXT._replace(size=12, mono=True)

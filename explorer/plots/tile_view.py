@@ -4,7 +4,6 @@ from collections.abc import Sequence
 
 from explorer.engine.memory import WRITTEN, Memory
 from explorer.engine.moves import Move, Operand
-from explorer.engine.record import Instruction
 from explorer.engine.tensor import Allocation
 from explorer.kernels.broadcast.axes import AB
 from explorer.kernels.broadcast.ops import BroadcastRun
@@ -14,8 +13,9 @@ from explorer.plots.dimensions import Sheet, dimension
 from explorer.plots.shapes import SMALL, TEXT, Area, Bands, Box, Label, Shape, Style, text_width
 from explorer.plots.values import Element, elements
 from explorer.text import counted
+from explorer.trace.record import Instruction
 
-MOST_STRIPES = 32  # a larger tile is shown by evenly spaced samples
+MAX_STRIPES = 32  # a larger tile is shown by evenly spaced samples
 
 
 def tile_shapes(
@@ -81,7 +81,7 @@ def _element_at(allocation: Allocation, memory: Memory, index: int) -> Element:
 
 
 def _samples(count: int) -> list[range]:
-    stripes = min(count, MOST_STRIPES)
+    stripes = min(count, MAX_STRIPES)
     return [range(k * count // stripes, (k + 1) * count // stripes) for k in range(stripes)]
 
 
@@ -102,7 +102,7 @@ def _stripes(
         half = (
             area._replace(width=area.width / 2) if widens else area._replace(height=area.height / 2)
         )
-        if element.mark == WRITTEN:
+        if element.validity == WRITTEN:
             labels.append(Label(style, half.centre, element.brief))
             all_fit &= half.height >= 11 and text_width(element.brief, style) < half.width - 4
     return [*shapes, *labels] if all_fit else shapes

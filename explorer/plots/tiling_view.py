@@ -7,7 +7,6 @@ from itertools import product
 
 from explorer.engine.allocator import ceil_div
 from explorer.engine.memory import Memory
-from explorer.engine.record import Instruction
 from explorer.engine.tensor import Allocation
 from explorer.kernels.broadcast.kernel import Visit, pieces_of
 from explorer.kernels.broadcast.ops import BroadcastRun
@@ -19,8 +18,9 @@ from explorer.plots.scene import Stage
 from explorer.plots.shapes import SMALL, TEXT, Area, Box, Label, Shape, Style, shortened, text_width
 from explorer.plots.tile_view import tile_caption, tile_shapes
 from explorer.text import counted
+from explorer.trace.record import Instruction
 
-MOST_TILES_ACROSS = 16
+MAX_TILES_ACROSS = 16
 _OUTPUT, _SHARE, _TILE = Area(30, 66, 236, 214), Area(372, 66, 236, 214), Area(700, 66, 240, 214)
 _POOL, _LOAD = Area(30, 362, 480, 38), Area(640, 356, 316, 36)
 _HEADING = TEXT._replace(size=14, bold=True)
@@ -111,7 +111,7 @@ class TilingView:
         """The part of a core's share that is in view, along A and along B."""
 
         def around(at: int, span: range, size: int) -> range:
-            page = MOST_TILES_ACROSS * size
+            page = MAX_TILES_ACROSS * size
             start = at - (at - span.start) % page
             return range(start, min(start + page, span.stop))
 

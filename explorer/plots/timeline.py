@@ -7,11 +7,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from explorer.engine.findings import Finding
 from explorer.engine.moves import Move, schedule
 from explorer.engine.pattern import Offsets, pieces
-from explorer.engine.record import Instruction
 from explorer.engine.tensor import Tensor
+from explorer.trace.findings import Finding
+from explorer.trace.record import Instruction
 
 GRAINS = ("block", "repeat", "instruction")
 

@@ -12,37 +12,39 @@ from explorer.plots.palette import VALUE_PAINTS
 
 
 class Element(NamedTuple):
-    mark: int
+    validity: int
     text: str  # the shortest that identifies the value
     brief: str  # rounded to fit a cell
     paint: str
 
 
 def elements(data: Data, dtype: DType) -> tuple[Element, ...]:
-    return _elements(data.values.tobytes(), data.marks.tobytes(), dtype)
+    return _elements(data.values.tobytes(), data.validity.tobytes(), dtype)
 
 
 @lru_cache(maxsize=2048)
-def _elements(values: bytes, marks: bytes, dtype: DType) -> tuple[Element, ...]:
+def _elements(values: bytes, validity: bytes, dtype: DType) -> tuple[Element, ...]:
     size = dtype.itemsize
     return tuple(
-        _element(values[start : start + size], min(marks[start : start + size]), dtype)
+        _element(values[start : start + size], min(validity[start : start + size]), dtype)
         for start in range(0, len(values) - size + 1, size)
     )
 
 
 @lru_cache(maxsize=8192)
-def _element(value_bytes: bytes, mark: int, dtype: DType) -> Element:
-    if mark != WRITTEN:
-        return Element(mark, "unwritten" if mark == UNWRITTEN else "padding", "?", "padding")
+def _element(value_bytes: bytes, validity: int, dtype: DType) -> Element:
+    if validity != WRITTEN:
+        return Element(
+            validity, "unwritten" if validity == UNWRITTEN else "padding", "?", "padding"
+        )
     value = np.frombuffer(value_bytes, dtype)[0]
     number = int(value) if dtype.kind in "iu" else float(value)
     if isinstance(number, int) or (number.is_integer() and abs(number) < 1e7):
         # Going by the number, a value keeps its colour even when its type changes.
         text = str(int(number))
-        return Element(mark, text, text, VALUE_PAINTS[int(number) % len(VALUE_PAINTS)])
+        return Element(validity, text, text, VALUE_PAINTS[int(number) % len(VALUE_PAINTS)])
     shade = zlib.crc32(repr(number).encode()) % len(VALUE_PAINTS)
-    return Element(mark, str(value), f"{number:.3g}", VALUE_PAINTS[shade])
+    return Element(validity, str(value), f"{number:.3g}", VALUE_PAINTS[shade])
 
 
 def summary(run: tuple[Element, ...]) -> str:

@@ -4,12 +4,12 @@ from typing import Any
 
 import ipywidgets
 
-from explorer.engine.trace import Trace
 from explorer.errors import choice, fold
 from explorer.hardware.arch import Arch
 from explorer.hardware.catalog import BRCB_ALL
 from explorer.kernels.lessons import brcb_program
 from explorer.plots.film import Film
+from explorer.trace.trace import Trace
 from explorer.widgets.lab import Lab, dropdown, number_box
 
 _FIELDS = ("repeat_time", "dst_blk_stride", "dst_rep_stride", "dst_size")

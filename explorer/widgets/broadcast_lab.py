@@ -17,7 +17,7 @@ from explorer.kernels.lessons import counting
 from explorer.plots.film import Film, refusal_film
 from explorer.widgets.lab import Lab, dropdown, number_box, text_box
 
-MOST_ELEMENTS, MOST_INSTRUCTIONS = 2**25, 200_000
+MAX_ELEMENTS, MAX_INSTRUCTIONS = 2**25, 200_000
 _FACTOR = re.compile(r"""['"]?(\w{1,30})['"]?\s*[=:]\s*(\d{1,18})(?![.\w])""")
 
 
@@ -87,9 +87,9 @@ class BroadcastLab(Lab):
             as_shape("from", values["shape_in"]),
             as_shape("to", values["shape_out"]),
         )
-        if max(prod(shape_in), prod(shape_out)) > MOST_ELEMENTS:
+        if max(prod(shape_in), prod(shape_out)) > MAX_ELEMENTS:
             raise ExplorerError(
-                f"The panel runs up to {MOST_ELEMENTS:,} elements. ex.broadcast_to takes more, "
+                f"The panel runs up to {MAX_ELEMENTS:,} elements. ex.broadcast_to takes more, "
                 "and ex.broadcast_tiling takes any size."
             )
         x, target = counting(prod(shape_in), values["dtype"]).reshape(shape_in), shape_out
@@ -108,7 +108,7 @@ class BroadcastLab(Lab):
             launch_cores=values["launch_cores"] or None,
             strict=False,
             progress=self._show_progress,
-            most_instructions=MOST_INSTRUCTIONS,
+            most_instructions=MAX_INSTRUCTIONS,
         )
 
     def _show_progress(self, fraction: float) -> None:

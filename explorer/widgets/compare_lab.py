@@ -10,7 +10,6 @@ import traitlets
 from explorer.analysis.compare.arguments import is_one_target
 from explorer.analysis.compare.checks import SHARED_MEMORY
 from explorer.analysis.compare.largest import Fits, Search, fits
-from explorer.engine.trace import Trace
 from explorer.errors import ExplorerError, choice, integer
 from explorer.hardware.arch import Arch
 from explorer.hardware.buffers import KIB, ON_CHIP
@@ -21,12 +20,13 @@ from explorer.kernels.sized import PROGRAMS
 from explorer.plots.cards import CARDS_PER_PAGE
 from explorer.plots.comparison_film import COMPARISON_VIEWS, GrowthFilm
 from explorer.plots.film import Film
+from explorer.trace.trace import Trace
 from explorer.widgets.devices import TargetShelf
 from explorer.widgets.lab import Lab, dropdown, number_box
 
-MOST_OTHERS = CARDS_PER_PAGE - 1  # beside the architecture in the picker
-MOST_CHIP_CHARACTERS = 13
-MOST_KIB = 16_384
+MAX_OTHERS = CARDS_PER_PAGE - 1  # beside the architecture in the picker
+MAX_CHIP_CHARACTERS = 13
+MAX_KIB = 16_384
 TYPES = ("float32", "float16", "bfloat16", "int32", "int16", "int8")
 NO_CHANGE, ADD = "nothing", "add a target…"
 
@@ -38,7 +38,7 @@ class TargetChips(ipywidgets.Box):
 
     def __init__(self, shelf: TargetShelf, value: tuple[str, ...]) -> None:
         super().__init__(layout={"flex": "1 1 600px", "min_width": "0"})
-        self._shelf, self._chips = shelf, [ipywidgets.Button() for _ in range(MOST_OTHERS)]
+        self._shelf, self._chips = shelf, [ipywidgets.Button() for _ in range(MAX_OTHERS)]
         self.menu = dropdown("beside", (ADD,), ADD, "Another NPU, or a Vulkan device")
         self.menu.layout = {"width": "180px", "flex": "0 0 auto"}
         self.menu.observe(self._on_pick, "value")
@@ -51,9 +51,7 @@ class TargetChips(ipywidgets.Box):
     def refresh(self) -> None:
         for chip, name in zip(self._chips, self.value, strict=False):
             short = (
-                name
-                if len(name) <= MOST_CHIP_CHARACTERS
-                else name[: MOST_CHIP_CHARACTERS - 1] + "…"
+                name if len(name) <= MAX_CHIP_CHARACTERS else name[: MAX_CHIP_CHARACTERS - 1] + "…"
             )
             chip.description, chip.tooltip = f"× {short}", f"Take {name} away"
         self.menu.options = (ADD, *(name for name in self._shelf.targets if name not in self.value))
@@ -62,7 +60,7 @@ class TargetChips(ipywidgets.Box):
 
     def with_another(self, name: str) -> tuple[str, ...]:
         """When the row is full, the oldest makes room."""
-        return (*(each for each in self.value if each != name), name)[-MOST_OTHERS:]
+        return (*(each for each in self.value if each != name), name)[-MAX_OTHERS:]
 
     def _on_pick(self, change: Any) -> None:
         if change.new not in (ADD, None):
@@ -88,7 +86,7 @@ class CompareLab(Lab):
                 "dtype": dropdown("type", TYPES, "float32", "The element type"),
                 "buffers": number_box("buffers", 2, 1, 2, "2 is double buffering"),
                 "what_if": dropdown("what if", what_if, NO_CHANGE, "A capacity to change"),
-                "kib": number_box("had KiB", 128, 0, MOST_KIB, "Its new capacity", 16),
+                "kib": number_box("had KiB", 128, 0, MAX_KIB, "Its new capacity", 16),
                 "targets": self._chips,
             }
         )
@@ -175,9 +173,9 @@ class CompareLab(Lab):
         if is_one_target(targets):
             targets = [targets]
         given = list(targets.values() if isinstance(targets, dict) else targets)
-        if len(given) > MOST_OTHERS:
+        if len(given) > MAX_OTHERS:
             raise ExplorerError(
-                f"The panel shows {MOST_OTHERS} targets beside the architecture in its picker. "
+                f"The panel shows {MAX_OTHERS} targets beside the architecture in its picker. "
                 "ex.compare takes more."
             )
         found = [self.shelf.find(each, get_target) for each in given]

@@ -9,7 +9,7 @@ from explorer.errors import ExplorerError
 from explorer.hardware.targets import Target, distinct, target_label
 from explorer.hardware.vulkan.read import vulkan_devices
 
-MOST_NAME_CHARACTERS = 40
+MAX_NAME_CHARACTERS = 40
 
 
 class TargetShelf:
@@ -42,7 +42,7 @@ class TargetShelf:
         for name, known in self.targets.items():
             if (known, known.name) == (target, target.name):
                 return name
-        name = distinct(target_label(target)[:MOST_NAME_CHARACTERS], self.targets)
+        name = distinct(target_label(target)[:MAX_NAME_CHARACTERS], self.targets)
         self.targets[name] = target
         return name
 

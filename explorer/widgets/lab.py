@@ -7,10 +7,10 @@ from typing import Any, ClassVar
 import ipywidgets
 
 from explorer.engine.dtypes import element_type
-from explorer.engine.trace import Trace
 from explorer.errors import choice, integer
 from explorer.hardware.arch import Arch
 from explorer.plots.film import Film
+from explorer.trace.trace import Trace
 
 
 class Lab:

@@ -6,12 +6,12 @@ from typing import Any, NamedTuple
 
 import ipywidgets
 
-from explorer.engine.trace import Trace
 from explorer.errors import ExplorerError, unknown
 from explorer.plots.clip import Narration
 from explorer.plots.figure import compact_png, to_png
 from explorer.plots.film import Film
 from explorer.plots.scene import WIDTH
+from explorer.trace.trace import Trace
 from explorer.widgets.download import send_download
 from explorer.widgets.player import Player
 from explorer.widgets.walkthrough import Walkthrough

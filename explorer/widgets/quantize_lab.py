@@ -7,16 +7,16 @@ import ipywidgets
 
 from explorer.analysis.granularity import MASKS, OPS, ZERO_POINTS, Experiment
 from explorer.engine.allocator import round_up
-from explorer.engine.trace import Trace
 from explorer.errors import ExplorerError, choice, integer
 from explorer.hardware.arch import Arch
 from explorer.hardware.cube import MX_K_MULTIPLE
 from explorer.kernels.broadcast.axes import as_shape
 from explorer.plots.film import Film, refusal_film
 from explorer.plots.quantized_film import QuantizedFilm
+from explorer.trace.trace import Trace
 from explorer.widgets.lab import Lab, dropdown, number_box, text_box
 
-MOST_SIDE, MOST_TILES = 512, 512
+MAX_SIDE, MAX_TILES = 512, 512
 _SIDE = re.compile(r"(?i)([mnk])\W*(\d{1,9})")
 _UNUSED = {
     "quantize": ("k", "result", "epilogue"),
@@ -36,9 +36,9 @@ class QuantizeLab(Lab):
         super().__init__(
             {
                 "op": dropdown("", OPS, "matmul", "The operation"),
-                "m": number_box("M", 20, 1, MOST_SIDE, "Rows of src and of the result"),
-                "n": number_box("N", 32, 1, MOST_SIDE, "Columns of the result"),
-                "k": number_box("K", 40, 1, MOST_SIDE, "Products in each sum"),
+                "m": number_box("M", 20, 1, MAX_SIDE, "Rows of src and of the result"),
+                "n": number_box("N", 32, 1, MAX_SIDE, "Columns of the result"),
+                "k": number_box("K", 40, 1, MAX_SIDE, "Products in each sum"),
                 "dtype": dropdown("type", ("int8", "uint8"), "int8", "The quantized type"),
                 "result": dropdown("result", results, "int8", "The type of a matmul's result"),
                 "epilogue": dropdown("epilogue", ("vector", "fixpipe"), "vector", "What scales it"),
@@ -83,9 +83,9 @@ class QuantizeLab(Lab):
         count = prod(
             size // tile.get(side, size) or 1 for side, size in zip("mnk", shape, strict=True)
         )
-        if count > MOST_TILES:
+        if count > MAX_TILES:
             raise ExplorerError(
-                f"The panel runs up to {MOST_TILES} tiles, and that makes {count:,}."
+                f"The panel runs up to {MAX_TILES} tiles, and that makes {count:,}."
             )
         return Experiment(
             arch, shape=shape, tile=tile, coverage=coverage, has_outliers=is_mx, **values

@@ -7,7 +7,7 @@ from typing import Any
 from explorer.plots.clip import Clip
 from explorer.plots.palette import PAINTS
 
-MOST_FINDINGS_SHOWN = 100
+MAX_FINDINGS_SHOWN = 100
 
 
 def asset(*names: str) -> str:
@@ -51,7 +51,7 @@ def _describe_findings(clip: Clip) -> list[dict[str, Any]]:
             "text": f"{finding.message} {finding.hint}",
             "step": clip.film.step_of(finding, clip.by),
         }
-        for finding in findings[:MOST_FINDINGS_SHOWN]
+        for finding in findings[:MAX_FINDINGS_SHOWN]
     ]
     if rest := len(findings) - len(rows):
         text = "findings are in trace.findings."

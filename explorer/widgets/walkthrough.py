@@ -11,8 +11,8 @@ from explorer.plots.film import Film
 if TYPE_CHECKING:
     from explorer.widgets.panel import Panel
 
-MOST_STOPS, MOST_NARRATION_LENGTH = 100, 500
-MOST_STEPS_OF_A_STOP = 500  # in an exported page; a longer film gives only the steps nearby
+MAX_STOPS, MAX_NARRATION_LENGTH = 100, 500
+MAX_STEPS_OF_A_STOP = 500  # in an exported page; a longer film gives only the steps nearby
 _EXAMPLE = '{"say": "Each value fills a block.", "step": 3}'
 
 
@@ -22,7 +22,7 @@ class Walkthrough:
     def __init__(self, panel: "Panel", stops: object) -> None:
         if isinstance(stops, str) or not isinstance(stops, Sequence) or not stops:
             raise ExplorerError(f"walkthrough must be a name, or a list of stops like {_EXAMPLE}.")
-        integer("The number of stops", len(stops), most=MOST_STOPS)
+        integer("The number of stops", len(stops), most=MAX_STOPS)
         self._panel, self.stop = panel, 0
         # A mistake should show now, and not in front of the class. So every stop is tried.
         lines, self._states = [], []
@@ -57,7 +57,7 @@ class Walkthrough:
                     # The panel's film will change its view, so the clip needs one of its own.
                     film = films.setdefault((player.film, player.view), copy.copy(player.film))
                     clip = player.clip()._replace(film=film)
-                    if len(clip.steps) > MOST_STEPS_OF_A_STOP:
+                    if len(clip.steps) > MAX_STEPS_OF_A_STOP:
                         clip = clip._replace(steps=clip.film.timeline(clip.by).window(clip.step))
                     clips.append(clip)
             finally:
@@ -75,5 +75,5 @@ def _parted(stop: object) -> tuple[str, dict[str, Any]]:
     line = settings.pop("say", None)
     if not isinstance(line, str) or not line.strip():
         raise ExplorerError(f'It needs some text to "say", as in {_EXAMPLE}.')
-    integer("The length of its text", len(line), most=MOST_NARRATION_LENGTH)
+    integer("The length of its text", len(line), most=MAX_NARRATION_LENGTH)
     return " ".join(line.split()), settings

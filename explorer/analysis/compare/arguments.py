@@ -12,7 +12,7 @@ from explorer.hardware.catalog import ARCHITECTURES
 from explorer.hardware.targets import Target, distinct, get_target, target_label
 from explorer.kernels.sized import PROGRAMS, Sized
 
-MOST_TARGETS = 64
+MAX_TARGETS = 64
 DEFAULT_TARGETS = ARCHITECTURES[:4]  # those of which every capacity is known
 _DEVICE_KEY = re.compile(r"kind$|profiles$|max_|support(s|ed)_|vulkan_api|VkPhysicalDevice")
 
@@ -27,9 +27,9 @@ def is_one_target(targets: object) -> bool:
 def labelled_targets(targets: Any) -> dict[str, Target]:
     if is_one_target(targets):
         targets = [targets]
-    given = list(islice(targets, MOST_TARGETS + 1))
-    if not 0 < len(given) <= MOST_TARGETS:
-        raise ExplorerError(f"targets must name 1 to {MOST_TARGETS} targets.")
+    given = list(islice(targets, MAX_TARGETS + 1))
+    if not 0 < len(given) <= MAX_TARGETS:
+        raise ExplorerError(f"targets must name 1 to {MAX_TARGETS} targets.")
     if isinstance(targets, Mapping):
         return {str(label): get_target(name) for label, name in targets.items()}
     labelled: dict[str, Target] = {}

@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
 from explorer.analysis.compare.demands import Demands
-from explorer.engine.findings import Finding, Severity
 from explorer.hardware.vulkan.target import (
     ATTRIBUTE,
     VulkanTarget,
@@ -13,13 +12,14 @@ from explorer.hardware.vulkan.target import (
     version_text,
 )
 from explorer.text import counted, listed
+from explorer.trace.findings import Finding, Severity
 
 Verdict = Literal["TVM refuses", "Vulkan forbids", "unconfirmed", "falls back", "fits"]
 WORST_FIRST: tuple[Verdict, ...] = (
     *("TVM refuses", "Vulkan forbids", "unconfirmed", "falls back", "fits"),
 )
 SHARED_MEMORY = "shared memory"
-SCALAR_BYTES, MOST_PUSHED_BYTES = 8, 128  # TVM compares with this constant, not with the device
+SCALAR_BYTES, MAX_PUSHED_BYTES = 8, 128  # TVM compares with this constant, not with the device
 
 _CLASS = "supports_storage_buffer_storage_class"
 _8_BITS = ("supports_int8", "supports_storage_buffer_8bit_access", _CLASS)
@@ -157,7 +157,7 @@ def _scalar_arguments(count: int, target: VulkanTarget) -> Check:
     nbytes = count * SCALAR_BYTES
     what = f"{counted(count, 'scalar argument')} of {SCALAR_BYTES} bytes take {nbytes:,}"
     hint = "Pass some of them in a storage buffer."
-    if nbytes <= MOST_PUSHED_BYTES:
+    if nbytes <= MAX_PUSHED_BYTES:
         return _vulkan_limit(
             "push constants", nbytes, target, "max_push_constants_size", what, hint
         )
@@ -165,7 +165,7 @@ def _scalar_arguments(count: int, target: VulkanTarget) -> Check:
     if check.verdict != "fits":
         return check
     reason = (
-        f"TVM falls back on a uniform buffer: {what}, and it pushes at most {MOST_PUSHED_BYTES} as "
+        f"TVM falls back on a uniform buffer: {what}, and it pushes at most {MAX_PUSHED_BYTES} as "
         "constants, whatever the device allows."
     )
     return check._replace(verdict="falls back", reason=reason)

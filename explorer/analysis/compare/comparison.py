@@ -68,7 +68,7 @@ class Comparison(Tabular):
         agree = {True: "; the outputs agree", False: "; the outputs differ", None: ""}
         return f"Passed: {passing} of {len(self)}{agree[self.outputs_agree]}"
 
-    def _table(self) -> Table:
+    def table(self) -> Table:
         has_devices = any(outcome.checks for outcome in self)
         buffers = [*self.buffers, *[SHARED_MEMORY] * has_devices]
         rows = [
@@ -102,7 +102,7 @@ class Comparison(Tabular):
             for name in self.instruction_names
         ]
         work = Table("Traffic and instructions", ("", *(run.label for run in runs)), rows)
-        return [self._table(), work] if rows else [self._table()]
+        return [self.table(), work] if rows else [self.table()]
 
     def __repr__(self) -> str:
         return "\n\n".join(table.text() for table in self._tables())

@@ -8,10 +8,10 @@ from explorer.analysis.compare.usage import Segment, fullest
 from explorer.engine.allocator import round_up
 from explorer.engine.dtypes import element_type, type_name
 from explorer.engine.tensor import Allocation
-from explorer.engine.trace import Trace, trace_of
 from explorer.errors import ExplorerError, choice, fold, integer
 from explorer.hardware.vulkan.target import subgroup_bits, subgroup_text
 from explorer.text import Table, Tabular, counted
+from explorer.trace.trace import Trace, trace_of
 
 NO_SHADER = "No shader is built or run: demands are only held against limits."
 _SCALAR_PARAMETERS = frozenset({"scalar", "value", "scale"})
@@ -78,7 +78,7 @@ class Demands(Tabular):
             segments.append(Segment(name, end, end := end + nbytes))
         return tuple(segments)
 
-    def _table(self) -> Table:
+    def table(self) -> Table:
         largest = max((nbytes for _, nbytes in self.buffers), default=0)
         rows = [
             ("types", ", ".join(self.types) or "none"),

@@ -10,12 +10,12 @@ import numpy as np
 from explorer.analysis.compare.usage import live
 from explorer.engine.dtypes import Array
 from explorer.engine.memory import WRITTEN, Memory
-from explorer.engine.operations import element_marks
+from explorer.engine.operations import element_validity
 from explorer.engine.pattern import Pattern
-from explorer.engine.record import Instruction
 from explorer.engine.tensor import Allocation, Tensor
-from explorer.engine.trace import Trace
 from explorer.text import counted, listed
+from explorer.trace.record import Instruction
+from explorer.trace.trace import Trace
 
 Key = tuple[str, int]  # a tensor's name, and how many earlier ones have that name
 
@@ -107,8 +107,8 @@ def _form(tensor: Allocation) -> str:
 
 def _elements(tensor: Allocation) -> tuple[Array, Array]:
     """Its values, and whether each is real. An unwritten 0 is not the same as a written one."""
-    values, marks = tensor.memory[tensor.place].span(tensor.address, tensor.end)
-    lowest = element_marks(marks[None], tensor.dtype.itemsize)[0]
+    values, validity = tensor.memory[tensor.place].span(tensor.address, tensor.end)
+    lowest = element_validity(validity[None], tensor.dtype.itemsize)[0]
     return values.view(tensor.dtype), lowest == WRITTEN
 
 
@@ -147,8 +147,8 @@ def _wrote_differently(pair: tuple[Instruction, Instruction], memories: list[Mem
             memory[dst.allocation.place].read(pattern._replace(base=dst.address + pattern.base))
             for dst, memory in zip(targets, memories, strict=True)
         )
-        real = ours.marks == WRITTEN
-        differs = (real != (theirs.marks == WRITTEN)) | (real & (ours.values != theirs.values))
+        real = ours.validity == WRITTEN
+        differs = (real != (theirs.validity == WRITTEN)) | (real & (ours.values != theirs.values))
         if (differs & pattern.selected()).any():
             return True
     return False

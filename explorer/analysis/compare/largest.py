@@ -16,13 +16,13 @@ from explorer.analysis.compare.arguments import (
 )
 from explorer.analysis.compare.demands import Demands
 from explorer.analysis.compare.outcome import Outcome, on_device, run_on, whole_run, without_demands
-from explorer.engine.findings import Finding
 from explorer.errors import ExplorerError, integer
 from explorer.hardware.arch import Arch
 from explorer.hardware.targets import Target
 from explorer.text import Table, Tabular
+from explorer.trace.findings import Finding
 
-MOST_SIZE = 2**22
+MAX_SIZE = 2**22
 
 
 class Search(NamedTuple):
@@ -72,14 +72,14 @@ class Fit(Tabular):
             return "unknown" if self.verdict == "unconfirmed" else "none"
         return f"{size:,}{' or more' * (size == self.search.sizes[-1])}"
 
-    def _table(self) -> Table:
-        return Fits([self])._table()
+    def table(self) -> Table:
+        return Fits([self]).table()
 
 
 class Fits(Tabular, list[Fit]):
     """A list of fits that prints well."""
 
-    def _table(self) -> Table:
+    def table(self) -> Table:
         rows = [
             (fit.label, fit.size_text(fit.size), fit.size_text(fit.usable_size), fit.limit or "-")
             for fit in self
@@ -107,7 +107,7 @@ def largest_fit(
     Multiples of `step` are tried, up to `most`. One target gives a `Fit`, and several give a list.
     The search takes it that once a size fails, every larger one does.
     """
-    unit, default_step, default_most = "", 1, MOST_SIZE
+    unit, default_step, default_most = "", 1, MAX_SIZE
     if isinstance(program, str):
         program, unit, _, default_most, default_step = built_in(program)
     if not callable(program):

@@ -8,9 +8,7 @@ from explorer.analysis.compare.checks import SHARED_MEMORY, Check, vulkan_checks
 from explorer.analysis.compare.demands import NO_SHADER, Demands
 from explorer.analysis.compare.difference import Agreement, Divergence
 from explorer.analysis.compare.usage import BufferUse, buffer_uses, traffic
-from explorer.engine.findings import SEVERITIES, Finding, SimulationError
-from explorer.engine.limits import MOST_OVERRUN_BYTES
-from explorer.engine.trace import Trace
+from explorer.engine.limits import MAX_OVERRUN_BYTES
 from explorer.errors import ExplorerError
 from explorer.hardware.arch import Arch
 from explorer.hardware.buffers import ON_CHIP
@@ -18,6 +16,8 @@ from explorer.hardware.lookup import get_arch
 from explorer.hardware.targets import Target, target_label
 from explorer.hardware.vulkan.target import VulkanTarget
 from explorer.text import Table, Tabular
+from explorer.trace.findings import SEVERITIES, Finding, SimulationError
+from explorer.trace.trace import Trace
 
 Program = Callable[[Arch], object]
 _PASSING = ("fits", "warning", "falls back")
@@ -82,7 +82,7 @@ class Outcome(Tabular):
         use = self.buffers[buffer]
         return f"It needs {use.needed_bytes:,} bytes of {buffer}, which has {use.capacity_bytes:,}."
 
-    def _table(self) -> Table:
+    def table(self) -> Table:
         title = f"{self.label}: {self.verdict}"
         if self.checks:
             rows = [
@@ -163,7 +163,7 @@ def whole_run(program: Program | None, outcomes: Iterable[Outcome]) -> Outcome |
             return outcome
         if program and outcome.verdict == "overflows" and isinstance(outcome.target, Arch):
             arch = outcome.target
-            room = {name: MOST_OVERRUN_BYTES for name in ON_CHIP if arch.capacity(name)}
+            room = {name: MAX_OVERRUN_BYTES for name in ON_CHIP if arch.capacity(name)}
             label = f"{arch.name} with enlarged buffers"
             if (again := run_on(program, get_arch(arch, defines="", **room), label)).finished:
                 return again

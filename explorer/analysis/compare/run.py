@@ -5,7 +5,7 @@ from typing import Any
 
 from explorer.analysis.compare.arguments import (
     DEFAULT_TARGETS,
-    MOST_TARGETS,
+    MAX_TARGETS,
     built_in,
     check_signature,
     labelled_targets,
@@ -23,11 +23,11 @@ from explorer.analysis.compare.outcome import (
     whole_run,
     without_demands,
 )
-from explorer.engine.trace import Trace, trace_of
 from explorer.errors import ExplorerError
 from explorer.hardware.targets import Target, distinct, target_label
 from explorer.hardware.vulkan.presets import PRESETS
 from explorer.hardware.vulkan.target import VulkanTarget
+from explorer.trace.trace import Trace, trace_of
 
 
 def compare(program: Any, targets: Any = None, **arguments: Any) -> Comparison:
@@ -62,8 +62,8 @@ def _subjects(program: Any) -> dict[str, Any]:
         program = {f"run {number}": each for number, each in enumerate(program, 1)}
     if not isinstance(program, Mapping):
         return {"": program}
-    if not 0 < len(program) <= MOST_TARGETS:
-        raise ExplorerError(f"compare takes 1 to {MOST_TARGETS} programs or runs.")
+    if not 0 < len(program) <= MAX_TARGETS:
+        raise ExplorerError(f"compare takes 1 to {MAX_TARGETS} programs or runs.")
     return {str(name): subject for name, subject in program.items()}
 
 

@@ -4,10 +4,10 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from typing import NamedTuple
 
-from explorer.engine.replay import Lifetime
 from explorer.engine.tensor import Allocation
-from explorer.engine.trace import Trace
 from explorer.hardware.buffers import ON_CHIP, REGISTER
+from explorer.trace.replay import Lifetime
+from explorer.trace.trace import Trace
 
 
 class Segment(NamedTuple):

@@ -5,7 +5,7 @@ import numpy as np
 from explorer.exercises.rules import casts_no_nan
 from explorer.exercises.task import Budget, Case, Exercise, Inputs
 
-LEAST_SCALE = 1e-6
+MIN_SCALE = 1e-6
 
 
 def dequantized(inputs: Inputs, rows: int) -> Case:
@@ -24,7 +24,7 @@ def quantized(inputs: Inputs, rows: int) -> Case:
     exact[np.arange(rows), rng.integers(0, 64, rows)] = rng.choice([-127, 127], rows)
     exact[(2 + 3 * inputs.seed) % rows] = 0
     x = (exact * step).astype(np.float32)
-    scale = np.maximum(np.abs(x).max(axis=1) / 127, LEAST_SCALE)
+    scale = np.maximum(np.abs(x).max(axis=1) / 127, MIN_SCALE)
     q = np.rint(x / scale[:, None]).astype(np.int8)
     return Case({"x": x}, {"q": q, "scale": scale}, {"rows": rows})
 
@@ -48,7 +48,7 @@ EXERCISES = [
         name="quantize-rows",
         lesson=6,
         level="hard",
-        task=f"Give each row of `x` the scale `max(max|x| / 127, {LEAST_SCALE:g})`, and round "
+        task=f"Give each row of `x` the scale `max(max|x| / 127, {MIN_SCALE:g})`, and round "
         "`x / scale` to the nearest `int8`. One row is all zeros, and no NaN may reach a cast.",
         make=quantized,
         sizes=[(8,), (16,)],

@@ -3,7 +3,7 @@
 from explorer.hardware.vulkan.target import (
     FLAGS,
     LIMITS,
-    MOST_VALUE,
+    MAX_VALUE,
     Values,
     VulkanTarget,
     packed_version,
@@ -51,7 +51,7 @@ PRESETS = (
         note="From vulkaninfo on Mesa 22.3.6, whose driver runs on the CPU.",
     ),
     _device(
-        *("Apple M1", (1, 1, 176), None, (4096, MOST_VALUE, MOST_VALUE, 32768, 31)),
+        *("Apple M1", (1, 1, 176), None, (4096, MAX_VALUE, MAX_VALUE, 32768, 31)),
         flags=_BELOW_64_BITS | {"supports_float64": False, "supports_int64": False},
         note="From gpuinfo.org: driver 0.2.1911 on macOS 11.2. It reports conformance 0.0.0, so "
         "with from_device TVM would lower its API version to 0.0.0.",
@@ -62,12 +62,12 @@ PRESETS = (
         note="From gpuinfo.org: driver 0.404.2125 on Windows.",
     ),
     _device(
-        *("RTX 4070", (1, 3, 277), 511, (256, 65536, MOST_VALUE, 49152, 2**20)),
+        *("RTX 4070", (1, 3, 277), 511, (256, 65536, MAX_VALUE, 49152, 2**20)),
         flags=_ALL,
         note="From gpuinfo.org: driver 551.61 on Windows.",
     ),
     _device(
-        *("RX 7800 XT", (1, 3, 270), 255, (128, MOST_VALUE, MOST_VALUE, 32768, MOST_VALUE)),
+        *("RX 7800 XT", (1, 3, 270), 255, (128, MAX_VALUE, MAX_VALUE, 32768, MAX_VALUE)),
         flags=_ALL,
         note="From gpuinfo.org: driver 2.0.294 on Windows.",
     ),

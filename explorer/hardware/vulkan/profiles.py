@@ -8,7 +8,7 @@ from typing import Any
 from explorer.errors import ExplorerError, choice, fold
 from explorer.hardware.vulkan.presets import PARENT_PROFILES
 from explorer.hardware.vulkan.properties import Properties
-from explorer.hardware.vulkan.target import MOST_DEVICES, Values, VulkanTarget, field_value
+from explorer.hardware.vulkan.target import MAX_DEVICES, Values, VulkanTarget, field_value
 
 Json = Mapping[str, Any]
 
@@ -32,9 +32,9 @@ class ProfileFile:
         self._blocks = {name: _block(name, block) for name, block in blocks.items()}
         self._block_values = {name: block.values() for name, block in self._blocks.items()}
         self._targets: dict[str, VulkanTarget | None] = {}  # None while it is being worked out
-        if not 0 < len(self._profiles) <= MOST_DEVICES:
+        if not 0 < len(self._profiles) <= MAX_DEVICES:
             raise ExplorerError(
-                f"The file has {len(self._profiles):,} profiles, and 1 to {MOST_DEVICES} are read."
+                f"The file has {len(self._profiles):,} profiles, and 1 to {MAX_DEVICES} are read."
             )
 
     def targets(self) -> list[VulkanTarget]:

@@ -16,8 +16,8 @@ from explorer.hardware.vulkan.profiles import ProfileFile, from_devsim
 from explorer.hardware.vulkan.target import FIELDS, VulkanTarget, at_most
 from explorer.hardware.vulkan.tvm import field_values, from_tvm_dict, from_tvm_string
 
-MOST_FILE_BYTES = 32 * 2**20
-MOST_TYPED_CHARACTERS = 20_000
+MAX_FILE_BYTES = 32 * 2**20
+MAX_TYPED_CHARACTERS = 20_000
 
 Source = VulkanTarget | str | bytes | os.PathLike[str] | Mapping[str, Any]
 
@@ -66,7 +66,7 @@ def vulkan_devices(source: Source | None = None) -> list[VulkanTarget]:
     if start := _JSON_START.search(text):
         documents = _documents(text, start.end())
         return at_most(target for each in documents for target in _from_document(each))
-    if (start := _TVM_START.search(text)) and len(text) <= MOST_TYPED_CHARACTERS:
+    if (start := _TVM_START.search(text)) and len(text) <= MAX_TYPED_CHARACTERS:
         return [from_tvm_string(_unquoted(text[start.start() :].strip()))]
     problem = "describes no Vulkan device" if text.strip() else "is empty"
     raise ExplorerError(f"The text or file {problem}. {_WHAT_IS_READ}")
@@ -105,7 +105,7 @@ def _text(source: object) -> str:
         elif is_file_name(source) and not re.search(r"[./\\]", source):
             problem = unknown("Vulkan device", source[:200], (preset.name for preset in PRESETS))
             raise ExplorerError(f"{problem} No file has that name either.")
-    return text_of(source, "device file", MOST_FILE_BYTES)
+    return text_of(source, "device file", MAX_FILE_BYTES)
 
 
 def _documents(text: str, position: int) -> Iterator[Any]:
@@ -138,7 +138,7 @@ def _once(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
 def _python_dict(text: str, error: json.JSONDecodeError) -> Any:
     """A TVM target is often copied from Python, with its own quotes and its True."""
     try:
-        return ast.literal_eval(text[:MOST_TYPED_CHARACTERS].strip())
+        return ast.literal_eval(text[:MAX_TYPED_CHARACTERS].strip())
     except (SyntaxError, ValueError, TypeError, MemoryError, RecursionError):
         ends_early = not text.rstrip().endswith(("}", "]")) or error.pos >= len(error.doc.rstrip())
         raise ExplorerError(

@@ -12,8 +12,8 @@ import numpy as np
 from explorer.errors import ExplorerError, choice, fold, integer
 from explorer.text import Table, Tabular
 
-MOST_VALUE = 2**32 - 1  # every number in SPIRVSupport is a uint32_t
-MOST_DEVICES = 200  # in one file
+MAX_VALUE = 2**32 - 1  # every number in SPIRVSupport is a uint32_t
+MAX_DEVICES = 200  # in one file
 STORAGE_CLASS = "VK_KHR_storage_buffer_storage_class"
 SUBGROUP_BITS = {
     name: 1 << bit
@@ -87,7 +87,7 @@ class VulkanTarget(Tabular):
         """The dict that `tvm.target.Target` takes."""
         return {"kind": "vulkan"} | {ATTRIBUTE[name]: getattr(self, name) for name in FIELDS}
 
-    def _table(self) -> Table:
+    def table(self) -> Table:
         rows = [
             (
                 name,
@@ -119,9 +119,9 @@ _NUMBER = re.compile(r"0x[0-9a-f]{1,16}|\d{1,20}", re.IGNORECASE)
 
 def at_most(devices: Iterable[VulkanTarget]) -> list[VulkanTarget]:
     """The devices of a file, which is refused as soon as it proves to have too many."""
-    found = list(islice(devices, MOST_DEVICES + 1))
-    if len(found) > MOST_DEVICES:
-        raise ExplorerError(f"The file has more than the limit of {MOST_DEVICES} devices.")
+    found = list(islice(devices, MAX_DEVICES + 1))
+    if len(found) > MAX_DEVICES:
+        raise ExplorerError(f"The file has more than the limit of {MAX_DEVICES} devices.")
     return found
 
 
@@ -149,7 +149,7 @@ def field_value(name: str, given: object, spelled: str) -> int:
     if isinstance(given, bool | np.bool_) or not isinstance(given, numbers.Real) or given % 1 != 0:
         raise ExplorerError(f"{spelled} must be a whole number, not {_brief(given)}.")
     least = packed_version(1, 0) if name == "vulkan_api_version" and given else 0
-    return integer(spelled, int(float(given)), least, MOST_VALUE)
+    return integer(spelled, int(float(given)), least, MAX_VALUE)
 
 
 def subgroup_name(name: object) -> str:

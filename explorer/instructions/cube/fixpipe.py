@@ -11,21 +11,21 @@ from explorer.engine.dtypes import Array, type_name
 from explorer.engine.layout import Layout, packed, row_major
 from explorer.engine.memory import WRITTEN, Data
 from explorer.engine.moves import Move, Operand, Operation
-from explorer.engine.operations import element_marks
+from explorer.engine.operations import element_validity
 from explorer.engine.pattern import Offsets, Pattern
-from explorer.engine.record import struct_signature
 from explorer.engine.tensor import Tensor
 from explorer.errors import ExplorerError, choice, integer, integers
 from explorer.hardware.arch import Arch
-from explorer.hardware.cube import FRACTAL_ROWS, MOST_MMAD_SIZE
+from explorer.hardware.cube import FRACTAL_ROWS, MAX_MMAD_SIZE
 from explorer.instructions.call import Call
 from explorer.instructions.checks import check_cube_operands, check_work, check_written_once
 from explorer.instructions.copy import check_path
 from explorer.instructions.cube.word import Fields, stages, unpack
 from explorer.text import listed
+from explorer.trace.record import struct_signature
 
 RANGES = {
-    "nSize": (0, MOST_MMAD_SIZE),
+    "nSize": (0, MAX_MMAD_SIZE),
     "mSize": (0, 65535),
     "srcStride": (0, 65535),
     "dstStride": (1, 2**32 - 1),
@@ -55,7 +55,7 @@ MODES = {
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class Drain(Operation):
+class FixpipeOperation(Operation):
     """Its sources are the accumulators and, in a per-channel mode, a word for each column."""
 
     word: int | None
@@ -63,12 +63,12 @@ class Drain(Operation):
 
     def apply(self, move: Move, sources: Sequence[Data]) -> Data:
         strips, columns = _strips(move), move.dst.pattern.width // move.dst.tensor.dtype.itemsize
-        values, marks = sources[0]
+        values, validity = sources[0]
         sums = strips.matrix(np.ascontiguousarray(values[0]).view(move.sources[0].tensor.dtype))
-        lowest, words = strips.matrix(element_marks(marks, 4)[0])[:, :columns], None
+        lowest, words = strips.matrix(element_validity(validity, 4)[0])[:, :columns], None
         if len(sources) > 1:
             words = np.ascontiguousarray(sources[1].values[0]).view(np.uint64)
-            lowest = np.minimum(lowest, element_marks(sources[1].marks, 8))
+            lowest = np.minimum(lowest, element_validity(sources[1].validity, 8))
         with np.errstate(all="ignore"):
             *_, (_, result) = stages(
                 sums[:, :columns], self.fields(words), self.relu, move.dst.tensor.dtype
@@ -120,7 +120,7 @@ def fixpipe(
         dst, *sources = _operands(call)
         if check_cube_operands(call, dst, sources, src=STRIP_ROW_BYTES):
             scaled = ", scaled by {1}," if "words" in tensors else ", scaled," * (word is not None)
-            drain = Drain(f"{{0}}{scaled} goes to {{place}}", word=word, relu=relu)
+            drain = FixpipeOperation(f"{{0}}{scaled} goes to {{place}}", word=word, relu=relu)
             moves = [Move(drain, dst, tuple(sources))]
             check_work(call, moves)
             check_written_once(call, dst, "dstStride counts elements, and is at least nSize.")
@@ -196,13 +196,13 @@ def _operands(call: Call) -> list[Operand]:
     return operands
 
 
-def _check_words(call: Call, drain: Drain) -> None:
+def _check_words(call: Call, drain: FixpipeOperation) -> None:
     """Only words that hold real values are judged: the others show up in the result."""
     arch, dst, words = call.arch, call.params["dst"], None
     if (tensor := call.params.get("words")) is not None:
         store = tensor.allocation.memory[tensor.allocation.place]
-        values, marks = store.span(tensor.address, tensor.address + 8 * call.params["nSize"])
-        words = values.view(np.uint64)[element_marks(marks[None], 8)[0] == WRITTEN]
+        values, validity = store.span(tensor.address, tensor.address + 8 * call.params["nSize"])
+        words = values.view(np.uint64)[element_validity(validity[None], 8)[0] == WRITTEN]
     if (fields := drain.fields(words)) is None:
         return
     if (bad := ~np.isfinite(fields.scale) | (fields.scale == 0)).any():

@@ -8,7 +8,6 @@ import numpy as np
 from explorer.engine.dtypes import type_name
 from explorer.engine.moves import Move, Operand, Operation, Rearrange
 from explorer.engine.pattern import Pattern
-from explorer.engine.record import struct_signature
 from explorer.engine.tensor import Tensor
 from explorer.errors import integers
 from explorer.hardware.arch import Arch
@@ -17,6 +16,7 @@ from explorer.hardware.cube import FRACTAL_BYTES, MX_SCALE_TYPE
 from explorer.instructions.call import Call
 from explorer.instructions.checks import check_cube_operands, check_written_once
 from explorer.instructions.copy import COPY, check_path
+from explorer.trace.record import struct_signature
 
 # The width in bits of each field, in AscendC's order.
 ALONG_ONE_AXIS = {"startIndex": 16, "repeatTimes": 8, "srcStride": 16, "sid": 8, "dstGap": 16}

@@ -14,9 +14,8 @@ from explorer.engine.dtypes import DTYPES, Array, DType, type_name
 from explorer.engine.layout import Layout, packed, row_major
 from explorer.engine.memory import Data
 from explorer.engine.moves import Move, Operand, Operation
-from explorer.engine.operations import element_marks
+from explorer.engine.operations import element_validity
 from explorer.engine.pattern import Offsets, Pattern
-from explorer.engine.record import struct_signature
 from explorer.engine.tensor import Tensor
 from explorer.errors import ExplorerError, integers
 from explorer.hardware import cube
@@ -27,9 +26,10 @@ from explorer.instructions.call import Call
 from explorer.instructions.checks import check_alignment, check_cube_operands
 from explorer.instructions.copy import check_path
 from explorer.text import listed
+from explorer.trace.record import struct_signature
 
-SIZES = dict.fromkeys(("m", "n", "k"), (0, cube.MOST_MMAD_SIZE))
-FEWEST_FRACTALS_WITHOUT_BARRIER = 10
+SIZES = dict.fromkeys(("m", "n", "k"), (0, cube.MAX_MMAD_SIZE))
+MIN_FRACTALS_WITHOUT_BARRIER = 10
 MX_OPERAND_ALIGNMENT_BYTES = 1024
 _HOMES = {"dst": "L0C", "fm": "L0A", "filter": "L0B", "bias": "Bias"}
 _HOMES |= {"fmScale": "ScaleLeft", "filterScale": "ScaleRight"}
@@ -43,18 +43,20 @@ class MatrixProduct(Operation):
     k: int
 
     def apply(self, move: Move, sources: Sequence[Data]) -> Data:
-        values, marks = {}, {}
+        values, validity = {}, {}
         for operand, data in zip(move.sources, sources, strict=True):
             layout, dtype = _layout_of_row(operand), operand.tensor.dtype
             values[operand.role] = layout.matrix(np.ascontiguousarray(data.values[0]).view(dtype))
-            marks[operand.role] = layout.matrix(element_marks(data.marks, dtype.itemsize)[0])
+            validity[operand.role] = layout.matrix(
+                element_validity(data.validity, dtype.itemsize)[0]
+            )
         with np.errstate(all="ignore"):
             result = self._product(values, move.dst.tensor.dtype)
         lowest = np.minimum(
-            marks.pop("fm")[:, : self.k].min(axis=1, keepdims=True),
-            marks.pop("filter")[: self.k].min(axis=0),
+            validity.pop("fm")[:, : self.k].min(axis=1, keepdims=True),
+            validity.pop("filter")[: self.k].min(axis=0),
         )
-        for role, each in marks.items():
+        for role, each in validity.items():
             along_k = {"fmScale": 1, "filterScale": 0}.get(role, ())
             lowest = np.minimum(lowest, each.min(axis=along_k, keepdims=True))
         return Data(_in_strips(result).view(np.uint8), _in_strips(lowest).repeat(4, axis=1))
@@ -110,8 +112,7 @@ def mmad(arch: Arch, tensors: dict[str, Tensor], params: Sequence[int], init: bo
         tuple(role for role in tensors if not role.endswith("Scale")),
         (*SIZES, "cmatrixInitVal"),
         repeat_word="",
-        needs_no_barrier=(m // FRACTAL_ROWS) * (n // FRACTAL_ROWS)
-        >= FEWEST_FRACTALS_WITHOUT_BARRIER,
+        needs_no_barrier=(m // FRACTAL_ROWS) * (n // FRACTAL_ROWS) >= MIN_FRACTALS_WITHOUT_BARRIER,
     )
     call = Call(arch, signature, "M", **tensors, **sizes, cmatrixInitVal=init)
     if not (_is_supported(call, tensors) and _types_suit(call, tensors) and call.in_range(SIZES)):

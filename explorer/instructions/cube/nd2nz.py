@@ -14,7 +14,6 @@ from explorer.engine.layout import Layout, row_major
 from explorer.engine.memory import WRITTEN, Data
 from explorer.engine.moves import Move, Operand, Operation
 from explorer.engine.pattern import Offsets, Pattern
-from explorer.engine.record import struct_signature
 from explorer.engine.tensor import Tensor
 from explorer.errors import integers
 from explorer.hardware.arch import Arch
@@ -23,6 +22,7 @@ from explorer.hardware.cube import FRACTAL_ROWS
 from explorer.instructions.call import Call
 from explorer.instructions.checks import check_operands, check_work, check_written_once
 from explorer.instructions.copy import check_path
+from explorer.trace.record import struct_signature
 
 RANGES = {
     "ndNum": (0, 4095),
@@ -42,10 +42,10 @@ class FilledWithZeros(Operation):
     """Copies a row that may be shorter than dst's."""
 
     def apply(self, move: Move, sources: Sequence[Data]) -> Data:
-        values, marks = sources[0]
+        values, validity = sources[0]
         if missing := move.dst.pattern.row_bytes - values.shape[1]:
             tail = ((0, 0), (0, missing))
-            return Data(np.pad(values, tail), np.pad(marks, tail, constant_values=WRITTEN))
+            return Data(np.pad(values, tail), np.pad(validity, tail, constant_values=WRITTEN))
         return sources[0]
 
     def feeds(self, move: Move, source: int, positions: Offsets) -> Offsets:

@@ -18,7 +18,7 @@ from explorer.errors import ExplorerError, integer
 
 SCALE_BITS = 0xFFFF_E000
 SHIFT_AT, SHIFT_ON_AT, OFFSET_AT, SIGNED_AT = 32, 36, 37, 46
-LEAST_OFFSET, MOST_OFFSET = -256, 255  # 9 bits, which is also the range before the offset
+MIN_OFFSET, MAX_OFFSET = -256, 255  # 9 bits, which is also the range before the offset
 
 
 class Fields(NamedTuple):
@@ -34,8 +34,8 @@ def fixpipe_word(
     """The uint64 word for a scale, or an array of them for an array of scales or offsets."""
     scales = as_elements("scale", scale, DTYPES["float32"])
     offsets, shift = as_elements("offset", offset, DTYPES["int64"]), integer("shift", shift, 0, 16)
-    if ((offsets < LEAST_OFFSET) | (offsets > MOST_OFFSET)).any():
-        raise ExplorerError(f"offset has 9 bits, so it must be {LEAST_OFFSET} to {MOST_OFFSET}.")
+    if ((offsets < MIN_OFFSET) | (offsets > MAX_OFFSET)).any():
+        raise ExplorerError(f"offset has 9 bits, so it must be {MIN_OFFSET} to {MAX_OFFSET}.")
     if scales.ndim and offsets.ndim and scales.shape != offsets.shape:
         raise ExplorerError(f"scale has shape {scales.shape}, but offset has {offsets.shape}.")
     word = scales.view(np.uint32).astype(np.int64) & SCALE_BITS
@@ -51,7 +51,7 @@ def unpack(words: Array) -> Fields:
     return Fields(
         scale=(bits & SCALE_BITS).astype(np.uint32).view(np.float32),
         shift=((bits >> SHIFT_AT & 0xF) + 1) * (bits >> SHIFT_ON_AT & 1),
-        offset=np.where(offset > MOST_OFFSET, offset - 512, offset),
+        offset=np.where(offset > MAX_OFFSET, offset - 512, offset),
         signed=(bits >> SIGNED_AT & 1).astype(bool),
     )
 
@@ -69,7 +69,7 @@ def stages(
     if word:
         yield "scale", (value := value.astype(np.float32) * word.scale)
     if word and dtype.itemsize == 1:
-        yield "round", (value := np.rint(np.nan_to_num(value).clip(LEAST_OFFSET, MOST_OFFSET)))
+        yield "round", (value := np.rint(np.nan_to_num(value).clip(MIN_OFFSET, MAX_OFFSET)))
         yield "offset", (value := value.astype(np.int16) + word.offset.astype(np.int16))
         least = np.where(word.signed, -128, 0).astype(np.int16)
         value = value.clip(least, least + 255)

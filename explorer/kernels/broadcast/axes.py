@@ -11,7 +11,7 @@ import numpy as np
 
 from explorer.errors import ExplorerError, integer
 
-MOST_AXES = 8
+MAX_AXES = 8
 AB, BA = 11, 20  # ATVC's patternID for a column that is widened, and for a row that is stacked
 
 Shape = tuple[int, ...]
@@ -26,8 +26,8 @@ def as_shape(argument: str, shape: Any) -> Shape:
             raise ExplorerError(f"{argument} must be sizes such as '100, 1', not {shape[:80]!r}.")
         shape = [int(part) for part in parts]
     sizes = shape if isinstance(shape, tuple | list | np.ndarray) else (shape,)
-    if len(sizes) > MOST_AXES:
-        raise ExplorerError(f"{argument} has {len(sizes)} axes, and the limit is {MOST_AXES}.")
+    if len(sizes) > MAX_AXES:
+        raise ExplorerError(f"{argument} has {len(sizes)} axes, and the limit is {MAX_AXES}.")
     return tuple(integer(f"each size in {argument}", size, least=0) for size in sizes)
 
 

@@ -4,8 +4,7 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from explorer.engine.findings import Finding
-from explorer.engine.limits import MOST_INSTRUCTIONS, MOST_OVERRUN_BYTES
+from explorer.engine.limits import MAX_INSTRUCTIONS, MAX_OVERRUN_BYTES
 from explorer.engine.tensor import Tensor
 from explorer.errors import ExplorerError
 from explorer.hardware.buffers import BLOCK_BYTES
@@ -14,6 +13,7 @@ from explorer.kernels.broadcast.kernel import CoreKernel, Visit, slot_counts
 from explorer.kernels.broadcast.tiling import Tiling
 from explorer.machine import Machine
 from explorer.text import counted
+from explorer.trace.findings import Finding
 
 Progress = Callable[[float], None]
 
@@ -32,7 +32,7 @@ def count_instructions(tiling: Tiling, cores: int, element_bytes: int, fused: bo
     return total
 
 
-def check_size(instructions: int, most: int = MOST_INSTRUCTIONS) -> None:
+def check_size(instructions: int, most: int = MAX_INSTRUCTIONS) -> None:
     if instructions > most:
         raise ExplorerError(
             f"This broadcast takes {instructions:,} instructions, and the limit is {most:,}. "
@@ -75,7 +75,7 @@ def _unrunnable(m: Machine, t: Tiling, element_bytes: int, fused: bool) -> list[
     inputs, tiles = slot_counts(fused)
     pool_bytes = t.A2 * (inputs * t.A12 + tiles * t.B2) * element_bytes
     capacity = m.arch.capacity("UB") or 0
-    if pool_bytes > capacity + MOST_OVERRUN_BYTES:
+    if pool_bytes > capacity + MAX_OVERRUN_BYTES:
         message = f"The slots take {pool_bytes:,} bytes of a UB of {capacity:,}. Nothing is run."
         return [Finding("capacity", "error", message, "Lower A2, A12 or B2.")]
     return []

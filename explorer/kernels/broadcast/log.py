@@ -9,7 +9,7 @@ from explorer.files import text_of
 from explorer.kernels.broadcast.tiling import FIELDS, Tiling, from_atvc
 from explorer.text import listed
 
-MOST_LOG_BYTES = 256 * 2**20
+MAX_LOG_BYTES = 256 * 2**20
 
 _PRINTED = [name for name in FIELDS if not name.lower().endswith("shape")]
 _PRINTED += [f"{name}[{axis}]" for name in ("shape", "dstShape") for axis in (0, 1)]
@@ -41,7 +41,7 @@ def read_tiling_log(source: str | bytes | os.PathLike[str]) -> Tiling:
 
 
 def log_text(source: object) -> str:
-    return text_of(source, "log", MOST_LOG_BYTES)
+    return text_of(source, "log", MAX_LOG_BYTES)
 
 
 def _note(found: dict[str, tuple[int, int]], name: str, text: str, line: int) -> None:

@@ -12,9 +12,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from explorer.engine.dtypes import DTYPES, Array, DType, as_elements, element_type
-from explorer.engine.limits import MOST_CORES, MOST_INSTRUCTIONS
+from explorer.engine.limits import MAX_CORES, MAX_INSTRUCTIONS
 from explorer.engine.tensor import Tensor
-from explorer.engine.trace import Trace
 from explorer.errors import ExplorerError, fold, integer, unknown
 from explorer.hardware.lookup import ArchName, get_arch
 from explorer.kernels.broadcast.axes import Shape, as_shape, common_shape
@@ -26,8 +25,9 @@ from explorer.kernels.broadcast.tiling import FACTORS, Tiling, from_atvc
 from explorer.kernels.progress import Meter
 from explorer.machine import Machine
 from explorer.text import Table, Tabular, counted, size_text
+from explorer.trace.trace import Trace
 
-MOST_OUTPUT_BYTES = 2**29
+MAX_OUTPUT_BYTES = 2**29
 
 
 class Options(TypedDict, total=False):
@@ -66,7 +66,7 @@ class BroadcastRun(Tabular):
         """Why ATVC itself would not run this. It is empty if ATVC would."""
         return self.tiling.beyond_atvc
 
-    def _table(self) -> Table:
+    def table(self) -> Table:
         trace, t, findings = self.trace, self.tiling, self.trace.findings
         row = (
             *(f"{t.A2:,} × {t.B2:,}", str(t.coreNum), f"{trace.peak('UB'):,}"),
@@ -131,14 +131,14 @@ def _run(
         raise unknown("option", name, Options.__annotations__)
     dtype, ub_bytes = element_type(x.dtype.name), options.get("ub_bytes")
     tiling = _tiling(op, x.shape, shape, dtype, arch, options)
-    if prod(shape) * dtype.itemsize > MOST_OUTPUT_BYTES:
+    if prod(shape) * dtype.itemsize > MAX_OUTPUT_BYTES:
         raise ExplorerError(
             f"The output would take {prod(shape) * dtype.itemsize:,} bytes, and the limit is "
-            f"{size_text(MOST_OUTPUT_BYTES)}. broadcast_tiling alone answers for any size."
+            f"{size_text(MAX_OUTPUT_BYTES)}. broadcast_tiling alone answers for any size."
         )
     launch_cores = options.get("launch_cores")
     cores = tiling.coreNum if launch_cores is None else integer("launch_cores", launch_cores, 1)
-    cores = integer("the number of cores launched", cores, 0, MOST_CORES)
+    cores = integer("the number of cores launched", cores, 0, MAX_CORES)
     instructions = count_instructions(tiling, cores, dtype.itemsize, y is not None)
 
     first_pass = None
@@ -153,7 +153,7 @@ def _run(
         tiling = replace(tiling, beyond_atvc=(*tiling.beyond_atvc, reason))
         first_pass = replace(first_pass, beyond_atvc=(reason,))
     check_size(
-        instructions, min(options.get("most_instructions", MOST_INSTRUCTIONS), MOST_INSTRUCTIONS)
+        instructions, min(options.get("most_instructions", MAX_INSTRUCTIONS), MAX_INSTRUCTIONS)
     )
 
     chip = get_arch(arch) if ub_bytes is None else get_arch(arch, UB=ub_bytes)

@@ -4,7 +4,7 @@ from typing import Any
 
 from explorer.engine.allocator import ceil_div
 from explorer.engine.dtypes import element_type
-from explorer.engine.limits import MOST_CORES
+from explorer.engine.limits import MAX_CORES
 from explorer.errors import ExplorerError, choice, integer
 from explorer.hardware.arch import Arch
 from explorer.hardware.buffers import BLOCK_BYTES, KIB
@@ -15,7 +15,7 @@ from explorer.kernels.broadcast.tiling import FACTORS, Tiling
 TENSORS = {"broadcast_to": 2, "add_with_broadcast": 4}
 DEFAULT_BUFFERS = {"broadcast_to": 2, "add_with_broadcast": 1}
 BASIC_BLOCK_STEPS_BYTES = (64 * KIB, 48 * KIB, 32 * KIB)
-MOST_BRCB_ROWS = 255 * 8
+MAX_BRCB_ROWS = 255 * 8
 
 
 def down(size: int, unit: int) -> int:
@@ -57,7 +57,7 @@ def broadcast_tiling(
     pinned = {
         choice("factor", n, FACTORS): integer(n, value, least=1) for n, value in factors.items()
     }
-    budget = integer("cores", (chip.cores or 1) if cores is None else cores, 1, MOST_CORES)
+    budget = integer("cores", (chip.cores or 1) if cores is None else cores, 1, MAX_CORES)
     buffers = integer("n_buffers", DEFAULT_BUFFERS[op] if n_buffers is None else n_buffers, least=1)
     ub_bytes = _tiler_ub_bytes(chip) if ub_bytes is None else integer("ub_bytes", ub_bytes, least=1)
 
@@ -139,8 +139,8 @@ def _tile(sheet: Worksheet, axes: Axes, tile_elements: int, per_block: int) -> N
     working = f"min(down({rows:,}), down(c ÷ {width:,}) = {tallest:,})"
     if not height:
         height, working = (row_unit, short) if axes.pattern == AB else (rows, "the whole axis")
-    if sheet.beyond and axes.pattern == AB and height > MOST_BRCB_ROWS:
-        height, working = down(MOST_BRCB_ROWS, row_unit), "as many rows as one Brcb can fill"
+    if sheet.beyond and axes.pattern == AB and height > MAX_BRCB_ROWS:
+        height, working = down(MAX_BRCB_ROWS, row_unit), "as many rows as one Brcb can fill"
     sheet.put(row_name, height, working)
 
 

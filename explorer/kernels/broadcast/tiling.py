@@ -80,7 +80,7 @@ class Tiling(Tabular):
             range(b, min(b + self.B1 * self.B2, self.axes.b)),
         )
 
-    def _table(self) -> Table:
+    def table(self) -> Table:
         atvc, working = self.to_atvc(), dict(self.working)
         rows = [
             (n, f"{atvc[n]:,}", MEANING[n], working.get(n, ""))

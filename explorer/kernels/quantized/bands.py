@@ -10,10 +10,10 @@ from explorer.hardware.arch import Arch
 from explorer.hardware.buffers import BLOCK_BYTES
 from explorer.kernels.quantized.macros import fill_from_first, invert
 from explorer.kernels.quantized.program import Program
-from explorer.kernels.rows import LANES, MOST_COLUMNS, MOST_TILE_ROWS, PER_BLOCK, chunks
+from explorer.kernels.rows import LANES, MAX_COLUMNS, MAX_TILE_ROWS, PER_BLOCK, chunks
 
 PITCH_MULTIPLE = 32  # so that every row starts on a block, even in an 8-bit type
-MOST_SINGLE_ROW = 2**16
+MAX_SINGLE_ROW = 2**16
 # Beside the band itself: values for each column, values and their blocks for each row, and staging.
 COLUMN_BYTES, ROW_BYTES, FIXED_BYTES = 4 * 4, 2 * (4 + BLOCK_BYTES), 768
 
@@ -49,8 +49,8 @@ def fit_band(
         beside = 0 if flat else pitch * COLUMN_BYTES + round_up(rows, 8) * ROW_BYTES
         return rows * pitch * element_bytes + beside + FIXED_BYTES
 
-    rows = min(rows, MOST_TILE_ROWS)
-    columns = min(columns, MOST_SINGLE_ROW if flat else MOST_COLUMNS)
+    rows = min(rows, MAX_TILE_ROWS)
+    columns = min(columns, MAX_SINGLE_ROW if flat else MAX_COLUMNS)
     while nbytes() > (arch.usable("UB") or 0) and (rows > 1 or columns > PITCH_MULTIPLE):
         # One instruction takes 64 columns of every row, so a narrow band needs the fewest.
         if columns > LANES or rows == 1:

@@ -21,7 +21,7 @@ from explorer.kernels.quantized.program import Program
 from explorer.kernels.quantized.tiling import Sizes
 from explorer.machine import Machine
 
-MOST_REPEATS = 255
+MAX_REPEATS = 255
 
 
 def padded(values: Array, fill: int = 0) -> Array:
@@ -55,8 +55,8 @@ def load_fractals(m: Machine, dst: Tensor, l1: Tensor, part: Band) -> None:
     elif m.arch.cube.loads_in_two_axes:
         m.load_data(dst, l1, (0, 0, down, across, down, down, False, 0))
     else:
-        for first in range(0, down * across, MOST_REPEATS):
-            repeats = min(MOST_REPEATS, down * across - first)
+        for first in range(0, down * across, MAX_REPEATS):
+            repeats = min(MAX_REPEATS, down * across - first)
             m.load_data(dst[first * each], l1, (first, repeats, 1, 0, 0, False, 0))
 
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from explorer.engine.dtypes import Array
 from explorer.engine.tensor import Tensor
-from explorer.instructions.cube.word import LEAST_OFFSET, MOST_OFFSET, fixpipe_word
+from explorer.instructions.cube.word import MAX_OFFSET, MIN_OFFSET, fixpipe_word
 from explorer.kernels.quantized.attributes import Refusal
 from explorer.kernels.quantized.cube import Cube, padded
 from explorer.kernels.quantized.problem import Problem, is_per_column
@@ -63,10 +63,8 @@ def _check_expressible(problem: Problem) -> None:
         _refuse(
             f"Fixpipe adds its offset only to 8-bit results, so {dtype.name} takes no zero point."
         )
-    if offsets.min() < LEAST_OFFSET or offsets.max() > MOST_OFFSET:
-        _refuse(
-            f"Fixpipe's offset has 9 bits: a dst zero point is {LEAST_OFFSET} to {MOST_OFFSET}."
-        )
+    if offsets.min() < MIN_OFFSET or offsets.max() > MAX_OFFSET:
+        _refuse(f"Fixpipe's offset has 9 bits: a dst zero point is {MIN_OFFSET} to {MAX_OFFSET}.")
 
 
 def _factor(problem: Problem, arg: str) -> Array:

@@ -9,9 +9,9 @@ from math import prod
 import numpy as np
 
 from explorer.engine.dtypes import Array
-from explorer.engine.findings import Finding
 from explorer.kernels.quantized.attributes import Attribute, Scale
 from explorer.text import counted, listed
+from explorer.trace.findings import Finding
 
 STAGING_LANES = 16
 

@@ -8,7 +8,6 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from explorer.engine.dtypes import DTYPES, Array, as_elements, element_type
-from explorer.engine.findings import Finding
 from explorer.errors import ExplorerError, choice, integer
 from explorer.hardware.cube import (
     FRACTAL_ROWS,
@@ -24,6 +23,7 @@ from explorer.kernels.quantized.problem import bias_row, check_shapes
 from explorer.kernels.quantized.program import Program, QuantizedRun, described
 from explorer.kernels.quantized.tiling import Extras, Sizes, choose_tile
 from explorer.text import listed
+from explorer.trace.findings import Finding
 
 EXPONENT_BIAS, NAN_EXPONENT = 127, 255
 

@@ -6,13 +6,13 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from explorer.engine.dtypes import DTYPES, Array, DType, as_elements, element_type
-from explorer.engine.findings import Finding
 from explorer.errors import ExplorerError, switch
 from explorer.kernels.quantized import casts, masks
 from explorer.kernels.quantized.attributes import Refusal, Scale, ZeroPoint, declared
 from explorer.kernels.quantized.program import check_size
 from explorer.kernels.quantized.tiling import Sizes
 from explorer.text import listed
+from explorer.trace.findings import Finding
 
 ARGS = ("src", "weights", "dst")
 PER_COLUMN = 2

@@ -7,16 +7,16 @@ from math import prod
 
 from explorer.engine.dtypes import Array, DType
 from explorer.engine.tensor import Tensor
-from explorer.engine.trace import Trace
 from explorer.errors import ExplorerError
 from explorer.hardware.lookup import ArchName
 from explorer.instructions.call import Call
 from explorer.kernels.quantized.steps import Steps
 from explorer.machine import Machine
 from explorer.text import Table, Tabular, counted
+from explorer.trace.trace import Trace
 
-MOST_ELEMENTS = 2**26  # of any one tensor
-MOST_TILES = 50_000
+MAX_ELEMENTS = 2**26  # of any one tensor
+MAX_TILES = 50_000
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -39,7 +39,7 @@ class QuantizedRun(Tabular):
         """Every number on the way to one element of the output, as the buffers held it."""
         return Steps(self, index)
 
-    def _table(self) -> Table:
+    def table(self) -> Table:
         trace = self.trace
         shape = " × ".join(f"{size:,}" for size in self.tile)
         ran = f"{counted(len(trace.instructions), 'instruction')} in tiles of {shape}"
@@ -88,15 +88,15 @@ def described(shape: tuple[int, ...], dtype: DType) -> str:
 
 
 def check_size(name: str, shape: tuple[int, ...]) -> None:
-    if not 0 < prod(shape) <= MOST_ELEMENTS:
+    if not 0 < prod(shape) <= MAX_ELEMENTS:
         raise ExplorerError(
-            f"{name} has the shape {shape}, but it must have 1 to {MOST_ELEMENTS:,} elements."
+            f"{name} has the shape {shape}, but it must have 1 to {MAX_ELEMENTS:,} elements."
         )
 
 
 def check_tile_count(count: int) -> None:
-    if count > MOST_TILES:
+    if count > MAX_TILES:
         raise ExplorerError(
-            f"That takes {count:,} tiles, and the limit is {MOST_TILES:,}. Use larger tiles or a "
+            f"That takes {count:,} tiles, and the limit is {MAX_TILES:,}. Use larger tiles or a "
             "smaller tensor."
         )

@@ -6,12 +6,12 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 
 from explorer.engine.moves import Operand
-from explorer.engine.origin import Origin
-from explorer.engine.provenance import Moment, follow, with_values
-from explorer.engine.record import Instruction
-from explorer.instructions.cube.fixpipe import Drain
+from explorer.instructions.cube.fixpipe import FixpipeOperation
 from explorer.instructions.cube.word import Fields, stages
 from explorer.text import Table, Tabular, counted
+from explorer.trace.origin import Origin
+from explorer.trace.provenance import Moment, follow, with_values
+from explorer.trace.record import Instruction
 
 if TYPE_CHECKING:
     from explorer.kernels.quantized.program import QuantizedRun
@@ -41,7 +41,7 @@ class Steps(Tabular, list[Step]):
         place = np.unravel_index(index, result.shape)
         self.element = f"{result.name}[{', '.join(map(str, place))}]"
 
-    def _table(self) -> Table:
+    def table(self) -> Table:
         rows = [(s.purpose, s.working, str(s.value), s.place) for s in self]
         return Table(f"The way to {self.element}", ("Step", "Working", "Value", "Held as"), rows)
 
@@ -96,7 +96,9 @@ def _arithmetic(link: Origin, is_last: bool) -> Iterator[tuple[str, str, Any, st
         saturates = link.dtype.itemsize == 1
         working = "half to even" if rounds else _range_text(link) if saturates else ""
         yield "", working, link.value, ""
-    elif isinstance(operation, Drain) and (operation.word is not None or len(link.sources) > 1):
+    elif isinstance(operation, FixpipeOperation) and (
+        operation.word is not None or len(link.sources) > 1
+    ):
         yield from _inside_fixpipe(link, operation)
     elif is_last:
         yield "", "relu" if getattr(operation, "relu", False) else "", link.value, ""
@@ -121,7 +123,7 @@ def _product_text(link: Origin) -> str:
     return counted(count, "product") + start
 
 
-def _inside_fixpipe(link: Origin, drain: Drain) -> Iterator[tuple[str, str, Any, str]]:
+def _inside_fixpipe(link: Origin, drain: FixpipeOperation) -> Iterator[tuple[str, str, Any, str]]:
     """These numbers are in no buffer, so Fixpipe's own arithmetic runs again on the one element."""
     sums, *words = (np.array([source.value]) for source in link.sources)
     word = drain.fields(words[0] if words else None)

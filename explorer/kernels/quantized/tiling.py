@@ -6,11 +6,11 @@ from typing import NamedTuple
 from explorer.engine.allocator import ceil_div, round_up
 from explorer.errors import ExplorerError, choice, integer
 from explorer.hardware.arch import Arch
-from explorer.hardware.cube import FRACTAL_ROWS, MOST_MMAD_SIZE, MX_GROUP, MX_K_MULTIPLE
+from explorer.hardware.cube import FRACTAL_ROWS, MAX_MMAD_SIZE, MX_GROUP, MX_K_MULTIPLE
 from explorer.kernels.quantized.program import check_tile_count
 
-MOST_K = 65_535  # a row's pitch must fit srcDValue
-MOST_PRODUCTS = 2**34
+MAX_K = 65_535  # a row's pitch must fit srcDValue
+MAX_PRODUCTS = 2**34
 
 
 class Sizes(NamedTuple):
@@ -48,14 +48,14 @@ _SIZED_BY |= {"ScaleLeft": "mk", "ScaleRight": "nk"}
 def choose_tile(arch: Arch, whole: Sizes, extras: Extras, by_hand: object) -> Sizes:
     """Halve the longest side that is to blame until all fits. Sides set by hand stay as they are,
     and the machine will say if they do not fit."""
-    if whole.k > MOST_K or whole.m * whole.n * whole.k > MOST_PRODUCTS:
+    if whole.k > MAX_K or whole.m * whole.n * whole.k > MAX_PRODUCTS:
         raise ExplorerError(
             f"The matmul is {' × '.join(f'{size:,}' for size in whole)} (M × N × K). The limits "
-            f"are {MOST_K:,} for K and {MOST_PRODUCTS:,} for their product."
+            f"are {MAX_K:,} for K and {MAX_PRODUCTS:,} for their product."
         )
     units, fixed = extras.units._asdict(), _set_by_hand(by_hand, whole, extras.units)
     sides = {
-        s: min(size, MOST_MMAD_SIZE // units[s] * units[s]) for s, size in whole._asdict().items()
+        s: min(size, MAX_MMAD_SIZE // units[s] * units[s]) for s, size in whole._asdict().items()
     }
     sides |= fixed
     for buffer, sized_by in sorted(_SIZED_BY.items(), key=lambda pair: len(pair[1])):

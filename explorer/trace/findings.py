@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from explorer.engine.overlap import Runs
 from explorer.errors import ExplorerError
-from explorer.text import MOST_TABLE_ROWS, Table, Tabular, counted, listed, rest_note
+from explorer.text import MAX_TABLE_ROWS, Table, Tabular, counted, listed, rest_note
 
 if TYPE_CHECKING:
-    from explorer.engine.trace import Trace
+    from explorer.trace.trace import Trace
 
 Severity = Literal["error", "warning", "note"]
 SEVERITIES: tuple[Severity, ...] = ("error", "warning", "note")
@@ -44,6 +44,8 @@ class Finding(Tabular):
     runs: Runs | None = field(default=None, compare=False)  # if only some of the span is at fault
     other: int | None = None  # a second instruction that is involved, such as the one raced with
     other_pipe: str | None = field(default=None, compare=False)  # for a race
+    count: int = 1  # how often its cause came up
+    callers: tuple[SourceLine, ...] = ()  # the calls that led to `line`, innermost first
 
     def covers(self, start: int, end: int) -> bool:
         """Whether any byte from `start` up to `end` is at fault."""
@@ -66,8 +68,8 @@ class Finding(Tabular):
             parts.append(file.name if _PACKAGE in file.parents else f"line {self.line.number}")
         return ", ".join(parts)
 
-    def _table(self) -> Table:
-        return Findings([self])._table()
+    def table(self) -> Table:
+        return Findings([self]).table()
 
 
 class Findings(Tabular, list[Finding]):
@@ -78,11 +80,11 @@ class Findings(Tabular, list[Finding]):
         parts = [counted(count, level) for level, count in counts.items() if count]
         return listed(parts) if parts else "no findings"
 
-    def _table(self) -> Table:
+    def table(self) -> Table:
         return Table(
             self.summary().capitalize(),
             ("Severity", "Code", "Where", "What happened", "What would work"),
-            [(f.severity, f.code, f.where(), f.message, f.hint) for f in self[:MOST_TABLE_ROWS]],
+            [(f.severity, f.code, f.where(), f.message, f.hint) for f in self[:MAX_TABLE_ROWS]],
             rest_note(len(self)),
         )
 
@@ -90,7 +92,7 @@ class Findings(Tabular, list[Finding]):
         # Whole sentences are too long for columns in a terminal.
         lines = [
             f"{f.severity} [{f.code}] at {f.where()}\n  {f.message}\n  {f.hint}"
-            for f in self[:MOST_TABLE_ROWS]
+            for f in self[:MAX_TABLE_ROWS]
         ]
         return "\n".join([self.summary().capitalize(), *lines, *rest_note(len(self))])
 

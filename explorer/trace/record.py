@@ -2,12 +2,21 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from enum import Enum, auto
 from functools import cache
 from typing import Any, Literal, NamedTuple
 
-from explorer.engine.findings import SourceLine
 from explorer.engine.moves import Move, Operand
-from explorer.text import MOST_TABLE_ROWS, Table, Tabular, counted, rest_note
+from explorer.text import MAX_TABLE_ROWS, Table, Tabular, counted, rest_note
+from explorer.trace.findings import SourceLine
+
+
+class Loop(Enum):
+    """What one round of an instruction's outer loop is."""
+
+    REPEAT = auto()
+    BURST = auto()
+    ROW = auto()
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -58,6 +67,15 @@ class Instruction:
     def name(self) -> str:
         return self.signature.name
 
+    @property
+    def loop(self) -> Loop | None:
+        return Loop.__members__.get(self.signature.repeat_word.upper())
+
+    @property
+    def callers(self) -> tuple[SourceLine, ...]:
+        """The lines of the calls that led to `line`, innermost first."""
+        return ()
+
     def accesses(
         self, buffer: str | None = None, kind: str | None = None
     ) -> Iterator[tuple[Move, Operand, str]]:
@@ -84,14 +102,14 @@ class Instruction:
 class Instructions(Tabular, list[Instruction]):
     """A list of instructions that prints well."""
 
-    def _table(self) -> Table:
+    def table(self) -> Table:
         rows = [
             (
                 *map(str, (each.index, each.core, each.pipe, each)),
                 *(f"{each.bytes_moved(None, kind):,}" for kind in ("read", "write")),
                 str(each.line.number),
             )
-            for each in self[:MOST_TABLE_ROWS]
+            for each in self[:MAX_TABLE_ROWS]
         ]
         header = ("#", "Core", "Pipe", "Call", "Bytes read", "Bytes written", "Line")
         return Table(counted(len(self), "instruction"), header, rows, rest_note(len(self)))

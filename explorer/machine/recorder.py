@@ -11,25 +11,25 @@ from typing import Any, Protocol
 
 from explorer.engine.allocator import Allocator, placement_findings
 from explorer.engine.dtypes import Array, DType
-from explorer.engine.findings import Finding, SimulationError, SourceLine
 from explorer.engine.limits import (
-    MOST_GM_BYTES,
-    MOST_INSTRUCTIONS,
-    MOST_OVERRUN_BYTES,
+    MAX_GM_BYTES,
+    MAX_INSTRUCTIONS,
+    MAX_OVERRUN_BYTES,
     check_simulated,
 )
 from explorer.engine.memory import Place
 from explorer.engine.moves import Move, Operand, execute
 from explorer.engine.order import PipeOrder
-from explorer.engine.provenance import Moment, follow
-from explorer.engine.record import Instruction, Signature, Sync
-from explorer.engine.replay import Lifetime
 from explorer.engine.tensor import Allocation, Tensor
-from explorer.engine.trace import Trace
-from explorer.engine.unwritten import unreal_bytes, unwritten_finding
 from explorer.errors import ExplorerError
 from explorer.hardware.buffers import BLOCK_BYTES, CUBE_ALIGNMENT_BYTES, REGISTER
 from explorer.text import size_text
+from explorer.trace.findings import Finding, SimulationError, SourceLine
+from explorer.trace.provenance import Moment, follow
+from explorer.trace.record import Instruction, Signature, Sync
+from explorer.trace.replay import Lifetime
+from explorer.trace.trace import Trace
+from explorer.trace.unwritten import unreal_bytes, unwritten_finding
 
 _SIMULATOR_MODULES = ("explorer.engine.", "explorer.instructions.", "explorer.machine")
 
@@ -60,8 +60,8 @@ class Recorder:
     def run(self, core: int, plan: Plan) -> None:
         instructions, moves = self.trace.instructions, tuple(plan.moves)
         index, line = len(instructions), self.caller(skip=4)
-        if index == MOST_INSTRUCTIONS:
-            raise ExplorerError(f"A trace holds at most {MOST_INSTRUCTIONS:,} instructions.")
+        if index == MAX_INSTRUCTIONS:
+            raise ExplorerError(f"A trace holds at most {MAX_INSTRUCTIONS:,} instructions.")
         instruction = Instruction(
             index, core, plan.pipe, plan.signature, plan.params, moves, line, plan.sync
         )
@@ -145,7 +145,7 @@ class Recorder:
             address = allocator.find(nbytes, self._placement_boundary(place[0]))
         allocation = Allocation(
             *(name, place, address, nbytes, dtype),
-            limit=(trace.arch.capacity(place[0]) or 0) + MOST_OVERRUN_BYTES,
+            limit=(trace.arch.capacity(place[0]) or 0) + MAX_OVERRUN_BYTES,
             memory=trace.memory,
             born=len(trace.instructions),
             preload=preload,
@@ -167,7 +167,7 @@ class Recorder:
         buffer, core = allocation.place
         if buffer == "GM":
             check_gm_size(allocation.name, allocation.end)
-            allocation.limit = allocation.end + MOST_OVERRUN_BYTES
+            allocation.limit = allocation.end + MAX_OVERRUN_BYTES
             return
         findings = placement_findings(self.trace.arch, allocation)
         if allocation.preload is not None and not (self.strict and findings):
@@ -212,7 +212,7 @@ class Recorder:
 
 
 def check_gm_size(name: str, end: int) -> None:
-    if end > MOST_GM_BYTES:
+    if end > MAX_GM_BYTES:
         raise ExplorerError(
-            f"With {name}, GM would hold {end:,} bytes. The limit is {size_text(MOST_GM_BYTES)}."
+            f"With {name}, GM would hold {end:,} bytes. The limit is {size_text(MAX_GM_BYTES)}."
         )

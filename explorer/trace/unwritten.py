@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from explorer.engine.findings import Finding
 from explorer.engine.memory import WRITTEN, Memory
 from explorer.engine.moves import Operand
-from explorer.engine.origin import Origin
 from explorer.engine.overlap import Runs, merged
 from explorer.text import counted
+from explorer.trace.findings import Finding
+from explorer.trace.origin import Origin
 
 
 def unreal_bytes(dst: Operand, memory: Memory) -> Runs | None:
@@ -15,10 +15,10 @@ def unreal_bytes(dst: Operand, memory: Memory) -> Runs | None:
     pattern, store = dst.pattern, memory[dst.tensor.allocation.place]
     if store.just_wrote_real(pattern):
         return None
-    marks = store.read(pattern).marks
-    if marks.min() == WRITTEN:
+    validity = store.read(pattern).validity
+    if validity.min() == WRITTEN:
         return None
-    unreal = (marks != WRITTEN).reshape(pattern.repeats, pattern.bursts, pattern.width)
+    unreal = (validity != WRITTEN).reshape(pattern.repeats, pattern.bursts, pattern.width)
     repeats, bursts, offsets = np.nonzero(np.diff(unreal, prepend=False, append=False))
     addresses = pattern.base + repeats * pattern.repeat_stride + bursts * pattern.burst_stride
     addresses += offsets

@@ -9,21 +9,21 @@ import numpy as np
 
 from explorer.engine.memory import UNWRITTEN, WRITTEN, Place
 from explorer.engine.moves import Move, Operand, schedule
-from explorer.engine.origin import Kind, Origin
-from explorer.engine.record import Instruction
-from explorer.engine.replay import Lifetime, Replay
 from explorer.engine.tensor import Allocation, Tensor
+from explorer.trace.origin import Kind, Origin
+from explorer.trace.record import Instruction
+from explorer.trace.replay import Lifetime, Replay
 
-MOST_LINKS = 100_000
+MAX_LINKS = 100_000
 
 Matters = Callable[[Instruction, Operand], bool]  # whether a source is to be followed
 
 
 class Moment(NamedTuple):
-    """A point in a trace: `turns` into the instruction at `position`, or right after it."""
+    """A point in a trace: `iterations` into the instruction at `position`, or right after it."""
 
     position: int
-    turns: int | None = 0
+    iterations: int | None = 0
 
 
 class Want(NamedTuple):
@@ -48,7 +48,7 @@ def follow(
     for position in range(moment.position, -1, -1):
         if position < len(instructions):
             sweep.undo(
-                instructions[position], moment.turns if position == moment.position else None
+                instructions[position], moment.iterations if position == moment.position else None
             )
         while births and births[-1].position == position:
             sweep.unmake(births.pop().allocation)
@@ -69,7 +69,7 @@ class _Sweep:
 
     @property
     def is_done(self) -> bool:
-        return len(self._links) > MOST_LINKS or not any(self._sorted.values())
+        return len(self._links) > MAX_LINKS or not any(self._sorted.values())
 
     def _want(self, want: Want, addresses: Sequence[int]) -> None:
         place = want.tensor.allocation.place
@@ -87,21 +87,29 @@ class _Sweep:
         for want in self._wants[place].pop(address):
             self._ranks[want.link].setdefault(source, (want.rank, source.address))
 
-    def undo(self, instruction: Instruction, turns: int | None) -> None:
-        """Step back over the first `turns` of an instruction, or all of it."""
+    def undo(self, instruction: Instruction, iterations: int | None) -> None:
+        """Step back over the first `iterations` of an instruction, or all of it."""
         targets = (move.dst for move in instruction.moves)
         if any(
             self._wanted(t.tensor.allocation.place, t.pattern.base, t.pattern.reach)
             for t in targets
         ):
-            played = list(enumerate(schedule(instruction.moves)))[:turns]
-            for turn, (move, repeat) in reversed(played):
-                self._undo_turn(instruction, turn, move, repeat)
+            played = list(enumerate(schedule(instruction.moves)))[:iterations]
+            for iteration, (move, repeat) in reversed(played):
+                self._undo_iteration(instruction, iteration, move, repeat)
 
-    def _undo_turn(self, instruction: Instruction, turn: int, move: Move, repeat: int) -> None:
+    def _undo_iteration(
+        self, instruction: Instruction, iteration: int, move: Move, repeat: int
+    ) -> None:
         tensor, pattern = move.dst.tensor, move.dst.pattern.only(repeat)
-        place, size, mark = tensor.allocation.place, tensor.dtype.itemsize, move.operation.mark
-        kind: Kind = "padding" if mark != WRITTEN else "computed" if move.sources else "constant"
+        place, size, validity = (
+            tensor.allocation.place,
+            tensor.dtype.itemsize,
+            move.operation.validity,
+        )
+        kind: Kind = (
+            "padding" if validity != WRITTEN else "computed" if move.sources else "constant"
+        )
         links: dict[int, Origin] = {}  # by position in the row
         for address in self._wanted(place, pattern.base, pattern.reach):
             position = pattern.position_of(address)
@@ -110,11 +118,11 @@ class _Sweep:
             into = position % size
             if position - into not in links:
                 link = Origin(
-                    kind, tensor.allocation, address - into, tensor.dtype, instruction, turn
+                    kind, tensor.allocation, address - into, tensor.dtype, instruction, iteration
                 )
-                link.mark, links[position - into] = mark, link
+                link.validity, links[position - into] = validity, link
             self._settle(place, address, links[position - into])
-        # Only now are the sources asked for, since a turn reads before it writes.
+        # Only now are the sources asked for, since a iteration reads before it writes.
         sources = [pair for pair in enumerate(move.sources) if self._matters(instruction, pair[1])]
         for position, link in links.items():
             self._links.append(link)
@@ -140,20 +148,20 @@ class _Sweep:
             start = address - (address - allocation.address) % allocation.dtype.itemsize
             if start not in leaves:
                 leaves[start] = leaf = Origin(kind, allocation, start, allocation.dtype)
-                leaf.mark = UNWRITTEN if kind == "unwritten" else WRITTEN
+                leaf.validity = UNWRITTEN if kind == "unwritten" else WRITTEN
                 if owner and owner.preload is not None:
                     leaf.value = owner.preload.flat[leaf.index]
             self._settle(place, address, leaves[start])
         self._links += leaves.values()
 
     def finish(self) -> Origin:
-        kind: Kind = "unexplored" if len(self._links) > MOST_LINKS else "unwritten"
+        kind: Kind = "unexplored" if len(self._links) > MAX_LINKS else "unwritten"
         for place, addresses in self._sorted.items():
             self._end_at(kind, place, list(addresses), None)
         for link in reversed(self._links):
             ranks = self._ranks[link]
             link.sources = sorted(ranks, key=ranks.__getitem__)
-            link.mark = min([link.mark, *(source.mark for source in link.sources)])
+            link.validity = min([link.validity, *(source.validity for source in link.sources)])
         root, first = self._root, self._root.sources[0]
         return first if (first.address, first.dtype) == (root.address, root.dtype) else root
 
@@ -163,12 +171,12 @@ def with_values(origin: Origin, replay: Replay, moment: Moment) -> Origin:
     due: defaultdict[Moment, list[Origin]] = defaultdict(list)
     for link in origin:
         if link.instruction:
-            due[Moment(link.instruction.index, link.turn + 1)].append(link)
+            due[Moment(link.instruction.index, link.iteration + 1)].append(link)
     if origin.kind == "parts":
         due[moment].append(origin)
     for position in sorted({moment.position for moment in due}):
-        for turns in replay.turn_by_turn(position):
-            for link in due.get(Moment(position, turns), ()):
+        for iterations in replay.iterations(position):
+            for link in due.get(Moment(position, iterations), ()):
                 store = replay.memory[link.allocation.place]
                 end = link.address + link.dtype.itemsize
                 store.grow(end)

@@ -7,10 +7,10 @@ import numpy as np
 from explorer.engine.dtypes import Array
 from explorer.engine.moves import Operand
 from explorer.engine.pattern import pieces
-from explorer.engine.record import Instruction
 from explorer.errors import ExplorerError
+from explorer.trace.record import Instruction
 
-MOST_ROWS = 10_000_000
+MAX_ROWS = 10_000_000
 
 ACCESS = np.dtype(
     [
@@ -36,9 +36,9 @@ def access_table(
         for move, operand, operand_kind in instruction.accesses(buffer, kind)
     ]
     count = sum(count_rows(operand) for _, operand, _, _ in wanted)
-    if count > MOST_ROWS:
+    if count > MAX_ROWS:
         raise ExplorerError(
-            f"That is {count:,} accesses, and the limit is {MOST_ROWS:,}. "
+            f"That is {count:,} accesses, and the limit is {MAX_ROWS:,}. "
             "Narrow it with buffer=, kind=, core= or instruction=."
         )
     table = np.concatenate([np.empty(0, ACCESS), *(access_rows(*each) for each in wanted)])

@@ -6,11 +6,11 @@ from typing import Any, Literal, NamedTuple
 
 from explorer.engine.dtypes import DType
 from explorer.engine.memory import WRITTEN
-from explorer.engine.record import Instruction
 from explorer.engine.tensor import Allocation
 from explorer.text import Table, Tabular, counted
+from explorer.trace.record import Instruction
 
-MOST_ROWS, MOST_SOURCES_LISTED = 60, 2
+MAX_ROWS, MAX_SOURCES_LISTED = 60, 2
 
 # parts: an element whose bytes had several writers. unexplored: past the limit on links.
 Kind = Literal["computed", "constant", "padding", "input", "unwritten", "parts", "unexplored"]
@@ -25,9 +25,9 @@ class Origin(Tabular):
     address: int
     dtype: DType
     instruction: Instruction | None = None
-    turn: int = 0  # which of the instruction's turns wrote it; see moves.schedule
+    iteration: int = 0  # which of the instruction's iterations wrote it; see moves.schedule
     sources: list["Origin"] = field(default_factory=list)
-    mark: int = WRITTEN
+    validity: int = WRITTEN
     value: Any = None
 
     @property
@@ -47,7 +47,7 @@ class Origin(Tabular):
     @property
     def is_real(self) -> bool:
         """False if padding or unwritten bytes went into it."""
-        return self.mark == WRITTEN
+        return self.validity == WRITTEN
 
     def __iter__(self) -> Iterator["Origin"]:
         """This link and every one behind it, each once, nearest first."""
@@ -66,7 +66,7 @@ class Origin(Tabular):
         """One path to the far end. It follows padding or unwritten bytes if there are any."""
         links = [self]
         while links[-1].sources:
-            links.append(min(links[-1].sources, key=lambda source: source.mark))
+            links.append(min(links[-1].sources, key=lambda source: source.validity))
         return links
 
     def element(self) -> str:
@@ -90,7 +90,7 @@ class Origin(Tabular):
         """The links as an indented list of bounded length, with the suspect ones first."""
         rows: list[Row] = []
         pending, seen = [Row(0, self, "")], set()
-        while pending and len(rows) < MOST_ROWS:
+        while pending and len(rows) < MAX_ROWS:
             depth, link, text = pending.pop()
             if link is None:
                 rows.append(Row(depth, None, text))
@@ -102,7 +102,7 @@ class Origin(Tabular):
                 pending += reversed(_branches(link, depth))
         return rows + [Row(0, None, "... and more")] * bool(pending)
 
-    def _table(self) -> Table:
+    def table(self) -> Table:
         rows = [
             (str(link.instruction.index) if link and link.instruction else "", "· " * depth + text)
             for depth, link, text in self.outline()
@@ -118,10 +118,10 @@ class Row(NamedTuple):
 
 def _branches(link: Origin, depth: int) -> list[Row]:
     depth += 1
-    sources = sorted(link.sources, key=lambda source: source.mark)
-    if len(sources) <= MOST_SOURCES_LISTED:
+    sources = sorted(link.sources, key=lambda source: source.validity)
+    if len(sources) <= MAX_SOURCES_LISTED:
         return [Row(depth, source, "") for source in sources]
     rest = f"... and {len(sources) - 1:,} more elements of {sources[-1].name}"
     # Of the many inputs of a maximum, the one that matters has its value.
-    shown = min(sources, key=lambda source: (source.mark, source.value != link.value))
+    shown = min(sources, key=lambda source: (source.validity, source.value != link.value))
     return [Row(depth, shown, ""), Row(depth, None, rest)]

@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from explorer.engine.memory import Data, Memory
 from explorer.engine.moves import execute, schedule
-from explorer.engine.record import Instruction
 from explorer.engine.tensor import Allocation
+from explorer.trace.record import Instruction
 
 
 class Lifetime(NamedTuple):
@@ -51,8 +51,8 @@ class Replay:
         execute(self._instructions[self._ran].moves, self.memory)
         self._ran += 1
 
-    def turn_by_turn(self, position: int) -> Iterator[int | None]:
-        """Run one instruction, yielding the number of turns done so far, and None at its end."""
+    def iterations(self, position: int) -> Iterator[int | None]:
+        """Run one instruction, yielding how many iterations are done, and None at its end."""
         self.seek(position)
         yield 0
         if position < len(self._instructions):
@@ -81,8 +81,8 @@ class Replay:
         saved = []
         for move in instruction.moves:
             store, pattern = self.memory[move.dst.tensor.allocation.place], move.dst.pattern
-            values, marks = store.read(pattern)
-            saved.append((store, pattern, Data(values.copy(), marks.copy())))
+            values, validity = store.read(pattern)
+            saved.append((store, pattern, Data(values.copy(), validity.copy())))
         try:
             yield
         finally:

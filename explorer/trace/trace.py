@@ -2,20 +2,20 @@
 
 from collections import Counter
 
-from explorer.engine.accesses import access_table
 from explorer.engine.dtypes import Array
-from explorer.engine.findings import Findings
 from explorer.engine.memory import Memory, Place
 from explorer.engine.order import PipeOrder
-from explorer.engine.origin import Origin
-from explorer.engine.provenance import Moment, follow, with_values
-from explorer.engine.record import Instruction, Instructions
-from explorer.engine.replay import Lifetime, Replay
 from explorer.engine.tensor import Tensor
 from explorer.errors import ExplorerError, choice, integer
 from explorer.hardware.arch import Arch
 from explorer.hardware.buffers import BUFFERS, buffer_name
 from explorer.text import Table, Tabular, counted
+from explorer.trace.accesses import access_table
+from explorer.trace.findings import Findings
+from explorer.trace.origin import Origin
+from explorer.trace.provenance import Moment, follow, with_values
+from explorer.trace.record import Instruction, Instructions
+from explorer.trace.replay import Lifetime, Replay
 
 
 class Trace(Tabular):
@@ -104,8 +104,8 @@ class Trace(Tabular):
             raise ExplorerError(f"{argument} is {index!r}, but the trace has no instructions yet.")
         return self.instructions[integer(argument, index, -count, count - 1)]
 
-    def _table(self) -> Table:
-        table = self.instructions._table()
+    def table(self) -> Table:
+        table = self.instructions.table()
         peaks = [f"{name} {self.peak(name):,}" for name in BUFFERS if self.peak(name)]
         shown = self.findings[:5]
         return table._replace(

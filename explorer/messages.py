@@ -1,0 +1,93 @@
+"""Messages: an id and arguments, put into words when shown.
+
+As in gettext, the id is the English sentence with named holes. `tr`, `tr_plural` and `tr_noop`
+mark the ids that translators see, so each takes a literal, and a whole sentence.
+"""
+
+import gettext
+from collections.abc import Iterable, Mapping
+from typing import Any, Self
+
+import numpy as np
+
+_catalog = gettext.NullTranslations()
+
+
+def use_catalog(catalog: gettext.NullTranslations) -> None:
+    """From now on, word every message with these translations, also those made earlier."""
+    global _catalog
+    _catalog = catalog
+
+
+class Message(str):
+    """A message is a `str`, so that programs can search, join and store it like any text.
+
+    Its characters are those of the language in use when it was made. `str(message)` and
+    `format(message)` word it afresh, so whatever shows a stored message goes through one of them.
+    """
+
+    id: str
+    arguments: dict[str, Any]
+    plural_id: str | None  # the id for an `arguments["count"]` other than 1
+
+    def __new__(
+        cls, message_id: str, arguments: Mapping[str, Any], plural_id: str | None = None
+    ) -> Self:
+        plain = {name: _plain(value) for name, value in arguments.items()}
+        message = super().__new__(cls, _words(message_id, plain, plural_id))
+        message.id, message.arguments, message.plural_id = message_id, plain, plural_id
+        return message
+
+    def __str__(self) -> str:
+        return _words(self.id, self.arguments, self.plural_id)
+
+    def __format__(self, spec: str) -> str:
+        return format(str(self), spec)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Message, (self.id, self.arguments, self.plural_id)
+
+
+def tr(message_id: str, /, **arguments: Any) -> Message:
+    """tr("{name} has {size:,} bytes.", name="x", size=4096). A list is shown with commas."""
+    return Message(message_id, arguments)
+
+
+def tr_plural(singular_id: str, plural_id: str, count: int, /, **arguments: Any) -> Message:
+    """A message whose wording depends on `{count}`."""
+    return Message(singular_id, {"count": count, **arguments}, plural_id)
+
+
+def tr_noop(message_id: str) -> str:
+    """Marks an id whose holes are filled later, by `Message(message_id, arguments)`."""
+    return message_id
+
+
+def sentences(*parts: str) -> str:
+    """Whole sentences, one after another. Empty ones are left out."""
+    first, *others = [part for part in parts if part] or [""]
+    return tr("{first} {second}", first=first, second=sentences(*others)) if others else first
+
+
+def _plain(value: Any) -> Any:
+    """An argument as data that can be saved: a number, some text, a message or a list of them."""
+    if isinstance(value, str) or type(value) in (int, float):
+        return value
+    if isinstance(value, np.integer | np.floating):
+        return value.item()
+    if isinstance(value, list):
+        return [_plain(each) for each in value]
+    return str(value)
+
+
+def _words(message_id: str, arguments: Mapping[str, Any], plural_id: str | None) -> str:
+    if plural_id is None:
+        template = _catalog.gettext(message_id)
+    else:
+        template = _catalog.ngettext(message_id, plural_id, arguments["count"])
+    shown = {n: _with_commas(v) if isinstance(v, list) else v for n, v in arguments.items()}
+    return template.format_map(shown)
+
+
+def _with_commas(values: Iterable[Any]) -> str:
+    return _catalog.gettext(tr_noop(", ")).join(map(str, values))

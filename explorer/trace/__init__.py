@@ -1,0 +1,1 @@
+"""What a program leaves behind: records, locations and findings, and what follows from them."""
