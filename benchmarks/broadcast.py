@@ -9,7 +9,7 @@ import numpy as np
 
 import explorer as ex
 from benchmarks.timing import report, seconds
-from explorer.plots.film import Film
+from explorer.views.film import Film
 
 SIDE = 4096
 X = np.arange(SIDE, dtype=np.float32).reshape(SIDE, 1)

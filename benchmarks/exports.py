@@ -9,7 +9,7 @@ import numpy as np
 import explorer as ex
 from benchmarks.timing import seconds
 from explorer.kernels.rows import softmax
-from explorer.plots.figure import step_figure, to_png
+from explorer.render.figure import step_figure, to_png
 
 
 def scenes_of(panel):

@@ -20,7 +20,7 @@ PLAYER = "import explorer as ex\npanel = ex.explore(repeat_time=255, step=1000)\
 BASELINE = """
 from IPython.display import Image, display
 from ipywidgets import interact
-from explorer.plots.figure import step_figure, to_png
+from explorer.render.figure import step_figure, to_png
 
 film = panel.player.film
 scenes = {step: film.scene_of("block", range(step, step + 1)) for step in range(1000, 1101)}

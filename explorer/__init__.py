@@ -82,6 +82,6 @@ def export(source: object, path: str | PathLike[str], **options: Any) -> Path:
     A picture shows one `step`, and the others take a range of `steps`. Both count as in
     `explore(source)`, and `view` and `by` mean the same. docs/exports.md has every option.
     """
-    from explorer.widgets.export import export_file
+    from explorer.exports.export import export_file
 
     return export_file(source, path, **options)

@@ -5,8 +5,8 @@ from itertools import combinations
 
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 
-from explorer.plots.figure import shapes_figure
-from explorer.plots.shapes import Box, Label
+from explorer.render.figure import shapes_figure
+from explorer.render.shapes import Box, Label
 
 
 def picture(film, by, step):

@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import explorer as ex
-from explorer.plots.shapes import Box, Label
+from explorer.render.shapes import Box, Label
 from tests.helpers import codes
 from tests.pictures import assert_legible
 from tests.test_broadcast import LOG, broadcasts

@@ -5,8 +5,8 @@ import pytest
 import explorer as ex
 from explorer.hardware.buffers import ON_CHIP
 from explorer.kernels.sized import PROGRAMS
-from explorer.plots.cards import HEIGHT
-from explorer.plots.shapes import Box, Label
+from explorer.render.shapes import Box, Label
+from explorer.views.compare.cards import HEIGHT
 from tests.pictures import assert_legible
 from tests.test_compare import copy_out, ping_pong
 from tests.test_vulkan import TEXT, TWO_DEVICES

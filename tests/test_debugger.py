@@ -5,10 +5,10 @@ from hypothesis import strategies as st
 
 import explorer as ex
 from explorer.kernels.rows import dynamic_quant, rms_norm, softmax
-from explorer.plots.cells import READ
-from explorer.plots.film import VIEWS, Film
-from explorer.plots.shapes import Box, Label, Line
-from explorer.plots.timeline import GRAINS
+from explorer.render.cells import READ
+from explorer.render.shapes import Box, Label, Line
+from explorer.views.film import VIEWS, Film
+from explorer.views.timeline import GRAINS
 from tests.helpers import brcb_machine
 from tests.pictures import assert_legible, outlined, picture
 from tests.test_field_cases import DIAGNOSES, rows_rounded_down, wrong_kind_of_sync

@@ -9,11 +9,11 @@ from hypothesis import strategies as st
 from PIL import Image, ImageColor, ImageSequence
 
 import explorer as ex
+from explorer.exports import access_csv, gif
 from explorer.kernels import progress
 from explorer.kernels.rows import softmax
-from explorer.plots import access_csv, gif
-from explorer.plots.figure import shapes_figure, to_image
-from explorer.plots.palette import PAINTS
+from explorer.render.figure import shapes_figure, to_image
+from explorer.render.palette import PAINTS
 from tests.helpers import brcb_machine
 from tests.pictures import cells, picture
 

@@ -13,7 +13,7 @@ from explorer.exercises import Case, Exercise
 from explorer.exercises.catalog import EXERCISES
 from explorer.exercises.picture import FIRST_WRONG, HALF, difference_picture, task_picture
 from explorer.exercises.sheet import Sheet, difference
-from explorer.plots.shapes import Box, Label, Line
+from explorer.render.shapes import Box, Label, Line
 from tests.pictures import assert_legible
 
 

@@ -4,7 +4,7 @@ import json
 import pytest
 
 import explorer as ex
-from explorer.widgets.labs import LABS
+from explorer.widgets.labs.catalog import LABS
 from tests.helpers import brcb_machine, codes
 
 

@@ -19,7 +19,9 @@ LAYERS = ["messages", "errors", "text", "files", "hardware", "engine", "instruct
 LAYERS += [
     "kernels",
     "analysis",
-    "plots",
+    "render",
+    "views",
+    "exports",
     "widgets",
     "exercises",
     "__init__",

@@ -9,8 +9,8 @@ from hypothesis import strategies as st
 
 import explorer as ex
 from explorer.analysis.granularity import MASKS, OPS, ZERO_POINTS, Experiment, sample
-from explorer.plots.films import film_of
-from explorer.plots.shapes import Bands, Box, Label
+from explorer.render.shapes import Bands, Box, Label
+from explorer.views.films import film_of
 from tests.onednn import F, store
 from tests.pictures import assert_legible, picture
 

@@ -6,12 +6,12 @@ from hypothesis import strategies as st
 
 import explorer as ex
 from explorer.kernels.lessons import brcb_program, tiles_program
-from explorer.plots.cells import READ, WRITE
-from explorer.plots.figure import step_figure, to_png
-from explorer.plots.film import Film
-from explorer.plots.shapes import Bands, Box, Label
-from explorer.plots.timeline import GRAINS
-from explorer.widgets.brcb_lab import PRESETS
+from explorer.render.cells import READ, WRITE
+from explorer.render.figure import step_figure, to_png
+from explorer.render.shapes import Bands, Box, Label
+from explorer.views.film import Film
+from explorer.views.timeline import GRAINS
+from explorer.widgets.labs.brcb import PRESETS
 from tests.helpers import brcb_machine
 from tests.pictures import assert_legible, cells, outlined, picture
 

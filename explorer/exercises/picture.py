@@ -8,9 +8,9 @@ from explorer.engine.memory import PADDING, UNWRITTEN, WRITTEN
 from explorer.exercises.sheet import Difference, Sheet
 from explorer.exercises.task import Case
 from explorer.hardware.buffers import BLOCK_BYTES, BLOCKS_PER_REPEAT
-from explorer.plots.cells import cell_shapes, fault_shapes
-from explorer.plots.scene import WIDTH
-from explorer.plots.shapes import (
+from explorer.render.cells import cell_shapes, fault_shapes
+from explorer.render.scene import WIDTH
+from explorer.render.shapes import (
     SMALL,
     TEXT,
     Area,
@@ -21,7 +21,7 @@ from explorer.plots.shapes import (
     shortened,
     text_width,
 )
-from explorer.plots.values import Element
+from explorer.render.values import Element
 
 HALF, GUTTER, GRID_WIDTH = WIDTH // 2, 66, 400
 HEADING_HEIGHT, ROW_PITCH, WIDEST_CELL = 42, 32, 100

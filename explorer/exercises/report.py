@@ -10,8 +10,8 @@ from explorer.errors import ExplorerError, integer
 from explorer.exercises.grader import SEEDS, Verdict
 from explorer.exercises.picture import Picture, difference_picture, task_picture
 from explorer.exercises.task import Case, Exercise
-from explorer.plots.palette import PAINTS
-from explorer.plots.scene import WIDTH
+from explorer.render.palette import PAINTS
+from explorer.render.scene import WIDTH
 from explorer.text import Table, Tabular, counted, listed
 from explorer.trace.trace import Trace
 
@@ -76,7 +76,7 @@ class Card:
         if picture is None:
             return [self._bundle(above + below)]
         # Imported here, so that grading alone never loads matplotlib.
-        from explorer.plots.figure import compact_png, shapes_figure, to_png
+        from explorer.render.figure import compact_png, shapes_figure, to_png
 
         png = base64.b64encode(compact_png(to_png(shapes_figure(*picture), PICTURE_SCALE)))
         drawn = {"image/png": png.decode(), "text/plain": "<A picture of the tensors>"}

@@ -8,7 +8,7 @@ from explorer.engine.dtypes import Array
 from explorer.engine.memory import UNWRITTEN, WRITTEN, Data, Memory
 from explorer.engine.operations import element_validity
 from explorer.engine.tensor import Tensor
-from explorer.plots.values import Element, elements
+from explorer.render.values import Element, elements
 
 
 @dataclass(frozen=True)

@@ -8,14 +8,14 @@ from explorer.errors import ExplorerError, choice, fold
 from explorer.hardware.arch import Arch
 from explorer.hardware.catalog import ARCHITECTURES
 from explorer.hardware.lookup import ArchName, get_arch
-from explorer.plots.film import Film
-from explorer.plots.films import film_of
-from explorer.plots.scene import HEIGHT
+from explorer.render.scene import HEIGHT
+from explorer.views.film import Film
+from explorer.views.films import film_of
 from explorer.widgets.debugger import Debugger
-from explorer.widgets.lab import Lab, dropdown
-from explorer.widgets.labs import LABS
+from explorer.widgets.labs.catalog import LABS
+from explorer.widgets.labs.lab import Lab, dropdown
 from explorer.widgets.panel import POSITION, Panel
-from explorer.widgets.player import Player
+from explorer.widgets.player.widget import Player
 from explorer.widgets.walkthrough import Walkthrough
 from explorer.widgets.walkthroughs import WALKTHROUGHS
 

@@ -2,9 +2,9 @@
 
 import ipywidgets
 
-from explorer.plots.film import Film, grain_of
+from explorer.views.film import Film, grain_of
 from explorer.widgets.panel import Panel
-from explorer.widgets.player import Player
+from explorer.widgets.player.widget import Player
 
 _ADVICE = {
     "tiling": "Click a core to go to it, or a tile for its blocks.",

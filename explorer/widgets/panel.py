@@ -7,13 +7,13 @@ from typing import Any, NamedTuple
 import ipywidgets
 
 from explorer.errors import ExplorerError, unknown
-from explorer.plots.clip import Narration
-from explorer.plots.figure import compact_png, to_png
-from explorer.plots.film import Film
-from explorer.plots.scene import WIDTH
+from explorer.exports.clip import Narration
+from explorer.render.figure import compact_png, to_png
+from explorer.render.scene import WIDTH
 from explorer.trace.trace import Trace
-from explorer.widgets.download import send_download
-from explorer.widgets.player import Player
+from explorer.views.film import Film
+from explorer.widgets.player.download import send_download
+from explorer.widgets.player.widget import Player
 from explorer.widgets.walkthrough import Walkthrough
 
 POSITION: Sequence[str] = ("view", "by", "step")  # the settings that every panel has

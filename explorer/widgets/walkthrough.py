@@ -5,8 +5,8 @@ from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 from explorer.errors import ExplorerError, fold, integer
-from explorer.plots.clip import Clip, Narration
-from explorer.plots.film import Film
+from explorer.exports.clip import Clip, Narration
+from explorer.views.film import Film
 
 if TYPE_CHECKING:
     from explorer.widgets.panel import Panel

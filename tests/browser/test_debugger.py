@@ -1,7 +1,7 @@
 from playwright.sync_api import expect
 
 import explorer as ex
-from explorer.plots.scene import WIDTH
+from explorer.render.scene import WIDTH
 from tests.pictures import cells
 
 PROGRAM = """\

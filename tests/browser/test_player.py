@@ -8,9 +8,9 @@ from PIL import Image, ImageColor
 from playwright.sync_api import expect
 
 import explorer as ex
-from explorer.plots.figure import shapes_figure, to_png
-from explorer.plots.palette import PAINTS
-from explorer.plots.scene import WIDTH
+from explorer.render.figure import shapes_figure, to_png
+from explorer.render.palette import PAINTS
+from explorer.render.scene import WIDTH
 from tests.browser.lab import LAPTOP, Tab
 from tests.pictures import cells, picture
 

@@ -1,6 +1,6 @@
 from playwright.sync_api import expect
 
-from explorer.widgets.labs import LABS
+from explorer.widgets.labs.catalog import LABS
 from tests.browser.lab import LAPTOP
 from tests.test_exports import csv_rows
 

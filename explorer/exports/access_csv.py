@@ -1,0 +1,63 @@
+"""A clip's accesses as CSV."""
+
+import codecs
+import csv
+import re
+from collections.abc import Iterator
+from typing import BinaryIO
+
+import numpy as np
+
+from explorer.errors import ExplorerError
+from explorer.exports.clip import Clip
+from explorer.kernels.progress import Meter
+from explorer.trace.accesses import ACCESS, MAX_ROWS, access_rows, count_rows
+from explorer.trace.record import Instruction
+
+COLUMNS = (*(ACCESS.names or ()), "name", "pipe", "tensor", "line")
+_LIKE_A_FORMULA = re.compile(r"\s*[-=+@\uff0d\uff1d\uff0b\uff20]|[\t\r]")
+
+
+def write_csv(clip: Clip, file: BinaryIO, meter: Meter) -> None:
+    """A row for each block read or written by the instructions that the steps belong to."""
+    if not clip.film.has_grains:
+        raise ExplorerError(
+            "These steps are not those of one program, so they have no list of accesses. "
+            "Export the trace of one target instead."
+        )
+    timeline = clip.film.timeline(clip.by)
+    first, last = (timeline.locate(clip.steps[end])[0] for end in (0, -1))
+    instructions = clip.film.trace.instructions[first : last + 1]
+    operands = [operand for each in instructions for _, operand, _ in each.accesses()]
+    if (count := sum(map(count_rows, operands))) > MAX_ROWS:
+        raise ExplorerError(
+            f"That is {count:,} accesses, and a CSV file takes up to {MAX_ROWS:,}. "
+            "Give a shorter range of steps."
+        )
+    # Excel needs the byte order mark to read Chinese, but it trips up simpler readers.
+    encoding = "utf-8" if all(each.tensor.name.isascii() for each in operands) else "utf-8-sig"
+    writer = csv.writer(codecs.getwriter(encoding)(file, "replace"))
+    writer.writerow(COLUMNS)
+    for instruction in instructions:
+        writer.writerows(_rows(instruction))
+        meter.update(timeline.steps_of(instruction.index).stop - clip.steps.start)
+
+
+def _rows(instruction: Instruction) -> Iterator[tuple[object, ...]]:
+    """In the order of `trace.accesses()`: by repeat, and reads before writes."""
+    accesses = list(instruction.accesses())
+    tables = [access_rows(instruction, o, kind, move.first_repeat) for move, o, kind in accesses]
+    labels = [
+        (instruction.name, instruction.pipe, _as_text(o.tensor.name), instruction.line.number)
+        for _, o, _ in accesses
+    ]
+    table = np.concatenate([np.empty(0, ACCESS), *tables])
+    owners = np.arange(len(tables)).repeat([len(each) for each in tables])
+    order = table["repeat"].argsort(kind="stable")
+    for row, owner in zip(table[order].tolist(), owners[order].tolist(), strict=True):
+        yield row + labels[owner]
+
+
+def _as_text(name: str) -> str:
+    """A spreadsheet would work out =1+1, unless an apostrophe comes first."""
+    return f"'{name}" if _LIKE_A_FORMULA.match(name) else name

@@ -1,1 +1,0 @@
-"""Pictures: a trace becomes a scene, which matplotlib or the browser then paints."""

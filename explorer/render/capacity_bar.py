@@ -1,0 +1,59 @@
+"""One buffer as a bar: its tensors, its reserve, and whatever lies past its end."""
+
+from collections.abc import Sequence
+
+from explorer.analysis.compare.usage import Segment
+from explorer.render.palette import TENSOR_PAINTS
+from explorer.render.shapes import Area, Box, Label, Line, Shape, Style, text_width
+from explorer.text import range_text
+
+MIN_SEGMENT_WIDTH, MIN_NAMED_HEIGHT = 3, 12
+
+
+def capacity_bar(
+    buffer: str,
+    used_bytes: int,
+    segments: Sequence[Segment],
+    capacity: int,
+    usable: int,
+    area: Area,
+    limit_x: float,
+) -> list[Shape]:
+    """`area` stands for the capacity. What lies beyond is drawn to scale as far as `limit_x`."""
+
+    def x_of(address: int) -> float:
+        return min(area.x + area.width * address / capacity, limit_x)
+
+    tip = f"{buffer}: {used_bytes:,} of {capacity:,} bytes allocated"
+    shapes: list[Shape] = [
+        Box(Style(fill="idle"), area, tip),
+        Box(Style(ink="soft", layer=2), area),
+    ]
+    if usable < capacity:
+        x = min(x_of(usable), area.right - 2)
+        tip = f"Reserved: a kernel may use {usable:,} of {capacity:,} bytes"
+        shapes.append(Box(Style(fill="reserved"), area._replace(x=x, width=area.right - x), tip))
+        shapes.append(Line(Style(ink="ink", layer=2), ((x, area.y - 3), (x, area.bottom + 3))))
+    edge = area.x
+    for index, segment in sorted(enumerate(segments), key=lambda pair: pair[1].start):
+        # A small tensor is widened to be seen, and nudges its neighbours along by a little.
+        x = min(max(x_of(segment.start), edge), x_of(segment.start) + 3 * MIN_SEGMENT_WIDTH)
+        end = min(max(x_of(segment.end), x + MIN_SEGMENT_WIDTH), area.right)
+        if end >= max(x, edge) + 1:
+            shapes += _segment(buffer, segment, index, area._replace(x=x, width=end - x))
+            edge = end
+    last = max((segment.end for segment in segments), default=0)
+    if last > capacity:
+        beyond = area._replace(x=area.right, width=max(x_of(last) - area.right, 4))
+        tip = f"{last - capacity:,} bytes past the end of {buffer}"
+        shapes.append(Box(Style(fill="overflow", ink="error", layer=1), beyond, tip))
+    return shapes
+
+
+def _segment(buffer: str, segment: Segment, index: int, area: Area) -> list[Shape]:
+    name, start, end = segment
+    tip = f"{name}: {end - start:,} bytes\n{buffer} {range_text(start, end)}"
+    box = Box(Style(fill=TENSOR_PAINTS[index % len(TENSOR_PAINTS)], layer=1), area, tip)
+    style = Style(ink="digit", size=min(13, area.height - 2), align="center", layer=3)
+    has_room = area.height >= MIN_NAMED_HEIGHT and text_width(name, style) < area.width - 4
+    return [box, Label(style, area.centre, name)] if has_room and name.isprintable() else [box]

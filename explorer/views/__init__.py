@@ -1,0 +1,1 @@
+"""Views: each turns a trace or a run into scenes."""

@@ -1,0 +1,1 @@
+"""The banks view: which accesses of a repeat collide in UB."""

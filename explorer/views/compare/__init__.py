@@ -1,0 +1,1 @@
+"""Views that put several targets side by side."""

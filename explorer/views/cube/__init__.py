@@ -1,0 +1,1 @@
+"""The operands of cube instructions, as matrices of fractals."""

@@ -1,0 +1,1 @@
+"""The hierarchy view: buffers, the paths between them, and how full they are."""

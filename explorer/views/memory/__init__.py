@@ -1,0 +1,1 @@
+"""The memory view: the bytes that each instruction reads and writes."""

@@ -1,0 +1,202 @@
+"""Lanes: one grid of cells per operand, laid out as memory is, a page at a time."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+
+import numpy as np
+
+from explorer.engine.moves import Operand
+from explorer.engine.overlap import Runs, merged
+from explorer.engine.pattern import Offsets, runs
+from explorer.hardware.buffers import BLOCK_BYTES
+from explorer.render.shapes import Area
+from explorer.trace.record import Instruction
+
+TITLE_HEIGHT, RULER_HEIGHT = 20, 19
+MIN_ROW_HEIGHT, MAX_ROW_HEIGHT = 23, 52
+ADDRESS_WIDTH, MARGIN_WIDTH = 66, 104  # left and right of the cells
+CELL_GAP = 3
+
+Page = tuple[int, ...]  # row numbers, in order of address
+
+
+class Lane:
+    """The part of a buffer that one operand touches. Cell 0 is the start of its tensor."""
+
+    def __init__(self, uses: Sequence[tuple[Operand, int]], written: bool) -> None:
+        """`uses` has the operand of each move that plays this role, with its first repeat."""
+        self._uses, self.written = uses, written
+        self.operand = max((operand for operand, _ in uses), key=lambda o: o.pattern.nbytes)
+        self.tensor, pattern = self.operand.tensor, self.operand.pattern
+        self.by_element = pattern.width < BLOCK_BYTES and pattern.repeat_stride <= 2 * BLOCK_BYTES
+        self.crowded = False  # whether three lanes share the height
+        self.cell_bytes = self.tensor.dtype.itemsize if self.by_element else BLOCK_BYTES
+        self.columns = self._choose_columns()
+        self.row_bytes = self.columns * self.cell_bytes
+        self.area, self.row_height, self.most_rows = Area(0, 0, 0, 0), 0.0, 1
+
+    def _choose_columns(self) -> int:
+        """One row per repeat where that reads well, so that repeats stand under each other."""
+        pattern = self.operand.pattern
+        stride, misfit = divmod(pattern.repeat_stride, self.cell_bytes)
+        if self.by_element:
+            return 16 if pattern.nbytes > 8 * self.cell_bytes and self.cell_bytes < 4 else 8
+        if pattern.repeats > 1 and not misfit and 8 <= stride <= 16:
+            return stride
+        one_repeat_bytes = pattern.only(0).reach - pattern.base
+        return 8 if one_repeat_bytes <= 8 * BLOCK_BYTES or pattern.burst_stride <= 32 else 16
+
+    @property
+    def has_block_ruler(self) -> bool:
+        return bool(self.operand.block_stride_name) and self.operand.pattern.bursts > 1
+
+    @property
+    def has_repeat_span(self) -> bool:
+        return bool(self.operand.repeat_stride_name) and self.operand.pattern.repeats > 1
+
+    @property
+    def has_repeat_ruler(self) -> bool:
+        """Whether repeats can start in one row, so that their stride is drawn along it."""
+        return (
+            self.has_repeat_span
+            and not self.crowded
+            and 0 < self.operand.pattern.repeat_stride < self.row_bytes
+        )
+
+    @property
+    def is_roomy(self) -> bool:
+        """Whether the gaps between rows are wide enough for an arrow to run along."""
+        return self.row_height >= 38
+
+    @property
+    def row_gap(self) -> int:
+        return 12 if self.is_roomy else 5
+
+    @property
+    def trim_height(self) -> int:
+        return TITLE_HEIGHT + RULER_HEIGHT * (self.has_block_ruler + self.has_repeat_ruler) + 4
+
+    @cached_property
+    def touched(self) -> Runs:
+        spans = [runs(operand.pattern) for operand, _ in self._uses]
+        starts, ends = (np.concatenate([s[side].ravel() for s in spans]) for side in (0, 1))
+        return merged(starts, ends)
+
+    @cached_property
+    def _rows_by_repeat(self) -> dict[int, set[int]]:
+        rows: dict[int, set[int]] = defaultdict(set)
+        for operand, first_repeat in self._uses:
+            starts, ends = runs(operand.pattern)
+            firsts, lasts = self._rows_of(starts).tolist(), self._rows_of(ends - 1).tolist()
+            for repeat, bounds in enumerate(zip(firsts, lasts, strict=True), first_repeat):
+                for first, last in set(zip(*bounds, strict=True)):
+                    rows[repeat].update(range(first, last + 1))
+        return dict(sorted(rows.items()))
+
+    def _rows_of(self, addresses: Offsets) -> Offsets:
+        return (addresses - self.tensor.address) // self.row_bytes
+
+    def row_of(self, address: int) -> int:
+        return (address - self.tensor.address) // self.row_bytes
+
+    def row_address(self, row: int) -> int:
+        return self.tensor.address + row * self.row_bytes
+
+    @cached_property
+    def wanted_rows(self) -> int:
+        """Rows that nothing touches are shown too if they are few, since gaps are the point."""
+        rows = set().union(*self._rows_by_repeat.values())
+        whole = max(rows) - min(rows) + 1
+        return whole if whole <= 10 else len(rows)
+
+    @cached_property
+    def _pages_by_repeat(self) -> dict[int, list[Page]]:
+        """As many whole repeats as fit share a page. One that is too long takes several."""
+        groups: list[tuple[list[int], set[int]]] = []
+        for repeat, rows in self._rows_by_repeat.items():
+            if not groups or len(groups[-1][1] | rows) > self.most_rows:
+                groups.append(([], set()))
+            groups[-1][0].append(repeat)
+            groups[-1][1].update(rows)
+        pages: dict[int, list[Page]] = {}
+        if len(groups) > 1 and len(last := groups[-1][1]) < self.most_rows:
+            # A short last page is filled up with the rows before it.
+            last.update(sorted(groups[-2][1] - last)[len(last) - self.most_rows :])
+        for repeats, rows in groups:
+            whole = range(min(rows), max(rows) + 1)
+            shown = tuple(whole if len(whole) <= self.most_rows else sorted(rows))
+            cut = [shown[at : at + self.most_rows] for at in range(0, len(shown), self.most_rows)]
+            pages |= dict.fromkeys(repeats, cut)
+        return pages
+
+    def page(self, repeat: int, address: int | None = None) -> Page:
+        """The page on which a repeat touches an address; by default, the repeat's first."""
+        pages = self._pages_by_repeat.get(repeat) or next(iter(self._pages_by_repeat.values()))
+        row = -1 if address is None else self.row_of(address)
+        return next((page for page in pages if page[-1] >= row), pages[-1])
+
+    def holds_all(self, page: Page) -> bool:
+        return all(pages == [page] for pages in self._pages_by_repeat.values())
+
+    @cached_property
+    def grid(self) -> Area:
+        """Where the cells go."""
+        top = self.area.y + TITLE_HEIGHT + RULER_HEIGHT * self.has_block_ruler + self.row_gap - 2
+        width = self.area.width - ADDRESS_WIDTH - MARGIN_WIDTH
+        return Area(self.area.x + ADDRESS_WIDTH, top, width, self.most_rows * self.row_height)
+
+    def cell(self, page: Page, address: int) -> Area | None:
+        """The cell that holds an address, if it is on the page."""
+        row, within = divmod(address - self.tensor.address, self.row_bytes)
+        if row not in page:
+            return None
+        pitch = self.grid.width / self.columns
+        x = self.grid.x + within // self.cell_bytes * pitch
+        y = self.grid.y + page.index(row) * self.row_height
+        return Area(round(x), y, round(pitch - CELL_GAP), self.row_height - self.row_gap)
+
+    def cell_start(self, address: int) -> int:
+        return address - (address - self.tensor.address) % self.cell_bytes
+
+    def cells(self, page: Page, start: int = 0, end: int = 2**62) -> Iterator[tuple[int, Area]]:
+        """The address and area of each cell on the page that has a byte in this span."""
+        for row in page:
+            row_start = self.row_address(row)
+            first = max(self.cell_start(start), row_start)
+            for address in range(first, min(end, row_start + self.row_bytes), self.cell_bytes):
+                if area := self.cell(page, address):
+                    yield address, area
+
+
+def make_lanes(instruction: Instruction) -> dict[str, Lane]:
+    """A lane for each role: sources first, dst last."""
+    uses = defaultdict(list)
+    for move in instruction.moves:
+        for operand in move.operands:
+            uses[operand.role].append((operand, move.first_repeat))
+    written = {move.dst.role for move in instruction.moves}
+    roles = sorted(uses, key=lambda role: (role == "dst", role in written))
+    return {role: Lane(uses[role], role in written) for role in roles}
+
+
+def arrange(lanes: Sequence[Lane], area: Area) -> None:
+    """Share out the height. Each lane gets a row, and spare rows go where they are needed most."""
+    for lane in lanes:
+        lane.crowded = len(lanes) > 2
+    height = area.height - sum(lane.trim_height for lane in lanes)
+    for _ in range(int(height // MIN_ROW_HEIGHT) - len(lanes)):
+        short = [lane for lane in lanes if lane.most_rows < lane.wanted_rows]
+        if short:
+            # A row of single elements serves many blocks, so such a lane can do with few.
+            neediest = min(
+                short[::-1], key=lambda lane: lane.most_rows * (6 if lane.by_element else 1)
+            )
+            neediest.most_rows += 1
+    row_height = min(height // sum(lane.most_rows for lane in lanes), MAX_ROW_HEIGHT)
+    spare = height - row_height * sum(lane.most_rows for lane in lanes)
+    y = area.y
+    for lane in lanes:
+        lane.row_height = row_height
+        lane.area = Area(area.x, y, area.width, lane.trim_height + lane.most_rows * row_height)
+        y = lane.area.bottom + min(spare // len(lanes), 26)

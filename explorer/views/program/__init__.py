@@ -1,0 +1,1 @@
+"""The program view: instructions in their pipes."""

@@ -1,0 +1,1 @@
+"""Views of a quantized run: one element's arithmetic, and the error."""

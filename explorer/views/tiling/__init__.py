@@ -1,0 +1,1 @@
+"""The tiling view: how a broadcast is divided among cores and tiles."""

@@ -1,0 +1,1 @@
+"""The labs: controls that set the arguments of a program."""

@@ -1,0 +1,18 @@
+"""The labs of the explorer, in the order of the lessons."""
+
+from collections.abc import Callable
+
+from explorer.widgets.labs.brcb import BrcbLab
+from explorer.widgets.labs.broadcast import BroadcastLab
+from explorer.widgets.labs.compare import CompareLab
+from explorer.widgets.labs.hierarchy import HierarchyLab
+from explorer.widgets.labs.lab import Lab
+from explorer.widgets.labs.quantize import QuantizeLab
+
+LABS: dict[str, Callable[[], Lab]] = {
+    "brcb": BrcbLab,
+    "hierarchy": HierarchyLab,
+    "broadcast": BroadcastLab,
+    "quantize": QuantizeLab,
+    "compare": CompareLab,
+}

@@ -1,0 +1,109 @@
+"""What the labs have in common: named controls that set the arguments of one program."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any, ClassVar
+
+import ipywidgets
+
+from explorer.engine.dtypes import element_type
+from explorer.errors import choice, integer
+from explorer.hardware.arch import Arch
+from explorer.trace.trace import Trace
+from explorer.views.film import Film
+
+
+class Lab:
+    """A subclass gives the controls and the program. `on_change` is called once per change."""
+
+    views: ClassVar[tuple[str, ...]] = ()  # what its menu of views offers, if it has one
+    by: ClassVar[str] = "block"
+    # The last, so that the whole effect is seen at once. None is the opening step.
+    step_after_change: ClassVar[int | None] = -1
+
+    def __init__(self, controls: dict[str, Any], header: Sequence[ipywidgets.Widget] = ()) -> None:
+        self.controls, self.header = controls, header
+        self.footer: list[ipywidgets.Widget] = []
+        self.row = list(controls.values())
+        self.on_change: Callable[[], None] = lambda: None
+        self._quiet = False
+        for control in controls.values():
+            control.observe(self._changed, "value")
+
+    def film(self, arch: Arch) -> Film:
+        """Run the program with the controls' values."""
+        raise NotImplementedError
+
+    def opening_position(self, trace: Trace) -> int:
+        """The instruction at whose first step the lab opens."""
+        return 0
+
+    @property
+    def values(self) -> dict[str, Any]:
+        return {name: control.value for name, control in self.controls.items()}
+
+    def checked(self, settings: dict[str, Any]) -> dict[str, Any]:
+        """Settings from Python as values for the controls, which would clamp them in silence."""
+        values: dict[str, Any] = {}
+        for given, value in settings.items():
+            name = choice("setting", given, self.controls)
+            control = self.controls[name]
+            if hasattr(control, "options"):
+                spelled = element_type(value).name if name == "dtype" else value
+                values[name] = choice(name, spelled, control.options)
+            elif isinstance(control.value, str):
+                values[name] = _as_typed(value)
+            else:
+                values[name] = integer(name, value, control.min, control.max)
+        return values
+
+    def assign(self, values: dict[str, Any]) -> None:
+        """Set controls without calling `on_change`."""
+        with self._quietly():
+            for name, value in values.items():
+                self.controls[name].value = value
+            self.settle()
+
+    def settle(self) -> None:
+        """Bring anything that depends on the controls up to date."""
+
+    @contextmanager
+    def _quietly(self) -> Iterator[None]:
+        was_quiet, self._quiet = self._quiet, True
+        try:
+            yield
+        finally:
+            self._quiet = was_quiet
+
+    def _changed(self, _change: object) -> None:
+        if not self._quiet:
+            self.assign({})
+            self.on_change()
+
+
+def _as_typed(value: object) -> str:
+    """A shape or some factors, as a user would type them."""
+    if isinstance(value, dict):
+        return ", ".join(f"{name}={number}" for name, number in value.items())
+    return ", ".join(map(str, value)) if isinstance(value, tuple | list) else str(value)
+
+
+def text_box(label: str, value: str, tooltip: str) -> Any:
+    layout = {"width": "120px", "flex": "1 1 120px"}
+    return ipywidgets.Text(
+        value, description=label, tooltip=tooltip, continuous_update=False, layout=layout
+    )
+
+
+def dropdown(label: str, options: Sequence[Any], value: Any, tooltip: str) -> Any:
+    layout = {"width": "max-content"}
+    return ipywidgets.Dropdown(
+        description=label, options=options, value=value, tooltip=tooltip, layout=layout
+    )
+
+
+def number_box(label: str, value: int, least: int, most: int, tooltip: str, step: int = 1) -> Any:
+    width = f"{7 * len(label) + 8 * len(str(most)) + 46}px"
+    return ipywidgets.BoundedIntText(
+        value, least, most, step, description=label, tooltip=tooltip, layout={"width": width}
+    )

@@ -1,0 +1,1 @@
+"""The widget that plays scenes in a notebook."""
