@@ -1,3 +1,3 @@
-from explorer.launcher import main
+from explorer.cli.launcher import main
 
 main()

@@ -1,4 +1,5 @@
 import json
+import re
 from collections import Counter
 from pathlib import Path
 
@@ -9,7 +10,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import explorer as ex
-from explorer.kernels import progress
+from explorer import progress
 from explorer.kernels.broadcast.launch import count_instructions
 from tests.helpers import codes
 
@@ -286,7 +287,7 @@ def test_progress_and_interruption(monkeypatch, capsys):
     ex.broadcast_to(x, (100, 100), progress=seen.append)
     assert seen == [0, 0.25, 0.5, 0.75, 1]
     ex.broadcast_to(x, (100, 100))
-    assert capsys.readouterr().err.endswith("100% of 68 instructions\n")
+    assert re.search(r"100%.* 68/68 instructions .*\n$", capsys.readouterr().err)
 
     def interrupt(_):
         raise KeyboardInterrupt

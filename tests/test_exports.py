@@ -1,5 +1,6 @@
 import csv
 import io
+import re
 from xml.etree import ElementTree
 
 import numpy as np
@@ -9,8 +10,8 @@ from hypothesis import strategies as st
 from PIL import Image, ImageColor, ImageSequence
 
 import explorer as ex
+from explorer import progress
 from explorer.exports import access_csv, gif
-from explorer.kernels import progress
 from explorer.kernels.rows import softmax
 from explorer.render.figure import shapes_figure, to_image
 from explorer.render.palette import PAINTS
@@ -169,7 +170,7 @@ def test_a_program_that_did_nothing_is_exported_too(tmp_path):
         ("a.gif", {"steps": range(5, 5)}, r"part of range\(0, 800\)"),
         ("a.html", {"steps": range(10**30)}, r"part of range\(0, 800\)"),
         ("a.html", {"steps": range(4), "step": 9}, "not among the steps"),
-        ("a.csv", {"progress": True}, "must be a function"),
+        ("a.csv", {"progress": "yes"}, "must be a function"),
         ("a.csv", {}, "takes up to 100"),
     ],
 )
@@ -196,7 +197,7 @@ def test_an_interrupt_leaves_no_partial_file(tmp_path, monkeypatch, name):
 def test_a_long_export_prints_its_progress(tmp_path, monkeypatch, capsys):
     monkeypatch.setattr(progress, "QUIET_SECONDS", 0)
     ex.export(brcb(), tmp_path / "a.html")
-    assert capsys.readouterr().err.endswith("Exporting HTML: 100% of 16 steps\n")
+    assert re.search(r"Exporting HTML: 100%.* 16/16 steps .*\n$", capsys.readouterr().err)
 
 
 def test_a_download_is_of_the_film_that_was_on_show():

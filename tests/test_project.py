@@ -10,12 +10,22 @@ import zipfile
 import pytest
 
 import explorer as ex
+from explorer.cli.launcher import main
 from explorer.exercises.catalog import EXERCISES
-from explorer.launcher import main
 from tests.lessons import LESSONS, ROOT, SOLUTIONS
 
 DOCS = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
-LAYERS = ["messages", "errors", "text", "files", "hardware", "engine", "instructions", "machine"]
+LAYERS = [
+    "messages",
+    "errors",
+    "text",
+    "files",
+    "progress",
+    "hardware",
+    "engine",
+    "instructions",
+    "machine",
+]
 LAYERS += [
     "kernels",
     "analysis",
@@ -25,7 +35,7 @@ LAYERS += [
     "widgets",
     "exercises",
     "__init__",
-    "launcher",
+    "cli",
     "__main__",
 ]
 

@@ -16,8 +16,8 @@ from explorer.hardware.cube import MX_GROUP
 from explorer.kernels.quantized.attributes import Scale
 from explorer.kernels.quantized.matmul import quantized_matmul
 from explorer.kernels.quantized.mx import mx_matmul, mx_quantize
-from explorer.kernels.quantized.program import QuantizedRun
 from explorer.kernels.quantized.reorder import reorder
+from explorer.kernels.quantized.run import QuantizedRun
 
 OPS = ("quantize", "dequantize", "matmul", "mx_matmul")
 MASKS = {"common": 0, "per row": 1, "per column": 2}

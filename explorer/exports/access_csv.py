@@ -10,7 +10,7 @@ import numpy as np
 
 from explorer.errors import ExplorerError
 from explorer.exports.clip import Clip
-from explorer.kernels.progress import Meter
+from explorer.progress import Meter
 from explorer.trace.accesses import ACCESS, MAX_ROWS, access_rows, count_rows
 from explorer.trace.record import Instruction
 

@@ -13,7 +13,7 @@ from typing import Any, BinaryIO
 from explorer.errors import ExplorerError, choice, integer, unknown
 from explorer.exports.clip import Clip
 from explorer.exports.formats import FORMATS, Format, write
-from explorer.kernels.progress import Report
+from explorer.progress import Progress, checked_progress
 from explorer.text import listed
 from explorer.views.film import Film, grain_of
 from explorer.views.films import film_of
@@ -25,13 +25,12 @@ _LIMITS = {"scale": (0.5, 4), "speed": (0.1, 50)}
 
 
 def export_file(
-    source: object, path: str | os.PathLike[str], progress: Report = None, **given: Any
+    source: object, path: str | os.PathLike[str], progress: Progress = None, **given: Any
 ) -> Path:
     """See `explorer.export`."""
     target, form = _target(path)
     options = _checked(form, {name: value for name, value in given.items() if value is not None})
-    if not (progress is None or callable(progress)):
-        raise ExplorerError(f"progress must be a function of the fraction done, not {progress!r}.")
+    progress = checked_progress(progress)
     part = {name: options.pop(name) for name in _PART if name in options}
     clips: Sequence[Clip]
     if isinstance(source, Panel) and source.walkthrough and form.suffix == "html" and not part:

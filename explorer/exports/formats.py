@@ -8,7 +8,7 @@ from explorer.exports.access_csv import write_csv
 from explorer.exports.clip import Clip
 from explorer.exports.gif import write_gif
 from explorer.exports.page import write_page
-from explorer.kernels.progress import Meter, Report
+from explorer.progress import Meter, Progress
 from explorer.render.figure import to_png, to_svg
 
 
@@ -33,7 +33,7 @@ FORMATS = {
 
 
 def write(
-    form: Format, clips: Sequence[Clip], file: BinaryIO, progress: Report, **options: Any
+    form: Format, clips: Sequence[Clip], file: BinaryIO, progress: Progress, **options: Any
 ) -> None:
     """Only a page takes more than one clip."""
     clip, count = clips[0], sum(len(each.steps) for each in clips)

@@ -8,7 +8,7 @@ import numpy as np
 from PIL import Image, ImageColor
 
 from explorer.exports.clip import MAX_FINDINGS_DRAWN, Clip
-from explorer.kernels.progress import Meter
+from explorer.progress import Meter
 from explorer.render.figure import CAPTION, finding_paragraphs, shapes_figure, to_image, typeset
 from explorer.render.palette import PAINTS, TENSOR_PAINTS, VALUE_PAINTS
 from explorer.render.scene import WIDTH

@@ -9,7 +9,7 @@ from typing import BinaryIO
 
 from explorer.exports.clip import Clip
 from explorer.exports.player_data import PAINT_TABLE, SCRIPT, STYLE, asset, describe_reel, to_json
-from explorer.kernels.progress import Meter
+from explorer.progress import Meter
 from explorer.render.scene import Scene
 from explorer.views.film import Film
 

@@ -15,10 +15,10 @@ from explorer.kernels import rows
 from explorer.kernels.broadcast.ops import BroadcastRun, broadcast_to
 from explorer.kernels.lessons import counting
 from explorer.kernels.quantized.attributes import Scale
-from explorer.kernels.quantized.bands import Band
 from explorer.kernels.quantized.cube import cut_into_fractals, fractal_elements, load_fractals
 from explorer.kernels.quantized.matmul import quantized_matmul
-from explorer.kernels.quantized.program import QuantizedRun
+from explorer.kernels.quantized.run import QuantizedRun
+from explorer.kernels.quantized.tiles import Tile
 from explorer.machine import Machine
 from explorer.trace.trace import Trace
 
@@ -60,7 +60,7 @@ def add(arch: Arch, size: int, dtype: str = "float32", buffers: int = 2) -> Trac
 def matmul(arch: Arch, size: int, dtype: str = "int8", buffers: int = 2) -> Trace:
     """The sum of two products of square tiles, whose operands take one buffer each or two."""
     m, side = Machine(arch, strict=False), round_up(integer("size", size, 1), FRACTAL_ROWS)
-    kind, square = element_type(dtype), Band(0, 0, side, side)
+    kind, square = element_type(dtype), Tile(0, 0, side, side)
     values = (np.arange(2 * side * side) % 7).reshape(side, 2 * side)
     x, w = (m.gm(name, values, kind) for name in "xw")
     count, sums = fractal_elements(square, kind), "int32" if kind.kind in "iu" else "float32"

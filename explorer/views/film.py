@@ -62,7 +62,7 @@ class Film:
         run: BroadcastRun | None = None,
     ) -> None:
         self.trace, self.view, self.run = trace, view, run
-        self._tiling_view = TilingView(run) if run and run.visits else None
+        self._tiling_view = TilingView(run) if run and run.placements else None
         self._wants_listing = listing or run is not None
         self._own_findings = list(trace.findings)
         self._instructions, self._lifetimes = list(trace.instructions), list(trace.lifetimes)

@@ -4,8 +4,7 @@ from explorer.analysis.banks import BankReport
 from explorer.analysis.compare.comparison import Comparison
 from explorer.analysis.compare.largest import Fit, Fits
 from explorer.kernels.broadcast.ops import BroadcastRun
-from explorer.kernels.quantized.program import QuantizedRun
-from explorer.kernels.quantized.steps import Steps
+from explorer.kernels.quantized.run import QuantizedRun, Steps
 from explorer.trace.trace import trace_of
 from explorer.views.compare.view import ComparisonFilm, GrowthFilm
 from explorer.views.film import Film

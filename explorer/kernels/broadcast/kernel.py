@@ -13,7 +13,7 @@ from explorer.kernels.broadcast.tiling import Tiling
 from explorer.machine import Core
 
 
-class Visit(NamedTuple):
+class Placement(NamedTuple):
     """From instruction `position` on, a core works towards the place at (`a`, `b`) of a batch."""
 
     position: int
@@ -23,8 +23,8 @@ class Visit(NamedTuple):
     b: int
 
 
-class Pool(NamedTuple):
-    """A core's slots in UB."""
+class Slots(NamedTuple):
+    """A core's tensors in UB."""
 
     inputs: list[Tensor]
     tiles: list[Tensor]
@@ -47,48 +47,50 @@ class CoreKernel:
         core: Core,
         tiling: Tiling,
         tensors: tuple[Tensor, Tensor | None, Tensor],
-        on_visit: Callable[[Visit], None],
+        on_placement: Callable[[Placement], None],
     ) -> None:
-        self.core, self.tiling, self._on_visit = core, tiling, on_visit
+        self.core, self.tiling, self._on_placement = core, tiling, on_placement
         self.x, self.y, self.z = tensors
         self.size = self.x.dtype.itemsize
         self.per_block = BLOCK_BYTES // self.size
         self.height, self.width = tiling.axes.oriented(tiling.A2, tiling.B2)
         self.row_blocks = self.width // self.per_block
-        self.pool = self._allocate()
-        self._doublings = {tile: self._plan_doubling(tile) for tile in self.pool.tiles}
+        self.slots = self._allocate()
+        self._doublings = {tile: self._plan_doubling(tile) for tile in self.slots.tiles}
 
-    def _allocate(self) -> Pool:
+    def _allocate(self) -> Slots:
         def slots(name: str, count: int, elements: int) -> list[Tensor]:
             return [
                 self.core.alloc("UB", f"{name}{k}", elements, self.x.dtype) for k in range(count)
             ]
 
         t, (inputs, tiles) = self.tiling, slot_counts(self.y is not None)
-        return Pool(slots("in", inputs, t.A2 * t.A12), slots("tile", tiles, t.A2 * t.B2))
+        return Slots(slots("in", inputs, t.A2 * t.A12), slots("tile", tiles, t.A2 * t.B2))
 
     def run(self, input_offsets: Sequence[int]) -> None:
         t, share = self.tiling, self.tiling.share(self.core.index)
         # The fused add needs two slots at every place, so it always builds in the first.
-        tiles = cycle(self.pool.tiles[:1] if self.y is not None else self.pool.tiles)
-        inputs = cycle(self.pool.inputs)
+        tiles = cycle(self.slots.tiles[:1] if self.y is not None else self.slots.tiles)
+        inputs = cycle(self.slots.inputs)
         for batch in share.batches if share.along_b else ():
             for fed in pieces_of(share.along_a, t.A12 * t.A2):
                 slot = next(inputs)
                 for along_a in pieces_of(fed, t.A2):
-                    self._visit(batch, along_a.start, share.along_b.start)
+                    self._start_placement(batch, along_a.start, share.along_b.start)
                     if along_a.start == fed.start:
                         self._copy_in(slot, input_offsets[batch] + fed.start, len(fed))
                     tile = next(tiles)
                     self._build(tile, slot[along_a.start - fed.start])
                     for along_b in pieces_of(share.along_b, t.B2):
                         if along_b.start != share.along_b.start:
-                            self._visit(batch, along_a.start, along_b.start)
+                            self._start_placement(batch, along_a.start, along_b.start)
                         self._place(tile, batch, *t.axes.oriented(along_a, along_b))
                     self._order("MTE3_V")
 
-    def _visit(self, batch: int, a: int, b: int) -> None:
-        self._on_visit(Visit(len(self.core.trace.instructions), self.core.index, batch, a, b))
+    def _start_placement(self, batch: int, a: int, b: int) -> None:
+        self._on_placement(
+            Placement(len(self.core.trace.instructions), self.core.index, batch, a, b)
+        )
 
     def _order(self, event: str) -> None:
         self.core.set_flag(event)
@@ -144,7 +146,7 @@ class CoreKernel:
         gm_gap = (all_columns - len(columns)) * self.size
         self._order("V_MTE3")
         if self.y is not None:
-            _, result, addend = self.pool.tiles
+            _, result, addend = self.slots.tiles
             self._order("MTE3_MTE2")
             core.data_copy_pad(addend, self.y[offset], (*bursts, gm_gap, ub_gap))
             core.pipe_barrier("V")

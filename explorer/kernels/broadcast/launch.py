@@ -9,13 +9,11 @@ from explorer.engine.tensor import Tensor
 from explorer.errors import ExplorerError
 from explorer.hardware.buffers import BLOCK_BYTES
 from explorer.kernels.broadcast.axes import AB
-from explorer.kernels.broadcast.kernel import CoreKernel, Visit, slot_counts
+from explorer.kernels.broadcast.kernel import CoreKernel, Placement, slot_counts
 from explorer.kernels.broadcast.tiling import Tiling
 from explorer.machine import Machine
 from explorer.text import counted
 from explorer.trace.findings import Finding
-
-Progress = Callable[[float], None]
 
 
 def count_instructions(tiling: Tiling, cores: int, element_bytes: int, fused: bool) -> int:
@@ -45,25 +43,25 @@ def launch(
     tiling: Tiling,
     tensors: tuple[Tensor, Tensor | None, Tensor],
     cores: int,
-    progress: Progress,
-) -> tuple[list[Visit], list[Tensor]]:
-    """Run the kernel on `cores` cores. Gives the places visited, and the slots allocated."""
+    on_progress: Callable[[int], None],
+) -> tuple[list[Placement], list[Tensor]]:
+    """Run the kernel on `cores` cores. Gives the placements made, and the slots allocated."""
     _, y, z = tensors
     unrunnable = _unrunnable(m, tiling, z.dtype.itemsize, y is not None)
     m.report(*unrunnable, *_too_many_cores(tiling, cores), *_uncovered(tiling, cores, z))
-    visits: list[Visit] = []
+    placements: list[Placement] = []
     slots: list[Tensor] = []
 
-    def on_visit(visit: Visit) -> None:
-        visits.append(visit)
-        progress(visit.position)
+    def on_placement(placement: Placement) -> None:
+        placements.append(placement)
+        on_progress(placement.position)
 
     offsets = list(tiling.axes.input_offsets())
     for index in range(0 if unrunnable else min(cores, tiling.coreNum)):
-        kernel = CoreKernel(m.core(index), tiling, tensors, on_visit)
+        kernel = CoreKernel(m.core(index), tiling, tensors, on_placement)
         kernel.run(offsets)
-        slots += [*kernel.pool.inputs, *kernel.pool.tiles]
-    return visits, slots
+        slots += [*kernel.slots.inputs, *kernel.slots.tiles]
+    return placements, slots
 
 
 def _unrunnable(m: Machine, t: Tiling, element_bytes: int, fused: bool) -> list[Finding]:

@@ -2,7 +2,7 @@
 
 import gc
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from math import prod
@@ -17,13 +17,14 @@ from explorer.engine.tensor import Tensor
 from explorer.errors import ExplorerError, fold, integer, unknown
 from explorer.hardware.lookup import ArchName, get_arch
 from explorer.kernels.broadcast.axes import Shape, as_shape, common_shape
-from explorer.kernels.broadcast.kernel import Visit
-from explorer.kernels.broadcast.launch import Progress, check_size, count_instructions, launch
+from explorer.kernels.broadcast.kernel import Placement
+from explorer.kernels.broadcast.launch import check_size, count_instructions, launch
 from explorer.kernels.broadcast.log import read_tiling_log
 from explorer.kernels.broadcast.tiler import broadcast_tiling
 from explorer.kernels.broadcast.tiling import FACTORS, Tiling, from_atvc
-from explorer.kernels.progress import Meter
 from explorer.machine import Machine
+from explorer.messages import tr
+from explorer.progress import Meter, Progress
 from explorer.text import Table, Tabular, counted, size_text
 from explorer.trace.trace import Trace
 
@@ -40,8 +41,8 @@ class Options(TypedDict, total=False):
     launch_cores: int | None
     strict: bool
     sync: str
-    progress: Progress | None
-    most_instructions: int
+    progress: Progress
+    most_instructions: int | None
 
 
 @dataclass(frozen=True, repr=False)
@@ -52,7 +53,7 @@ class BroadcastRun(Tabular):
     trace: Trace
     tiling: Tiling
     result: Tensor
-    visits: list[Visit]
+    placements: tuple[Placement, ...]
 
     @property
     def output(self) -> Array:
@@ -152,20 +153,21 @@ def _run(
         )
         tiling = replace(tiling, beyond_atvc=(*tiling.beyond_atvc, reason))
         first_pass = replace(first_pass, beyond_atvc=(reason,))
-    check_size(
-        instructions, min(options.get("most_instructions", MAX_INSTRUCTIONS), MAX_INSTRUCTIONS)
-    )
+    most = options.get("most_instructions")
+    most = MAX_INSTRUCTIONS if most is None else integer("most_instructions", most, least=0)
+    check_size(instructions, min(most, MAX_INSTRUCTIONS))
 
     chip = get_arch(arch) if ub_bytes is None else get_arch(arch, UB=ub_bytes)
     machine_cores = max(cores, first_pass.coreNum if first_pass else 1)
     m = Machine(chip, options.get("strict", True), options.get("sync", "auto"), machine_cores)
-    with Meter(op, instructions, options.get("progress")) as meter, _without_collection():
+    meter = Meter(op, instructions, options.get("progress"), tr("instructions"))
+    with meter, _without_collection():
         source, addend = m.gm("x", x), None if y is None else m.gm("y", y)
         if first_pass and addend is not None:
             addend = _expanded(m, first_pass, addend, shape, meter.update)
         z = m.gm("z", shape=shape, dtype=dtype)
-        visits, _ = launch(m, tiling, (source, addend, z), cores, meter.update)
-    return BroadcastRun(op, m.trace, tiling, z, visits)
+        placements, _ = launch(m, tiling, (source, addend, z), cores, meter.update)
+    return BroadcastRun(op, m.trace, tiling, z, tuple(placements))
 
 
 @contextmanager
@@ -180,10 +182,12 @@ def _without_collection() -> Iterator[None]:
             gc.enable()
 
 
-def _expanded(m: Machine, tiling: Tiling, y: Tensor, shape: Shape, progress: Progress) -> Tensor:
+def _expanded(
+    m: Machine, tiling: Tiling, y: Tensor, shape: Shape, on_progress: Callable[[int], None]
+) -> Tensor:
     """`y` at full size in GM, from a launch that has ended and given its UB back."""
     whole = m.gm("y_full", shape=shape, dtype=y.dtype)
-    _, slots = launch(m, tiling, (y, None, whole), tiling.coreNum, progress)
+    _, slots = launch(m, tiling, (y, None, whole), tiling.coreNum, on_progress)
     for slot in slots:
         m.core(slot.core).free(slot)
     for core in range(tiling.coreNum):

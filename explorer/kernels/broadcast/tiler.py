@@ -22,7 +22,7 @@ def down(size: int, unit: int) -> int:
     return size // unit * unit
 
 
-class Worksheet:
+class Derivation:
     """The tiler's results so far. A factor that the user has pinned keeps the user's value."""
 
     def __init__(self, pinned: dict[str, int], beyond: list[str]) -> None:
@@ -62,11 +62,11 @@ def broadcast_tiling(
     ub_bytes = _tiler_ub_bytes(chip) if ub_bytes is None else integer("ub_bytes", ub_bytes, least=1)
 
     per_block = BLOCK_BYTES // kind.itemsize
-    sheet = Worksheet(pinned, beyond + _unsupported(axes, kind.name, per_block, op))
-    tile_elements = _basic_block(sheet, ub_bytes, TENSORS[op], buffers) // kind.itemsize
-    _tile(sheet, axes, tile_elements, per_block)
+    derivation = Derivation(pinned, beyond + _unsupported(axes, kind.name, per_block, op))
+    tile_elements = _basic_block(derivation, ub_bytes, TENSORS[op], buffers) // kind.itemsize
+    _tile(derivation, axes, tile_elements, per_block)
     batch_cores = min(axes.batches, budget)
-    _grid(sheet, axes, tile_elements, budget // batch_cores, batch_cores)
+    _grid(derivation, axes, tile_elements, budget // batch_cores, batch_cores)
     notes = [
         f"a = {axes.a:,} and b = {axes.b:,}. A block holds u = {per_block} elements and a tile at "
         f"most c = {tile_elements:,}; down(x) rounds x down to whole blocks."
@@ -75,11 +75,11 @@ def broadcast_tiling(
         notes.append(f"{chip.name}'s core count is unknown, so 1 is assumed.")
     return Tiling(
         axes,
-        **sheet.values,
+        **derivation.values,
         batch_cores=batch_cores,
-        working=tuple(sheet.working.items()),
+        working=tuple(derivation.working.items()),
         notes=tuple(notes),
-        beyond_atvc=tuple(sheet.beyond),
+        beyond_atvc=tuple(derivation.beyond),
     )
 
 
@@ -105,16 +105,16 @@ def _unsupported(axes: Axes, dtype: str, per_block: int, op: str) -> list[str]:
     return reasons
 
 
-def _basic_block(sheet: Worksheet, ub_bytes: int, tensors: int, buffers: int) -> int:
+def _basic_block(derivation: Derivation, ub_bytes: int, tensors: int, buffers: int) -> int:
     share = down(ub_bytes // (tensors * buffers), BLOCK_BYTES)
     step = next((step for step in BASIC_BLOCK_STEPS_BYTES if share > step), share)
     lowered = f" = {share:,}, lowered to {step // KIB} KiB" if step != share else ""
-    return sheet.put(
+    return derivation.put(
         "basicBlock", step, f"{ub_bytes:,} ÷ ({tensors} tensors × {buffers} buffers){lowered}"
     )
 
 
-def _tile(sheet: Worksheet, axes: Axes, tile_elements: int, per_block: int) -> None:
+def _tile(derivation: Derivation, axes: Axes, tile_elements: int, per_block: int) -> None:
     """The last axis gets what it can, and the other gets what is left."""
     (row_name, column_name), (rows, columns) = axes.oriented("A2", "B2"), axes.rows_and_columns
     # Brcb takes 8 rows at a time, which is more than a block of a 64-bit type.
@@ -127,10 +127,10 @@ def _tile(sheet: Worksheet, axes: Axes, tile_elements: int, per_block: int) -> N
         )
     width = min(max(down(columns, per_block), per_block), widest)
     if width % per_block:
-        sheet.beyond.append(f"ATVC's tile would be {width:,} wide, which is not whole blocks.")
+        derivation.beyond.append(f"ATVC's tile would be {width:,} wide, which is not whole blocks.")
     working = f"min(down({columns:,}), c ÷ u = {widest:,})"
     short = "one block, since the axis is shorter"
-    width = sheet.put(
+    width = derivation.put(
         column_name, down(width, per_block), working if columns >= per_block else short
     )
 
@@ -139,15 +139,17 @@ def _tile(sheet: Worksheet, axes: Axes, tile_elements: int, per_block: int) -> N
     working = f"min(down({rows:,}), down(c ÷ {width:,}) = {tallest:,})"
     if not height:
         height, working = (row_unit, short) if axes.pattern == AB else (rows, "the whole axis")
-    if sheet.beyond and axes.pattern == AB and height > MAX_BRCB_ROWS:
+    if derivation.beyond and axes.pattern == AB and height > MAX_BRCB_ROWS:
         height, working = down(MAX_BRCB_ROWS, row_unit), "as many rows as one Brcb can fill"
-    sheet.put(row_name, height, working)
+    derivation.put(row_name, height, working)
 
 
-def _grid(sheet: Worksheet, axes: Axes, tile_elements: int, cores: int, batch_cores: int) -> None:
+def _grid(
+    derivation: Derivation, axes: Axes, tile_elements: int, cores: int, batch_cores: int
+) -> None:
     """Share the tiles out. Cores go along A first, since a core along B builds its tile again."""
-    a, b, a2, b2 = axes.a, axes.b, sheet.values["A2"], sheet.values["B2"]
-    pinned, put = sheet.pinned, sheet.put
+    a, b, a2, b2 = axes.a, axes.b, derivation.values["A2"], derivation.values["B2"]
+    pinned, put = derivation.pinned, derivation.put
     a0 = pinned.get("A0") or max(min(ceil_div(a, a2), cores // pinned.get("B0", 1)), 1)
     b0 = pinned.get("B0") or max(min(ceil_div(b, b2), cores // a0), 1)
     fed = max(min(ceil_div(a, a2 * a0), tile_elements // a2), 1)

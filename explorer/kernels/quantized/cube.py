@@ -16,8 +16,8 @@ from explorer.hardware.cube import (
     MX_ADDRESS_RATIO,
     MX_K_MULTIPLE,
 )
-from explorer.kernels.quantized.bands import Band
-from explorer.kernels.quantized.program import Program
+from explorer.kernels.quantized.machine import AnnotatedMachine
+from explorer.kernels.quantized.tiles import Tile
 from explorer.kernels.quantized.tiling import Sizes
 from explorer.machine import Machine
 
@@ -30,22 +30,22 @@ def padded(values: Array, fill: int = 0) -> Array:
     return np.concatenate([values, np.full((missing, *values.shape[1:]), fill, values.dtype)])
 
 
-def _grid(part: Band, dtype: DType) -> tuple[int, int]:
+def _grid(part: Tile, dtype: DType) -> tuple[int, int]:
     """How many fractals a part of a matrix takes, down and across."""
     return ceil_div(part.rows, FRACTAL_ROWS), ceil_div(part.columns * dtype.itemsize, BLOCK_BYTES)
 
 
-def fractal_elements(part: Band, dtype: DType) -> int:
+def fractal_elements(part: Tile, dtype: DType) -> int:
     return prod(_grid(part, dtype)) * FRACTAL_BYTES // dtype.itemsize
 
 
-def cut_into_fractals(m: Machine, l1: Tensor, matrix: Tensor, part: Band) -> None:
+def cut_into_fractals(m: Machine, l1: Tensor, matrix: Tensor, part: Tile) -> None:
     pitch, height = matrix.shape[1], round_up(part.rows, FRACTAL_ROWS)
     start = matrix[part.row * pitch + part.column]
     m.data_copy(l1, start, (1, part.rows, part.columns, 0, pitch, height, 1, 0))
 
 
-def load_fractals(m: Machine, dst: Tensor, l1: Tensor, part: Band) -> None:
+def load_fractals(m: Machine, dst: Tensor, l1: Tensor, part: Tile) -> None:
     """From L1 into L0A or L0B, in the order that the architecture wants there."""
     (down, across), each = _grid(part, dst.dtype), FRACTAL_BYTES // dst.dtype.itemsize
     if dst.buffer == "L0A" and m.arch.cube.l0a_layout == "Zz":
@@ -65,7 +65,7 @@ class Cube:
 
     def __init__(
         self,
-        m: Program,
+        m: AnnotatedMachine,
         src: Tensor,
         weights: Array,
         tile: Sizes,
@@ -78,10 +78,10 @@ class Cube:
         self._operands = src, m.gm("weights_t", padded(weights.T))
         m.host_work.append("the weights were transposed and padded")
 
-    def tiles(self) -> Iterator[Band]:
-        return Band(0, 0, self.whole.m, self.whole.n).split(self._tile.m, self._tile.n)
+    def tiles(self) -> Iterator[Tile]:
+        return Tile(0, 0, self.whole.m, self.whole.n).split(self._tile.m, self._tile.n)
 
-    def product(self, tile: Band) -> Tensor:
+    def product(self, tile: Tile) -> Tensor:
         """One tile of the result, in L0C. The caller frees it."""
         m, columns = self.m, round_up(tile.columns, FRACTAL_ROWS)
         sums = "float32" if self._mx_scales else "int32"
@@ -89,10 +89,10 @@ class Cube:
         for k in range(0, self.whole.k, self._tile.k):
             depth = min(self._tile.k, self.whole.k - k)
             bias = None if k or self._bias is None else self.row("Bias", "bias", self._bias, tile)
-            a, a_scales = self._operand(0, Band(tile.row, k, tile.rows, depth))
-            b, b_scales = self._operand(1, Band(tile.column, k, columns, depth))
+            a, a_scales = self._operand(0, Tile(tile.row, k, tile.rows, depth))
+            b, b_scales = self._operand(1, Tile(tile.column, k, columns, depth))
             scales = (a_scales, b_scales) if a_scales is not None and b_scales is not None else None
-            m.say("Multiply and accumulate")
+            m.annotate("Multiply and accumulate")
             # m = 1 would mean GEMV, which wants A as a plain row.
             rows = FRACTAL_ROWS if tile.rows == 1 else tile.rows
             m.mmad(acc, a, b, (rows, tile.columns, depth), bias=bias, init=not k, scales=scales)
@@ -101,16 +101,16 @@ class Cube:
                     m.free(tensor)
         return acc
 
-    def store(self, result: Tensor, product: Tensor, tile: Band, *mode: str, **how: Any) -> None:
+    def store(self, result: Tensor, product: Tensor, tile: Tile, *mode: str, **how: Any) -> None:
         """Send a tile to its place in the result, by Fixpipe with these options, and free it."""
         params = (tile.columns, tile.rows, round_up(tile.rows, FRACTAL_ROWS), self.whole.n)
         self.m.fixpipe(result[tile.row * self.whole.n + tile.column], product, params, *mode, **how)
         self.m.free(product)
 
-    def row(self, buffer: str, name: str, values: Tensor, tile: Band) -> Tensor:
+    def row(self, buffer: str, name: str, values: Tensor, tile: Tile) -> Tensor:
         """A value for each of a tile's columns, in Bias or FBuffer, which only L1 can fill."""
         m, count = self.m, round_up(tile.columns, FRACTAL_ROWS)
-        m.say(f"Bring the {name} to {buffer}, by way of L1")
+        m.annotate(f"Bring the {name} to {buffer}, by way of L1")
         staged = m.alloc("L1", f"{name}_l1", count, values.dtype)
         m.data_copy(staged, values[tile.column], count)
         loaded = m.alloc(buffer, name, count, values.dtype)
@@ -118,20 +118,20 @@ class Cube:
         m.free(staged)
         return loaded
 
-    def _operand(self, side: int, part: Band) -> tuple[Tensor, Tensor | None]:
+    def _operand(self, side: int, part: Tile) -> tuple[Tensor, Tensor | None]:
         m, matrix = self.m, self._operands[side]
         name, noun, buffer = (("a", "src", "L0A"), ("b", "the weights", "L0B"))[side]
         count = fractal_elements(part, matrix.dtype)
-        m.say(f"Cut {noun} into fractals")
+        m.annotate(f"Cut {noun} into fractals")
         staged = m.alloc("L1", f"{name}_l1", count, matrix.dtype)
         cut_into_fractals(m, staged, matrix, part)
-        m.say(f"Load the fractals of {noun} into {buffer}")
+        m.annotate(f"Load the fractals of {noun} into {buffer}")
         loaded = m.alloc(buffer, name, count, matrix.dtype)
         load_fractals(m, loaded, staged, part)
         m.free(staged)
         return loaded, self._scales(side, loaded, part) if self._mx_scales else None
 
-    def _scales(self, side: int, operand: Tensor, part: Band) -> Tensor:
+    def _scales(self, side: int, operand: Tensor, part: Tile) -> Tensor:
         """In GM, each block has the scales of 16 rows and 64 columns."""
         assert self._mx_scales
         m, scales, buffer = self.m, self._mx_scales[side], ("ScaleLeft", "ScaleRight")[side]
@@ -139,7 +139,7 @@ class Cube:
         pitch, count = self.whole.k // MX_K_MULTIPLE, down * across * BLOCK_BYTES
         first = part.row // FRACTAL_ROWS * pitch + part.column // MX_K_MULTIPLE
         name = f"{operand.name}_scales"
-        m.say(f"Bring the scales to {buffer}, by way of L1")
+        m.annotate(f"Bring the scales to {buffer}, by way of L1")
         staged = m.alloc("L1", f"{name}_l1", count, scales.dtype)
         m.data_copy(staged, scales[first * BLOCK_BYTES], (down, across, pitch - across, 0))
         loaded = m.alloc(buffer, name, count, scales.dtype, operand.address // MX_ADDRESS_RATIO)

@@ -12,8 +12,8 @@ from explorer.engine.tensor import Tensor
 from explorer.instructions.cube.word import MAX_OFFSET, MIN_OFFSET, fixpipe_word
 from explorer.kernels.quantized.attributes import Refusal
 from explorer.kernels.quantized.cube import Cube, padded
+from explorer.kernels.quantized.machine import AnnotatedMachine
 from explorer.kernels.quantized.problem import Problem, is_per_column
-from explorer.kernels.quantized.program import Program
 from explorer.kernels.quantized.source import prepare_source
 from explorer.kernels.quantized.tiling import Extras, Sizes, choose_tile
 
@@ -21,7 +21,9 @@ MODES = {"int32": "NoQuant", "float16": "DEQF16", "int8": "REQ8", "uint8": "REQ8
 LARGEST_PRODUCT = 128 * 128
 
 
-def run(m: Program, problem: Problem, src: Tensor, result: Tensor, by_hand: object) -> Sizes:
+def run(
+    m: AnnotatedMachine, problem: Problem, src: Tensor, result: Tensor, by_hand: object
+) -> Sizes:
     _check_expressible(problem)
     with np.errstate(all="ignore"):
         unit = _factor(problem, "src") * _factor(problem, "weights")  # what 1 in acc is worth
@@ -42,7 +44,7 @@ def run(m: Program, problem: Problem, src: Tensor, result: Tensor, by_hand: obje
     for part in cube.tiles():
         loaded = None if in_gm is None else cube.row("FBuffer", "words", in_gm, part)
         product = cube.product(part)
-        m.say("Scale and store" if words is not None else "Store")
+        m.annotate("Scale and store" if words is not None else "Store")
         cube.store(result, product, part, mode, deq_scalar=scalar, words=loaded, relu=problem.relu)
         if loaded is not None:
             m.free(loaded)

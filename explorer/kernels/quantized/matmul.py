@@ -8,8 +8,9 @@ from numpy.typing import ArrayLike
 from explorer.errors import choice
 from explorer.hardware.lookup import ArchName
 from explorer.kernels.quantized import fixpipe_epilogue, vector_epilogue
+from explorer.kernels.quantized.machine import AnnotatedMachine
 from explorer.kernels.quantized.problem import read_problem
-from explorer.kernels.quantized.program import Program, QuantizedRun, described
+from explorer.kernels.quantized.run import QuantizedRun, described
 
 EPILOGUES = {"vector": vector_epilogue.run, "fixpipe": fixpipe_epilogue.run}
 
@@ -36,7 +37,7 @@ def quantized_matmul(
     """
     epilogue = choice("epilogue", epilogue, EPILOGUES)
     problem = read_problem(src, weights, dtype, bias, relu, scales, zero_points)
-    m = Program(arch, strict)
+    m = AnnotatedMachine(arch, strict)
     m.report(*problem.findings())
     source = m.gm("src", problem.src)
     result = m.gm("dst", shape=problem.shape_of("dst"), dtype=problem.dtype)

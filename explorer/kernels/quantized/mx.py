@@ -19,8 +19,9 @@ from explorer.hardware.cube import (
 from explorer.hardware.lookup import ArchName
 from explorer.instructions.cube.mmad import why_no_mx
 from explorer.kernels.quantized.cube import Cube, padded
+from explorer.kernels.quantized.machine import AnnotatedMachine
 from explorer.kernels.quantized.problem import bias_row, check_shapes
-from explorer.kernels.quantized.program import Program, QuantizedRun, described
+from explorer.kernels.quantized.run import QuantizedRun, described
 from explorer.kernels.quantized.tiling import Extras, Sizes, choose_tile
 from explorer.text import listed
 from explorer.trace.findings import Finding
@@ -71,7 +72,7 @@ def mx_matmul(
     as from `mx_quantize`; the scales are [M, K ÷ 32] and [K ÷ 32, N]."""
     a, b = _operand("src", src, 1), _operand("weights", weights, 0)
     check_shapes(a.data, b.data)
-    whole, m = Sizes(len(a.data), b.data.shape[1], len(b.data)), Program(arch, strict)
+    whole, m = Sizes(len(a.data), b.data.shape[1], len(b.data)), AnnotatedMachine(arch, strict)
     row = bias_row(bias, whole.n)
     chosen = choose_tile(m.arch, whole, Extras(bias=row is not None, mx=True), tile)
     source, result = m.gm("src", a.data), m.gm("dst", shape=whole[:2], dtype="float32")
@@ -90,7 +91,7 @@ def mx_matmul(
     )
     for part in cube.tiles():
         product = cube.product(part)
-        m.say("Store")
+        m.annotate("Store")
         cube.store(result, product, part)
     return m.finish(title, result, chosen)
 

@@ -9,7 +9,7 @@ from explorer.engine.dtypes import DTYPES, Array, DType, as_elements, element_ty
 from explorer.errors import ExplorerError, switch
 from explorer.kernels.quantized import casts, masks
 from explorer.kernels.quantized.attributes import Refusal, Scale, ZeroPoint, declared
-from explorer.kernels.quantized.program import check_size
+from explorer.kernels.quantized.limits import check_size
 from explorer.kernels.quantized.tiling import Sizes
 from explorer.text import listed
 from explorer.trace.findings import Finding

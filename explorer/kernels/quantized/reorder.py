@@ -17,20 +17,18 @@ from explorer.hardware.arch import Arch
 from explorer.hardware.lookup import ArchName
 from explorer.kernels.quantized import casts, macros, masks
 from explorer.kernels.quantized.attributes import Refusal, Scale, ZeroPoint, declared
-from explorer.kernels.quantized.bands import Along, Band, Bench, Channels, fit_band
-from explorer.kernels.quantized.program import (
-    Program,
-    QuantizedRun,
-    check_size,
-    check_tile_count,
-    described,
-)
+from explorer.kernels.quantized.channels import Along, Channels
+from explorer.kernels.quantized.limits import check_size, check_tile_count
+from explorer.kernels.quantized.machine import AnnotatedMachine
+from explorer.kernels.quantized.run import QuantizedRun, described
+from explorer.kernels.quantized.tiles import Tile, fit_tile
+from explorer.kernels.quantized.workspace import Workspace
 from explorer.text import listed
 
 ARGS = ("src", "dst")
 
 
-class Sheets(NamedTuple):
+class Matrices(NamedTuple):
     """A tensor as a pile of matrices, such that the scales run along one side of each."""
 
     layers: int
@@ -57,65 +55,72 @@ def reorder(
     scale = declared("scales", scales, Scale, ARGS)
     zero_point = declared("zero_points", zero_points, ZeroPoint, ARGS)
     mask = _check(values, target, scale, zero_point)
-    m, sheets = Program(arch, strict), _sheets(values.shape, mask, flatten=tile is None)
+    m, matrices = (
+        AnnotatedMachine(arch, strict),
+        _matrices(values.shape, mask, flatten=tile is None),
+    )
     for arg, each in scale.items():
         m.report(*masks.findings(arg, each, each.checked(arg), values.shape))
-    size = _band_size(m.arch, sheets, casts.bytes_per_element(values.dtype, target), tile)
+    size = _tile_size(m.arch, matrices, casts.bytes_per_element(values.dtype, target), tile)
     source, result = m.gm("src", values), m.gm("dst", shape=values.shape, dtype=target)
-    _kernel(Bench(m, *size), result, source, sheets, size, scale, zero_point)
+    _kernel(Workspace(m, *size), result, source, matrices, size, scale, zero_point)
     return m.finish(
         f"Reorder of {described(values.shape, values.dtype)} to {target.name}", result, size
     )
 
 
-def _band_size(arch: Arch, sheets: Sheets, element_bytes: int, by_hand: object) -> tuple[int, int]:
+def _tile_size(
+    arch: Arch, matrices: Matrices, element_bytes: int, by_hand: object
+) -> tuple[int, int]:
     if by_hand is None:
-        size = fit_band(arch, sheets.rows, sheets.columns, element_bytes, sheets.along == "all")
+        size = fit_tile(
+            arch, matrices.rows, matrices.columns, element_bytes, matrices.along == "all"
+        )
     else:
         sides = integers("tile", by_hand, ("rows", "columns"))
         rows, columns = (integer(name, side, least=1) for name, side in sides.items())
-        size = min(rows, sheets.rows), min(columns, sheets.columns)
-    check_tile_count(sheets.layers * Band(0, 0, sheets.rows, sheets.columns).pieces(*size))
+        size = min(rows, matrices.rows), min(columns, matrices.columns)
+    check_tile_count(matrices.layers * Tile(0, 0, matrices.rows, matrices.columns).pieces(*size))
     return size
 
 
 def _kernel(
-    bench: Bench,
+    ub: Workspace,
     result: Tensor,
     source: Tensor,
-    sheets: Sheets,
+    matrices: Matrices,
     size: tuple[int, int],
     scales: dict[str, Scale],
     zero_points: dict[str, ZeroPoint],
 ) -> None:
-    m, factors, zero = bench.m, {}, {}
+    m, factors, zero = ub.m, {}, {}
     for arg in ARGS:
-        m.say(f"Fetch the {arg} scale")
+        m.annotate(f"Fetch the {arg} scale")
         pointer = macros.arg_scales_buffer(m, arg, scales.get(arg))
         is_per_axis = arg in scales and masks.channels(scales[arg].mask, source.shape) > 1
         # The macro inverts only a lone value, so reorder inverts per-axis scales itself.
-        along = sheets.along if is_per_axis else "all"
-        factors[arg] = Channels(bench, pointer, along, inverted=is_per_axis and arg == "dst")
-        m.say(f"Fetch the {arg} zero point")
+        along = matrices.along if is_per_axis else "all"
+        factors[arg] = Channels(ub, pointer, along, inverted=is_per_axis and arg == "dst")
+        m.annotate(f"Fetch the {arg} zero point")
         zero[arg] = np.float32(macros.zero_point_value(m, arg, zero_points.get(arg)))
-    loaded = bench.tensor("v" if source.dtype.name == "float32" else "in", source.dtype)
-    for band in Band(0, 0, sheets.rows, sheets.columns).split(*size):
-        for start in range(0, source.size, sheets.rows * sheets.columns):
-            m.say("Load")
-            bench.load(loaded, source[start], sheets.columns, band)
-            work = casts.to_float32(bench, loaded, band)
+    loaded = ub.tensor("v" if source.dtype.name == "float32" else "in", source.dtype)
+    for tile in Tile(0, 0, matrices.rows, matrices.columns).split(*size):
+        for start in range(0, source.size, matrices.rows * matrices.columns):
+            m.annotate("Load")
+            ub.load(loaded, source[start], matrices.columns, tile)
+            work = casts.to_float32(ub, loaded, tile)
             if zero["src"]:
-                m.say("Subtract the src zero point")
-                m.adds(work, work, -zero["src"], bench.count(band))
-            m.say("Multiply by the src scale")
-            factors["src"].apply(m.mul, work, band)
-            m.say("Multiply by 1 ÷ the dst scale")
-            factors["dst"].apply(m.mul, work, band)
-            m.say("Add the dst zero point")
-            m.adds(work, work, zero["dst"], bench.count(band))
-            out = casts.from_float32(bench, work, result.dtype, band)
-            m.say("Store")
-            bench.store(result[start], sheets.columns, out, band)
+                m.annotate("Subtract the src zero point")
+                m.adds(work, work, -zero["src"], ub.count(tile))
+            m.annotate("Multiply by the src scale")
+            factors["src"].apply(m.mul, work, tile)
+            m.annotate("Multiply by 1 ÷ the dst scale")
+            factors["dst"].apply(m.mul, work, tile)
+            m.annotate("Add the dst zero point")
+            m.adds(work, work, zero["dst"], ub.count(tile))
+            out = casts.from_float32(ub, work, result.dtype, tile)
+            m.annotate("Store")
+            ub.store(result[start], matrices.columns, out, tile)
 
 
 def _source(src: ArrayLike) -> Array:
@@ -158,13 +163,13 @@ def _check(
     return per_axis.pop() if per_axis else 0
 
 
-def _sheets(shape: tuple[int, ...], mask: int, flatten: bool) -> Sheets:
+def _matrices(shape: tuple[int, ...], mask: int, flatten: bool) -> Matrices:
     count = masks.channels(mask, shape)
     if count == 1:
         rows = 1 if flatten else prod(shape[:-1])
-        return Sheets(1, rows, prod(shape) // rows, "all")
+        return Matrices(1, rows, prod(shape) // rows, "all")
     axes = masks.axes_of(mask)
     before, after = prod(shape[: axes[0]]), prod(shape[axes[-1] + 1 :])
     if axes[-1] == len(shape) - 1 or (after == 1 and before > 1):
-        return Sheets(1, before, count, "columns")
-    return Sheets(before, count, after, "rows")
+        return Matrices(1, before, count, "columns")
+    return Matrices(before, count, after, "rows")

@@ -1,20 +1,19 @@
 """One element's way to the output, as a column of arithmetic. Every number is from its origin."""
 
 from collections.abc import Callable, Iterator
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from explorer.engine.moves import Operand
+from explorer.engine.tensor import Tensor
 from explorer.instructions.cube.fixpipe import FixpipeOperation
 from explorer.instructions.cube.word import Fields, stages
-from explorer.text import Table, Tabular, counted
+from explorer.text import counted
 from explorer.trace.origin import Origin
 from explorer.trace.provenance import Moment, follow, with_values
 from explorer.trace.record import Instruction
-
-if TYPE_CHECKING:
-    from explorer.kernels.quantized.program import QuantizedRun
+from explorer.trace.trace import Trace
 
 _SIGNS = {"Add": "+", "Adds": "+", "Mul": "×", "Muls": "×", "Max": "at least", "Min": "at most"}
 
@@ -27,23 +26,12 @@ class Step(NamedTuple):
     instruction: int | None  # None for an input
 
 
-class Steps(Tabular, list[Step]):
-    """A list of steps that prints well, and that `explore` can play."""
-
-    def __init__(self, run: "QuantizedRun", at: int | tuple[int, ...]) -> None:
-        trace, result, index = run.trace, run.result, run.result.flat_index(at)
-        end = Moment(len(trace.instructions))
-        origin = follow(
-            trace.instructions, trace.lifetimes, result, result[index].address, end, _matters
-        )
-        super().__init__(_steps(with_values(origin, trace.replay(), end), run.purpose))
-        self.run, self.at = run, at
-        place = np.unravel_index(index, result.shape)
-        self.element = f"{result.name}[{', '.join(map(str, place))}]"
-
-    def table(self) -> Table:
-        rows = [(s.purpose, s.working, str(s.value), s.place) for s in self]
-        return Table(f"The way to {self.element}", ("Step", "Working", "Value", "Held as"), rows)
+def steps_to(trace: Trace, result: Tensor, index: int, purpose: Callable[[int], str]) -> list[Step]:
+    """The steps that led to one element. `purpose` tells what an instruction is for."""
+    end = Moment(len(trace.instructions))
+    address = result[index].address
+    origin = follow(trace.instructions, trace.lifetimes, result, address, end, _matters)
+    return _steps(with_values(origin, trace.replay(), end), purpose)
 
 
 def _matters(instruction: Instruction, source: Operand) -> bool:

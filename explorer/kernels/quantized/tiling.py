@@ -7,7 +7,7 @@ from explorer.engine.allocator import ceil_div, round_up
 from explorer.errors import ExplorerError, choice, integer
 from explorer.hardware.arch import Arch
 from explorer.hardware.cube import FRACTAL_ROWS, MAX_MMAD_SIZE, MX_GROUP, MX_K_MULTIPLE
-from explorer.kernels.quantized.program import check_tile_count
+from explorer.kernels.quantized.limits import check_tile_count
 
 MAX_K = 65_535  # a row's pitch must fit srcDValue
 MAX_PRODUCTS = 2**34

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from explorer.kernels.quantized.steps import Steps
+from explorer.kernels.quantized.run import Steps
 from explorer.render.shapes import SMALL, TEXT, Area, Box, Label, Line, Shape, Style, shortened
 
 MAX_ROW_HEIGHT = 34

@@ -4,8 +4,7 @@ from collections.abc import Callable, Sequence
 from functools import cached_property
 
 from explorer.analysis.granularity import Trial
-from explorer.kernels.quantized.program import QuantizedRun
-from explorer.kernels.quantized.steps import Steps
+from explorer.kernels.quantized.run import QuantizedRun, Steps
 from explorer.render.scene import Scene, Stage
 from explorer.render.shapes import Shape
 from explorer.views import captions

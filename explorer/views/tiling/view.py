@@ -8,7 +8,7 @@ from itertools import product
 from explorer.engine.allocator import ceil_div
 from explorer.engine.memory import Memory
 from explorer.engine.tensor import Allocation
-from explorer.kernels.broadcast.kernel import Visit, pieces_of
+from explorer.kernels.broadcast.kernel import Placement, pieces_of
 from explorer.kernels.broadcast.ops import BroadcastRun
 from explorer.render.cells import READ, WRITE
 from explorer.render.dimensions import Sheet, dimension
@@ -39,9 +39,9 @@ _HEADING = TEXT._replace(size=14, bold=True)
 class TilingView:
     def __init__(self, run: BroadcastRun) -> None:
         self._run, self._tiling, self._axes = run, run.tiling, run.tiling.axes
-        self._positions = [visit.position for visit in run.visits]
-        self._by_core: defaultdict[int, list[Visit]] = defaultdict(list)
-        for visit in run.visits:
+        self._positions = [visit.position for visit in run.placements]
+        self._by_core: defaultdict[int, list[Placement]] = defaultdict(list)
+        for visit in run.placements:
             self._by_core[visit.core].append(visit)
         self._written = Counter[int]()  # bytes of output, by core
         self._stored_at: dict[int, int] = {}  # the copy-out of the visit that starts at a position
@@ -50,8 +50,8 @@ class TilingView:
                 self._written[each.core] += each.moves[0].dst.pattern.nbytes
                 self._stored_at[self._visit_at(each.index).position] = each.index
 
-    def _visit_at(self, position: int) -> Visit:
-        return self._run.visits[max(bisect_right(self._positions, position) - 1, 0)]
+    def _visit_at(self, position: int) -> Placement:
+        return self._run.placements[max(bisect_right(self._positions, position) - 1, 0)]
 
     def show(
         self,
@@ -73,14 +73,14 @@ class TilingView:
         stage.show(("tiling", "load"), self._load(instruction.core, step_at))
         return tile_caption(self._run, instruction)
 
-    def _tile_start(self, visit: Visit) -> int:
+    def _tile_start(self, visit: Placement) -> int:
         first_b = self._tiling.share(visit.core).along_b.start
         places_before = (visit.b - first_b) // self._tiling.B2
-        return self._run.visits[
+        return self._run.placements[
             bisect_right(self._positions, visit.position) - 1 - places_before
         ].position
 
-    def _output(self, visit: Visit, step_at: Callable[[int], int]) -> list[Shape]:
+    def _output(self, visit: Placement, step_at: Callable[[int], int]) -> list[Shape]:
         """Whatever no core covers stays hatched."""
         t, axes = self._tiling, self._axes
         rows, columns = axes.rows_and_columns
@@ -117,7 +117,7 @@ class TilingView:
             *dimension(_OUTPUT, "right", vertical),
         ]
 
-    def _page(self, visit: Visit) -> tuple[range, range]:
+    def _page(self, visit: Placement) -> tuple[range, range]:
         """The part of a core's share that is in view, along A and along B."""
 
         def around(at: int, span: range, size: int) -> range:
@@ -128,7 +128,7 @@ class TilingView:
         share, t = self._tiling.share(visit.core), self._tiling
         return around(visit.a, share.along_a, t.A2), around(visit.b, share.along_b, t.B2)
 
-    def _places(self, visit: Visit) -> list[tuple[Visit, Area, str]]:
+    def _places(self, visit: Placement) -> list[tuple[Placement, Area, str]]:
         t, (along_a, along_b) = self._tiling, self._page(visit)
         sheet, found = Sheet(_SHARE, *self._axes.oriented(along_a, along_b)), []
         visits, per_tile = (
@@ -143,7 +143,7 @@ class TilingView:
             found.append((visits[index], sheet.area_of(down, across), _where(down, across)))
         return found
 
-    def _share(self, visit: Visit) -> list[Shape]:
+    def _share(self, visit: Placement) -> list[Shape]:
         t, share, page = self._tiling, self._tiling.share(visit.core), self._page(visit)
         part = "" if page == share[1:] else "; part shown"
         shapes: list[Shape] = [
@@ -165,7 +165,7 @@ class TilingView:
             *dimension(_SHARE, "right", vertical),
         ]
 
-    def _progress(self, visit: Visit, position: int) -> list[Shape]:
+    def _progress(self, visit: Placement, position: int) -> list[Shape]:
         shapes: list[Shape] = []
         fill = VALUE_PAINTS[(visit.core + 1) % len(VALUE_PAINTS)]
         for each, area, _ in self._places(visit):

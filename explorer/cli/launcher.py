@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from explorer import __version__
-from explorer.text import counted
+from explorer.messages import tr, tr_plural
 
 TOUR = "00_tour.ipynb"
 DEFAULT_FOLDER = "buffer-explorer-lessons"
@@ -14,12 +14,12 @@ DEFAULT_FOLDER = "buffer-explorer-lessons"
 
 def lessons_folder() -> Path:
     """A wheel carries the lessons inside the package. In a clone they lie beside it."""
-    package = Path(__file__).parent
+    package = Path(__file__).parents[1]
     return package / "lessons" if (package / "lessons").is_dir() else package.parent / "notebooks"
 
 
 def place_lessons(folder: Path, with_solutions: bool = False) -> list[str]:
-    """Copy the lessons that are missing, touch nothing else, and say what was done."""
+    """Copy the lessons that are missing, touch nothing else, and report what was done."""
     source, copied, kept = lessons_folder(), 0, []
     solutions = source.glob("solutions/*.ipynb") if with_solutions else ()
     for lesson in sorted([*source.glob("*.ipynb"), *solutions]):
@@ -29,15 +29,25 @@ def place_lessons(folder: Path, with_solutions: bool = False) -> list[str]:
             shutil.copyfile(lesson, target)
             copied += 1
         elif not target.is_file() or target.read_bytes() != lesson.read_bytes():
-            kept.append(f"Kept your {lesson.name}. For a fresh copy, rename or delete it.")
-    return [f"The lessons are in {folder} ({counted(copied, 'new notebook')}).", *kept]
+            kept.append(
+                tr("Kept your {name}. For a fresh copy, rename or delete it.", name=lesson.name)
+            )
+    placed = tr_plural(
+        "The lessons are in {folder} ({count:,} new notebook).",
+        "The lessons are in {folder} ({count:,} new notebooks).",
+        copied,
+        folder=folder,
+    )
+    return [placed, *kept]
 
 
 def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         prog="buffer-explorer",
-        description="Put the Buffer Explorer lessons in a folder and open JupyterLab on the tour.",
-        epilog="Other options go on to JupyterLab, such as --port 8890 or --no-browser.",
+        description=tr(
+            "Put the Buffer Explorer lessons in a folder and open JupyterLab on the tour."
+        ),
+        epilog=tr("Other options go on to JupyterLab, such as --port 8890 or --no-browser."),
         allow_abbrev=False,
     )
     parser.add_argument("--version", action="version", version=f"%(prog)s {__version__}")
@@ -45,12 +55,17 @@ def _parser() -> argparse.ArgumentParser:
         "--dir",
         type=Path,
         default=DEFAULT_FOLDER,
-        help="the working folder; notebooks already there are kept (default: %(default)s)",
+        help=tr(
+            "the working folder; notebooks already there are kept (default: {folder})",
+            folder=DEFAULT_FOLDER,
+        ),
     )
     parser.add_argument(
-        "--solutions", action="store_true", help="also copy the solutions to the exercises"
+        "--solutions", action="store_true", help=tr("also copy the solutions to the exercises")
     )
-    parser.add_argument("--no-launch", action="store_true", help="only put the lessons in place")
+    parser.add_argument(
+        "--no-launch", action="store_true", help=tr("only put the lessons in place")
+    )
     return parser
 
 
@@ -59,10 +74,16 @@ def main(arguments: Sequence[str] | None = None) -> None:
     options, for_jupyter = parser.parse_known_args(arguments)
     folder = options.dir.expanduser().resolve()
     try:
-        print("\n".join(place_lessons(folder, options.solutions)), flush=True)
+        print(*place_lessons(folder, options.solutions), sep="\n", flush=True)
     except OSError as error:
-        reason = "it is not a folder" if folder.is_file() else error.strerror
-        parser.error(f"cannot put the lessons in {folder}: {reason}. Choose another with --dir.")
+        reason = tr("it is not a folder") if folder.is_file() else error.strerror
+        parser.error(
+            tr(
+                "cannot put the lessons in {folder}: {reason}. Choose another with --dir.",
+                folder=folder,
+                reason=reason,
+            )
+        )
     if not options.no_launch:
         _launch(folder, for_jupyter)
 

@@ -1,0 +1,64 @@
+"""Scales, biases and zero points in UB, where a tile is combined with them."""
+
+from typing import Literal
+
+from explorer.engine.allocator import ceil_div, round_up
+from explorer.engine.dtypes import DType
+from explorer.engine.tensor import Tensor
+from explorer.kernels.quantized.macros import fill_from_first, invert
+from explorer.kernels.quantized.tiles import Tile
+from explorer.kernels.quantized.workspace import Binary, Workspace
+from explorer.kernels.rows import PER_BLOCK, chunks
+
+Along = Literal["all", "rows", "columns"]
+
+
+class Channels:
+    """32-bit values that a tile is combined with: one for all, or one for each row or column."""
+
+    def __init__(self, ub: Workspace, values: Tensor, along: Along, inverted: bool = False) -> None:
+        """`values` is in GM, or is a staging tensor in UB."""
+        self._ub, self._values, self._along, self._inverted = ub, values, along, inverted
+        self._held: tuple[tuple[int, int], Tensor] | None = None
+
+    def apply(self, operation: Binary, work: Tensor, tile: Tile) -> None:
+        ub, pitch = self._ub, self._ub.pitch // PER_BLOCK
+        span = {
+            "all": (0, 1),
+            "rows": (tile.row, tile.rows),
+            "columns": (tile.column, tile.columns),
+        }
+        if self._held is None or self._held[0] != span[self._along]:
+            self._held = span[self._along], self._fetch(*span[self._along], work.dtype)
+        src1 = self._held[1]
+        if self._along == "all":
+            ub.with_common(operation, work, src1, tile)
+            return
+        by_row = self._along == "rows"
+        strides = (1, 1, 0, pitch, pitch, 1) if by_row else (1, 1, 1, pitch, pitch, 0)
+        for at, mask in chunks(tile.columns):
+            operation(work[at], work[at], src1 if by_row else src1[at], mask, tile.rows, strides)
+
+    def _fetch(self, first: int, count: int, dtype: DType) -> Tensor:
+        ub, m, values = self._ub, self._ub.m, self._values[first]
+        room = {"all": PER_BLOCK, "rows": round_up(ub.rows, 8), "columns": ub.pitch}
+        name = f"{values.name}_ub"
+        if values.buffer == "GM":
+            values, supplied = ub.tensor(name, values.dtype, room[self._along]), values
+            if self._along == "all":
+                fill_from_first(m, values, supplied)
+            else:
+                m.data_copy_pad(values, supplied, (1, 4 * count, 0, 0))
+        if values.dtype != dtype:
+            values, whole = ub.tensor(f"{name}_real", dtype, room[self._along]), values
+            m.cast(values, whole, "RINT", count)
+        if self._inverted:
+            values, plain = ub.tensor(name, dtype, room[self._along]), values
+            invert(m, values, plain, count)
+        if self._along != "rows":
+            return values
+        blocks = ub.tensor(f"{self._values.name}_blocks", dtype, room["rows"] * PER_BLOCK)
+        # Brcb only moves bits, and some architectures take no int32.
+        bits = "uint32" if dtype.kind == "i" else dtype
+        m.brcb(blocks.view(bits), values.view(bits), ceil_div(count, 8))
+        return blocks

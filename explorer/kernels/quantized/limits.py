@@ -1,0 +1,23 @@
+"""How large a quantized program may be."""
+
+from math import prod
+
+from explorer.errors import ExplorerError
+
+MAX_ELEMENTS = 2**26  # of any one tensor
+MAX_TILES = 50_000
+
+
+def check_size(name: str, shape: tuple[int, ...]) -> None:
+    if not 0 < prod(shape) <= MAX_ELEMENTS:
+        raise ExplorerError(
+            f"{name} has the shape {shape}, but it must have 1 to {MAX_ELEMENTS:,} elements."
+        )
+
+
+def check_tile_count(count: int) -> None:
+    if count > MAX_TILES:
+        raise ExplorerError(
+            f"That takes {count:,} tiles, and the limit is {MAX_TILES:,}. Use larger tiles or a "
+            "smaller tensor."
+        )

@@ -1,0 +1,62 @@
+"""What a quantized program leaves: its output, its trace, and each instruction's purpose."""
+
+from bisect import bisect_right
+from dataclasses import dataclass
+
+import numpy as np
+
+from explorer.engine.dtypes import Array, DType
+from explorer.engine.tensor import Tensor
+from explorer.kernels.quantized.steps import Step, steps_to
+from explorer.text import Table, Tabular, counted
+from explorer.trace.trace import Trace
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class QuantizedRun(Tabular):
+    """`output` is read back from `result`, the tensor in simulated GM."""
+
+    title: str
+    output: Array
+    result: Tensor
+    trace: Trace
+    tile: tuple[int, ...]
+    host_work: tuple[str, ...]  # what was worked out beforehand, and so is not in the trace
+    purposes: tuple[tuple[int, str], ...]  # each holds from the instruction with that index on
+
+    def purpose(self, instruction: int) -> str:
+        """What an instruction is for, in the words of the formula."""
+        return self.purposes[bisect_right(self.purposes, instruction, key=lambda p: p[0]) - 1][1]
+
+    def follow(self, index: int | tuple[int, ...]) -> "Steps":
+        """Every number on the way to one element of the output, as the buffers held it."""
+        return Steps(self, index)
+
+    def table(self) -> Table:
+        trace = self.trace
+        shape = " × ".join(f"{size:,}" for size in self.tile)
+        ran = f"{counted(len(trace.instructions), 'instruction')} in tiles of {shape}"
+        host = f"On the host, beforehand: {'; '.join(self.host_work)}." if self.host_work else ""
+        notes = [host or "Nothing was worked out on the host.", *map(str, trace.findings[:5])]
+        return Table(
+            f"{self.title} on {trace.arch.name}: {ran}, {trace.findings.summary()}", (), [], notes
+        )
+
+
+class Steps(Tabular, list[Step]):
+    """A list of steps that prints well, and that `explore` can play."""
+
+    def __init__(self, run: QuantizedRun, at: int | tuple[int, ...]) -> None:
+        result, index = run.result, run.result.flat_index(at)
+        super().__init__(steps_to(run.trace, result, index, run.purpose))
+        self.run, self.at = run, at
+        place = np.unravel_index(index, result.shape)
+        self.element = f"{result.name}[{', '.join(map(str, place))}]"
+
+    def table(self) -> Table:
+        rows = [(s.purpose, s.working, str(s.value), s.place) for s in self]
+        return Table(f"The way to {self.element}", ("Step", "Working", "Value", "Held as"), rows)
+
+
+def described(shape: tuple[int, ...], dtype: DType) -> str:
+    return f"{dtype.name} {list(shape)}"
