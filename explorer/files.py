@@ -5,6 +5,7 @@ import re
 from pathlib import Path
 
 from explorer.errors import ExplorerError
+from explorer.messages import tr
 from explorer.text import size_text
 
 
@@ -16,20 +17,35 @@ def is_file_name(source: object) -> bool:
     return not is_content or os.path.isfile(source)
 
 
-def text_of(source: object, noun: str, most_bytes: int) -> str:
+def text_of(source: object, noun: str, max_bytes: int) -> str:
     """`noun` is what to call it in a message."""
     if is_file_name(source):
         name = str(source).strip().strip("\"'")
         try:
             with Path(name).expanduser().open("rb") as file:
-                source = file.read(most_bytes + 1)
+                source = file.read(max_bytes + 1)
         except (OSError, ValueError, RuntimeError) as error:
             reason = getattr(error, "strerror", error)
-            raise ExplorerError(f"Cannot read the {noun} {name[:200]!r}: {reason}.") from None
+            raise ExplorerError(
+                tr(
+                    "Cannot read the {noun} {name!r}: {reason}.",
+                    noun=noun,
+                    name=name[:200],
+                    reason=reason,
+                )
+            ) from None
     if not isinstance(source, str | bytes):
-        raise ExplorerError(f"A {noun} is a path or some text, not {type(source).__name__}.")
-    if len(source) > most_bytes:
-        raise ExplorerError(f"The {noun} is over the limit of {size_text(most_bytes)}.")
+        raise ExplorerError(
+            tr(
+                "A {noun} is a path or some text, not {kind}.",
+                noun=noun,
+                kind=type(source).__name__,
+            )
+        )
+    if len(source) > max_bytes:
+        raise ExplorerError(
+            tr("The {noun} is over the limit of {limit}.", noun=noun, limit=size_text(max_bytes))
+        )
     text = source.decode(errors="ignore") if isinstance(source, bytes) else source
     # Every line that matters is ASCII, so without its NULs a file from PowerShell reads the same.
     return text.replace("\0", "").replace("\ufeff", "").replace("\xa0", " ")

@@ -144,11 +144,13 @@ def test_differences_are_counted_bit_for_bit(changed):
     row = ex.compare(stored(values, 16), stored(other, 16))[1]
     assert row.agreement.same == (not changed) == (row.divergence is None)
     if changed:
-        assert f"in {len(changed)} of 16 elements. The first is y[{min(changed)}]" in row.story()
+        assert (
+            f"in {len(changed)} of 16 elements. The first is y[{min(changed)}]" in row.explanation()
+        )
 
 
 def test_an_unwritten_zero_is_not_a_written_one():
-    assert "y[8]: unwritten here" in ex.compare(stored(0, 16), stored(0, 8))[1].story()
+    assert "y[8]: unwritten here" in ex.compare(stored(0, 16), stored(0, 8))[1].explanation()
 
 
 def test_a_run_that_overflows_has_no_output_to_agree():
@@ -271,4 +273,4 @@ CLASS = "-supports_storage_buffer_storage_class"
 def test_who_objects(demands, flags, verdict, reason):
     (row,) = ex.compare(ex.Demands(**demands), f"vulkan {flags}")
     assert row.verdict == verdict
-    assert reason in row.story()
+    assert reason in row.explanation()

@@ -8,16 +8,24 @@ from explorer.engine.allocator import ceil_div
 from explorer.engine.pattern import pieces
 from explorer.hardware.banks import Banks
 from explorer.hardware.buffers import BLOCK_BYTES, BLOCKS_PER_REPEAT
+from explorer.messages import tr, tr_plural
 from explorer.text import MAX_TABLE_ROWS, Table, Tabular, counted, listed, rest_note
 from explorer.trace.findings import Finding, Findings
 from explorer.trace.record import Instruction, Loop
 from explorer.trace.trace import Trace, trace_of
 
 KINDS = ("read/read", "write/write", "read/write")  # in order of precedence
+KIND_LABELS = {
+    "read/read": tr("read/read"),
+    "write/write": tr("write/write"),
+    "read/write": tr("read/write"),
+}
 _HINTS = {
-    "read/read": "Shift one source by a few blocks, or use a block stride that is odd.",
-    "write/write": "Use an odd dst block stride, for instance by padding each row with one block.",
-    "read/write": "Move dst so that it falls in other banks than the sources.",
+    "read/read": tr("Shift one source by a few blocks, or use a block stride that is odd."),
+    "write/write": tr(
+        "Use an odd dst block stride, for instance by padding each row with one block."
+    ),
+    "read/write": tr("Move dst so that it falls in other banks than the sources."),
 }
 
 Blocks = dict[int, str]  # the role of each block, by address; reads of one block merge
@@ -108,9 +116,13 @@ class Verdict(NamedTuple):
 
     def finding(self) -> Finding:
         each = self.instruction
-        message = (
-            f"{each} has {listed(self.kinds)} bank conflicts in {self.conflicting_repeats} of "
-            f"{counted(self.repeats, 'repeat')}. They cost time, and do not change the result."
+        message = tr(
+            "{call} has {kinds} bank conflicts in {count} of {repeats}. They cost time, and do "
+            "not change the result.",
+            call=str(each),
+            kinds=listed(KIND_LABELS[kind] for kind in self.kinds),
+            count=self.conflicting_repeats,
+            repeats=counted(self.repeats, "repeat"),
         )
         return Finding(
             *("bank-conflict", "note", message, _HINTS[self.verdict]),
@@ -141,34 +153,36 @@ class BankReport(Tabular):
         self.verdicts = [_verdict(each, found) for each, found in played if found]
         self.findings = Findings(each.finding() for each in self.verdicts if each.kinds)
         if not self.known:
-            hint = "A2A3 and A5 have documented banks."
+            hint = tr("A2A3 and A5 have documented banks.")
             self.findings.append(Finding("unconfirmed", "note", unknown_banks(trace), hint))
 
     def table(self) -> Table:
         if not self.known:
             return Table(unknown_banks(self.trace), (), [])
-        rows = [
-            (
-                *(
-                    str(each.instruction.index),
-                    str(each.instruction),
-                    ", ".join(each.kinds) or "none",
-                ),
-                f"{each.conflicting_repeats} of {each.repeats}",
-            )
-            for each in self.verdicts[:MAX_TABLE_ROWS]
-        ]
-        title = (
-            f"Bank conflicts on {self.trace.arch.name}: {len(self.findings):,} of "
-            f"{counted(len(self.verdicts), 'vector instruction')}"
+        rows = [_row(each) for each in self.verdicts[:MAX_TABLE_ROWS]]
+        title = tr_plural(
+            "Bank conflicts on {arch}: {conflicts:,} of {count:,} vector instruction",
+            "Bank conflicts on {arch}: {conflicts:,} of {count:,} vector instructions",
+            len(self.verdicts),
+            arch=self.trace.arch.name,
+            conflicts=len(self.findings),
         )
-        return Table(
-            title, ("#", "Call", "Conflict", "Repeats"), rows, rest_note(len(self.verdicts))
-        )
+        header = ("#", tr("Call"), tr("Conflict"), tr("Repeats"))
+        return Table(title, header, rows, rest_note(len(self.verdicts)))
+
+
+def _row(verdict: Verdict) -> tuple[str, ...]:
+    kinds = [KIND_LABELS[kind] for kind in verdict.kinds]
+    return (
+        str(verdict.instruction.index),
+        str(verdict.instruction),
+        tr("{items}", items=kinds) if kinds else tr("none"),
+        tr("{count} of {total}", count=verdict.conflicting_repeats, total=verdict.repeats),
+    )
 
 
 def unknown_banks(trace: Trace) -> str:
-    return f"The banks of {trace.arch.name} are unknown: no source describes them."
+    return tr("The banks of {arch} are unknown: no source describes them.", arch=trace.arch.name)
 
 
 def bank_conflicts(trace: object) -> BankReport:

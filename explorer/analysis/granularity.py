@@ -18,10 +18,20 @@ from explorer.kernels.quantized.matmul import quantized_matmul
 from explorer.kernels.quantized.mx import mx_matmul, mx_quantize
 from explorer.kernels.quantized.reorder import reorder
 from explorer.kernels.quantized.run import QuantizedRun
+from explorer.messages import tr
 
 OPS = ("quantize", "dequantize", "matmul", "mx_matmul")
-MASKS = {"common": 0, "per row": 1, "per column": 2}
-ZERO_POINTS = ("none", "src and dst", "all")
+PER_ROW, PER_COLUMN = "per row", "per column"  # not prose
+MASKS = {"common": 0, PER_ROW: 1, PER_COLUMN: 2}
+ZERO_POINTS = ("none", "src and dst", "all")  # not prose
+_LABELS = {
+    "common": tr("common"),
+    PER_ROW: tr("per row"),
+    PER_COLUMN: tr("per column"),
+    "groups": tr("per 32 along K"),
+    "scales": tr("scales"),
+    "vector": tr("vector"),
+}
 MIN_SCALE, OUTLIER_FACTOR = 1e-12, 32
 
 
@@ -40,12 +50,17 @@ class Coding(NamedTuple):
 class Trial(NamedTuple):
     """One way to quantize. `refusal` says why it has no result, if it has none."""
 
-    title: tuple[str, str]
+    key: tuple[str, str]  # such as ("vector", "common"): what sets it apart from its neighbours
     is_chosen: bool
     run: QuantizedRun | None = None
     error: Array = np.zeros((0, 0))  # in real units
     saturated: Array = np.zeros((0, 0), bool)
     refusal: str = ""
+
+    @property
+    def title(self) -> tuple[str, ...]:
+        """The key as it is shown."""
+        return tuple(_LABELS.get(part, part) for part in self.key)
 
     @property
     def scale_bytes(self) -> int:
@@ -101,31 +116,31 @@ class Experiment:
                 self, op="matmul", dtype="int8", result="float32", epilogue="vector", tile={}
             )
             others = {
-                ("int8", name): replace(plain, scales=name) for name in ("common", "per column")
+                ("int8", name): replace(plain, scales=name) for name in ("common", PER_COLUMN)
             }
-            others["MX", "per 32 along K"] = self
+            others["MX", "groups"] = self
         elif self.op == "matmul":
             others = {
                 (epilogue, name): replace(self, scales=name, epilogue=epilogue)
-                for name in ("common", "per column")
+                for name in ("common", PER_COLUMN)
                 for epilogue in ("vector", "fixpipe")
             }
         else:
             others = {(name, "scales"): replace(self, scales=name) for name in MASKS}
         # This experiment keeps its run, which an equal copy would have to repeat.
         return [
-            self._trial(title, is_chosen=True) if other == self else other._trial(title)
-            for title, other in others.items()
+            self.trial(key, is_chosen=True) if other == self else other.trial(key)
+            for key, other in others.items()
         ]
 
-    def _trial(self, title: tuple[str, str], is_chosen: bool = False) -> Trial:
+    def trial(self, key: tuple[str, str], is_chosen: bool = False) -> Trial:
         try:
             run, restored, real, saturated = self._outcome
         except ExplorerError as error:
-            return Trial(title, is_chosen, refusal=str(error))
+            return Trial(key, is_chosen, refusal=error.message)
         if errors := [f.message for f in run.trace.findings if f.severity == "error"]:
-            return Trial(title, is_chosen, refusal=errors[0])
-        return Trial(title, is_chosen, run, restored - real, saturated)
+            return Trial(key, is_chosen, refusal=errors[0])
+        return Trial(key, is_chosen, run, restored - real, saturated)
 
     @cached_property
     def _outcome(self) -> tuple[QuantizedRun, Array, Array, Array]:

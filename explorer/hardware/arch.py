@@ -10,7 +10,14 @@ from explorer.hardware.buffers import ON_CHIP, PURPOSE, buffer_name
 from explorer.hardware.cube import CubeRules
 from explorer.hardware.paths import DataPath, Support
 from explorer.hardware.vector import UNKNOWN_VECTOR, SyncRules, VectorRules
+from explorer.messages import Message, tr, tr_noop
 from explorer.text import Table, Tabular, listed, size_text
+
+_SIZE_BY_STATUS = {
+    "": "{size}",
+    "unconfirmed": tr_noop("{size} (unconfirmed)"),
+    "overridden": tr_noop("{size} (overridden)"),
+}
 
 
 class Buffer(NamedTuple):
@@ -39,7 +46,7 @@ class Arch(Tabular):
     name: str
     npu_arch: int
     impl: str
-    products: str
+    products: str = field(compare=False)
     buffers: tuple[Buffer, ...]
     paths: tuple[DataPath, ...] = field(hash=False)
     brcb: BrcbRules | None
@@ -54,7 +61,8 @@ class Arch(Tabular):
     cube_cores: int | None = None
     empty_copy_documented: bool = False
     spellings: str = ""  # a regular expression over folded names, less the word "ascend"
-    notes: tuple[str, ...] = ()
+    notes: tuple[str, ...] = field(default=(), compare=False)
+    reserve_note: str = field(default="", compare=False)  # about the part of UB that is reserved
 
     def buffer(self, name: str) -> Buffer:
         return self.buffers[ON_CHIP.index(buffer_name(name, ON_CHIP))]
@@ -103,27 +111,32 @@ class Arch(Tabular):
 
     def cores_text(self) -> str:
         if self.cores is None:
-            return "core count unknown"
-        return f"{self.cube_cores} cube and {self.cores} vector cores"
+            return tr("core count unknown")
+        return tr("{cube} cube and {vector} vector cores", cube=self.cube_cores, vector=self.cores)
 
     def table(self) -> Table:
-        return Table(
-            f"{self.name} (__NPU_ARCH__ {self.npu_arch}, {self.impl}): {self.products}; "
-            f"{self.cores_text()}",
-            ("Buffer", "Capacity", "Bytes", "Usable", "Alignment", "Sends to", "Holds"),
-            [self._row(buffer) for buffer in self.buffers],
-            [f"GM sends to {self._targets_text('GM')}.", *self._path_note(), *self.notes],
+        name = f"{self.name} (__NPU_ARCH__ {self.npu_arch}, {self.impl})"
+        title = tr(
+            "{name}: {products}; {cores}",
+            name=name,
+            products=self.products,
+            cores=self.cores_text(),
         )
+        sizes = (tr("Capacity"), tr("Bytes"), tr("Usable"))
+        header = (tr("Buffer"), *sizes, tr("Alignment"), tr("Sends to"), tr("Holds"))
+        from_gm = tr("GM sends to {buffers}.", buffers=self._targets_text("GM"))
+        notes = filter(None, (from_gm, *self._path_note(), self.reserve_note, *self.notes))
+        return Table(title, header, [self._row(buffer) for buffer in self.buffers], list(notes))
 
     def _row(self, buffer: Buffer) -> tuple[str, ...]:
         name, capacity = buffer.name, buffer.capacity_bytes
         if capacity == 0:
-            return (name, "absent", "0", "0", "-", "-", PURPOSE[name])
-        alignment = f"{buffer.alignment_bytes} B" if buffer.alignment_bytes else "unknown"
-        sizes = ("unknown",) * 3
+            return (name, tr("absent"), "0", "0", "-", "-", PURPOSE[name])
+        alignment = f"{buffer.alignment_bytes} B" if buffer.alignment_bytes else tr("unknown")
+        sizes: tuple[str, ...] = (tr("unknown"),) * 3
         if capacity is not None:
-            status = f" ({buffer.status})" if buffer.status else ""
-            sizes = (size_text(capacity) + status, f"{capacity:,}", f"{self.usable(name):,}")
+            rounded = Message(_SIZE_BY_STATUS[buffer.status], {"size": size_text(capacity)})
+            sizes = (rounded, f"{capacity:,}", f"{self.usable(name):,}")
         return (name, *sizes, alignment, self._targets_text(name), PURPOSE[name])
 
     def _targets_text(self, source: str) -> str:
@@ -133,4 +146,4 @@ class Arch(Tabular):
 
     def _path_note(self) -> list[str]:
         confirmed = all(path.confirmed for path in self._path_between.values())
-        return [] if confirmed else ["A path marked ? is unconfirmed."]
+        return [] if confirmed else [tr("A path marked ? is unconfirmed.")]

@@ -1,6 +1,7 @@
 """The buffers of an AI core, and what each is for."""
 
 from explorer.errors import choice, fold
+from explorer.messages import tr
 
 KIB = 1024
 BLOCK_BYTES = 32
@@ -8,16 +9,16 @@ BLOCKS_PER_REPEAT = 8
 REPEAT_BYTES = BLOCK_BYTES * BLOCKS_PER_REPEAT
 
 PURPOSE = {
-    "GM": "global memory, off the chip",
-    "UB": "the vector unit's operands",
-    "L1": "staging for the cube unit",
-    "L0A": "left matrix",
-    "L0B": "right matrix",
-    "L0C": "accumulator",
-    "Bias": "bias row",
-    "FBuffer": "output scales",
-    "ScaleLeft": "MX scales of L0A",
-    "ScaleRight": "MX scales of L0B",
+    "GM": tr("global memory, off the chip"),
+    "UB": tr("the vector unit's operands"),
+    "L1": tr("staging for the cube unit"),
+    "L0A": tr("left matrix"),
+    "L0B": tr("right matrix"),
+    "L0C": tr("accumulator"),
+    "Bias": tr("bias row"),
+    "FBuffer": tr("output scales"),
+    "ScaleLeft": tr("MX scales of L0A"),
+    "ScaleRight": tr("MX scales of L0B"),
 }
 BUFFERS = tuple(PURPOSE)
 ON_CHIP = BUFFERS[1:]
@@ -44,4 +45,9 @@ def buffer_name(name: object, among: tuple[str, ...] = BUFFERS) -> str:
     """The buffer that `name` means: 'ub', 'UBUF' and 'Vec' all give 'UB'."""
     if isinstance(name, str) and name in among:
         return name
-    return choice("buffer", _SYNONYMS.get(fold(name), name), among)
+    return choice(tr("buffer"), _SYNONYMS.get(fold(name), name), among)
+
+
+def path_end_label(name: str) -> str:
+    """How one end of a path is shown: a buffer's name, or the word for a register."""
+    return tr("register") if name == REGISTER else name

@@ -14,6 +14,7 @@ from explorer.hardware.vector import (
     UNKNOWN_VECTOR,
     SyncRules,
 )
+from explorer.messages import tr
 
 BRCB_FEW = ("uint16", "float16", "uint32", "float32")
 BRCB_ALL = ("uint8", "int8", *MOVABLE, "uint64", "int64")
@@ -43,11 +44,11 @@ ARCHITECTURES = (
         name="A2A3",
         npu_arch=2201,
         impl="dav_c220",
-        products="Ascend 910B and 910C",
+        products=tr("Ascend 910B and 910C"),
         spellings=r"(atlas)?(a2|a3|a2a3)|910b(1|2|2c|3|4|41)?|910c|91093(62|72|81|82|91|92)?",
         buffers=_buffers((192, 512, 64, 64, 128, 1, 2, 0, 0), usable_ub_bytes=188_160),
         paths=platform_paths("A2A3"),
-        brcb=BrcbRules(MOVABLE, unconfirmed=("zero stride", "overlapping writes")),
+        brcb=BrcbRules(MOVABLE, unconfirmed=("zero stride", "overlapping writes")),  # not prose
         vector=A2A3_VECTOR,
         cube=A2A3_CUBE,
         sync=SyncRules(vector_order="barrier", pairs=A2A3_PAIRS),
@@ -57,20 +58,20 @@ ARCHITECTURES = (
         cores=48,
         cube_cores=24,
         empty_copy_documented=True,
-        notes=(
-            "The toolchain reserves 8,448 bytes of UB: 8 KiB of scratch and 256 for fused kernels.",
-            "Some models have 20 cube and 40 vector cores; which ones is unconfirmed.",
+        reserve_note=tr(
+            "The toolchain reserves 8,448 bytes of UB: 8 KiB of scratch and 256 for fused kernels."
         ),
+        notes=(tr("Some models have 20 cube and 40 vector cores; which ones is unconfirmed."),),
     ),
     Arch(
         name="A5",
         npu_arch=3510,
         impl="dav_3510",
-        products="Ascend 950 and 350",
+        products=tr("Ascend 950 and 350"),
         spellings=r"3101|950((pr|dt)\w*)?|350\w*",
         buffers=_buffers((256, 512, 64, 64, 256, 4, 4, 4, 4), usable_ub_bytes=253_952),
         paths=platform_paths("A5"),
-        brcb=BrcbRules(BRCB_ALL, unconfirmed=("zero repeats",)),
+        brcb=BrcbRules(BRCB_ALL, unconfirmed=("zero repeats",)),  # not prose
         vector=A5_VECTOR,
         cube=A5_CUBE,
         sync=SyncRules(vector_order="hardware"),
@@ -81,10 +82,10 @@ ARCHITECTURES = (
         cores=64,
         cube_cores=32,
         empty_copy_documented=True,
-        notes=(
-            "The toolchain reserves 8 KiB of UB: 6 for the vector stack and 2 for its APIs.",
-            "Core counts differ by model, and are unconfirmed for each.",
+        reserve_note=tr(
+            "The toolchain reserves 8 KiB of UB: 6 for the vector stack and 2 for its APIs."
         ),
+        notes=(tr("Core counts differ by model, and are unconfirmed for each."),),
     ),
     Arch(
         name="Kirin9030",
@@ -98,8 +99,8 @@ ARCHITECTURES = (
         brcb=BrcbRules(BRCB_FEW),
         vector=KIRIN_VECTOR,
         sync=SyncRules(confirmed_flag_ids=4),
-        copy_pad="code only",
-        notes=("The toolchain reserves the top 10 KiB of UB.",),
+        copy_pad="code only",  # not prose
+        reserve_note=tr("The toolchain reserves the top 10 KiB of UB."),
     ),
     Arch(
         name="KirinX90",
@@ -113,14 +114,14 @@ ARCHITECTURES = (
         brcb=BrcbRules(BRCB_FEW),
         vector=KIRIN_VECTOR,
         sync=SyncRules(confirmed_flag_ids=4),
-        copy_pad="code only",
-        notes=("The toolchain reserves the top 10 KiB of UB.",),
+        copy_pad="code only",  # not prose
+        reserve_note=tr("The toolchain reserves the top 10 KiB of UB."),
     ),
     Arch(
         name="Ascend910",
         npu_arch=1001,
         impl="dav_c100",
-        products="first-generation Ascend 910",
+        products=tr("first-generation Ascend 910"),
         spellings=r"910(a|proa|prob|premiuma)?|atlastraining(series)?",
         buffers=_buffers((256, 1024, 64, 64, 256, 0, None, None, None), 253_952, aligned=("UB",)),
         paths=platform_paths(None),
@@ -128,20 +129,20 @@ ARCHITECTURES = (
         vector=UNKNOWN_VECTOR._replace(zero_mask_is_error=True),
         sync=SyncRules(flag_ids=4),
         copy_pad="no",
-        notes=("The toolchain reserves the top 8 KiB of UB as scratch.",),
+        reserve_note=tr("The toolchain reserves the top 8 KiB of UB as scratch."),
     ),
     Arch(
         name="Ascend310P",
         npu_arch=2002,
         impl="dav_m200",
-        products="Ascend 310P and 610",
+        products=tr("Ascend 310P and 610"),
         spellings=r"310p[1357]?|610|atlasinference(series)?",
         buffers=_buffers((256, 1024, 64, 64, 256, 0, None, None, None), 253_952, aligned=("UB",)),
         paths=platform_paths(None),
         brcb=BrcbRules(MOVABLE, emulated=True, unconfirmed=("bfloat16",)),
         vector=UNKNOWN_VECTOR._replace(zero_mask_is_error=True, brcb_resets_mask=True),
         copy_pad="no",
-        notes=("The toolchain reserves the top 8 KiB of UB as scratch, which Brcb uses.",),
+        reserve_note=tr("The toolchain reserves the top 8 KiB of UB as scratch, which Brcb uses."),
     ),
     Arch(
         name="Ascend310B",
@@ -153,7 +154,7 @@ ARCHITECTURES = (
         paths=platform_paths(None),
         brcb=BrcbRules(BRCB_FEW, zero_stride_is_one=False, unconfirmed=("support",)),
         copy_pad="yes",
-        notes=("Usable UB is unconfirmed: upstream has both 253,952 and 188,416 bytes.",),
+        reserve_note=tr("Usable UB is unconfirmed: upstream has both 253,952 and 188,416 bytes."),
     ),
     Arch(
         name="MC62",

@@ -3,9 +3,13 @@
 import ast
 import operator
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Mapping
+from typing import Any
+
+import numpy as np
 
 from explorer.errors import ExplorerError, choice
+from explorer.messages import tr
 
 MAX_VALUE_CHARACTERS = 200
 
@@ -42,20 +46,25 @@ _OPERATORS: dict[type[ast.operator], Callable[[int, int], int]] = {
 }
 
 
-def read_defines(defines: str | Iterable[str]) -> tuple[dict[str, int], list[str]]:
+def read_defines(defines: Any) -> tuple[dict[str, int], list[str]]:
     """The overrides among some compiler flags, as keywords, and the platforms that they name."""
-    text = "\n".join(map(str, defines)) if isinstance(defines, list | tuple) else str(defines)
+    if defines is None or defines is False:
+        return {}, []
+    is_several = np.iterable(defines) and not isinstance(defines, str | bytes | Mapping)
+    text = "\n".join(map(str, defines)) if is_several else str(defines)
     overrides, platforms = {}, []
     for macro, value in _DEFINITION.findall(text):
         name = macro.upper()
         if name.startswith("PTO_NPU_ARCH_"):
             platforms.append(name)
         elif any(word in name for word in ("SIZE", "ALIGN", "BYTES")):
-            overrides[_KEYWORD[choice("macro", macro, _KEYWORD)]] = _value(macro, value)
+            overrides[_KEYWORD[choice(tr("macro"), macro, _KEYWORD)]] = _value(macro, value)
     if text.strip() and not overrides and not platforms:
         raise ExplorerError(
-            "defines sets no buffer size or alignment. "
-            "Write it as for the compiler, such as '-DPTO_UBUF_SIZE_BYTES=(128u*1024u)'."
+            tr(
+                "defines sets no buffer size or alignment. "
+                "Write it as for the compiler, such as '-DPTO_UBUF_SIZE_BYTES=(128u*1024u)'."
+            )
         )
     return overrides, platforms
 
@@ -68,8 +77,12 @@ def _value(macro: str, expression: str) -> int:
         return _evaluate(ast.parse(_LITERAL.sub(_decimal, plain), mode="eval").body)
     except (SyntaxError, ValueError, ZeroDivisionError):
         raise ExplorerError(
-            f"defines gives {macro} the value {plain[:MAX_VALUE_CHARACTERS]!r}. It needs a byte "
-            "count made of whole numbers, brackets and + - * / << >>, such as (128u*1024u)."
+            tr(
+                "defines gives {macro} the value {value!r}. It needs a byte count made of whole "
+                "numbers, brackets and + - * / << >>, such as (128u*1024u).",
+                macro=macro,
+                value=plain[:MAX_VALUE_CHARACTERS],
+            )
         ) from None
 
 

@@ -9,6 +9,7 @@ from explorer.hardware.arch import Arch
 from explorer.hardware.buffers import ON_CHIP, buffer_name
 from explorer.hardware.catalog import ARCHITECTURES
 from explorer.hardware.defines import read_defines
+from explorer.messages import sentences, tr
 
 MAX_BUFFER_BYTES = 256 * 2**20
 
@@ -24,10 +25,16 @@ def get_arch(
     with the compiler's `-DPTO_*` flags; a keyword wins over a flag.
     """
     arch = name if isinstance(name, Arch) else _find(name)
-    flags, platforms = read_defines(defines or "")
+    flags, platforms = read_defines(defines)
     for platform in platforms:
         if _find(platform).name != arch.name:
-            raise ExplorerError(f"defines has {platform}, but the architecture is {arch.name}.")
+            raise ExplorerError(
+                tr(
+                    "defines has {platform}, but the architecture is {arch}.",
+                    platform=platform,
+                    arch=arch.name,
+                )
+            )
     for keyword, value in (flags | overrides).items():
         arch = _override(arch, keyword, value)
     return arch
@@ -39,21 +46,21 @@ def _find(name: object) -> Arch:
         exact = (fold(arch.name), str(arch.npu_arch), arch.impl.removeprefix("dav_"))
         if key in exact or re.fullmatch(arch.spellings, key):
             return arch
-    numbers = ", ".join(str(arch.npu_arch) for arch in ARCHITECTURES)
-    error = unknown("architecture", name, (arch.name for arch in ARCHITECTURES))
-    raise ExplorerError(f"{error} Product names work too, as do their numbers: {numbers}.")
+    numbers = [arch.npu_arch for arch in ARCHITECTURES]
+    error = unknown(tr("architecture"), name, (arch.name for arch in ARCHITECTURES))
+    others = tr("Product names work too, as do their numbers: {numbers}.", numbers=numbers)
+    raise ExplorerError(sentences(error.message, others))
 
 
 def _override(arch: Arch, keyword: str, value: int) -> Arch:
     name, is_alignment = re.subn(r"(?i)_align(ment)?$", "", keyword)
     buffer = arch.buffer(buffer_name(name, ON_CHIP))
     nbytes = integer(keyword, value, least=1 if is_alignment else 0, most=MAX_BUFFER_BYTES)
-    notes = arch.notes
     if is_alignment:
         changed = buffer._replace(alignment_bytes=nbytes)
     else:
         changed = buffer._replace(capacity_bytes=nbytes, reserved_bytes=0, status="overridden")
-        # What the catalog says of a buffer's reserve no longer holds.
-        notes = tuple(note for note in notes if buffer.name not in note)
+        if buffer.name == "UB":
+            arch = replace(arch, reserve_note="")  # Nothing is reserved any more.
     buffers = tuple(changed if other is buffer else other for other in arch.buffers)
-    return replace(arch, buffers=buffers, notes=notes)
+    return replace(arch, buffers=buffers)

@@ -2,8 +2,10 @@
 
 from typing import Literal, NamedTuple
 
+from explorer.messages import tr
+
 # disputed: AscendC and PTO disagree. code only: implemented upstream but not documented.
-Support = Literal["yes", "no", "disputed", "code only", "unknown"]
+Support = Literal["yes", "no", "disputed", "code only", "unknown"]  # not prose
 
 
 class DataPath(NamedTuple):
@@ -24,7 +26,7 @@ class DataPath(NamedTuple):
 _Y: Support = "yes"
 _N: Support = "no"
 _D: Support = "disputed"
-_C: Support = "code only"
+_C: Support = "code only"  # not prose
 _U: Support = "unknown"
 
 _PLATFORMS = ("A2A3", "A5", "Kirin9030", "KirinX90")
@@ -56,9 +58,9 @@ _TABLE: tuple[tuple[str, str, str, str, tuple[Support, ...]], ...] = (
 )
 
 WHY_UNCONFIRMED: dict[Support, str] = {
-    "disputed": "AscendC and PTO disagree about it",
-    "code only": "upstream code has it, but no manual does",
-    "unknown": "no source was found for it",
+    _D: tr("AscendC and PTO disagree about it"),
+    _C: tr("upstream code has it, but no manual does"),
+    _U: tr("no source was found for it"),
 }
 
 

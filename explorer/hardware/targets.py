@@ -12,6 +12,7 @@ from explorer.hardware.lookup import ArchName, get_arch
 from explorer.hardware.vulkan.presets import PRESETS
 from explorer.hardware.vulkan.read import Source, preset_named, vulkan_target
 from explorer.hardware.vulkan.target import VulkanTarget
+from explorer.messages import tr
 from explorer.text import size_text
 
 Target = Arch | VulkanTarget
@@ -27,7 +28,7 @@ def get_target(name: TargetName) -> Target:
         with suppress(ExplorerError):
             return get_arch(name)
         if not (preset_named(name) or re.search(r"[=./\\{]| -", name)):
-            raise unknown("target", name[:200], (target.name for target in KNOWN_TARGETS))
+            raise unknown(tr("target"), name[:200], (target.name for target in KNOWN_TARGETS))
     return vulkan_target(name)
 
 

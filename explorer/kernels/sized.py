@@ -20,6 +20,7 @@ from explorer.kernels.quantized.matmul import quantized_matmul
 from explorer.kernels.quantized.run import QuantizedRun
 from explorer.kernels.quantized.tiles import Tile
 from explorer.machine import Machine
+from explorer.messages import tr
 from explorer.trace.trace import Trace
 
 ROW_COLUMNS = 64
@@ -31,11 +32,11 @@ def tiles(arch: Arch, size: int, dtype: str = "float32", buffers: int = 2) -> Tr
     x = m.gm("x", counting(2 * count, dtype))
     y = m.gm("y", shape=2 * count, dtype=dtype)
     slots = [m.alloc("UB", name, count, dtype) for name in _slot_names(buffers)]
-    for turn in range(2):
-        tile = slots[turn % buffers]
-        m.data_copy(tile, x[turn * count], count)
+    for iteration in range(2):
+        tile = slots[iteration % buffers]
+        m.data_copy(tile, x[iteration * count], count)
         m.adds(tile, tile, 1, count)
-        m.data_copy(y[turn * count], tile, count)
+        m.data_copy(y[iteration * count], tile, count)
     return m.trace
 
 
@@ -48,12 +49,12 @@ def add(arch: Arch, size: int, dtype: str = "float32", buffers: int = 2) -> Trac
         [m.alloc("UB", f"{operand} {name}", count, dtype) for operand in "xyz"]
         for name in _slot_names(buffers)
     ]
-    for turn in range(2):
-        left, right, total = slots[turn % buffers]
-        m.data_copy(left, x[turn * count], count)
-        m.data_copy(right, y[turn * count], count)
+    for iteration in range(2):
+        left, right, total = slots[iteration % buffers]
+        m.data_copy(left, x[iteration * count], count)
+        m.data_copy(right, y[iteration * count], count)
         m.add(total, left, right, count)
-        m.data_copy(z[turn * count], total, count)
+        m.data_copy(z[iteration * count], total, count)
     return m.trace
 
 
@@ -72,12 +73,12 @@ def matmul(arch: Arch, size: int, dtype: str = "int8", buffers: int = 2) -> Trac
         for name in _slot_names(buffers)
     ]
     c = m.alloc("L0C", "sums", side * side, sums)
-    for turn in range(2):
-        for matrix, staged, loaded in slots[turn % buffers]:
-            cut_into_fractals(m, staged, matrix, square._replace(column=turn * side))
+    for iteration in range(2):
+        for matrix, staged, loaded in slots[iteration % buffers]:
+            cut_into_fractals(m, staged, matrix, square._replace(column=iteration * side))
             load_fractals(m, loaded, staged, square)
-        a, b = (loaded for _, _, loaded in slots[turn % buffers])
-        m.mmad(c, a, b, (side, side, side), init=not turn)
+        a, b = (loaded for _, _, loaded in slots[iteration % buffers])
+        m.mmad(c, a, b, (side, side, side), init=not iteration)
     m.fixpipe(m.gm("y", shape=(side, side), dtype=sums), c, (side, side, side, side))
     return m.trace
 
@@ -136,14 +137,43 @@ class Sized(NamedTuple):
     size: int  # the default
     most: int  # as far as the lab and the search go
     step: int = 1
+    summary: str = ""
 
 
 PROGRAMS = {
-    "tiles": Sized(tiles, "elements", 28_672, 262_144, 8),
-    "add": Sized(add, "elements", 8192, 262_144, 8),
-    "matmul": Sized(matmul, "elements a side", 176, 384, FRACTAL_ROWS),
-    "scaled_matmul": Sized(scaled_matmul, "columns", 512, 1024, FRACTAL_ROWS),
-    "broadcast": Sized(broadcast, "rows", 256, 2048),
-    "softmax": Sized(softmax, "rows", 64, 256),
-    "dynamic_quant": Sized(dynamic_quant, "rows", 64, 256),
+    "tiles": Sized(
+        *(tiles, tr("elements"), 28_672, 262_144, 8),
+        summary=tr(
+            "y = x + 1 over two tiles of `size` elements, in one buffer or in two by turns."
+        ),
+    ),
+    "add": Sized(
+        *(add, tr("elements"), 8192, 262_144, 8),
+        summary=tr("z = x + y over two tiles. Each of the three operands has its own buffers."),
+    ),
+    "matmul": Sized(
+        *(matmul, tr("elements a side"), 176, 384, FRACTAL_ROWS),
+        summary=tr(
+            "The sum of two products of square tiles, whose operands take one buffer each or two."
+        ),
+    ),
+    "scaled_matmul": Sized(
+        *(scaled_matmul, tr("columns"), 512, 1024, FRACTAL_ROWS),
+        summary=tr(
+            "An int8 product of `size` columns in one tile, which Fixpipe scales column by column."
+        ),
+    ),
+    "broadcast": Sized(
+        *(broadcast, tr("rows"), 256, 2048),
+        summary=tr(
+            "A column of `size` values to 64 columns, on one core. ATVC's tiler sizes the tiles."
+        ),
+    ),
+    "softmax": Sized(
+        *(softmax, tr("rows"), 64, 256), summary=tr("Softmax of `size` rows of 64 float32.")
+    ),
+    "dynamic_quant": Sized(
+        *(dynamic_quant, tr("rows"), 64, 256),
+        summary=tr("`size` rows of 64 float32 become int8, by way of int16 and float16."),
+    ),
 }

@@ -2,15 +2,18 @@
 
 import inspect
 import re
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Mapping
 from itertools import islice
 from typing import Any
+
+import numpy as np
 
 from explorer.errors import ExplorerError, choice
 from explorer.hardware.arch import Arch
 from explorer.hardware.catalog import ARCHITECTURES
 from explorer.hardware.targets import Target, distinct, get_target, target_label
 from explorer.kernels.sized import PROGRAMS, Sized
+from explorer.messages import tr
 
 MAX_TARGETS = 64
 DEFAULT_TARGETS = ARCHITECTURES[:4]  # those of which every capacity is known
@@ -21,7 +24,7 @@ def is_one_target(targets: object) -> bool:
     """A dict is either one device, or labels for several."""
     if isinstance(targets, Mapping):
         return any(_DEVICE_KEY.match(str(key)) for key in targets)
-    return isinstance(targets, str | bytes) or not isinstance(targets, Iterable)
+    return isinstance(targets, str | bytes) or not np.iterable(targets)
 
 
 def labelled_targets(targets: Any) -> dict[str, Target]:
@@ -29,7 +32,7 @@ def labelled_targets(targets: Any) -> dict[str, Target]:
         targets = [targets]
     given = list(islice(targets, MAX_TARGETS + 1))
     if not 0 < len(given) <= MAX_TARGETS:
-        raise ExplorerError(f"targets must name 1 to {MAX_TARGETS} targets.")
+        raise ExplorerError(tr("targets must name 1 to {limit} targets.", limit=MAX_TARGETS))
     if isinstance(targets, Mapping):
         return {str(label): get_target(name) for label, name in targets.items()}
     labelled: dict[str, Target] = {}
@@ -45,7 +48,7 @@ def npus_among(targets: Mapping[str, Target]) -> dict[str, Arch]:
 
 
 def built_in(name: str) -> Sized:
-    return PROGRAMS[choice("program", name, PROGRAMS)]
+    return PROGRAMS[choice(tr("program"), name, PROGRAMS)]
 
 
 def check_signature(
@@ -55,4 +58,6 @@ def check_signature(
     try:
         inspect.signature(program).bind(*given, **named)
     except (TypeError, ValueError) as error:
-        raise ExplorerError(f"The program cannot be called as {usage}: {error}.") from None
+        raise ExplorerError(
+            tr("The program cannot be called as {usage}: {error}.", usage=usage, error=error)
+        ) from None

@@ -3,13 +3,31 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from explorer.analysis.compare.checks import SHARED_MEMORY
 from explorer.analysis.compare.demands import NO_SHADER
+from explorer.analysis.compare.labels import (
+    SHARED_MEMORY,
+    limit_label,
+    verdict_label,
+)
 from explorer.analysis.compare.outcome import Outcome
 from explorer.analysis.compare.usage import BufferUse
 from explorer.errors import choice, integer
-from explorer.hardware.buffers import ON_CHIP
+from explorer.hardware.buffers import ON_CHIP, path_end_label
+from explorer.messages import Message, tr, tr_noop
 from explorer.text import Table, Tabular, listed
+
+_OUTPUT_LABELS = {
+    "baseline": tr("baseline"),
+    "stopped": tr("stopped"),
+    "agrees": tr("agrees"),
+    "differs": tr("differs"),
+    "unmatched": tr("unmatched"),
+}
+_SUMMARIES = {
+    True: tr_noop("Passed: {passed} of {total}; the outputs agree"),
+    False: tr_noop("Passed: {passed} of {total}; the outputs differ"),
+    None: tr_noop("Passed: {passed} of {total}"),
+}
 
 
 class Comparison(Tabular):
@@ -26,9 +44,9 @@ class Comparison(Tabular):
 
     def __getitem__(self, key: int | str) -> Outcome:
         if not isinstance(key, str):
-            return self.outcomes[integer("row", key, -len(self), len(self) - 1)]
+            return self.outcomes[integer(tr("row"), key, -len(self), len(self) - 1)]
         by_label = {outcome.label: outcome for outcome in self}
-        return by_label[choice("row", key, by_label)]
+        return by_label[choice(tr("row"), key, by_label)]
 
     @property
     def verdicts(self) -> dict[str, str]:
@@ -55,53 +73,59 @@ class Comparison(Tabular):
         calls = sum((outcome.instructions for outcome in self), Counter[str]())
         return [name for name, _ in calls.most_common()]
 
-    def output_text(self, outcome: Outcome) -> str:
-        """A word on whether a row's output agrees with the others."""
+    def output_status(self, outcome: Outcome) -> str | None:
+        """Whether a row's output agrees with the others, as an id. None if it was not compared."""
         if outcome is self.baseline and any(each.agreement for each in self):
             return "baseline"
         if outcome.agreement is None:
-            return "stopped" if outcome.error else "-"
+            return "stopped" if outcome.error else None
         return {True: "agrees", False: "differs", None: "unmatched"}[outcome.agreement.same]
 
+    def output_text(self, outcome: Outcome) -> str:
+        status = self.output_status(outcome)
+        return _OUTPUT_LABELS[status] if status else "-"
+
     def summary(self) -> str:
-        passing = sum(outcome.ok for outcome in self)
-        agree = {True: "; the outputs agree", False: "; the outputs differ", None: ""}
-        return f"Passed: {passing} of {len(self)}{agree[self.outputs_agree]}"
+        counts = {"passed": sum(outcome.ok for outcome in self), "total": len(self)}
+        return Message(_SUMMARIES[self.outputs_agree], counts)
 
     def table(self) -> Table:
         has_devices = any(outcome.checks for outcome in self)
         buffers = [*self.buffers, *[SHARED_MEMORY] * has_devices]
         rows = [
             (
-                *(outcome.label, outcome.verdict),
+                *(outcome.title, verdict_label(outcome.verdict)),
                 *(_use_text(outcome.buffers.get(name)) for name in buffers),
                 f"{outcome.instructions.total():,}" if outcome.trace else "-",
                 self.output_text(outcome),
             )
             for outcome in self
         ]
-        notes = [f"{outcome.label}: {outcome.story()}" for outcome in self if outcome.story()]
+        notes = [
+            tr("{label}: {text}", label=outcome.title, text=text)
+            for outcome in self
+            if (text := outcome.explanation())
+        ]
         if sources := list(dict.fromkeys(o.derived_from for o in self if o.derived_from)):
-            notes.append(f"Vulkan demands are those of {listed(sources)}.")
-        header = ("Target", "Verdict", *(f"{name}, bytes" for name in buffers))
-        return Table(
-            self.summary(),
-            (*header, "Instructions", "Output"),
-            rows,
-            notes + [NO_SHADER] * has_devices,
-        )
+            notes.append(tr("Vulkan demands are those of {runs}.", runs=listed(sources)))
+        amounts = (tr("{name}, bytes", name=limit_label(name)) for name in buffers)
+        header = (tr("Target"), tr("Verdict"), *amounts, tr("Instructions"), tr("Output"))
+        return Table(self.summary(), header, rows, notes + [NO_SHADER] * has_devices)
 
     def _tables(self) -> list[Table]:
         runs = [outcome for outcome in self if outcome.trace]
-        rows = [
-            (f"{' → '.join(path)}, bytes", *(f"{run.traffic.get(path, 0):,}" for run in runs))
+        rows: list[tuple[str, ...]] = [
+            (
+                tr("{name}, bytes", name=" → ".join(map(path_end_label, path))),
+                *(f"{run.traffic.get(path, 0):,}" for run in runs),
+            )
             for path in self.paths
         ]
         rows += [
             (name, *(f"{run.instructions[name]:,}" for run in runs))
             for name in self.instruction_names
         ]
-        work = Table("Traffic and instructions", ("", *(run.label for run in runs)), rows)
+        work = Table(tr("Traffic and instructions"), ("", *(run.title for run in runs)), rows)
         return [self.table(), work] if rows else [self.table()]
 
     def __repr__(self) -> str:
@@ -114,5 +138,5 @@ class Comparison(Tabular):
 def _use_text(use: BufferUse | None) -> str:
     if use is None:
         return "-"
-    capacity = "unknown" if use.capacity_bytes is None else f"{use.capacity_bytes:,}"
-    return f"{use.needed_bytes:,} of {capacity}"
+    capacity = tr("unknown") if use.capacity_bytes is None else f"{use.capacity_bytes:,}"
+    return tr("{used:,} of {capacity}", used=use.needed_bytes, capacity=capacity)

@@ -10,10 +10,11 @@ from explorer.engine.dtypes import element_type, type_name
 from explorer.engine.tensor import Allocation
 from explorer.errors import ExplorerError, choice, fold, integer
 from explorer.hardware.vulkan.target import subgroup_bits, subgroup_text
-from explorer.text import Table, Tabular, counted
+from explorer.messages import Message, tr, tr_noop, tr_plural
+from explorer.text import Table, Tabular
 from explorer.trace.trace import Trace, trace_of
 
-NO_SHADER = "No shader is built or run: demands are only held against limits."
+NO_SHADER = tr("No shader is built or run: demands are only held against limits.")
 _SCALAR_PARAMETERS = frozenset({"scalar", "value", "scale"})
 _ARGUMENTS = (
     *("types", "buffer_bytes", "shared_bytes", "scalar_arguments"),
@@ -45,8 +46,8 @@ class Demands(Tabular):
         warp_barrier: bool = False,
     ) -> None:
         self.types = tuple(dict.fromkeys(map(_type_name, _several(types))))
-        self.buffers = _sizes("buffer_bytes", buffer_bytes, "buffer")
-        self.shared = _sizes("shared_bytes", shared_bytes, "array")
+        self.buffers = _sizes("buffer_bytes", buffer_bytes, tr_noop("buffer {index}"))
+        self.shared = _sizes("shared_bytes", shared_bytes, tr_noop("array {index}"))
         self.scalar_arguments = integer("scalar_arguments", scalar_arguments, 0)
         self.subgroup_operations = subgroup_bits(_several(subgroup_operations))
         self.warp_barrier = bool(warp_barrier)
@@ -55,7 +56,7 @@ class Demands(Tabular):
     def of(cls, run: object, **stated: Any) -> "Demands":
         """The demands of a finished run. A keyword replaces what the trace would give."""
         trace = trace_of(run)
-        given = {choice("demand", name, _ARGUMENTS): value for name, value in stated.items()}
+        given = {choice(tr("demand"), name, _ARGUMENTS): value for name, value in stated.items()}
         derived: dict[str, Any] = {"types": _types(trace), "scalar_arguments": _scalars(trace)}
         demands = cls(**derived | given)
         # Tensors may share a name, so these two do not pass through a dict.
@@ -80,17 +81,24 @@ class Demands(Tabular):
 
     def table(self) -> Table:
         largest = max((nbytes for _, nbytes in self.buffers), default=0)
+        buffers = tr(
+            "{count:,}; the largest has {nbytes:,} bytes", count=len(self.buffers), nbytes=largest
+        )
+        shared = tr_plural(
+            "{nbytes:,} bytes in {count:,} array",
+            "{nbytes:,} bytes in {count:,} arrays",
+            len(self.shared),
+            nbytes=self.shared_bytes,
+        )
         rows = [
-            ("types", ", ".join(self.types) or "none"),
-            ("storage buffers", f"{len(self.buffers):,}; the largest has {largest:,} bytes"),
-            (
-                "shared memory",
-                f"{self.shared_bytes:,} bytes in {counted(len(self.shared), 'array')}",
-            ),
-            ("scalar arguments", f"{self.scalar_arguments:,}"),
-            ("subgroup operations", subgroup_text(self.subgroup_operations)),
+            (tr("types"), ", ".join(self.types) or tr("none")),
+            (tr("storage buffers"), buffers),
+            (tr("shared memory"), shared),
+            (tr("scalar arguments"), f"{self.scalar_arguments:,}"),
+            (tr("subgroup operations"), subgroup_text(self.subgroup_operations)),
         ]
-        return Table("Demands on a Vulkan device", ("Demand", "Amount"), rows, [NO_SHADER])
+        header = (tr("Demand"), tr("Amount"))
+        return Table(tr("Demands on a Vulkan device"), header, rows, [NO_SHADER])
 
 
 def shared_arrays(tensors: Iterable[Allocation]) -> tuple[tuple[str, int], ...]:
@@ -136,9 +144,18 @@ def _type_name(dtype: object) -> str:
     return "bool" if is_bool else type_name(element_type(dtype))
 
 
-def _sizes(argument: str, sizes: object, noun: str) -> tuple[tuple[str, int], ...]:
+def _sizes(argument: str, sizes: object, name_id: str) -> tuple[tuple[str, int], ...]:
     if isinstance(sizes, str):
-        raise ExplorerError(f"{argument} must be numbers of bytes, not {sizes[:60]!r}.")
-    if not isinstance(sizes, Mapping):
-        sizes = {f"{noun} {index}": nbytes for index, nbytes in enumerate(_several(sizes))}
-    return tuple((str(name), integer(argument, nbytes, 0)) for name, nbytes in sizes.items())
+        raise ExplorerError(
+            tr(
+                "{argument} must be numbers of bytes, not {value!r}.",
+                argument=argument,
+                value=sizes[:60],
+            )
+        )
+    if isinstance(sizes, Mapping):
+        return tuple((str(name), integer(argument, nbytes, 0)) for name, nbytes in sizes.items())
+    return tuple(
+        (Message(name_id, {"index": index}), integer(argument, nbytes, 0))
+        for index, nbytes in enumerate(_several(sizes))
+    )

@@ -13,6 +13,7 @@ from explorer.engine.memory import WRITTEN, Memory
 from explorer.engine.operations import element_validity
 from explorer.engine.pattern import Pattern
 from explorer.engine.tensor import Allocation, Tensor
+from explorer.messages import sentences, tr
 from explorer.text import counted, listed
 from explorer.trace.record import Instruction
 from explorer.trace.trace import Trace
@@ -47,18 +48,21 @@ def agreement(trace: Trace, baseline: Trace, label: str) -> Agreement:
     if not pairs and len(our_outputs) == len(their_outputs) == 1:
         pairs, unmatched = [(ours[our_outputs[0]], theirs[their_outputs[0]])], []
     if not pairs:
-        return Agreement(None, f"It has no output in common with {label}.")
+        return Agreement(None, tr("It has no output in common with {label}.", label=label))
     for pair in pairs:
         if text := _difference(*pair, label):
             return Agreement(False, text)
     names = _some_of(dict.fromkeys(tensor.name for tensor, _ in pairs))
-    rest = f" Only one of them has {_some_of(unmatched)}." if unmatched else ""
-    return Agreement(True, f"It agrees with {label} on every bit of {names}.{rest}")
+    agrees = tr("It agrees with {label} on every bit of {names}.", label=label, names=names)
+    rest = tr("Only one of them has {names}.", names=_some_of(unmatched)) if unmatched else ""
+    return Agreement(True, sentences(agrees, rest))
 
 
 def _some_of(words: Iterable[str]) -> str:
     names = list(words)
-    return listed(names if len(names) < 5 else [*names[:3], f"{len(names) - 3:,} more"])
+    return listed(
+        names if len(names) < 5 else [*names[:3], tr("{count:,} more", count=len(names) - 3)]
+    )
 
 
 def _tensors(trace: Trace, in_gm: bool) -> dict[Key, Allocation]:
@@ -83,7 +87,13 @@ def _written(trace: Trace, tensors: dict[Key, Allocation]) -> list[Key]:
 
 def _difference(ours: Allocation, theirs: Allocation, label: str) -> str:
     if (ours.dtype, ours.nbytes) != (theirs.dtype, theirs.nbytes):
-        return f"{ours.name} is {_form(ours)}, but {_form(theirs)} in {label}."
+        return tr(
+            "{name} is {ours}, but {theirs} in {label}.",
+            name=ours.name,
+            ours=_form(ours),
+            theirs=_form(theirs),
+            label=label,
+        )
     (values, real), (other_values, other_real) = _elements(ours), _elements(theirs)
     bits = f"u{ours.dtype.itemsize}"
     differs = (real != other_real) | (real & (values.view(bits) != other_values.view(bits)))
@@ -91,13 +101,19 @@ def _difference(ours: Allocation, theirs: Allocation, label: str) -> str:
         return ""
     first = int(differs.argmax())
     here, there = (
-        str(each[first]) if is_real[first] else "unwritten"
+        str(each[first]) if is_real[first] else tr("unwritten")
         for each, is_real in ((values, real), (other_values, other_real))
     )
-    return (
-        f"{ours.name} differs in {np.count_nonzero(differs):,} of "
-        f"{counted(len(values), 'element')}. The first is {ours.name}[{first}]: {here} here, and "
-        f"{there} in {label}."
+    return tr(
+        "{name} differs in {count:,} of {elements}. The first is {name}[{index}]: {here} here, "
+        "and {there} in {label}.",
+        name=ours.name,
+        count=np.count_nonzero(differs),
+        elements=counted(len(values), "element"),
+        index=first,
+        here=here,
+        there=there,
+        label=label,
     )
 
 
@@ -116,25 +132,47 @@ def divergence(trace: Trace, baseline: Trace, label: str, by_value: bool) -> Div
     """The first call that differs. With `by_value`, a same call that writes other bytes counts."""
     replays = (trace.replay(), baseline.replay())
     for index, (ours, theirs) in enumerate(zip_longest(trace.instructions, baseline.instructions)):
-        if ours is None:
-            return Divergence(index, f"It ends where {label} goes on to {_call(theirs)}.")
-        if theirs is None:
-            return Divergence(index, f"It goes on to {_call(ours)} where {label} ends.")
-        if (ours.core, str(ours)) != (theirs.core, str(theirs)):
-            how = f"{_call(ours)} here, {_call(theirs)} in {label}"
-            return Divergence(index, f"They part at instruction {index}: {how}.")
-        if by_value:
+        text = _difference_in_calls(index, ours, theirs, label)
+        if by_value and not text:
             for replay in replays:
                 replay.seek(index)
                 replay.advance()
             if _wrote_differently((ours, theirs), [replay.memory for replay in replays]):
-                how = f"{_call(ours)} writes other bytes in {label}"
-                return Divergence(index, f"They part at instruction {index}: {how}.")
+                text = tr(
+                    "They part at instruction {index}: {call} writes other bytes in {label}.",
+                    index=index,
+                    call=_call(ours),
+                    label=label,
+                )
+        if text:
+            return Divergence(index, text)
     return None
 
 
+def _difference_in_calls(
+    index: int, ours: Instruction | None, theirs: Instruction | None, label: str
+) -> str:
+    if ours is None:
+        assert theirs is not None
+        return tr("It ends where {label} goes on to {call}.", label=label, call=_call(theirs))
+    if theirs is None:
+        return tr("It goes on to {call} where {label} ends.", label=label, call=_call(ours))
+    # An instruction prints as AscendC code, which is the same in every language.
+    if (ours.core, str(ours)) == (theirs.core, str(theirs)):
+        return ""
+    return tr(
+        "They part at instruction {index}: {ours} here, {theirs} in {label}.",
+        index=index,
+        ours=_call(ours),
+        theirs=_call(theirs),
+        label=label,
+    )
+
+
 def _call(instruction: Instruction) -> str:
-    return f"{instruction}{f' on core {instruction.core}' if instruction.core else ''}"
+    if instruction.core:
+        return tr("{call} on core {core}", call=str(instruction), core=instruction.core)
+    return str(instruction)
 
 
 def _wrote_differently(pair: tuple[Instruction, Instruction], memories: list[Memory]) -> bool:

@@ -4,7 +4,7 @@ from bisect import bisect_left
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cache, partial
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, NoReturn
 
 from explorer.analysis.compare.arguments import (
     DEFAULT_TARGETS,
@@ -15,10 +15,20 @@ from explorer.analysis.compare.arguments import (
     npus_among,
 )
 from explorer.analysis.compare.demands import Demands
-from explorer.analysis.compare.outcome import Outcome, on_device, run_on, whole_run, without_demands
+from explorer.analysis.compare.labels import limit_label
+from explorer.analysis.compare.outcome import (
+    Outcome,
+    ProgramNotSaved,
+    on_device,
+    run_on,
+    whole_run,
+    without_demands,
+)
+from explorer.analysis.compare.pickling import survives_pickling
 from explorer.errors import ExplorerError, integer
 from explorer.hardware.arch import Arch
 from explorer.hardware.targets import Target
+from explorer.messages import tr
 from explorer.text import Table, Tabular
 from explorer.trace.findings import Finding
 
@@ -51,6 +61,23 @@ class Search(NamedTuple):
             return on_device(Demands.of(source.trace), target, label)
         return without_demands(target, label, tried[0])
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A lambda cannot be pickled. The sizes found are still worth keeping without it."""
+        program = self.program if survives_pickling(self.program) else _not_saved
+        return Search, (program, *self[1:])
+
+    def __deepcopy__(self, _memo: object) -> "Search":
+        return self._replace(targets=dict(self.targets))
+
+
+def _not_saved(_arch: Arch, _size: int) -> NoReturn:
+    raise ProgramNotSaved(
+        tr(
+            "The program of this search could not be pickled, so it cannot run again. Define it "
+            "with def, at the top of a module."
+        )
+    )
+
 
 @dataclass(frozen=True, repr=False)
 class Fit(Tabular):
@@ -67,10 +94,12 @@ class Fit(Tabular):
     reason: str
     search: Search
 
-    def size_text(self, size: int | None) -> str:
+    def size_text(self, size: int | None, short: bool = False) -> str:
         if size is None:
-            return "unknown" if self.verdict == "unconfirmed" else "none"
-        return f"{size:,}{' or more' * (size == self.search.sizes[-1])}"
+            return tr("unknown") if self.verdict == "unconfirmed" else tr("none")
+        if size != self.search.sizes[-1]:
+            return f"{size:,}"
+        return f"{size:,}+" if short else tr("{size:,} or more", size=size)
 
     def table(self) -> Table:
         return Fits([self]).table()
@@ -81,17 +110,36 @@ class Fits(Tabular, list[Fit]):
 
     def table(self) -> Table:
         rows = [
-            (fit.label, fit.size_text(fit.size), fit.size_text(fit.usable_size), fit.limit or "-")
+            (
+                fit.label,
+                fit.size_text(fit.size),
+                fit.size_text(fit.usable_size),
+                limit_label(fit.limit) or "-",
+            )
             for fit in self
         ]
         notes = [
-            f"{fit.label}, at {fit.failing_size:,}: {fit.reason}" for fit in self if fit.finding
+            tr(
+                "{label}, at {size:,}: {reason}",
+                label=fit.label,
+                size=fit.failing_size,
+                reason=fit.reason,
+            )
+            for fit in self
+            if fit.finding
         ]
         unit = self[0].search.unit if self else ""
-        header = ("Target", "Within capacity", "Within usable room", "What gives out")
-        return Table(
-            "The largest size that fits" + f", in {unit}" * bool(unit), header, rows, notes
+        header = (
+            tr("Target"),
+            tr("Within capacity"),
+            tr("Within usable room"),
+            tr("What gives out"),
         )
+        if unit:
+            return Table(
+                tr("The largest size that fits, in {unit}", unit=unit), header, rows, notes
+            )
+        return Table(tr("The largest size that fits"), header, rows, notes)
 
 
 def largest_fit(
@@ -109,13 +157,17 @@ def largest_fit(
     """
     unit, default_step, default_most = "", 1, MAX_SIZE
     if isinstance(program, str):
-        program, unit, _, default_most, default_step = built_in(program)
+        sized = built_in(program)
+        program, unit, default_step, default_most = sized.run, sized.unit, sized.step, sized.most
     if not callable(program):
         raise ExplorerError(
-            "largest_fit takes a function of an architecture and a size, or a built-in program's "
-            f"name, not {type(program).__name__}."
+            tr(
+                "largest_fit takes a function of an architecture and a size, or a built-in "
+                "program's name, not {kind}.",
+                kind=type(program).__name__,
+            )
         )
-    check_signature(program, "program(arch, size)", None, 1, **arguments)
+    check_signature(program, "program(arch, size)", None, 1, **arguments)  # not prose
     step = integer("step", default_step if step is None else step, 1, 2**40)
     most = integer("most", max(default_most, step) if most is None else most, step, 2**48)
     sizes = range(step, most + 1, step)

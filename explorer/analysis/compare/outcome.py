@@ -3,10 +3,13 @@
 from collections import Counter
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
+from typing import Any
 
-from explorer.analysis.compare.checks import SHARED_MEMORY, Check, vulkan_checks, worst
+from explorer.analysis.compare.checks import Check, vulkan_checks, worst
 from explorer.analysis.compare.demands import NO_SHADER, Demands
 from explorer.analysis.compare.difference import Agreement, Divergence
+from explorer.analysis.compare.labels import FALLS_BACK, SHARED_MEMORY, limit_label, verdict_label
+from explorer.analysis.compare.pickling import survives_pickling
 from explorer.analysis.compare.usage import BufferUse, buffer_uses, traffic
 from explorer.engine.limits import MAX_OVERRUN_BYTES
 from explorer.errors import ExplorerError
@@ -15,12 +18,17 @@ from explorer.hardware.buffers import ON_CHIP
 from explorer.hardware.lookup import get_arch
 from explorer.hardware.targets import Target, target_label
 from explorer.hardware.vulkan.target import VulkanTarget
+from explorer.messages import sentences, tr
 from explorer.text import Table, Tabular
 from explorer.trace.findings import SEVERITIES, Finding, SimulationError
 from explorer.trace.trace import Trace
 
 Program = Callable[[Arch], object]
-_PASSING = ("fits", "warning", "falls back")
+_PASSING = ("fits", "warning", FALLS_BACK)
+
+
+class ProgramNotSaved(ExplorerError):
+    """A search was pickled without its program. That is no fault of any target."""
 
 
 @dataclass(repr=False, eq=False)
@@ -28,7 +36,7 @@ class Outcome(Tabular):
     """On an NPU the verdict is "fits", "warning", "overflows" or "fails". On a Vulkan device it is
     "fits", "falls back", "TVM refuses" or "Vulkan forbids". Either may be "unconfirmed"."""
 
-    label: str
+    label: str  # what a comparison is indexed by
     target: Target
     verdict: str
     finding: Finding | None = None  # the first of the worst kind
@@ -41,6 +49,16 @@ class Outcome(Tabular):
     divergence: Divergence | None = None
     checks: tuple[Check, ...] = ()
     derived_from: str = ""  # the run behind a Vulkan device's demands
+    title: str = ""  # the label as it is shown
+
+    def __post_init__(self) -> None:
+        self.title = self.title or self.label
+
+    def __getstate__(self) -> dict[str, Any]:
+        """An exception that cannot be pickled is replaced by one with its text."""
+        if isinstance(self.error, SimulationError) or survives_pickling(self.error):
+            return vars(self)
+        return vars(self) | {"error": RuntimeError(self.finding.message if self.finding else "")}
 
     @property
     def ok(self) -> bool:
@@ -65,39 +83,49 @@ class Outcome(Tabular):
         is_about_room = self.verdict in ("overflows", "unconfirmed")
         return (is_about_room and self.finding.buffer) or self.finding.code
 
-    def story(self) -> str:
-        """Its first finding, and how it differs from the run that it is held against."""
-        parts = [self.finding.message] if self.finding else []
-        if self.agreement and self.agreement.same is False:
-            parts.append(self.agreement.text)
-        return " ".join([*parts, *([self.divergence.text] if self.divergence else [])])
+    def explanation(self) -> str:
+        """Its first finding, and how it differs from the baseline."""
+        return sentences(
+            self.finding.message if self.finding else "",
+            self.agreement.text if self.agreement and self.agreement.same is False else "",
+            self.divergence.text if self.divergence else "",
+        )
 
     def brief(self) -> str:
-        """The story in fewer words, where there is a shorter way to tell it."""
+        """The explanation in fewer words, where there is a shorter one."""
         if self.verdict == "overflows":
             return self.room_text(self.limit)
-        return worst(self.checks).brief() if self.checks and self.finding else self.story()
+        return worst(self.checks).brief() if self.checks and self.finding else self.explanation()
 
     def room_text(self, buffer: str) -> str:
         use = self.buffers[buffer]
-        return f"It needs {use.needed_bytes:,} bytes of {buffer}, which has {use.capacity_bytes:,}."
+        return tr(
+            "It needs {needed:,} bytes of {buffer}, which has {capacity:,}.",
+            needed=use.needed_bytes,
+            buffer=limit_label(buffer),
+            capacity=use.capacity_bytes,
+        )
 
     def table(self) -> Table:
-        title = f"{self.label}: {self.verdict}"
-        if self.checks:
-            rows = [
-                (c.name, c.amount_text(c.asked), c.amount_text(c.limit), c.verdict, c.reason)
-                for c in self.checks
-            ]
-            source = [f"The demands are those of {self.derived_from}."] if self.derived_from else []
-            header = ("Demand", "Asks for", "Limit", "Verdict", "Reason")
-            return Table(title, header, rows, [*source, NO_SHADER])
+        title = tr("{label}: {text}", label=self.title, text=verdict_label(self.verdict))
+        return self._demands_table(title) if self.checks else self._buffers_table(title)
+
+    def _demands_table(self, title: str) -> Table:
+        rows = [
+            (c.label, *map(c.amount_text, (c.asked, c.limit)), verdict_label(c.verdict), c.reason)
+            for c in self.checks
+        ]
+        source = tr("The demands are those of {run}.", run=self.derived_from)
+        header = (tr("Demand"), tr("Asks for"), tr("Limit"), tr("Verdict"), tr("Reason"))
+        return Table(title, header, rows, [source, NO_SHADER] if self.derived_from else [NO_SHADER])
+
+    def _buffers_table(self, title: str) -> Table:
         uses = [
-            (name, *("unknown" if nbytes is None else f"{nbytes:,}" for nbytes in use[:4]))
+            (name, *(tr("unknown") if nbytes is None else f"{nbytes:,}" for nbytes in use[:4]))
             for name, use in self.buffers.items()
         ]
-        notes = [self.story(), self.finding.hint if self.finding else ""]
-        header = ("Buffer", "Peak bytes", "Ends at", "Capacity", "Usable")
+        notes = [self.explanation(), self.finding.hint if self.finding else ""]
+        header = (tr("Buffer"), tr("Peak bytes"), tr("Ends at"), tr("Capacity"), tr("Usable"))
         return Table(title, header, uses, list(filter(None, notes)))
 
 
@@ -107,21 +135,35 @@ def run_on(program: Program, arch: Arch, label: str) -> Outcome:
         result = program(arch)
     except SimulationError as error:
         result = error
+    except ProgramNotSaved:
+        raise
     except Exception as error:
-        kind = "" if isinstance(error, ExplorerError) else f"{type(error).__name__}: "
-        finding = Finding("exception", "error", f"{kind}{error}".strip(), "")
+        finding = Finding("exception", "error", _error_text(error), "")
         return Outcome(label, arch, "fails", finding, error=error)
     trace = getattr(result, "trace", result)
     if not isinstance(trace, Trace):
         raise ExplorerError(
-            f"The program must return its Machine, a run or a trace, not {type(result).__name__}."
+            tr(
+                "The program must return its Machine, a run or a trace, not {kind}.",
+                kind=type(result).__name__,
+            )
         )
     if trace.arch.name != arch.name or (_overrides(arch) and not _overrides(trace.arch)):
         raise ExplorerError(
-            f"The program was given {target_label(arch)}, but ran on {target_label(trace.arch)}. "
-            "Pass its argument on as it is: ex.Machine(arch), or arch=arch."
+            tr(
+                "The program was given {given}, but ran on {used}. Pass its argument on as it is: "
+                "ex.Machine(arch), or arch=arch.",
+                given=target_label(arch),
+                used=target_label(trace.arch),
+            )
         )
     return of_run(result, trace, label)
+
+
+def _error_text(error: Exception) -> str:
+    if isinstance(error, ExplorerError):
+        return error.message
+    return f"{type(error).__name__}: {error}".strip()
 
 
 def _overrides(arch: Arch) -> bool:
@@ -164,13 +206,15 @@ def whole_run(program: Program | None, outcomes: Iterable[Outcome]) -> Outcome |
         if program and outcome.verdict == "overflows" and isinstance(outcome.target, Arch):
             arch = outcome.target
             room = {name: MAX_OVERRUN_BYTES for name in ON_CHIP if arch.capacity(name)}
-            label = f"{arch.name} with enlarged buffers"
+            label = tr("{arch} with enlarged buffers", arch=arch.name)
             if (again := run_on(program, get_arch(arch, defines="", **room), label)).finished:
                 return again
     return None
 
 
 def without_demands(target: VulkanTarget, label: str, stopped: Outcome) -> Outcome:
-    message = f"The program did not finish on {stopped.label}, so its demands are not known."
-    hint = "Mend that first, or state them by hand with ex.Demands."
+    message = tr(
+        "The program did not finish on {label}, so its demands are not known.", label=stopped.title
+    )
+    hint = tr("Mend that first, or state them by hand with ex.Demands.")
     return Outcome(label, target, "unconfirmed", Finding("unconfirmed", "note", message, hint))

@@ -1,7 +1,7 @@
 """`compare`: one program on several targets, or several runs side by side."""
 
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, NamedTuple
 
 from explorer.analysis.compare.arguments import (
     DEFAULT_TARGETS,
@@ -27,7 +27,25 @@ from explorer.errors import ExplorerError
 from explorer.hardware.targets import Target, distinct, target_label
 from explorer.hardware.vulkan.presets import PRESETS
 from explorer.hardware.vulkan.target import VulkanTarget
+from explorer.messages import Message, tr, tr_noop
 from explorer.trace.trace import Trace, trace_of
+
+_DEMANDS_ON_NPU = tr_noop(
+    "Demands can be held only against Vulkan targets. To run on {label}, pass a function that "
+    "takes the architecture."
+)
+_RUN_ON_NPU = tr_noop(
+    "A finished run can be held only against Vulkan targets. To run on {label}, pass a function "
+    "that takes the architecture."
+)
+
+
+class _Subject(NamedTuple):
+    """A program, a run or Demands. One alone needs no label."""
+
+    value: object
+    label: str = ""
+    title: str = ""
 
 
 def compare(program: Any, targets: Any = None, **arguments: Any) -> Comparison:
@@ -41,30 +59,45 @@ def compare(program: Any, targets: Any = None, **arguments: Any) -> Comparison:
     subjects = _subjects(program)
     chosen = None if targets is None else labelled_targets(targets)
     outcomes: list[Outcome] = []
-    for name, subject in subjects.items():
-        rows = _outcomes(subject, chosen, arguments)
+    for subject in subjects:
+        rows = _outcomes(subject.value, chosen, arguments)
         for row in rows:
-            is_its_own = len(rows) == 1 or (row.trace is not None and _is_run(subject))
-            label = name if name and is_its_own else f"{name} on {row.label}" if name else row.label
-            row.label = distinct(label, [each.label for each in outcomes])
-            row.derived_from = name if name and row.derived_from else row.derived_from
+            if subject.label:
+                _name_after(subject, row, is_only_row=len(rows) == 1)
+            label = distinct(row.label, [each.label for each in outcomes])
+            if number := label.removeprefix(row.label):
+                row.label, row.title = label, tr("{label}{number}", label=row.title, number=number)
             outcomes.append(row)
-    return held_together(outcomes)
+    return compare_outcomes(outcomes)
+
+
+def _name_after(subject: _Subject, row: Outcome, is_only_row: bool) -> None:
+    if is_only_row or (row.trace is not None and _is_run(subject.value)):
+        row.label, row.title = subject.label, subject.title
+    else:
+        row.label = f"{subject.label} on {row.label}"  # not prose
+        row.title = tr("{program} on {target}", program=subject.title, target=row.title)
+    if row.derived_from:
+        row.derived_from = subject.title
 
 
 def _is_run(subject: object) -> bool:
     return isinstance(getattr(subject, "trace", subject), Trace)
 
 
-def _subjects(program: Any) -> dict[str, Any]:
-    """What is compared, by name. One alone needs no name."""
-    if isinstance(program, list | tuple) and not _is_run(program):
-        program = {f"run {number}": each for number, each in enumerate(program, 1)}
-    if not isinstance(program, Mapping):
-        return {"": program}
-    if not 0 < len(program) <= MAX_TARGETS:
-        raise ExplorerError(f"compare takes 1 to {MAX_TARGETS} programs or runs.")
-    return {str(name): subject for name, subject in program.items()}
+def _subjects(program: Any) -> list[_Subject]:
+    if isinstance(program, Mapping):
+        subjects = [_Subject(each, str(name), str(name)) for name, each in program.items()]
+    elif isinstance(program, list | tuple) and not _is_run(program):
+        subjects = [
+            _Subject(each, f"run {number}", tr("run {number}", number=number))
+            for number, each in enumerate(program, 1)
+        ]
+    else:
+        subjects = [_Subject(program)]
+    if not 0 < len(subjects) <= MAX_TARGETS:
+        raise ExplorerError(tr("compare takes 1 to {limit} programs or runs.", limit=MAX_TARGETS))
+    return subjects
 
 
 def _outcomes(
@@ -75,17 +108,22 @@ def _outcomes(
         return outcomes_of(program, targets or labelled_targets(DEFAULT_TARGETS))
     if not (isinstance(subject, Demands) or _is_run(subject)):
         raise ExplorerError(
-            "compare takes a function of an architecture, a built-in program's name, a run or "
-            f"Demands, not {type(subject).__name__}."
+            tr(
+                "compare takes a function of an architecture, a built-in program's name, a run "
+                "or Demands, not {kind}.",
+                kind=type(subject).__name__,
+            )
         )
     for name in arguments:
-        raise ExplorerError(f"{name}= is for a program, but compare was given no function to call.")
+        raise ExplorerError(
+            tr("{name}= is for a program, but compare was given no function to call.", name=name)
+        )
     if isinstance(subject, Demands):
-        devices = _devices_only(targets or labelled_targets(PRESETS), "Demands")
+        devices = _devices_only(targets or labelled_targets(PRESETS), _DEMANDS_ON_NPU)
         return [on_device(subject, device, label) for label, device in devices.items()]
     trace = trace_of(subject)
     own = of_run(subject, trace, target_label(trace.arch))
-    return [own, *_on_devices(None, [own], _devices_only(targets or {}, "A finished run"))]
+    return [own, *_on_devices(None, [own], _devices_only(targets or {}, _RUN_ON_NPU))]
 
 
 def _bound(subject: Any, arguments: dict[str, Any]) -> Program:
@@ -97,13 +135,10 @@ def _bound(subject: Any, arguments: dict[str, Any]) -> Program:
     return lambda arch: subject(arch, **arguments)
 
 
-def _devices_only(targets: dict[str, Target], what: str) -> dict[str, VulkanTarget]:
+def _devices_only(targets: dict[str, Target], refusal_id: str) -> dict[str, VulkanTarget]:
     devices = {label: each for label, each in targets.items() if isinstance(each, VulkanTarget)}
     for label in (label for label in targets if label not in devices):
-        raise ExplorerError(
-            f"{what} can be held only against Vulkan targets. To run on {label}, pass a function "
-            "that takes the architecture."
-        )
+        raise ExplorerError(Message(refusal_id, {"label": label}))
     return devices
 
 
@@ -120,21 +155,26 @@ def _on_devices(
     source = whole_run(program, runs) if devices else None
     if source is None:
         return [without_demands(device, label, runs[0]) for label, device in devices.items()]
-    demands, name = Demands.of(source.trace), f"the run on {source.label}"
+    demands, name = Demands.of(source.trace), tr("the run on {label}", label=source.title)
     return [on_device(demands, device, label, name) for label, device in devices.items()]
 
 
-def held_together(outcomes: list[Outcome]) -> Comparison:
-    """Each run is held against the first of the soundest: no finding, no error, or an output."""
+def compare_outcomes(outcomes: list[Outcome]) -> Comparison:
+    """Each run is compared with the first of the soundest: no finding, no error, or an output."""
     runs = [outcome for outcome in outcomes if outcome.trace]
     baseline = min(
         runs, key=lambda run: (not run.has_output, not run.ok, run.verdict != "fits"), default=None
     )
     for run in runs:
         if run is not baseline and run.trace and baseline and baseline.trace:
-            label = f'"{baseline.label}"' if " " in baseline.label else baseline.label
+            label = _quoted(baseline)
             if run.has_output:
                 run.agreement = agreement(run.trace, baseline.trace, label)
             differs = run.agreement is not None and run.agreement.same is False
             run.divergence = divergence(run.trace, baseline.trace, label, differs)
     return Comparison(outcomes, baseline)
+
+
+def _quoted(outcome: Outcome) -> str:
+    """A label of several words is hard to pick out of a sentence."""
+    return tr('"{label}"', label=outcome.title) if " " in outcome.label else outcome.title

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from explorer.engine.tensor import Allocation
 from explorer.hardware.buffers import ON_CHIP, REGISTER
+from explorer.messages import tr
 from explorer.trace.replay import Lifetime
 from explorer.trace.trace import Trace
 
@@ -66,7 +67,7 @@ def _use(trace: Trace, buffer: str, events: Sequence[Lifetime], refused_end: int
         (Segment(each.name, each.address, each.end) for each in tensors), key=lambda s: s.start
     )
     if refused_end > end:
-        segments.append(Segment("refused", end, refused_end))
+        segments.append(Segment(tr("refused"), end, refused_end))
     return BufferUse(trace.peak(buffer), max(end, refused_end), capacity, usable, tuple(segments))
 
 

@@ -5,10 +5,18 @@ from dataclasses import replace
 
 from explorer.errors import ExplorerError, fold
 from explorer.hardware.vulkan.properties import EXTENSION_OF, Properties
-from explorer.hardware.vulkan.target import LIMITS, SOURCE, VulkanTarget, at_most, packed_version
+from explorer.hardware.vulkan.target import (
+    LIMITS,
+    SOURCE,
+    VulkanTarget,
+    limited_devices,
+    packed_version,
+)
+from explorer.messages import tr
 from explorer.text import listed
 
 _ALWAYS_PRINTED = (*LIMITS, "supports_float64", "supports_int64", "supports_int16")
+_HEADING = "vulkan instance version"  # not prose
 _ENTRY = re.compile(r"(\w++)\s*+=\s*+(.*)")
 _LIST = re.compile(r"(\w++)\s*+:\s*+(?:count\s*+=\s*+\d++)?", re.IGNORECASE)
 _EXTENSION = re.compile(r"(VK_\w++)\s*+:\s*+extension\s++revision", re.IGNORECASE)
@@ -19,18 +27,26 @@ _DEVICE_START = re.compile(r"^[^\S\n]*+(?=apiVersion[^\S\n]*+=)", re.IGNORECASE 
 
 
 def is_vulkaninfo(text: str) -> bool:
-    return bool(_DEVICE_START.search(text)) or "vulkan instance version" in text.lower()
+    return bool(_DEVICE_START.search(text)) or _HEADING in text.lower()
 
 
 def from_vulkaninfo(text: str) -> list[VulkanTarget]:
     text = "\n".join(text.splitlines())
     _, *sections = _DEVICE_START.split(text)
     if not sections:
-        raise ExplorerError("This vulkaninfo output ends before its first device. Was it cut off?")
-    devices = at_most(_device(section, f"GPU{index}") for index, section in enumerate(sections))
+        raise ExplorerError(
+            tr("This vulkaninfo output ends before its first device. Was it cut off?")
+        )
+    devices = limited_devices(
+        _device(section, f"GPU{index}") for index, section in enumerate(sections)
+    )
     if (named := len(set(_GPU_NUMBER.findall(text)))) > len(devices):
         # Each device that is here is whole, and a user may have kept only their own.
-        note = f"The file names {named} devices but describes {len(devices)}. Was it cut off?"
+        note = tr(
+            "The file names {named} devices but describes {described}. Was it cut off?",
+            named=named,
+            described=len(devices),
+        )
         return [replace(device, notes=(note,)) for device in devices]
     return devices
 
@@ -42,12 +58,21 @@ def _device(section: str, label: str) -> VulkanTarget:
     expected = [name for name, ext in EXTENSION_OF.items() if in_core or properties.lists(ext)]
     missing = [SOURCE[name] for name in (*_ALWAYS_PRINTED, *expected) if name not in target.stated]
     if announced is None or len(properties.extensions) < announced:
-        missing.append("its full list of extensions")
+        missing.append(tr("its full list of extensions"))
     if missing:
-        some = missing if len(missing) < 5 else [*missing[:3], f"{len(missing) - 3} more"]
+        some = (
+            missing
+            if len(missing) < 5
+            else [*missing[:3], tr("{count:,} more", count=len(missing) - 3)]
+        )
         raise ExplorerError(
-            f"The vulkaninfo output for {label} ({target.name[:80]}) lacks {listed(some)}. It is "
-            "cut off, or was made with --summary. Save all of it: vulkaninfo > device.txt"
+            tr(
+                "The vulkaninfo output for {label} ({name}) lacks {missing}. It is cut off, or "
+                "was made with --summary. Save all of it: vulkaninfo > device.txt",
+                label=label,
+                name=target.name[:80],
+                missing=listed(some),
+            )
         )
     return target
 

@@ -9,6 +9,7 @@ from explorer.errors import ExplorerError, choice, fold
 from explorer.hardware.vulkan.presets import PARENT_PROFILES
 from explorer.hardware.vulkan.properties import Properties
 from explorer.hardware.vulkan.target import MAX_DEVICES, Values, VulkanTarget, field_value
+from explorer.messages import tr
 
 Json = Mapping[str, Any]
 
@@ -17,9 +18,9 @@ def from_devsim(document: Json) -> VulkanTarget:
     properties = _properties(document)
     entries = document.get("ArrayOfVkExtensionProperties")
     if not isinstance(entries, list) or properties.get("maxComputeSharedMemorySize") is None:
-        raise ExplorerError("This vulkaninfo JSON lacks the device's limits or its extensions.")
+        raise ExplorerError(tr("This vulkaninfo JSON lacks the device's limits or its extensions."))
     for entry in entries:
-        properties.extensions.add(fold(_object(entry, "An extension").get("extensionName")))
+        properties.extensions.add(fold(_object(entry, tr("An extension")).get("extensionName")))
     return properties.device("device")
 
 
@@ -34,13 +35,17 @@ class ProfileFile:
         self._targets: dict[str, VulkanTarget | None] = {}  # None while it is being worked out
         if not 0 < len(self._profiles) <= MAX_DEVICES:
             raise ExplorerError(
-                f"The file has {len(self._profiles):,} profiles, and 1 to {MAX_DEVICES} are read."
+                tr(
+                    "The file has {count:,} profiles, and 1 to {limit} are read.",
+                    count=len(self._profiles),
+                    limit=MAX_DEVICES,
+                )
             )
 
     def targets(self) -> list[VulkanTarget]:
         targets = [self._target(name) for name in self._profiles]
         if not any(target.stated for target in targets):
-            raise ExplorerError("The file's profiles state none of the fields that TVM reads.")
+            raise ExplorerError(tr("The file's profiles state none of the fields that TVM reads."))
         return targets
 
     def _target(self, name: str) -> VulkanTarget:
@@ -48,29 +53,34 @@ class ProfileFile:
             self._targets[name] = None
             self._targets[name] = self._build(name, _object(self._profiles[name], name))
         if (target := self._targets[name]) is None:
-            raise ExplorerError(f"The profile {name} inherits from itself.")
+            raise ExplorerError(tr("The profile {name} inherits from itself.", name=name))
         return target
 
     def _build(self, name: str, profile: Json) -> VulkanTarget:
-        entries = _array(profile.get("capabilities"), f'"capabilities" of {name}')
+        entries = _array(profile.get("capabilities"), _member("capabilities", name))
         parts = [self._guaranteed(entry) for entry in entries]
         if "api-version" in profile and not any("vulkan_api_version" in part for part in parts):
             version = field_value("vulkan_api_version", profile["api-version"], "api-version")
             parts.append({"vulkan_api_version": version})
         notes: list[str] = []
-        for parent in map(str, _array(profile.get("profiles", []), f'"profiles" of {name}')):
+        for parent in map(str, _array(profile.get("profiles", []), _member("profiles", name))):
             known = (
                 self._target(parent) if parent in self._profiles else PARENT_PROFILES.get(parent)
             )
             if known:
                 parts.append(known.stated_values())
             else:
-                notes.append(f"It inherits {parent}, which is not in the file and is left out.")
+                notes.append(
+                    tr(
+                        "It inherits {parent}, which is not in the file and is left out.",
+                        parent=parent,
+                    )
+                )
         if len(entries) == 1 and isinstance(entries[0], str) and not profile.get("profiles"):
             block = self._blocks[self._block_name(entries[0])]
             if block.get("deviceName") or block.get("conformanceVersion"):
                 return block.device(str(profile.get("label") or name)).changed(_all_of(parts))
-        notes.append("A profile gives guaranteed minimums. A real device may offer more.")
+        notes.append(tr("A profile gives guaranteed minimums. A real device may offer more."))
         return VulkanTarget(name=name, notes=tuple(notes)).changed(_all_of(parts))
 
     def _guaranteed(self, entry: object) -> Values:
@@ -81,7 +91,11 @@ class ProfileFile:
         return {name: _combined(name, options, min, operator.and_) for name in common}
 
     def _block_name(self, name: str) -> str:
-        return name if name in self._blocks else choice("block of capabilities", name, self._blocks)
+        return (
+            name
+            if name in self._blocks
+            else choice(tr("block of capabilities"), name, self._blocks)
+        )
 
 
 def _all_of(parts: Sequence[Values]) -> Values:
@@ -100,9 +114,9 @@ def _combined(
 
 
 def _block(name: str, block: object) -> Properties:
-    groups = _object(block, f"The block {name}")
+    groups = _object(block, tr("The block {name}", name=name))
     properties = _properties({group: groups.get(group) for group in ("features", "properties")})
-    extensions = _object(groups.get("extensions", {}), f'"extensions" of {name}')
+    extensions = _object(groups.get("extensions", {}), _member("extensions", name))
     properties.extensions.update(map(fold, extensions))
     return properties
 
@@ -117,13 +131,21 @@ def _properties(structs: Json) -> Properties:
     return properties
 
 
+def _member(key: str, owner: str) -> str:
+    return tr('"{key}" of {owner}', key=key, owner=owner)
+
+
 def _object(value: object, what: str) -> Json:
     if not isinstance(value, Mapping):
-        raise ExplorerError(f"{what} is missing from the file, or is not a JSON object.")
+        raise ExplorerError(
+            tr("{what} is missing from the file, or is not a JSON object.", what=what)
+        )
     return value
 
 
 def _array(value: object, what: str) -> list[Any]:
     if not isinstance(value, list):
-        raise ExplorerError(f"{what} is missing from the file, or is not a JSON array.")
+        raise ExplorerError(
+            tr("{what} is missing from the file, or is not a JSON array.", what=what)
+        )
     return value

@@ -13,8 +13,9 @@ from explorer.files import is_file_name, text_of
 from explorer.hardware.vulkan.info import from_vulkaninfo, is_vulkaninfo
 from explorer.hardware.vulkan.presets import PRESETS
 from explorer.hardware.vulkan.profiles import ProfileFile, from_devsim
-from explorer.hardware.vulkan.target import FIELDS, VulkanTarget, at_most
+from explorer.hardware.vulkan.target import FIELDS, VulkanTarget, limited_devices
 from explorer.hardware.vulkan.tvm import field_values, from_tvm_dict, from_tvm_string
+from explorer.messages import sentences, tr
 
 MAX_FILE_BYTES = 32 * 2**20
 MAX_TYPED_CHARACTERS = 20_000
@@ -23,7 +24,7 @@ Source = VulkanTarget | str | bytes | os.PathLike[str] | Mapping[str, Any]
 
 _JSON_START = re.compile(r"^[^\S\n]*+(?=\{|\[\s*+\{)", re.MULTILINE)
 _TVM_START = re.compile(r"""^[^\S\n]*+["']?vulkan["']?(?=\s++-|\s++\w++ ?=|\s*+\Z)""", re.I | re.M)
-_WHAT_IS_READ = (
+_WHAT_IS_READ = tr(
     "What is read is the output of vulkaninfo, as text or JSON, a Khronos profile, or a TVM target "
     "such as 'vulkan -supports_float16=1'."
 )
@@ -65,11 +66,13 @@ def vulkan_devices(source: Source | None = None) -> list[VulkanTarget]:
         return from_vulkaninfo(text)
     if start := _JSON_START.search(text):
         documents = _documents(text, start.end())
-        return at_most(target for each in documents for target in _from_document(each))
+        return limited_devices(target for each in documents for target in _from_document(each))
     if (start := _TVM_START.search(text)) and len(text) <= MAX_TYPED_CHARACTERS:
         return [from_tvm_string(_unquoted(text[start.start() :].strip()))]
-    problem = "describes no Vulkan device" if text.strip() else "is empty"
-    raise ExplorerError(f"The text or file {problem}. {_WHAT_IS_READ}")
+    problem = tr("The text or file describes no Vulkan device.")
+    if not text.strip():
+        problem = tr("The text or file is empty.")
+    raise ExplorerError(sentences(problem, _WHAT_IS_READ))
 
 
 def preset_named(name: str) -> VulkanTarget | None:
@@ -91,11 +94,16 @@ def _chosen(devices: Sequence[VulkanTarget], device: int | str | None) -> Vulkan
     matches = matches or [each for each in devices if key in fold(each.name)]
     if len(matches) == 1:
         return matches[0]
-    problem = f"The file has {len(devices)} devices"
+    problem = tr("The file has {count} devices.", count=len(devices))
     if device is not None:
-        problem = f"device={device!r} matches {len(matches)} of the file's devices"
+        problem = tr(
+            "device={device!r} matches {count} of the file's devices.",
+            device=device,
+            count=len(matches),
+        )
     names = "; ".join(f"{index}: {each.name}" for index, each in enumerate(devices))
-    raise ExplorerError(f"{problem}. Choose with device=, by number or name. {names}.")
+    advice = tr("Choose with device=, by number or name. {names}.", names=names)
+    raise ExplorerError(sentences(problem, advice))
 
 
 def _text(source: object) -> str:
@@ -103,9 +111,11 @@ def _text(source: object) -> str:
         if _TVM_START.match(source):
             source = source.encode(errors="ignore")
         elif is_file_name(source) and not re.search(r"[./\\]", source):
-            problem = unknown("Vulkan device", source[:200], (preset.name for preset in PRESETS))
-            raise ExplorerError(f"{problem} No file has that name either.")
-    return text_of(source, "device file", MAX_FILE_BYTES)
+            problem = unknown(
+                tr("Vulkan device"), source[:200], (preset.name for preset in PRESETS)
+            )
+            raise ExplorerError(sentences(problem.message, tr("No file has that name either.")))
+    return text_of(source, tr("device file"), MAX_FILE_BYTES)
 
 
 def _documents(text: str, position: int) -> Iterator[Any]:
@@ -118,7 +128,12 @@ def _documents(text: str, position: int) -> Iterator[Any]:
         except json.JSONDecodeError as error:
             document, position = _python_dict(text[position:], error), len(text)
         except (RecursionError, ValueError) as error:
-            raise ExplorerError(f"The JSON cannot be read: {error}") from None
+            raise ExplorerError(
+                tr(
+                    "The JSON cannot be read: {error}",
+                    error=error.message if isinstance(error, ExplorerError) else error,
+                )
+            ) from None
         yield from document if isinstance(document, list) else [document]
         if not (start := _JSON_START.search(text, position)):
             return
@@ -130,7 +145,14 @@ def _once(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     members: dict[str, Any] = {}
     for key, value in pairs:
         if key in members and members[key] != value and key.startswith(("max", "supports_")):
-            raise ExplorerError(f"{key} is given twice, as {members[key]} and as {value}.")
+            raise ExplorerError(
+                tr(
+                    "{key} is given twice, as {first} and as {second}.",
+                    key=key,
+                    first=str(members[key]),
+                    second=str(value),
+                )
+            )
         members[key] = value
     return members
 
@@ -141,10 +163,17 @@ def _python_dict(text: str, error: json.JSONDecodeError) -> Any:
         return ast.literal_eval(text[:MAX_TYPED_CHARACTERS].strip())
     except (SyntaxError, ValueError, TypeError, MemoryError, RecursionError):
         ends_early = not text.rstrip().endswith(("}", "]")) or error.pos >= len(error.doc.rstrip())
-        raise ExplorerError(
-            f"The JSON is {'cut off or ' * ends_early}broken at line {error.lineno}, column "
-            f"{error.colno}: {error.msg.removesuffix(' at')}."
-        ) from None
+        where = {
+            "line": error.lineno,
+            "column": error.colno,
+            "cause": error.msg.removesuffix(" at"),
+        }
+        problem = tr("The JSON is broken at line {line}, column {column}: {cause}.", **where)
+        if ends_early:
+            problem = tr(
+                "The JSON is cut off or broken at line {line}, column {column}: {cause}.", **where
+            )
+        raise ExplorerError(problem) from None
 
 
 def _from_document(document: object) -> list[VulkanTarget]:
@@ -156,4 +185,6 @@ def _from_document(document: object) -> list[VulkanTarget]:
         starts = ("kind", *{fold(name.partition("_")[0]) for name in FIELDS})
         if any(fold(key).startswith(starts) for key in document):
             return [from_tvm_dict(document)]
-    raise ExplorerError(f"The JSON or dict describes no Vulkan device. {_WHAT_IS_READ}")
+    raise ExplorerError(
+        sentences(tr("The JSON or dict describes no Vulkan device."), _WHAT_IS_READ)
+    )

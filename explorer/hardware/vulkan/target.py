@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from explorer.errors import ExplorerError, choice, fold, integer
+from explorer.messages import tr
 from explorer.text import Table, Tabular
 
 MAX_VALUE = 2**32 - 1  # every number in SPIRVSupport is a uint32_t
@@ -37,7 +38,7 @@ def version_text(packed: int) -> str:
 
 
 def subgroup_text(bits: int) -> str:
-    return ", ".join(name for name, bit in SUBGROUP_BITS.items() if bits & bit) or "none"
+    return ", ".join(name for name, bit in SUBGROUP_BITS.items() if bits & bit) or tr("none")
 
 
 def _from(source: str, default: Any, attribute: str = "") -> Any:
@@ -92,17 +93,22 @@ class VulkanTarget(Tabular):
             (
                 name,
                 value_text(name, getattr(self, name)),
-                SOURCE[name] if name in self.stated else "not stated: TVM's default",
+                SOURCE[name] if name in self.stated else tr("not stated: TVM's default"),
             )
             for name in FIELDS
         ]
         queried = [
-            f"With from_device, TVM would set {name} to {value_text(name, value)}."
+            tr(
+                "With from_device, TVM would set {name} to {value}.",
+                name=name,
+                value=value_text(name, value),
+            )
             for name, value in self.queried.items()
             if value != getattr(self, name)
         ]
-        header = ("Field", "Value", "Vulkan's name")
-        return Table(f"Vulkan target: {self.name}", header, rows, [*self.notes, *queried])
+        header = (tr("Field"), tr("Value"), tr("Vulkan's name"))
+        title = tr("Vulkan target: {name}", name=self.name)
+        return Table(title, header, rows, [*self.notes, *queried])
 
 
 _FIELDS = [each for each in fields(VulkanTarget) if each.metadata]
@@ -117,11 +123,13 @@ _VERSION = re.compile(r"(?<![\w.])(\d{1,2})\.(\d{1,3})(?:\.(\d{1,4}))?(?!\d)")
 _NUMBER = re.compile(r"0x[0-9a-f]{1,16}|\d{1,20}", re.IGNORECASE)
 
 
-def at_most(devices: Iterable[VulkanTarget]) -> list[VulkanTarget]:
+def limited_devices(devices: Iterable[VulkanTarget]) -> list[VulkanTarget]:
     """The devices of a file, which is refused as soon as it proves to have too many."""
     found = list(islice(devices, MAX_DEVICES + 1))
     if len(found) > MAX_DEVICES:
-        raise ExplorerError(f"The file has more than the limit of {MAX_DEVICES} devices.")
+        raise ExplorerError(
+            tr("The file has more than the limit of {limit} devices.", limit=MAX_DEVICES)
+        )
     return found
 
 
@@ -129,7 +137,7 @@ def value_text(name: str, value: int) -> str:
     if name == "vulkan_api_version":
         return version_text(value)
     if name == "supported_subgroup_operations":
-        return f"{value} ({subgroup_text(value)})"
+        return tr("{bits} ({names})", bits=value, names=subgroup_text(value))
     return str(bool(value)).lower() if name in FLAGS else f"{value:,}"
 
 
@@ -138,7 +146,13 @@ def field_value(name: str, given: object, spelled: str) -> int:
     if name in FLAGS:
         truth = _TRUTHS.get(str(given).strip().lower().removesuffix(".0"))
         if truth is None:
-            raise ExplorerError(f"{spelled} must be true or false, not {_brief(given)}.")
+            raise ExplorerError(
+                tr(
+                    "{argument} must be true or false, not {value}.",
+                    argument=spelled,
+                    value=_brief(given),
+                )
+            )
         return truth
     if name == "supported_subgroup_operations" and isinstance(given, list | tuple):
         return subgroup_bits(given)
@@ -147,7 +161,13 @@ def field_value(name: str, given: object, spelled: str) -> int:
     if isinstance(given, str) and _NUMBER.fullmatch(text := given.strip()):
         given = int(text, 16 if "x" in text.lower() else 10)
     if isinstance(given, bool | np.bool_) or not isinstance(given, numbers.Real) or given % 1 != 0:
-        raise ExplorerError(f"{spelled} must be a whole number, not {_brief(given)}.")
+        raise ExplorerError(
+            tr(
+                "{argument} must be a whole number, not {value}.",
+                argument=spelled,
+                value=_brief(given),
+            )
+        )
     least = packed_version(1, 0) if name == "vulkan_api_version" and given else 0
     return integer(spelled, int(float(given)), least, MAX_VALUE)
 
@@ -158,7 +178,9 @@ def subgroup_name(name: object) -> str:
 
 
 def subgroup_bits(names: list[Any] | tuple[Any, ...]) -> int:
-    chosen = {choice("subgroup operation", subgroup_name(name), SUBGROUP_BITS) for name in names}
+    chosen = {
+        choice(tr("subgroup operation"), subgroup_name(name), SUBGROUP_BITS) for name in names
+    }
     return sum(SUBGROUP_BITS[name] for name in chosen)
 
 

@@ -7,6 +7,7 @@ from typing import Any
 
 from explorer.errors import ExplorerError, choice, fold
 from explorer.hardware.vulkan.target import ATTRIBUTE, FIELDS, Values, VulkanTarget, field_value
+from explorer.messages import tr
 
 # TVM takes these too, but SPIRVSupport does not read them.
 _OTHER_ATTRIBUTES = (
@@ -39,13 +40,16 @@ def from_tvm_string(text: str) -> VulkanTarget:
     try:
         kind, *options = shlex.split(re.sub(r" ?= ?", "=", one_line))
     except ValueError:
-        raise ExplorerError("The target string has a quote that is never closed.") from None
+        raise ExplorerError(tr("The target string has a quote that is never closed.")) from None
     pairs = []
     for option in options:
         if not (match := _OPTION.fullmatch(option)):
             raise ExplorerError(
-                f"The target string has {option[:60]!r} where an attribute such as "
-                "-supports_float16=1 should be."
+                tr(
+                    "The target string has {text!r} where an attribute such as "
+                    "-supports_float16=1 should be.",
+                    text=option[:60],
+                )
             )
         pairs.append((match[1], True if match[2] is None else match[2]))
     return _target(kind, pairs)
@@ -55,22 +59,33 @@ def field_values(pairs: Pairs) -> Values:
     """Fields by their own names or by TVM's."""
     values: Values = {}
     for key, given in pairs:
-        name = choice("Vulkan attribute", key, (*_FIELD_OF, *FIELDS))
+        name = choice(tr("Vulkan attribute"), key, (*_FIELD_OF, *FIELDS))
         name = _FIELD_OF.get(name, name)
         value = field_value(name, given, key)
         if values.setdefault(name, value) != value:
-            raise ExplorerError(f"{key} is given twice, as {values[name]} and as {value}.")
+            raise ExplorerError(
+                tr(
+                    "{key} is given twice, as {first} and as {second}.",
+                    key=key,
+                    first=values[name],
+                    second=value,
+                )
+            )
     return values
 
 
 def _target(kind: object, pairs: Pairs) -> VulkanTarget:
     if fold(kind) != "vulkan":
-        raise ExplorerError(f"The target's kind is {str(kind)[:60]!r}, and only 'vulkan' is read.")
+        raise ExplorerError(
+            tr("The target's kind is {kind!r}, and only 'vulkan' is read.", kind=str(kind)[:60])
+        )
     named = [(_attribute(key), value) for key, value in pairs]
     if "from_device" in dict(named):
         raise ExplorerError(
-            "from_device makes TVM ask a device for its limits, and none is asked here. Pass what "
-            "TVM prints for the target on that machine, or the output of vulkaninfo."
+            tr(
+                "from_device makes TVM ask a device for its limits, and none is asked here. Pass "
+                "what TVM prints for the target on that machine, or the output of vulkaninfo."
+            )
         )
     values = field_values(pair for pair in named if pair[0] in _FIELD_OF)
     name = dict(named).get("device_name") or ("TVM target" if values else "vulkan")
@@ -81,7 +96,11 @@ def _attribute(key: object) -> str:
     for name, attribute in ATTRIBUTE.items():
         if name != attribute and fold(key) == fold(name):
             raise ExplorerError(
-                f"{name} is a field of SPIRVSupport, but TVM refuses it in a target. "
-                f"Did you mean {attribute!r}?"
+                tr(
+                    "{name} is a field of SPIRVSupport, but TVM refuses it in a target. "
+                    "Did you mean {attribute!r}?",
+                    name=name,
+                    attribute=attribute,
+                )
             )
-    return choice("Vulkan attribute", key, (*_FIELD_OF, *_OTHER_ATTRIBUTES))
+    return choice(tr("Vulkan attribute"), key, (*_FIELD_OF, *_OTHER_ATTRIBUTES))

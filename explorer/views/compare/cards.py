@@ -2,8 +2,9 @@
 
 from collections.abc import Mapping, Sequence
 
-from explorer.analysis.compare.checks import SHARED_MEMORY, WORST_FIRST
+from explorer.analysis.compare.checks import WORST_FIRST
 from explorer.analysis.compare.comparison import Comparison
+from explorer.analysis.compare.labels import SHARED_MEMORY
 from explorer.analysis.compare.largest import Fit
 from explorer.analysis.compare.outcome import Outcome
 from explorer.render.scene import WIDTH
@@ -186,7 +187,7 @@ class Card:
         room = int((self._bottom - self._y) // 15)
         if len(lines) > room > 1:
             lines[room - 1 :] = [shortened(f"{lines[room - 1]}…", style, width)]
-        tip = self._outcome.story()[:MAX_REASON_CHARACTERS]
+        tip = self._outcome.explanation()[:MAX_REASON_CHARACTERS]
         for line in lines if len(lines) <= room else ():
             area = self._take(15)
             self._shapes += [Label(style, (area.x, area.y + 7), line), Box(Style(), area, tip)]

@@ -1,6 +1,7 @@
 """The lines of which a target's card is made: bars against a limit, and plain facts."""
 
-from explorer.analysis.compare.checks import SHARED_MEMORY, Check
+from explorer.analysis.compare.checks import Check
+from explorer.analysis.compare.labels import SHARED_MEMORY
 from explorer.analysis.compare.usage import BufferUse
 from explorer.render.capacity_bar import capacity_bar
 from explorer.render.shapes import (

@@ -7,7 +7,7 @@ from functools import cached_property
 from explorer.analysis.compare.comparison import Comparison
 from explorer.analysis.compare.largest import Fit
 from explorer.analysis.compare.outcome import Outcome
-from explorer.analysis.compare.run import held_together, outcomes_of
+from explorer.analysis.compare.run import compare_outcomes, outcomes_of
 from explorer.errors import ExplorerError
 from explorer.hardware.catalog import ARCHITECTURES
 from explorer.render.scene import Scene, Stage
@@ -133,7 +133,7 @@ class GrowthFilm(SlideFilm):
     def _compared_at(self, size: int) -> Comparison:
         program, targets, *_ = self._search
         rows = {row.label: row for row in outcomes_of(lambda arch: program(arch, size), targets)}
-        return held_together([rows[fit.label] for fit in self._fits])
+        return compare_outcomes([rows[fit.label] for fit in self._fits])
 
     def _slide(self, step: int) -> tuple[list[Shape], str]:
         size = self.sizes[step]

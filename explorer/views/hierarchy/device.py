@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from explorer.analysis.compare.checks import SHARED_MEMORY
 from explorer.analysis.compare.demands import Demands, shared_arrays
+from explorer.analysis.compare.labels import SHARED_MEMORY
 from explorer.analysis.compare.outcome import Outcome, on_device
 from explorer.engine.tensor import Allocation
 from explorer.hardware.vulkan.target import VulkanTarget

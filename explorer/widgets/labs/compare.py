@@ -8,7 +8,7 @@ import ipywidgets
 import traitlets
 
 from explorer.analysis.compare.arguments import is_one_target
-from explorer.analysis.compare.checks import SHARED_MEMORY
+from explorer.analysis.compare.labels import SHARED_MEMORY
 from explorer.analysis.compare.largest import Fits, Search, fits
 from explorer.errors import ExplorerError, choice, integer
 from explorer.hardware.arch import Arch

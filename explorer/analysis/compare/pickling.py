@@ -1,0 +1,11 @@
+"""A result may hold the user's own function or exception, which may not survive pickling."""
+
+import pickle
+
+
+def survives_pickling(value: object) -> bool:
+    try:
+        pickle.loads(pickle.dumps(value))
+    except Exception:  # A user's class can raise anything here.
+        return False
+    return True
