@@ -12,7 +12,7 @@ import explorer as ex
 from explorer.exercises import Case, Exercise
 from explorer.exercises.catalog import EXERCISES
 from explorer.exercises.picture import FIRST_WRONG, HALF, difference_picture, task_picture
-from explorer.exercises.sheet import Sheet, difference
+from explorer.exercises.values import TensorValues, difference
 from explorer.render.shapes import Box, Label, Line
 from tests.pictures import assert_legible
 
@@ -63,7 +63,7 @@ def test_the_first_wrong_element_is_always_in_the_picture(data, shape):
     right = np.ones(shape, data.draw(st.sampled_from(["int8", "float16", "float32"])))
     yours, index = right.copy(), data.draw(st.integers(0, right.size - 1))
     yours.flat[index] = 9
-    found = difference(Sheet.of_array("y", yours), Sheet.of_array("y", right), 0)
+    found = difference(TensorValues.of_array("y", yours), TensorValues.of_array("y", right), 0)
     assert found.sentence().startswith(f"y{np.argwhere(yours == 9)[0].tolist()} is 9,")
     assert "9" in [s.text for s in difference_picture(found).shapes if isinstance(s, Label)]
 

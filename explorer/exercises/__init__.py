@@ -6,6 +6,7 @@ from explorer.exercises.catalog import EXERCISES
 from explorer.exercises.grader import grade
 from explorer.exercises.report import Contents, Grade, TaskCard
 from explorer.exercises.task import Budget, Case, Exercise, Inputs
+from explorer.messages import tr
 
 __all__ = ["Budget", "Case", "Exercise", "Inputs", "check", "exercise"]
 
@@ -21,15 +22,21 @@ def check(name: str | Exercise, answer: Answer) -> Grade:
     A wrong answer never raises. The result is true if it passed, and `explore` steps through it.
     """
     if callable(name):
-        raise ExplorerError('The name comes first, as in check("first-copy", answer).')
+        raise ExplorerError(tr('The name comes first, as in check("first-copy", answer).'))
     found = _find(name)
     if not callable(answer):
         raise ExplorerError(
-            f"answer must be a function, not {type(answer).__name__}. Write "
-            f"`{found.signature()}`, and pass its name without brackets."
+            tr(
+                "answer must be a function, not {kind}. Write `{signature}`, and pass its name "
+                "without brackets.",
+                kind=type(answer).__name__,
+                signature=found.signature(),
+            )
         )
     return Grade(found, grade(found, answer))
 
 
 def _find(name: str | Exercise) -> Exercise:
-    return name if isinstance(name, Exercise) else EXERCISES[choice("exercise", name, EXERCISES)]
+    if isinstance(name, Exercise):
+        return name
+    return EXERCISES[choice(tr("exercise"), name, EXERCISES)]

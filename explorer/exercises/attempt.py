@@ -12,8 +12,10 @@ from typing import Any
 from explorer.engine.dtypes import Array, as_elements
 from explorer.engine.tensor import Tensor
 from explorer.errors import ExplorerError
+from explorer.exercises.blanks import stopped_at_blank
 from explorer.exercises.task import Case
 from explorer.machine import Machine
+from explorer.messages import sentences, tr
 from explorer.trace.record import Instructions
 from explorer.trace.replay import Replay
 from explorer.trace.trace import Trace
@@ -51,26 +53,26 @@ class _BoundedInstructions(_Bounded, Instructions):
     pass
 
 
-class _DecoyMachine(Machine):
-    """Its memory holds decoys, and its trace the true inputs, which only a replay then sees."""
+class _SubstituteMachine(Machine):
+    """Its memory holds substitute inputs. Its trace has the true ones, which only a replay sees."""
 
     _truth: Replay | None = None
 
     def get_value(self, tensor: Tensor, index: int) -> Any:
         """The scalar unit is part of the NPU, so it alone is told the true value."""
-        decoy = super().get_value(tensor, index)
+        substitute = super().get_value(tensor, index)
         moves = self.trace.instructions[-1].moves
         self._truth = self._truth or self.trace.replay()
         self._truth.seek(len(self.trace.instructions))
-        return moves[0].dst.tensor.view_in(self._truth.memory)[0] if moves else decoy
+        return moves[0].dst.tensor.view_in(self._truth.memory)[0] if moves else substitute
 
 
-def attempt(answer: Answer, case: Case, sync: str, decoy: Case | None = None) -> Attempt:
-    """With a `decoy`, Python sees that case's inputs, while the trace is of the true ones."""
-    m = (_DecoyMachine if decoy else Machine)(case.arch, False, sync, case.cores)
+def attempt(answer: Answer, case: Case, sync: str, substitute: Case | None = None) -> Attempt:
+    """With a `substitute`, Python sees that case's inputs, while the trace is of the true ones."""
+    m = (_SubstituteMachine if substitute else Machine)(case.arch, False, sync, case.cores)
     trace = m.trace
     trace.instructions, trace.lifetimes = _BoundedInstructions(), _Bounded()
-    shown = (decoy or case).inputs
+    shown = (substitute or case).inputs
     inputs = {name: _place(m, case.buffer(name), name, shown[name], True) for name in shown}
     outputs = {n: _place(m, case.buffer(n), n, like, False) for n, like in case.outputs.items()}
     for name, tensor in inputs.items():
@@ -83,7 +85,7 @@ def attempt(answer: Answer, case: Case, sync: str, decoy: Case | None = None) ->
             with redirect_stdout(printed):
                 returned = answer(*arguments)
         except (Exception, SystemExit, _Runaway) as error:
-            stopped, met_blank = _explain(error), "ellipsis" in str(error).lower()
+            stopped, met_blank = _explain(error), stopped_at_blank(error)
     preloads = sum(event.allocation.preload is not None for event in trace.lifetimes)
     did_something = trace.instructions or trace.findings or preloads > len(inputs)
     has_result = returned is not None and returned is not ...
@@ -103,8 +105,13 @@ def _place(m: Machine, buffer: str, name: str, values: Array, is_input: bool) ->
 def _misfit(answer: Answer, case: Case) -> str:
     try:
         inspect.signature(answer).bind(*case.arguments)
+    except ValueError:  # Some built-in functions have no signature, so only a call can tell.
+        pass
     except TypeError:
-        return f"Your function must take these arguments, in order: {', '.join(case.arguments)}."
+        return tr(
+            "Your function must take these arguments, in order: {arguments}.",
+            arguments=case.arguments,
+        )
     return ""
 
 
@@ -112,13 +119,18 @@ def _explain(error: BaseException) -> str:
     """What stopped the function, and on which of the learner's lines."""
     cause = f"{type(error).__name__}: {error}"
     if isinstance(error, _Runaway):
-        cause = f"It made over {MAX_CALLS:,} instructions or tensors. Does every loop end?"
+        cause = tr(
+            "It made over {limit:,} instructions or tensors. Does every loop end?", limit=MAX_CALLS
+        )
     elif isinstance(error, ExplorerError):
-        cause = str(error)
+        cause = error.message
     frames = traceback.extract_tb(error.__traceback__)[1:]
     # The first file is the answer's own. Frames in NumPy or the simulator would not help.
     own = [frame for frame in frames if frame.filename == frames[0].filename]
     if not own or _PACKAGE in Path(own[-1].filename).parents:
-        return f"Your function stopped. {cause}"
-    text = f" ({own[-1].line})" if own[-1].line else ""
-    return f"Your function stopped on line {own[-1].lineno}{text}. {cause}"
+        return sentences(tr("Your function stopped."), cause)
+    if code := own[-1].line:
+        where = tr("Your function stopped on line {line} ({code}).", line=own[-1].lineno, code=code)
+    else:
+        where = tr("Your function stopped on line {line}.", line=own[-1].lineno)
+    return sentences(where, cause)

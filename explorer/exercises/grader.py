@@ -3,14 +3,16 @@
 from dataclasses import dataclass, field, replace
 
 from explorer.exercises.attempt import Answer, Attempt, attempt
-from explorer.exercises.sheet import Difference, Sheet, difference
 from explorer.exercises.task import Exercise
+from explorer.exercises.values import Difference, TensorValues, difference
+from explorer.messages import tr
 from explorer.trace.findings import Findings
 
 SEEDS = (0, 1, 2)
-CARRIED_BY_PYTHON = (
-    "The result did not come through the buffers: replayed on other inputs, the same instructions "
-    "go wrong. Let instructions move and compute the values, not numpy() or values=."
+CARRIED_BY_PYTHON = tr(
+    "The result did not come through the buffers: replayed on other inputs, the same "
+    "instructions go wrong. Let instructions move and compute the values, not numpy() or "
+    "values=."
 )
 
 
@@ -43,8 +45,8 @@ def grade(exercise: Exercise, answer: Answer) -> Verdict:
             passes.append(verdict)
     # Every value was right. But Python can read the inputs too, so see what happens if it cannot.
     for size in exercise.sizes:
-        case, decoy = exercise.case(size, SEEDS[-1]), exercise.case(size, SEEDS[-2])
-        verdict = _judge(exercise, attempt(answer, case, exercise.sync, decoy))
+        case, substitute = exercise.case(size, SEEDS[-1]), exercise.case(size, SEEDS[-2])
+        verdict = _judge(exercise, attempt(answer, case, exercise.sync, substitute))
         if not verdict.passed:
             return replace(verdict, problems=[CARRIED_BY_PYTHON])
     return replace(passes[0], inputs_passed=len(passes))
@@ -57,7 +59,9 @@ def _judge(exercise: Exercise, run: Attempt) -> Verdict:
     wrong = _first_difference(run, exercise.tolerance)
     problems = _over_budget(run) + _broken_rules(exercise, run)
     if wrong and run.returned_something:
-        problems.append(f"What you return is not graded. Leave the result in {wrong.right.name}.")
+        problems.append(
+            tr("What you return is not graded. Leave the result in {name}.", name=wrong.right.name)
+        )
     return Verdict(run, problems, faults, wrong)
 
 
@@ -66,15 +70,20 @@ def _first_difference(run: Attempt, tolerance: float) -> Difference | None:
     replay = run.trace.replay()
     replay.seek(len(run.trace.instructions))
     for name, wanted in run.case.outputs.items():
-        yours = Sheet.of_tensor(run.outputs[name], replay.memory, wanted.shape)
-        if found := difference(yours, Sheet.of_array(name, wanted), tolerance):
+        yours = TensorValues.of_tensor(run.outputs[name], replay.memory, wanted.shape)
+        if found := difference(yours, TensorValues.of_array(name, wanted), tolerance):
             return found
     return None
 
 
 def _over_budget(run: Attempt) -> list[str]:
     return [
-        f"Over budget: {cost.used:,} {cost.what}, where the limit is {cost.allowed:,}."
+        tr(
+            "Over budget: {used:,} {what}, where the limit is {allowed:,}.",
+            used=cost.used,
+            what=cost.what,
+            allowed=cost.allowed,
+        )
         for cost in run.case.budget.costs(run.trace)
         if cost.used > cost.allowed
     ]
@@ -82,7 +91,11 @@ def _over_budget(run: Attempt) -> list[str]:
 
 def _broken_rules(exercise: Exercise, run: Attempt) -> list[str]:
     used = {each.name for each in run.trace.instructions}
-    broken = [f"This exercise asks for {name}." for name in exercise.needs if name not in used]
+    broken: list[str] = [
+        tr("This exercise asks for {name}.", name=name)
+        for name in exercise.needs
+        if name not in used
+    ]
     if "GetValue" in used and "GetValue" not in exercise.needs:
-        broken.append("GetValue takes one element at a time. Here, move whole blocks instead.")
+        broken.append(tr("GetValue takes one element at a time. Here, move whole blocks instead."))
     return broken + [sentence for rule in exercise.rules if (sentence := rule(run.trace))]

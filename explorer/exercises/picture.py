@@ -5,9 +5,10 @@ from typing import NamedTuple
 
 from explorer.engine.allocator import ceil_div
 from explorer.engine.memory import PADDING, UNWRITTEN, WRITTEN
-from explorer.exercises.sheet import Difference, Sheet
 from explorer.exercises.task import Case
+from explorer.exercises.values import Difference, TensorValues
 from explorer.hardware.buffers import BLOCK_BYTES, BLOCKS_PER_REPEAT
+from explorer.messages import Message, tr, tr_noop
 from explorer.render.cells import cell_shapes, fault_shapes
 from explorer.render.scene import WIDTH
 from explorer.render.shapes import (
@@ -70,21 +71,22 @@ class Grid(NamedTuple):
         return HEADING_HEIGHT + ROW_PITCH * len(self.rows)
 
     def note(self) -> str:
-        is_block = self.cell_elements > 1
-        cell = f"a block of {self.cell_elements} elements" if is_block else "an element"
+        note = tr("a cell is an element")
+        if self.cell_elements > 1:
+            note = tr("a cell is a block of {count} elements", count=self.cell_elements)
         shown = sum(len(span) for _, span in self.cells(0, 0))
-        return f"a cell is {cell}" + (" (part shown)" if shown < self.size else "")
+        return tr("{note} (part shown)", note=note) if shown < self.size else note
 
 
-def grid_of(sheet: Sheet, most_rows: int, around: int = 0, by_element: bool = False) -> Grid:
+def grid_of(tensor: TensorValues, max_rows: int, around: int = 0, by_element: bool = False) -> Grid:
     """A matrix keeps its rows. A flat tensor is folded into rows of one repeat."""
-    values, per_block = sheet.values, BLOCK_BYTES // sheet.values.dtype.itemsize
+    values, per_block = tensor.values, BLOCK_BYTES // tensor.values.dtype.itemsize
     is_matrix, per_cell = values.ndim > 1, 1 if by_element else per_block
     per_row = values.shape[-1] if is_matrix else min(BLOCKS_PER_REPEAT * per_cell, values.size)
     row, offset = divmod(around, per_row)
-    most_columns = MAX_ELEMENT_COLUMNS if by_element else BLOCKS_PER_REPEAT
-    rows = _window(row, ceil_div(values.size, per_row), most_rows)
-    columns = _window(offset // per_cell, ceil_div(per_row, per_cell), most_columns)
+    max_columns = MAX_ELEMENT_COLUMNS if by_element else BLOCKS_PER_REPEAT
+    rows = _window(row, ceil_div(values.size, per_row), max_rows)
+    columns = _window(offset // per_cell, ceil_div(per_row, per_cell), max_columns)
     return Grid(values.size, per_row, per_cell, is_matrix, rows, columns)
 
 
@@ -93,12 +95,12 @@ def _window(centre: int, count: int, most: int) -> range:
     return range(start, min(start + most, count))
 
 
-def _grid_shapes(title: str, sheet: Sheet, grid: Grid, x: float, y: float) -> list[Shape]:
+def _grid_shapes(title: str, tensor: TensorValues, grid: Grid, x: float, y: float) -> list[Shape]:
     title = shortened(title, TITLE, 150)
     note_at = (x + 14 + text_width(title, TITLE), y + 13)
     shapes: list[Shape] = [Label(TITLE, (x + 4, y + 12), title), Label(SMALL, note_at, grid.note())]
     for area, span in grid.cells(x, y):
-        shapes += _cell(area, sheet.run(span))
+        shapes += _cell(area, tensor.elements(span))
         row, offset = divmod(span.start, grid.row_elements)
         column = offset // grid.cell_elements
         if row == grid.rows.start:
@@ -121,22 +123,23 @@ def _red_corner(area: Area) -> Shape:
 
 def _row_name(grid: Grid, row: int) -> str:
     if grid.is_matrix:
-        return f"row {row}"
+        return tr("row {row}", row=row)
     first = row * BLOCKS_PER_REPEAT
-    word = "block " if grid.cell_elements > 1 and first < 100 else ""
-    return f"{word}{first}"
+    has_room = grid.cell_elements > 1 and first < 100
+    return tr("block {block}", block=first) if has_room else str(first)
 
 
 def task_picture(case: Case) -> Picture:
     """The inputs down the left, and the outputs that they should give down the right."""
     shapes: list[Shape] = []
     bottoms = []
-    for x, verb, tensors in ((0, "Given", case.inputs), (HALF, "Wanted", case.outputs)):
+    given, wanted = tr_noop("Given: {name}"), tr_noop("Wanted: {name}")
+    for x, title_id, tensors in ((0, given, case.inputs), (HALF, wanted, case.outputs)):
         y = 2
         for name, values in tensors.items():
-            sheet, short = Sheet.of_array(name, values), 32 if values.ndim == 1 else 16
-            grid = grid_of(sheet, TASK_ROWS, by_element=values.shape[-1] <= short)
-            shapes += _grid_shapes(f"{verb}: {name}", sheet, grid, x, y)
+            tensor, short = TensorValues.of_array(name, values), 32 if values.ndim == 1 else 16
+            grid = grid_of(tensor, TASK_ROWS, by_element=values.shape[-1] <= short)
+            shapes += _grid_shapes(Message(title_id, {"name": name}), tensor, grid, x, y)
             y += grid.height + 6
         bottoms.append(y)
     return _picture(shapes, max(bottoms))
@@ -145,8 +148,10 @@ def task_picture(case: Case) -> Picture:
 def difference_picture(found: Difference) -> Picture:
     """The blocks around the first wrong element, on both sides, and then that block close up."""
     grid = grid_of(found.right, COMPARED_ROWS, found.first)
-    shapes = _grid_shapes(f"Your {found.right.name}", found.yours, grid, 0, 2)
-    shapes += _grid_shapes(f"The right {found.right.name}", found.right, grid, HALF, 2)
+    shapes = _grid_shapes(tr("Your {name}", name=found.right.name), found.yours, grid, 0, 2)
+    shapes += _grid_shapes(
+        tr("The right {name}", name=found.right.name), found.right, grid, HALF, 2
+    )
     for area, span in grid.cells(0, 2):
         if found.first in span:
             first_block = span
@@ -158,30 +163,32 @@ def difference_picture(found: Difference) -> Picture:
 
 
 def _close_up(found: Difference, block: range, y: float) -> list[Shape]:
-    ends = (found.right.element_name(index) for index in (block[0], block[-1]))
-    heading = "The first block that differs: " + " to ".join(dict.fromkeys(ends))
+    first, last = (found.right.element_name(index) for index in (block[0], block[-1]))
+    span = tr("{first} to {last}", first=first, last=last) if len(block) > 1 else first
+    heading = tr("The first block that differs: {span}", span=span)
     shapes: list[Shape] = [Label(TEXT, (4, y + 8), shortened(heading, TEXT, WIDTH - 8))]
     pitch = min((HALF + GRID_WIDTH) / len(block), 70)
-    for top, name, sheet in ((y + 22, "yours", found.yours), (y + 50, "right", found.right)):
+    rows = ((y + 22, tr("yours"), found.yours), (y + 50, tr("right"), found.right))
+    for top, name, tensor in rows:
         shapes.append(Label(_RIGHT, (GUTTER - 6, top + 12), name))
-        for offset, element in enumerate(sheet.run(block)):
+        for offset, element in enumerate(tensor.elements(block)):
             area = Area(GUTTER + offset * pitch, top, pitch - 1, 24)
             shapes += _cell(area, (element,))
-            if sheet is found.yours and found.is_wrong[block[offset]]:
+            if tensor is found.yours and found.is_wrong[block[offset]]:
                 shapes.append(_red_corner(area))
     return shapes
 
 
 def _legend(y: float) -> list[Shape]:
-    entries = {
-        "first block that differs": Element(WRITTEN, "7", "7", "value7"),
-        "wrong": Element(WRITTEN, "7", "7", "value7"),
-        "unwritten": Element(UNWRITTEN, "", "", "padding"),
-        "padding": Element(PADDING, "", "?", "padding"),
-    }
+    entries = (
+        (tr("first block that differs"), Element(WRITTEN, "7", "7", "value7")),
+        (tr("wrong"), Element(WRITTEN, "7", "7", "value7")),
+        (tr("unwritten"), Element(UNWRITTEN, "", "", "padding")),
+        (tr("padding"), Element(PADDING, "", "?", "padding")),
+    )
     swatches = [Area(GUTTER + x, y, 26, 18) for x in (0, 200, 300, 420)]
     shapes = [Box(FIRST_WRONG, swatches[0]), _red_corner(swatches[1])]
-    for swatch, (name, element) in zip(swatches, entries.items(), strict=True):
+    for swatch, (name, element) in zip(swatches, entries, strict=True):
         shapes += _cell(swatch, (element,))
         shapes.append(Label(SMALL, (swatch.right + 7, swatch.centre[1]), name))
     return shapes

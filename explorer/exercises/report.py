@@ -10,9 +10,11 @@ from explorer.errors import ExplorerError, integer
 from explorer.exercises.grader import SEEDS, Verdict
 from explorer.exercises.picture import Picture, difference_picture, task_picture
 from explorer.exercises.task import Case, Exercise
+from explorer.messages import sentences, tr, tr_plural
 from explorer.render.palette import PAINTS
 from explorer.render.scene import WIDTH
-from explorer.text import Table, Tabular, counted, listed
+from explorer.text import Table, Tabular, listed
+from explorer.trace.findings import Finding
 from explorer.trace.trace import Trace
 
 MAX_FAULTS_SHOWN = 4
@@ -27,15 +29,16 @@ class Passage(NamedTuple):
 
 def _plain(text: str) -> Passage:
     """For anything that may hold a learner's own names or messages."""
-    return Passage(text, f'<div style="margin:3px 0">{escape(text)}</div>')
+    return Passage(str(text), f'<div style="margin:3px 0">{escape(str(text))}</div>')
 
 
 def _prose(text: str) -> Passage:
     """For an exercise's own sentences, in which backticks mark code."""
-    return Passage(text, re.sub(r"`([^`]+)`", r"<code>\1</code>", _plain(text).html))
+    return Passage(str(text), re.sub(r"`([^`]+)`", r"<code>\1</code>", _plain(text).html))
 
 
 def _heading(title: str, rest: str) -> Passage:
+    title, rest = str(title), str(rest)
     return Passage(f"{title} {rest}", f"<div><b>{escape(title)}</b> {escape(rest)}</div>")
 
 
@@ -45,7 +48,7 @@ def _verbatim(text: str) -> str:
 
 def _folded(summary: str, html: str) -> str:
     opening = '<details style="margin:3px 0"><summary style="cursor:pointer">'
-    return f"{opening}{escape(summary)}</summary>{html}</details>"
+    return f"{opening}{escape(str(summary))}</summary>{html}</details>"
 
 
 class Card:
@@ -79,7 +82,7 @@ class Card:
         from explorer.render.figure import compact_png, shapes_figure, to_png
 
         png = base64.b64encode(compact_png(to_png(shapes_figure(*picture), PICTURE_SCALE)))
-        drawn = {"image/png": png.decode(), "text/plain": "<A picture of the tensors>"}
+        drawn = {"image/png": png.decode(), "text/plain": f"<{tr('A picture of the tensors')}>"}
         return [self._bundle(above), drawn, *([self._bundle(below)] if below else [])]
 
     def _bundle(self, passages: Sequence[Passage]) -> dict[str, str]:
@@ -103,17 +106,10 @@ class TaskCard(Card):
 
     def _above(self) -> list[Passage]:
         exercise, case = self.exercise, self.exercise.case()
-        facts = f"`{exercise.signature()}` gets {listed(_arguments(case))}."
-        if len(exercise.sizes) > 1:
-            facts += f" That is the first of {len(exercise.sizes)} set-ups that are checked."
-        if exercise.sync != "auto":
-            facts += f' The machine has `sync="{exercise.sync}"`.'
-        if exercise.needs:
-            facts += f" It must use {listed(exercise.needs)}."
-        title = _heading(exercise.name, f"({exercise.level})")
-        passages = [title, _prose(exercise.task), _prose(facts)]
-        if limits := [f"{what} ≤ {most:,}" for what, most in case.budget.limits().items()]:
-            passages.append(_heading("Budget:", "; ".join(limits)))
+        title = _heading(exercise.name, f"({exercise.level_label})")
+        passages = [title, _prose(exercise.task), _prose(_facts(exercise, case))]
+        if limits := [f"{what} ≤ {limit:,}" for what, limit in case.budget.limits()]:
+            passages.append(_heading(tr("Budget:"), "; ".join(limits)))
         return passages
 
     def _picture(self) -> Picture | None:
@@ -121,14 +117,31 @@ class TaskCard(Card):
         return None if self.exercise.is_repair else task_picture(self.exercise.case())
 
 
+def _facts(exercise: Exercise, case: Case) -> str:
+    call, arguments = exercise.signature(), listed(_arguments(case))
+    facts = [tr("`{call}` gets {arguments}.", call=call, arguments=arguments)]
+    if (count := len(exercise.sizes)) > 1:
+        facts.append(tr("That is the first of {count} set-ups that are checked.", count=count))
+    if exercise.sync != "auto":
+        facts.append(tr('The machine has `sync="{sync}"`.', sync=exercise.sync))
+    if exercise.needs:
+        facts.append(tr("It must use {instructions}.", instructions=listed(exercise.needs)))
+    return sentences(*facts)
+
+
 def _arguments(case: Case) -> list[str]:
     tensors = [
-        f"`{name}` ({' × '.join(f'{n:,}' for n in values.shape)} {values.dtype.name} in "
-        f"{case.buffer(name)})"
+        tr(
+            "`{name}` ({shape} {dtype} in {buffer})",
+            name=name,
+            shape=" × ".join(f"{size:,}" for size in values.shape),
+            dtype=values.dtype.name,
+            buffer=case.buffer(name),
+        )
         for name, values in {**case.inputs, **case.outputs}.items()
     ]
     numbers = [f"`{name}` = {value:,}" for name, value in case.numbers.items()]
-    return [f"an {case.arch} machine", *tensors, *numbers]
+    return [tr("an {arch} machine", arch=case.arch), *tensors, *numbers]
 
 
 class Grade(Card):
@@ -155,40 +168,67 @@ class Grade(Card):
         """One hint, counted from 1. Each gives away more than the last."""
         hints = self._exercise.hints
         if not hints:
-            raise ExplorerError(f"{self._exercise.name} has no hints.")
-        return hints[integer("number", number, 1, len(hints)) - 1]
+            raise ExplorerError(tr("{name} has no hints.", name=self._exercise.name))
+        return str(hints[integer("number", number, 1, len(hints)) - 1])
 
     def __bool__(self) -> bool:
         return self._verdict.passed
 
     def _above(self) -> list[Passage]:
-        verdict, run, name = self._verdict, self._verdict.attempt, self._exercise.name
+        verdict, run = self._verdict, self._verdict.attempt
         if self.status == "unanswered":
-            advice = "Replace each ... with your own code, and run the cell again."
-            return [_heading("Not answered yet (未作答).", advice)]
+            advice = tr("Replace each ... with your own code, and run the cell again.")
+            return [_heading(tr("Not answered yet (未作答)."), advice)]
         printed = [Passage(run.printed.rstrip(), _verbatim(run.printed))] if run.printed else []
         if verdict.passed:
-            return [*self._praise(), *printed]
-        total = len(SEEDS) * len(self._exercise.sizes)
-        passes, found = verdict.inputs_passed, verdict.difference
-        so_far = f"passes {passes} of {total} inputs, then " if passes else ""
-        values = found.sentence() if found else "The simulated values are right, but:"
+            return [*self._success(), *printed]
+        found = verdict.difference
+        values = found.sentence() if found else tr("The simulated values are right, but:")
         return [
-            _heading("✗ Not yet (未通过).", f"{name} {so_far}fails on {run.case}."),
+            _heading(tr("✗ Not yet (未通过)."), self._failure()),
             *([] if run.stopped else [_plain(values)]),
             *map(_plain, verdict.problems),
             *self._faults(),
             *printed,
         ]
 
-    def _praise(self) -> list[Passage]:
+    def _failure(self) -> str:
+        name, case = self._exercise.name, self._verdict.attempt.case
+        passes, total = self._verdict.inputs_passed, len(SEEDS) * len(self._exercise.sizes)
+        if passes:
+            return tr(
+                "{name} passes {passes} of {total} inputs, then fails on {case}.",
+                name=name,
+                passes=passes,
+                total=total,
+                case=case,
+            )
+        return tr("{name} fails on {case}.", name=name, case=case)
+
+    def _success(self) -> list[Passage]:
         verdict, case = self._verdict, self._verdict.attempt.case
-        summary = f"is right on {counted(verdict.inputs_passed, 'input')}, with no fault."
-        costs = [f"{c.used:,} of {c.allowed:,} {c.what}" for c in case.budget.costs(self.trace)]
+        summary = tr_plural(
+            "{name} is right on {count:,} input, with no fault.",
+            "{name} is right on {count:,} inputs, with no fault.",
+            verdict.inputs_passed,
+            name=self._exercise.name,
+        )
+        costs = [
+            tr("{used:,} of {allowed:,} {what}", **cost._asdict())
+            for cost in case.budget.costs(self.trace)
+        ]
+        notes = [
+            tr("Note ({code}): {message}", code=note.code, message=note.message)
+            for note in self.trace.findings[:2]
+        ]
         return [
-            _heading("✓ Passed (通过).", f"{self._exercise.name} {summary}"),
-            *([_plain(f"On {case} it uses {listed(costs)}.")] if costs else []),
-            *(_plain(f"Note ({note.code}): {note.message}") for note in self.trace.findings[:2]),
+            _heading(tr("✓ Passed (通过)."), summary),
+            *(
+                [_plain(tr("On {case} it uses {costs}.", case=case, costs=listed(costs)))]
+                if costs
+                else []
+            ),
+            *map(_plain, notes),
         ]
 
     def _faults(self) -> list[Passage]:
@@ -196,15 +236,15 @@ class Grade(Card):
         if not faults:
             return []
         shown = faults[:MAX_FAULTS_SHOWN]
-        lines = [
-            _heading(f"{f.severity.capitalize()} ({f.code}), {f.where()}:", f"{f.message} {f.hint}")
-            for f in shown
-        ]
+        lines = [_fault(each) for each in shown]
         if len(faults) > len(shown):
-            lines.append(_plain("The rest are in the grade's trace.findings."))
+            lines.append(_plain(tr("The rest are in the grade's trace.findings.")))
         if not self._exercise.is_repair:
             return lines
-        summary = f"The simulator reports {faults.summary()}. Open this once you have a diagnosis."
+        summary = tr(
+            "The simulator reports {findings}. Open this once you have a diagnosis.",
+            findings=faults.summary(),
+        )
         return [Passage(_text(lines), _folded(summary, "".join(line.html for line in lines)))]
 
     def _picture(self) -> Picture | None:
@@ -218,8 +258,10 @@ class Grade(Card):
         if found := self._verdict.difference:
             origin = self.trace.origin(self._verdict.attempt.outputs[found.right.name], found.first)
             if origin.instruction:
-                summary = f"Where {found.right.element_name(found.first)} came from"
-                chain = "\n".join("· " * depth + text for depth, _, text in origin.outline())
+                summary = tr(
+                    "Where {element} came from", element=found.right.element_name(found.first)
+                )
+                chain = "\n".join(f"{'· ' * depth}{text}" for depth, _, text in origin.outline())
                 passages.append(Passage("", _folded(summary, _verbatim(chain))))
         return passages + self._hints()
 
@@ -227,9 +269,22 @@ class Grade(Card):
         """Each hint is folded inside the one before, so they open one at a time."""
         hints, html = self._exercise.hints, ""
         for number, hint in reversed(list(enumerate(hints, 1))):
-            html = _folded(f"Hint {number} of {len(hints)} (提示)", _prose(hint).html + html)
-        text = f"{counted(len(hints), 'hint')}: start with this grade's hint(1)."
+            title = tr("Hint {number} of {total} (提示)", number=number, total=len(hints))
+            html = _folded(title, _prose(hint).html + html)
+        text = tr_plural(
+            "{count:,} hint: start with this grade's hint(1).",
+            "{count:,} hints: start with this grade's hint(1).",
+            len(hints),
+        )
         return [Passage(text, html)] if hints else []
+
+
+def _fault(finding: Finding) -> Passage:
+    place = {"code": finding.code, "where": finding.where()}
+    title = tr("Warning ({code}), {where}:", **place)
+    if finding.severity == "error":
+        title = tr("Error ({code}), {where}:", **place)
+    return _heading(title, sentences(finding.message, finding.hint))
 
 
 class Contents(Tabular):
@@ -239,5 +294,6 @@ class Contents(Tabular):
         self._exercises = list(exercises)
 
     def table(self) -> Table:
-        rows = [(str(each.lesson), each.name, each.level) for each in self._exercises]
-        return Table(counted(len(rows), "exercise"), ("Lesson", "Name", "Level"), rows)
+        rows = [(str(each.lesson), each.name, each.level_label) for each in self._exercises]
+        title = tr_plural("{count:,} exercise", "{count:,} exercises", len(rows))
+        return Table(title, (tr("Lesson"), tr("Name"), tr("Level")), rows)

@@ -12,10 +12,12 @@ from numpy.typing import DTypeLike
 from explorer.engine.dtypes import Array
 from explorer.errors import ExplorerError
 from explorer.kernels.lessons import counting
+from explorer.messages import tr
 from explorer.trace.record import Instruction
 from explorer.trace.trace import Trace
 
 Level = Literal["easy", "medium", "hard"]
+_LEVEL_LABELS = {"easy": tr("easy"), "medium": tr("medium"), "hard": tr("hard")}
 Rule = Callable[[Trace], str | None]  # a sentence on what a program does wrong, or None
 
 
@@ -49,11 +51,11 @@ def _most_written_by_a_core(trace: Trace) -> int:
 
 
 _MEASURES: dict[str, tuple[str, Callable[[Trace], int]]] = {
-    "ub_bytes": ("bytes of UB", lambda trace: trace.peak("UB")),
-    "gm_read_bytes": ("bytes read from GM", lambda trace: trace.bytes_moved("GM", "read")),
-    "core_write_bytes": ("bytes written to GM by one core", _most_written_by_a_core),
-    "copies_in": ("copies from GM", lambda trace: len(copies_in(trace))),
-    "instructions": ("instructions", lambda trace: len(trace.instructions)),
+    "ub_bytes": (tr("bytes of UB"), lambda trace: trace.peak("UB")),
+    "gm_read_bytes": (tr("bytes read from GM"), lambda trace: trace.bytes_moved("GM", "read")),
+    "core_write_bytes": (tr("bytes written to GM by one core"), _most_written_by_a_core),
+    "copies_in": (tr("copies from GM"), lambda trace: len(copies_in(trace))),
+    "instructions": (tr("instructions"), lambda trace: len(trace.instructions)),
 }
 
 
@@ -72,14 +74,18 @@ class Budget(NamedTuple):
     copies_in: int | None = None
     instructions: int | None = None
 
-    def limits(self) -> dict[str, int]:
-        """Each limit that is set, under the words for what it counts."""
-        return {_MEASURES[n][0]: most for n, most in self._asdict().items() if most is not None}
+    def limits(self) -> list[tuple[str, int]]:
+        """Each limit that is set, after the words for what it counts."""
+        return [
+            (_MEASURES[n][0], limit) for n, limit in self._asdict().items() if limit is not None
+        ]
 
     def costs(self, trace: Trace) -> list[Cost]:
-        limits = self.limits()
-        measures = _MEASURES.values()
-        return [Cost(what, used(trace), limits[what]) for what, used in measures if what in limits]
+        return [
+            Cost(what, measure(trace), limit)
+            for name, (what, measure) in _MEASURES.items()
+            if (limit := getattr(self, name)) is not None
+        ]
 
 
 @dataclass(frozen=True)
@@ -128,13 +134,19 @@ class Exercise:
 
     def __post_init__(self) -> None:
         if not self.sizes:
-            raise ExplorerError(f"sizes is empty, so {self.name} would pass any answer.")
+            raise ExplorerError(
+                tr("sizes is empty, so {name} would pass any answer.", name=self.name)
+            )
+
+    @property
+    def level_label(self) -> str:
+        return _LEVEL_LABELS.get(self.level, self.level)
 
     def case(self, size: tuple[Any, ...] | None = None, seed: int = 0) -> Case:
         return self.make(Inputs(seed), *(self.sizes[0] if size is None else size))
 
     def signature(self) -> str:
-        return f"def answer({', '.join(self.case().arguments)})"
+        return f"def answer({', '.join(self.case().arguments)})"  # not prose
 
 
 def in_ub(*names: str) -> dict[str, str]:

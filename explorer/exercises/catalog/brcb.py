@@ -6,8 +6,9 @@ import numpy as np
 
 from explorer.engine.allocator import round_up
 from explorer.exercises.task import Budget, Case, Exercise, Inputs, in_ub, left_unwritten
+from explorer.messages import sentences, tr
 
-PAINT = "Find the strides that paint this picture with one Brcb. A dot must stay unwritten."
+PAINT = tr("Find the strides that paint this picture with one Brcb. A dot must stay unwritten.")
 
 
 def painting(inputs: Inputs, picture: str, calls: int = 1) -> Case:
@@ -41,15 +42,15 @@ EXERCISES = [
         sizes=_rows("1 2 3 4 5 6 7 8", ". . . . 9 10 11 12", "13 14 15 16 . . . ."),
         needs=("Brcb",),
         hints=[
-            "The block stride is the distance from the block of 1 to the block of 2.",
-            "Repeat 1 starts with the value 9. Count from the block of 1, not from that of 8.",
+            tr("The block stride is the distance from the block of 1 to the block of 2."),
+            tr("Repeat 1 starts with the value 9. Count from the block of 1, not from that of 8."),
         ],
     ),
     Exercise(
         name="paint-a-weave",
         lesson=2,
         level="medium",
-        task=PAINT + " Find the number of repeats too.",
+        task=sentences(PAINT, tr("Find the number of repeats too.")),
         make=painting,
         sizes=_rows(
             "1 9 17 . 2 10 18 .",
@@ -59,32 +60,38 @@ EXERCISES = [
         ),
         needs=("Brcb",),
         hints=[
-            "Each repeat takes 8 values. How many values are there?",
-            "Follow only 1, 2 and 3 for the block stride, and only 1, 9 and 17 for the other.",
-            "A repeat stride may be smaller than a block stride.",
+            tr("Each repeat takes 8 values. How many values are there?"),
+            tr("Follow only 1, 2 and 3 for the block stride, and only 1, 9 and 17 for the other."),
+            tr("A repeat stride may be smaller than a block stride."),
         ],
     ),
     Exercise(
         name="size-the-operands",
         lesson=2,
         level="medium",
-        task="Give each of the `count` values of `x` a row of `y`, one block wide. Choose the "
-        "repeats, and the smallest `src` and `dst` that Brcb stays inside.",
+        task=tr(
+            "Give each of the `count` values of `x` a row of `y`, one block wide. Choose the "
+            "repeats, and the smallest `src` and `dst` that Brcb stays inside."
+        ),
         make=block_for_each,
         sizes=[(12,), (8,), (17,), (1,)],
         needs=("Brcb",),
         hints=[
-            "A repeat takes 8 values, and a repeat that is only partly needed still runs whole.",
-            "`(count + 7) // 8` rounds up.",
-            "Each repeat reads 8 elements, and writes 8 blocks of 8 `float32`.",
+            tr(
+                "A repeat takes 8 values, and a repeat that is only partly needed still runs whole."
+            ),
+            tr("`(count + 7) // 8` rounds up."),
+            tr("Each repeat reads 8 elements, and writes 8 blocks of 8 `float32`."),
         ],
     ),
     Exercise(
         name="paint-in-pairs",
         lesson=2,
         level="hard",
-        task="Paint this picture, in which every value fills two blocks, with two instructions. "
-        "`dst[n]` is `dst` from element `n` on.",
+        task=tr(
+            "Paint this picture, in which every value fills two blocks, with two instructions. "
+            "`dst[n]` is `dst` from element `n` on."
+        ),
         make=painting,
         sizes=_rows(
             "1 1 2 2 3 3 4 4",
@@ -95,9 +102,9 @@ EXERCISES = [
         ),
         needs=("Brcb",),
         hints=[
-            "One Brcb gives a value only one block. Paint the even blocks first.",
-            "The odd blocks are the same picture, one block further on.",
-            "An offset counts elements, and a block holds 16 `float16`.",
+            tr("One Brcb gives a value only one block. Paint the even blocks first."),
+            tr("The odd blocks are the same picture, one block further on."),
+            tr("An offset counts elements, and a block holds 16 `float16`."),
         ],
     ),
 ]

@@ -5,6 +5,7 @@ from explorer.exercises.rules import double_buffered
 from explorer.exercises.task import Budget, Case, Exercise, Inputs, left_unwritten
 from explorer.hardware.buffers import BLOCK_BYTES
 from explorer.hardware.lookup import get_arch
+from explorer.messages import tr
 
 
 def round_trip(inputs: Inputs, count: int) -> Case:
@@ -41,69 +42,78 @@ EXERCISES = [
     Exercise(
         name="first-copy",
         lesson=0,
-        task="Copy `x` to `y`. No copy leads from GM to GM, so go by way of a tile in UB.",
+        task=tr("Copy `x` to `y`. No copy leads from GM to GM, so go by way of a tile in UB."),
         make=round_trip,
         sizes=[(16,), (64,)],
         hints=[
-            "`m.data_copy(dst, src, count)` takes the destination first.",
-            "The first copy fills `tile` from `x`. The second must empty it into `y`.",
+            tr("`m.data_copy(dst, src, count)` takes the destination first."),
+            tr("The first copy fills `tile` from `x`. The second must empty it into `y`."),
         ],
     ),
     Exercise(
         name="bytes-to-elements",
         lesson=1,
-        task="You have `nbytes` bytes of UB. In one tile, copy as much of the start of `x` to `y` "
-        "as fits there. The type of `x` varies.",
+        task=tr(
+            "You have `nbytes` bytes of UB. In one tile, copy as much of the start of `x` to `y` "
+            "as fits there. The type of `x` varies."
+        ),
         make=first_bytes,
         sizes=[(128, "float32"), (128, "float16"), (192, "int8")],
         hints=[
-            "`alloc` and `data_copy` count elements, but `nbytes` counts bytes.",
-            "One element takes `x.dtype.itemsize` bytes.",
-            "Divide with `//`, which gives a whole number.",
+            tr("`alloc` and `data_copy` count elements, but `nbytes` counts bytes."),
+            tr("One element takes `x.dtype.itemsize` bytes."),
+            tr("Divide with `//`, which gives a whole number."),
         ],
     ),
     Exercise(
         name="route-to-l0a",
         lesson=1,
         level="medium",
-        task="Bring `x` to `left`, in L0A, with one program that runs on both A2A3 and A5.",
+        task=tr("Bring `x` to `left`, in L0A, with one program that runs on both A2A3 and A5."),
         make=left_matrix,
         sizes=[("A2A3",), ("A5",)],
         hints=[
-            'Print `ex.get_arch("A5")`. Which buffer sends to L0A?',
-            "Allocate 256 `float16` elements in L1, and copy twice.",
+            tr('Print `ex.get_arch("A5")`. Which buffer sends to L0A?'),
+            tr("Allocate 256 `float16` elements in L1, and copy twice."),
         ],
     ),
     Exercise(
         name="tile-by-tile",
         lesson=1,
         level="hard",
-        task="Compute `y = x + 1` in 1 KiB of UB, with as few copies from GM as that allows. "
-        "`count` is a multiple of 8. "
-        "`m.adds(dst, src, 1, n)` adds 1 to `n` elements, and `x[start]` is `x` from `start` on.",
+        task=tr(
+            "Compute `y = x + 1` in 1 KiB of UB, with as few copies from GM as that allows. "
+            "`count` is a multiple of 8. `m.adds(dst, src, 1, n)` adds 1 to `n` elements, and "
+            "`x[start]` is `x` from `start` on."
+        ),
         make=through_one_kib,
         sizes=[(1024,), (1000,), (40,)],
         hints=[
-            "How many `float32` elements fill 1,024 bytes? `adds` may write over its own source.",
-            "Loop with `for start in range(0, count, 256)`: copy in, add, copy out.",
-            "The last tile may be short. It has `min(256, count - start)` elements.",
+            tr(
+                "How many `float32` elements fill 1,024 bytes? `adds` may write over its own "
+                "source."
+            ),
+            tr("Loop with `for start in range(0, count, 256)`: copy in, add, copy out."),
+            tr("The last tile may be short. It has `min(256, count - start)` elements."),
         ],
     ),
     Exercise(
         name="double-buffer",
         lesson=8,
         level="hard",
-        task="Compute `y = 2 * x` through an input queue and an output queue of two buffers each. "
-        "Choose the largest tile of whole blocks that keeps them within `ub_bytes`, which differs "
-        "from one architecture to the next.",
+        task=tr(
+            "Compute `y = 2 * x` through an input queue and an output queue of two buffers each. "
+            "Choose the largest tile of whole blocks that keeps them within `ub_bytes`, which "
+            "differs from one architecture to the next."
+        ),
         make=through_four_buffers,
         sizes=[("A2A3", 47_040, 0), ("A5", 47_616, 0), ("Kirin9030", 21_864, 4_200)],
         sync="flags",
         rules=(double_buffered,),
         hints=[
-            "Count the buffers: there are two queues, and each takes all of its own at once.",
-            "A buffer may have a quarter of `ub_bytes`, and a `float32` takes 4 bytes.",
-            "DataCopy drops what is not a whole block. Round the tile down to a multiple of 8.",
+            tr("Count the buffers: there are two queues, and each takes all of its own at once."),
+            tr("A buffer may have a quarter of `ub_bytes`, and a `float32` takes 4 bytes."),
+            tr("DataCopy drops what is not a whole block. Round the tile down to a multiple of 8."),
         ],
     ),
 ]

@@ -1,6 +1,7 @@
 """Exercises on copies: bursts, gaps and their units."""
 
 from explorer.exercises.task import Budget, Case, Exercise, Inputs, in_ub, left_unwritten
+from explorer.messages import tr
 
 
 def middle_blocks(inputs: Inputs) -> Case:
@@ -25,39 +26,41 @@ EXERCISES = [
     Exercise(
         name="mind-the-gap",
         lesson=3,
-        task="With one DataCopy, bring columns 8 to 23 of every row of `x` into `tile`.",
+        task=tr("With one DataCopy, bring columns 8 to 23 of every row of `x` into `tile`."),
         make=middle_blocks,
         needs=("DataCopy",),
         hints=[
-            "A row of `x` is 5 blocks, and you want 2 of them. The copy starts at `x[8]`.",
-            "A gap runs from the end of one burst to the start of the next, in blocks.",
-            "In `tile` the rows touch, so there is no gap between them.",
+            tr("A row of `x` is 5 blocks, and you want 2 of them. The copy starts at `x[8]`."),
+            tr("A gap runs from the end of one burst to the start of the next, in blocks."),
+            tr("In `tile` the rows touch, so there is no gap between them."),
         ],
     ),
     Exercise(
         name="cut-a-rectangle",
         lesson=3,
         level="medium",
-        task="Copy the last `width` columns of `x` to `y`, and read nothing else from GM.",
+        task=tr("Copy the last `width` columns of `x` to `y`, and read nothing else from GM."),
         make=last_columns,
         sizes=[(4, 14, 5), (5, 20, 11), (3, 33, 16)],
         hints=[
-            "Make each row a burst of DataCopyPad. An address in GM may be that of any element.",
-            "The length and the gap in GM are bytes: 4 for each element.",
-            "UB pads each burst to whole blocks by itself, so the gap there is 0 both ways.",
+            tr(
+                "Make each row a burst of DataCopyPad. An address in GM may be that of any element."
+            ),
+            tr("The length and the gap in GM are bytes: 4 for each element."),
+            tr("UB pads each burst to whole blocks by itself, so the gap there is 0 both ways."),
         ],
     ),
     Exercise(
         name="leave-a-frame",
         lesson=3,
         level="hard",
-        task="Put `x` in the middle of `y`, and leave a frame one element thick unwritten.",
+        task=tr("Put `x` in the middle of `y`, and leave a frame one element thick unwritten."),
         make=framed,
         sizes=[(2, 6), (5, 21), (4, 32)],
         hints=[
-            "Load `x` a row to a burst, so that each row starts on a block of UB.",
-            "A row of `y` has `width + 2` elements. Start one row and one element into it.",
-            "Between two rows lie 2 elements of the frame, and a `float16` takes 2 bytes.",
+            tr("Load `x` a row to a burst, so that each row starts on a block of UB."),
+            tr("A row of `y` has `width + 2` elements. Start one row and one element into it."),
+            tr("Between two rows lie 2 elements of the frame, and a `float16` takes 2 bytes."),
         ],
     ),
 ]

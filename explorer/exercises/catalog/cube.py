@@ -3,6 +3,7 @@
 import numpy as np
 
 from explorer.exercises.task import Case, Exercise, Inputs
+from explorer.messages import tr
 
 COLUMNS = 16
 
@@ -17,14 +18,18 @@ EXERCISES = [
         name="load-the-fractals",
         lesson=7,
         level="medium",
-        task="Compute `y = x @ w.T` on the cube unit. `w` is loaded already; `x` is still to do.",
+        task=tr(
+            "Compute `y = x @ w.T` on the cube unit. `w` is loaded already; `x` is still to do."
+        ),
         make=product,
         sizes=[(20, 40), (40, 50), (9, 70)],
         needs=("Mmad",),
         hints=[
-            "In L1, a row's next block is one column of fractals away: `16 * down` blocks.",
-            "L1 has the fractals down the columns, so those of one row are `down` apart.",
-            "Row `row` of fractals starts at fractal `row` of L1, and at `row * across` of L0A.",
+            tr("In L1, a row's next block is one column of fractals away: `16 * down` blocks."),
+            tr("L1 has the fractals down the columns, so those of one row are `down` apart."),
+            tr(
+                "Row `row` of fractals starts at fractal `row` of L1, and at `row * across` of L0A."
+            ),
         ],
     )
 ]

@@ -4,6 +4,7 @@ import numpy as np
 
 from explorer.exercises.rules import casts_no_nan
 from explorer.exercises.task import Budget, Case, Exercise, Inputs
+from explorer.messages import tr
 
 MIN_SCALE = 1e-6
 
@@ -34,33 +35,40 @@ EXERCISES = [
         name="dequantize-rows",
         lesson=6,
         level="medium",
-        task="Compute `y = q * scale`, where each row of `q` has its own scale.",
+        task=tr("Compute `y = q * scale`, where each row of `q` has its own scale."),
         make=dequantized,
         sizes=[(8,), (12,), (3,)],
         needs=("Brcb",),
         hints=[
-            "No cast leads from `int8` to `float32`. Go by way of `float16`.",
-            "Load the scales as one burst of DataCopyPad, and give each a block with Brcb.",
-            "A row is one repeat of Mul, with strides `(1, 1, 0, 8, 8, 1)`.",
+            tr("No cast leads from `int8` to `float32`. Go by way of `float16`."),
+            tr("Load the scales as one burst of DataCopyPad, and give each a block with Brcb."),
+            tr("A row is one repeat of Mul, with strides `(1, 1, 0, 8, 8, 1)`."),
         ],
     ),
     Exercise(
         name="quantize-rows",
         lesson=6,
         level="hard",
-        task=f"Give each row of `x` the scale `max(max|x| / 127, {MIN_SCALE:g})`, and round "
-        "`x / scale` to the nearest `int8`. One row is all zeros, and no NaN may reach a cast.",
+        task=tr(
+            "Give each row of `x` the scale `max(max|x| / 127, {floor:g})`, and round `x / scale` "
+            "to the nearest `int8`. One row is all zeros, and no NaN may reach a cast.",
+            floor=MIN_SCALE,
+        ),
         make=quantized,
         sizes=[(8,), (16,)],
         needs=("Brcb",),
         rules=(casts_no_nan,),
         tolerance=1e-5,
         hints=[
-            'Use `abs`, `whole_reduce_max` with `order="ONLY_VALUE"`, and `muls` by 1 / 127.',
-            "Before you divide, raise the scales to the floor: `duplicate` it into a tensor, and "
-            "take the `max` of the two.",
-            'Cast with `"RINT"` from `float32` to `int16`, then to `float16`, then to `int8`. '
-            "Straight to `float16` would round twice.",
+            tr('Use `abs`, `whole_reduce_max` with `order="ONLY_VALUE"`, and `muls` by 1 / 127.'),
+            tr(
+                "Before you divide, raise the scales to the floor: `duplicate` it into a tensor, "
+                "and take the `max` of the two."
+            ),
+            tr(
+                'Cast with `"RINT"` from `float32` to `int16`, then to `float16`, then to `int8`. '
+                "Straight to `float16` would round twice."
+            ),
         ],
     ),
 ]

@@ -7,6 +7,7 @@ import numpy as np
 from explorer.exercises.catalog.buffers import round_trip
 from explorer.exercises.rules import double_buffered
 from explorer.exercises.task import Case, Exercise, Inputs, in_ub, left_unwritten
+from explorer.messages import tr
 
 Repair = partial(Exercise, lesson=9, is_repair=True)
 
@@ -55,124 +56,149 @@ def scaled_and_saved(inputs: Inputs) -> Case:
 EXERCISES = [
     Repair(
         name="bug-short-result",
-        task="This should copy `x` to `y`. It passed every test with 8, 16 and 64 elements.",
+        task=tr("This should copy `x` to `y`. It passed every test with 8, 16 and 64 elements."),
         make=round_trip,
         sizes=[(12,), (4,), (64,)],
         hints=[
-            "How many bytes are 12 `float32` elements, and how many blocks?",
-            "DataCopy rounds down to whole blocks. DataCopyPad takes a length in bytes.",
+            tr("How many bytes are 12 `float32` elements, and how many blocks?"),
+            tr("DataCopy rounds down to whole blocks. DataCopyPad takes a length in bytes."),
         ],
     ),
     Repair(
         name="bug-device-stops",
-        task="This should double the 8 elements of `x` from `offset` on. It works when `offset` "
-        "is 8, but at 1 a device stops with an error.",
+        task=tr(
+            "This should double the 8 elements of `x` from `offset` on. It works when `offset` is "
+            "8, but at 1 a device stops with an error."
+        ),
         make=shifted,
         sizes=[(1,), (8,), (21,)],
         hints=[
-            "At which byte of UB does `tile[1]` start?",
-            "An operand in UB starts on a block, but one in GM need not. Apply the offset there.",
+            tr("At which byte of UB does `tile[1]` start?"),
+            tr(
+                "An operand in UB starts on a block, but one in GM need not. Apply the offset "
+                "there."
+            ),
         ],
     ),
     Repair(
         name="bug-last-rows",
-        task="This should multiply each row of `x` by its scale. It is right for 8 or 16 rows.",
+        task=tr("This should multiply each row of `x` by its scale. It is right for 8 or 16 rows."),
         make=scaled,
         sizes=[(12,), (16,), (3,)],
         needs=("Brcb",),
         hints=[
-            "Which rows are wrong? Open the origin of the first wrong element.",
-            "How many values does Brcb spread when there are 12 rows?",
+            tr("Which rows are wrong? Open the origin of the first wrong element."),
+            tr("How many values does Brcb spread when there are 12 rows?"),
         ],
     ),
     Repair(
         name="bug-trampled-tile",
         level="medium",
-        task="This should multiply each row of `x` by its scale. The tile is right when it is "
-        "loaded, and ruined before Mul has touched it.",
+        task=tr(
+            "This should multiply each row of `x` by its scale. The tile is right when it is "
+            "loaded, and ruined before Mul has touched it."
+        ),
         make=scaled,
         sizes=[(12,), (16,), (3,)],
         needs=("Brcb",),
         hints=[
-            "Only Brcb runs in between. How much does it write, and what lies after `blocks`?",
-            "A repeat of Mul is one row, but a repeat of Brcb is not.",
+            tr("Only Brcb runs in between. How much does it write, and what lies after `blocks`?"),
+            tr("A repeat of Mul is one row, but a repeat of Brcb is not."),
         ],
     ),
     Repair(
         name="bug-one-good-row",
         level="medium",
-        task="This should give each value of `x` a row of `y`. Only row 0 is right, and the report "
-        "blames Brcb.",
+        task=tr(
+            "This should give each value of `x` a row of `y`. Only row 0 is right, and the report "
+            "blames Brcb."
+        ),
         make=column,
         needs=("Brcb",),
         hints=[
-            "Follow the first wrong element back. Which instruction is at the far end?",
-            "Every burst starts a new block of UB, but Brcb wants its 8 values side by side.",
+            tr("Follow the first wrong element back. Which instruction is at the far end?"),
+            tr("Every burst starts a new block of UB, but Brcb wants its 8 values side by side."),
         ],
     ),
     Repair(
         name="bug-does-not-fit",
         level="medium",
-        task="This should compute `y = 2 * x`. It has failed ever since a second buffer was added "
-        "for speed. Keep the double buffering.",
+        task=tr(
+            "This should compute `y = 2 * x`. It has failed ever since a second buffer was added "
+            "for speed. Keep the double buffering."
+        ),
         make=doubled,
         sizes=[(96_000,)],
         rules=(double_buffered,),
         hints=[
-            "How many bytes are two tiles, and how many of UB's may a kernel use?",
-            'Divide `m.arch.usable("UB")` by the buffers, and by the bytes of an element.',
+            tr("How many bytes are two tiles, and how many of UB's may a kernel use?"),
+            tr('Divide `m.arch.usable("UB")` by the buffers, and by the bytes of an element.'),
         ],
     ),
     Repair(
         name="bug-sometimes-zero",
         level="medium",
-        task="This should put the largest element of `x` in `y`. On a device it may give 0, "
-        "although there is a barrier before the read.",
+        task=tr(
+            "This should put the largest element of `x` in `y`. On a device it may give 0, "
+            "although there is a barrier before the read."
+        ),
         make=largest,
         sync="manual",
         needs=("GetValue",),
         hints=[
-            "Which pipe writes `cell`, and which pipe reads it?",
-            "A barrier on V orders V with itself. Two pipes need a flag, set and then waited for.",
+            tr("Which pipe writes `cell`, and which pipe reads it?"),
+            tr(
+                "A barrier on V orders V with itself. Two pipes need a flag, set and then waited "
+                "for."
+            ),
         ],
     ),
     Repair(
         name="bug-tall-tile",
         level="hard",
-        task="This should subtract each row's `peak` from that row. With 248 rows it is right, and "
-        "with 256 it does nothing at all.",
+        task=tr(
+            "This should subtract each row's `peak` from that row. With 248 rows it is right, and "
+            "with 256 it does nothing at all."
+        ),
         make=lowered,
         sizes=[(256,), (248,), (304,)],
         needs=("Brcb",),
         hints=[
-            "What is 256 in a field of 8 bits?",
-            "Split the Sub into calls of at most 255 rows.",
-            "Move both operands on for each call: 64 elements a row in `tile`, and 8 in `blocks`.",
+            tr("What is 256 in a field of 8 bits?"),
+            tr("Split the Sub into calls of at most 255 rows."),
+            tr(
+                "Move both operands on for each call: 64 elements a row in `tile`, and 8 in "
+                "`blocks`."
+            ),
         ],
     ),
     Repair(
         name="bug-rows-collide",
         level="hard",
-        task="This should put each row of `src` at the start of a row of `dst`, which is 512 wide. "
-        "It was right while `dst` was 256 wide.",
+        task=tr(
+            "This should put each row of `src` at the start of a row of `dst`, which is 512 wide. "
+            "It was right while `dst` was 256 wide."
+        ),
         make=row_starts,
         hints=[
-            "Rows 8 to 15 are the second repeat. Where did they land?",
-            "The repeat stride of Muls has 8 bits.",
-            "`m.copy` takes the same mask, repeat and strides, and has 12 bits for that one.",
+            tr("Rows 8 to 15 are the second repeat. Where did they land?"),
+            tr("The repeat stride of Muls has 8 bits."),
+            tr("`m.copy` takes the same mask, repeat and strides, and has 12 bits for that one."),
         ],
     ),
     Repair(
         name="bug-two-at-once",
         level="hard",
-        task="This should multiply two rows of 96 by their scales, and then store the scales in "
-        "`saved`. It has two bugs, and the simulator can see only one of them.",
+        task=tr(
+            "This should multiply two rows of 96 by their scales, and then store the scales in "
+            "`saved`. It has two bugs, and the simulator can see only one of them."
+        ),
         make=scaled_and_saved,
         needs=("Brcb",),
         hints=[
-            "Brcb writes 256 bytes, whatever the number of rows. Where are the scales?",
-            "Give the scales a tensor of their own.",
-            "How many blocks are 96 `float32` elements? A wrong stride can be quite legal.",
+            tr("Brcb writes 256 bytes, whatever the number of rows. Where are the scales?"),
+            tr("Give the scales a tensor of their own."),
+            tr("How many blocks are 96 `float32` elements? A wrong stride can be quite legal."),
         ],
     ),
 ]

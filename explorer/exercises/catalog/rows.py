@@ -2,6 +2,7 @@
 
 from explorer.engine.allocator import ceil_div
 from explorer.exercises.task import Budget, Case, Exercise, Inputs, in_ub
+from explorer.messages import tr
 
 
 def scaled_in_ub(inputs: Inputs, rows: int) -> Case:
@@ -28,44 +29,57 @@ EXERCISES = [
     Exercise(
         name="scale-the-rows",
         lesson=4,
-        task="Multiply each row of `x` by its own element of `scale`, with one Brcb and one Mul.",
+        task=tr(
+            "Multiply each row of `x` by its own element of `scale`, with one Brcb and one Mul."
+        ),
         make=scaled_in_ub,
         sizes=[(8,), (24,)],
         needs=("Brcb",),
         hints=[
-            "The strides are those of `dst`, `src0` and `src1` by block, and then by repeat.",
-            "A row is one repeat. All 8 of its blocks need the same block of `blocks`.",
-            "The next row is 8 blocks on in `x` and `y`, but only 1 block on in `blocks`.",
+            tr("The strides are those of `dst`, `src0` and `src1` by block, and then by repeat."),
+            tr("A row is one repeat. All 8 of its blocks need the same block of `blocks`."),
+            tr("The next row is 8 blocks on in `x` and `y`, but only 1 block on in `blocks`."),
         ],
     ),
     Exercise(
         name="order-the-pipes",
         lesson=4,
         level="medium",
-        task="Square both rows of `x` in one tile. Name the flags that put the pipes in order.",
+        task=tr("Square both rows of `x` in one tile. Name the flags that put the pipes in order."),
         make=squared,
         sync="flags",
         hints=[
-            "Copies in run on MTE2, arithmetic on V and copies out on MTE3.",
-            'A flag is named after the pipe that must finish and the pipe that waits: `"MTE2_V"`.',
-            "The second row may not be loaded until the first has left the tile.",
+            tr("Copies in run on MTE2, arithmetic on V and copies out on MTE3."),
+            tr(
+                "A flag is named after the pipe that must finish and the pipe that waits: "
+                '`"MTE2_V"`.'
+            ),
+            tr("The second row may not be loaded until the first has left the tile."),
         ],
     ),
     Exercise(
         name="wide-rows",
         lesson=4,
         level="hard",
-        task="Multiply each row of `x` by its own element of `scale`. Now everything starts and "
-        "ends in GM, and a row is neither 64 elements nor whole blocks.",
+        task=tr(
+            "Multiply each row of `x` by its own element of `scale`. Now everything starts and "
+            "ends in GM, and a row is neither 64 elements nor whole blocks."
+        ),
         make=scaled,
         sizes=[(5, 100), (12, 20), (9, 131)],
         needs=("Brcb",),
         hints=[
-            "Load `x` with DataCopyPad, a row to a burst. Rows are then `P = ceil(columns / 8)` "
-            "blocks apart.",
-            "Make one Mul for each 64 columns, with a repeat for each row and strides "
-            "`(1, 1, 0, P, P, 1)`.",
-            "The Mul at column `c` starts at `tile[c]`, and its mask is `min(64, columns - c)`.",
+            tr(
+                "Load `x` with DataCopyPad, a row to a burst. Rows are then `P = ceil(columns / "
+                "8)` blocks apart."
+            ),
+            tr(
+                "Make one Mul for each 64 columns, with a repeat for each row and strides `(1, 1, "
+                "0, P, P, 1)`."
+            ),
+            tr(
+                "The Mul at column `c` starts at `tile[c]`, and its mask is `min(64, columns - c)`."
+            ),
         ],
     ),
 ]

@@ -4,6 +4,7 @@ import numpy as np
 
 from explorer.engine.allocator import ceil_div
 from explorer.exercises.task import Budget, Case, Exercise, Inputs, in_ub
+from explorer.messages import tr
 
 
 def stacked(inputs: Inputs, rows: int) -> Case:
@@ -19,7 +20,7 @@ def widened(inputs: Inputs, blocks: int) -> Case:
     return Case({"column": column}, {"tile": tile}, {"blocks": blocks}, budget, buffers)
 
 
-def banded(inputs: Inputs, rows: int, cores: int) -> Case:
+def shared_out(inputs: Inputs, rows: int, cores: int) -> Case:
     x = inputs.distinct(rows)
     budget = Budget(gm_read_bytes=x.nbytes, core_write_bytes=32 * ceil_div(rows, cores))
     y = np.repeat(x[:, None], 8, axis=1)
@@ -30,42 +31,56 @@ EXERCISES = [
     Exercise(
         name="build-once",
         lesson=5,
-        task="Make every row of `y` a copy of `x`. You may read `x` from GM only once.",
+        task=tr("Make every row of `y` a copy of `x`. You may read `x` from GM only once."),
         make=stacked,
         sizes=[(4,), (11,)],
         hints=[
-            "A tile stays in UB after it has been copied out.",
-            "Copy in before the loop, and out inside it. Row `r` starts at `y[64 * r]`.",
+            tr("A tile stays in UB after it has been copied out."),
+            tr("Copy in before the loop, and out inside it. Row `r` starts at `y[64 * r]`."),
         ],
     ),
     Exercise(
         name="keep-doubling",
         lesson=5,
         level="medium",
-        task="Fill each row of `tile` with its value from `column`. A row is `blocks` blocks wide, "
-        "a power of two. Start every row with one Brcb, then double the filled width with copies.",
+        task=tr(
+            "Fill each row of `tile` with its value from `column`. A row is `blocks` blocks wide, "
+            "a power of two. Start every row with one Brcb, then double the filled width with "
+            "copies."
+        ),
         make=widened,
         sizes=[(8,), (2,), (32,)],
         needs=("Brcb", "DataCopy"),
         hints=[
-            "Brcb's eight blocks must land a whole row apart, which is `blocks` blocks.",
-            "One DataCopy has a burst for each row, `filled` blocks long, to `tile[8 * filled]`.",
-            "From the end of a burst to the start of the next is `blocks - filled`, on both sides.",
+            tr("Brcb's eight blocks must land a whole row apart, which is `blocks` blocks."),
+            tr(
+                "One DataCopy has a burst for each row, `filled` blocks long, to `tile[8 * "
+                "filled]`."
+            ),
+            tr(
+                "From the end of a burst to the start of the next is `blocks - filled`, on both "
+                "sides."
+            ),
         ],
     ),
     Exercise(
         name="share-the-rows",
         lesson=5,
         level="hard",
-        task="Give each value of `x` a row of `y`, and share the rows so that no core has more "
-        "than it must. `m.core(k)` has the methods of `m`, and a UB of its own.",
-        make=banded,
+        task=tr(
+            "Give each value of `x` a row of `y`, and share the rows so that no core has more than "
+            "it must. `m.core(k)` has the methods of `m`, and a UB of its own."
+        ),
+        make=shared_out,
         sizes=[(32, 4), (50, 4), (9, 4)],
         needs=("Brcb",),
         hints=[
-            "Each core takes a band of `ceil(rows / cores)` rows. The last may get fewer, or none.",
-            "Allocate on the core that will use the tensor: `m.core(k).alloc(...)`.",
-            "A band need not be whole blocks of `x`, so load it with DataCopyPad.",
+            tr(
+                "Each core takes a band of `ceil(rows / cores)` rows. The last may get fewer, or "
+                "none."
+            ),
+            tr("Allocate on the core that will use the tensor: `m.core(k).alloc(...)`."),
+            tr("A band need not be whole blocks of `x`, so load it with DataCopyPad."),
         ],
     ),
 ]
