@@ -16,6 +16,7 @@ from explorer.engine.tensor import Tensor
 from explorer.errors import ExplorerError
 from explorer.hardware.lookup import ArchName
 from explorer.machine import Machine
+from explorer.messages import tr
 from explorer.trace.trace import Trace
 
 LANES, PER_BLOCK = 64, 8  # of float32
@@ -56,7 +57,11 @@ class RowKernel:
         values = as_elements("x", x, DTYPES["float32"])
         if values.ndim != 2 or not values.size or values.shape[1] > MAX_COLUMNS:
             raise ExplorerError(
-                f"x must be rows of 1 to {MAX_COLUMNS:,} columns, not {values.shape}."
+                tr(
+                    "x must be rows of 1 to {limit:,} columns, not {shape}.",
+                    limit=MAX_COLUMNS,
+                    shape=values.shape,
+                )
             )
         self.m = m = Machine(arch, sync="flags")
         self.x, self.y = m.gm("x", values), m.gm("y", shape=values.shape, dtype=out_dtype)

@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from explorer.errors import ExplorerError, integer
+from explorer.messages import tr
 
 MAX_AXES = 8
 AB, BA = 11, 20  # ATVC's patternID for a column that is widened, and for a row that is stacked
@@ -23,12 +24,29 @@ def as_shape(argument: str, shape: Any) -> Shape:
     if isinstance(shape, str):
         parts = [part for part in re.split(r"(?i)[\s,;x×*()\[\]{}\uff0c]+", shape) if part]
         if not all(part.isdecimal() and len(part) < 20 for part in parts):
-            raise ExplorerError(f"{argument} must be sizes such as '100, 1', not {shape[:80]!r}.")
+            raise ExplorerError(
+                tr(
+                    "{argument} must be sizes such as '100, 1', not {shape}.",
+                    argument=argument,
+                    shape=repr(shape[:80]),
+                )
+            )
         shape = [int(part) for part in parts]
-    sizes = shape if isinstance(shape, tuple | list | np.ndarray) else (shape,)
+    if isinstance(shape, np.ndarray):
+        shape = shape.tolist()
+    sizes = shape if isinstance(shape, tuple | list) else (shape,)
     if len(sizes) > MAX_AXES:
-        raise ExplorerError(f"{argument} has {len(sizes)} axes, and the limit is {MAX_AXES}.")
-    return tuple(integer(f"each size in {argument}", size, least=0) for size in sizes)
+        raise ExplorerError(
+            tr(
+                "{argument} has {count} axes, and the limit is {limit}.",
+                argument=argument,
+                count=len(sizes),
+                limit=MAX_AXES,
+            )
+        )
+    return tuple(
+        integer(tr("each size in {argument}", argument=argument), size, least=0) for size in sizes
+    )
 
 
 @dataclass(frozen=True)
@@ -63,15 +81,25 @@ class Axes:
 
 def find_axes(shape_in: Shape, shape_out: Shape) -> tuple[Axes, list[str]]:
     """The axes of a broadcast, and the ways in which it goes beyond ATVC."""
-    kinds, beyond = _kinds(shape_in, shape_out), []
+    kinds = _kinds(shape_in, shape_out)
+    beyond: list[str] = []
     if len(shape_in) != len(shape_out):
-        beyond.append(f"ATVC needs equal ranks, not {len(shape_in)} and {len(shape_out)}.")
+        beyond.append(
+            tr(
+                "ATVC needs equal ranks, not {rank_in} and {rank_out}.",
+                rank_in=len(shape_in),
+                rank_out=len(shape_out),
+            )
+        )
     if 0 in shape_out:
-        return Axes(0, 0, AB), [*beyond, "ATVC refuses an empty tensor."]
+        return Axes(0, 0, AB), [*beyond, tr("ATVC refuses an empty tensor.")]
     count = len(_merged(kinds))
     if count != 2:
         beyond.append(
-            f"ATVC needs exactly two groups of axes, one kept and one broadcast, not {count}."
+            tr(
+                "ATVC needs exactly two groups of axes, one kept and one broadcast, not {count}.",
+                count=count,
+            )
         )
     # ATVC counts an axis of 1 as a group. Leaving it out gives the same elements with less work.
     groups = _merged([group for group in kinds if group[1] != 1] if count != 2 else kinds)
@@ -88,14 +116,26 @@ def _kinds(shape_in: Shape, shape_out: Shape) -> list[Group]:
     missing = len(shape_out) - len(shape_in)
     if missing < 0:
         raise ExplorerError(
-            f"{shape_in} does not broadcast to {shape_out}: the output has nothing for its axis 0."
+            tr(
+                "{shape_in} does not broadcast to {shape_out}: the output has nothing for its axis "
+                "0.",
+                shape_in=shape_in,
+                shape_out=shape_out,
+            )
         )
     kinds = []
     for axis, (size, target) in enumerate(zip((1,) * missing + shape_in, shape_out, strict=True)):
         if size not in (1, target):
             raise ExplorerError(
-                f"{shape_in} does not broadcast to {shape_out}: axis {axis} of the output is "
-                f"{target:,}, so the input's must be {target:,} or 1, not {size:,}."
+                tr(
+                    "{shape_in} does not broadcast to {shape_out}: axis {axis} of the output is "
+                    "{target:,}, so the input's must be {target:,} or 1, not {size:,}.",
+                    shape_in=shape_in,
+                    shape_out=shape_out,
+                    axis=axis,
+                    target=target,
+                    size=size,
+                )
             )
         kinds.append(("A" if size == target else "B", target))
     return kinds
@@ -114,7 +154,14 @@ def common_shape(first: Shape, second: Shape) -> Shape:
     for axis, (one, other) in enumerate(pairs):
         if one != other and 1 not in (one, other):
             raise ExplorerError(
-                f"{first} and {second} do not broadcast: on axis {axis} of the result they are "
-                f"{one:,} and {other:,}, and neither is 1."
+                tr(
+                    "{first} and {second} do not broadcast: on axis {axis} of the result they are "
+                    "{one:,} and {other:,}, and neither is 1.",
+                    first=first,
+                    second=second,
+                    axis=axis,
+                    one=one,
+                    other=other,
+                )
             )
     return tuple(other if one == 1 else one for one, other in pairs)

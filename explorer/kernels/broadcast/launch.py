@@ -12,6 +12,7 @@ from explorer.kernels.broadcast.axes import AB
 from explorer.kernels.broadcast.kernel import CoreKernel, Placement, slot_counts
 from explorer.kernels.broadcast.tiling import Tiling
 from explorer.machine import Machine
+from explorer.messages import tr, tr_plural
 from explorer.text import counted
 from explorer.trace.findings import Finding
 
@@ -33,8 +34,12 @@ def count_instructions(tiling: Tiling, cores: int, element_bytes: int, fused: bo
 def check_size(instructions: int, most: int = MAX_INSTRUCTIONS) -> None:
     if instructions > most:
         raise ExplorerError(
-            f"This broadcast takes {instructions:,} instructions, and the limit is {most:,}. "
-            "Use larger tiles or a smaller shape; broadcast_tiling alone answers for any size."
+            tr(
+                "This broadcast takes {instructions:,} instructions, and the limit is {limit:,}. "
+                "Use larger tiles or a smaller shape; broadcast_tiling alone answers for any size.",
+                instructions=instructions,
+                limit=most,
+            )
         )
 
 
@@ -68,13 +73,28 @@ def _unrunnable(m: Machine, t: Tiling, element_bytes: int, fused: bool) -> list[
     name, per_block = t.axes.oriented("A2", "B2")[1], BLOCK_BYTES // element_bytes
     width = getattr(t, name)
     if width % per_block:
-        message = f"{name} is {width:,}, so a row of the tile is not whole blocks. Nothing is run."
-        return [Finding("tiling", "error", message, f"Make {name} a multiple of {per_block}.")]
+        message = tr(
+            "{name} is {width:,}, so a row of the tile is not whole blocks. Nothing is run.",
+            name=name,
+            width=width,
+        )
+        return [
+            Finding(
+                "tiling",
+                "error",
+                message,
+                tr("Make {name} a multiple of {per_block}.", name=name, per_block=per_block),
+            )
+        ]
     inputs, tiles = slot_counts(fused)
     pool_bytes = t.A2 * (inputs * t.A12 + tiles * t.B2) * element_bytes
     capacity = m.arch.capacity("UB") or 0
     if pool_bytes > capacity + MAX_OVERRUN_BYTES:
-        message = f"The slots take {pool_bytes:,} bytes of a UB of {capacity:,}. Nothing is run."
+        message = tr(
+            "The slots take {pool_bytes:,} bytes of a UB of {capacity:,}. Nothing is run.",
+            pool_bytes=pool_bytes,
+            capacity=capacity,
+        )
         return [Finding("capacity", "error", message, "Lower A2, A12 or B2.")]
     return []
 
@@ -83,9 +103,20 @@ def _too_many_cores(tiling: Tiling, cores: int) -> list[Finding]:
     used = tiling.coreNum
     if cores <= used:
         return []
-    which = f"core {used} does" if cores == used + 1 else f"cores {used} to {cores - 1} do"
-    message = f"The kernel is launched on {cores} cores, but coreNum is {used}: {which} nothing."
-    return [Finding("tiling", "error", message, f"Launch it on {counted(used, 'core')}.")]
+    message = tr_plural(
+        "The kernel is launched on {cores} cores, but coreNum is {used}: core {last} does nothing.",
+        "The kernel is launched on {cores} cores, but coreNum is {used}: cores {used} to {last} do "
+        "nothing.",
+        cores - used,
+        cores=cores,
+        used=used,
+        last=cores - 1,
+    )
+    return [
+        Finding(
+            "tiling", "error", message, tr("Launch it on {cores}.", cores=counted(used, "core"))
+        )
+    ]
 
 
 def _uncovered(tiling: Tiling, cores: int, z: Tensor) -> list[Finding]:
@@ -93,19 +124,30 @@ def _uncovered(tiling: Tiling, cores: int, z: Tensor) -> list[Finding]:
     if gap is None:
         return []
     first, missing = gap
-    element = [int(index) for index in np.unravel_index(first, z.shape)]
-    message = (
-        f"The tiling leaves {missing:,} of {z.name}'s {counted(z.size, 'element')} unwritten, "
-        f"starting with {z.name}{element}."
+    element = f"{z.name}{[int(index) for index in np.unravel_index(first, z.shape)]}"
+    message = tr(
+        "The tiling leaves {missing:,} of {name}'s {elements} unwritten, starting with {element}.",
+        missing=missing,
+        name=z.name,
+        elements=counted(z.size, "element"),
+        element=element,
     )
     t, axes = tiling, tiling.axes
-    hint = (
-        f"A0 × A11 × A12 × A2 = {t.A0 * t.A11 * t.A12 * t.A2:,} must reach {axes.a:,}, and "
-        f"B0 × B1 × B2 = {t.B0 * t.B1 * t.B2:,} must reach {axes.b:,}. coreNum and the counts per "
-        "core must agree with those factors."
+    hint = tr(
+        "A0 × A11 × A12 × A2 = {a_covered:,} must reach {a:,}, and B0 × B1 × B2 = "
+        "{b_covered:,} must reach {b:,}. coreNum and the counts per core must agree with those "
+        "factors.",
+        a_covered=t.A0 * t.A11 * t.A12 * t.A2,
+        a=axes.a,
+        b_covered=t.B0 * t.B1 * t.B2,
+        b=axes.b,
     )
     if cores < t.coreNum:
-        hint = f"It is made for {counted(t.coreNum, 'core')}, but launched on {cores}."
+        hint = tr(
+            "It is made for {planned}, but launched on {cores}.",
+            planned=counted(t.coreNum, "core"),
+            cores=cores,
+        )
     size = z.dtype.itemsize
     return [Finding("tiling", "error", message, hint, "GM", z.address + first * size, size)]
 

@@ -7,6 +7,7 @@ from typing import Any
 from explorer.errors import ExplorerError, fold
 from explorer.files import text_of
 from explorer.kernels.broadcast.tiling import FIELDS, Tiling, from_atvc
+from explorer.messages import tr
 from explorer.text import listed
 
 MAX_LOG_BYTES = 256 * 2**20
@@ -29,11 +30,15 @@ def read_tiling_log(source: str | bytes | os.PathLike[str]) -> Tiling:
                 _note(found, name, value, number)
     if not found:
         raise ExplorerError(
-            "The log has no line such as '[ATVC][Broadcast] Tiling data: A0 = 2'. "
-            "ATVC prints them when it is built with ATVC_DEBUG_MODE=1."
+            tr(
+                "The log has no line such as '[ATVC][Broadcast] Tiling data: A0 = 2'. ATVC prints "
+                "them when it is built with ATVC_DEBUG_MODE=1."
+            )
         )
     if missing := [name for name in _PRINTED if name not in found]:
-        raise ExplorerError(f"The log lacks {listed(missing)}. It may have been cut off.")
+        raise ExplorerError(
+            tr("The log lacks {missing}. It may have been cut off.", missing=listed(missing))
+        )
     fields: dict[str, Any] = {name: value for name, (value, _) in found.items()}
     for name in ("shape", "dstShape"):
         fields[name] = [fields.pop(f"{name}[{axis}]") for axis in (0, 1)]
@@ -41,17 +46,29 @@ def read_tiling_log(source: str | bytes | os.PathLike[str]) -> Tiling:
 
 
 def log_text(source: object) -> str:
-    return text_of(source, "log", MAX_LOG_BYTES)
+    return text_of(source, tr("log"), MAX_LOG_BYTES)
 
 
 def _note(found: dict[str, tuple[int, int]], name: str, text: str, line: int) -> None:
     if not text.isdecimal() or len(text) > 20:
         raise ExplorerError(
-            f"Line {line} of the log gives {name} as {text[:30]!r}, which is no count."
+            tr(
+                "Line {line} of the log gives {name} as {text}, which is no count.",
+                line=line,
+                name=name,
+                text=repr(text[:30]),
+            )
         )
     value, first_line = found.setdefault(name, (int(text), line))
     if value != int(text):
         raise ExplorerError(
-            f"The log gives {name} as {value:,} on line {first_line} and {int(text):,} on line "
-            f"{line}. It holds more than one launch, or is cut off: keep the lines of one."
+            tr(
+                "The log gives {name} as {value:,} on line {first_line} and {second:,} on line "
+                "{line}. It holds more than one launch, or is cut off: keep the lines of one.",
+                name=name,
+                value=value,
+                first_line=first_line,
+                second=int(text),
+                line=line,
+            )
         )

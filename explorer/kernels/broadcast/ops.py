@@ -73,17 +73,18 @@ class BroadcastRun(Tabular):
             *(f"{t.A2:,} × {t.B2:,}", str(t.coreNum), f"{trace.peak('UB'):,}"),
             *(f"{trace.bytes_moved('GM', kind):,}" for kind in ("read", "write")),
         )
-        return Table(
-            f"{self.op} to {self.result.shape} on {trace.arch.name}: "
-            f"{counted(len(trace.instructions), 'instruction')}, {findings.summary()}",
-            ("Tile, A2 × B2", "Cores", "UB bytes per core", "GM bytes read", "GM bytes written"),
-            [row],
-            [
-                *t.notes[1:],
-                *(f"Beyond ATVC: {why}" for why in self.beyond_atvc),
-                *map(str, findings[:5]),
-            ],
+        title = tr(
+            "{op} to {shape} on {arch}: {instructions}, {findings}",
+            op=self.op,
+            shape=self.result.shape,
+            arch=trace.arch.name,
+            instructions=counted(len(trace.instructions), "instruction"),
+            findings=findings.summary(),
         )
+        traffic = (tr("GM bytes read"), tr("GM bytes written"))
+        header = (tr("Tile, A2 × B2"), tr("Cores"), tr("UB bytes per core"), *traffic)
+        notes = [*t.notes[1:], *t.beyond_atvc_notes(), *map(str, findings[:5])]
+        return Table(title, header, [row], notes)
 
 
 def broadcast_to(
@@ -106,9 +107,15 @@ def add_with_broadcast(
     )
     if first.dtype != second.dtype:
         raise ExplorerError(
-            f"x is {first.dtype.name} and y is {second.dtype.name}; Add needs one type."
+            tr(
+                "x is {x_type} and y is {y_type}; Add needs one type.",
+                x_type=first.dtype.name,
+                y_type=second.dtype.name,
+            )
         )
-    shape = common_shape(as_shape("x's shape", first.shape), as_shape("y's shape", second.shape))
+    shape = common_shape(
+        as_shape(tr("x's shape"), first.shape), as_shape(tr("y's shape"), second.shape)
+    )
     if second.size < first.size:
         first, second = second, first
     return _run("add_with_broadcast", first, second, shape, arch, options)
@@ -129,17 +136,21 @@ def _run(
     op: str, x: Array, y: Array | None, shape: Shape, arch: ArchName, options: Options
 ) -> BroadcastRun:
     for name in options.keys() - Options.__annotations__.keys():
-        raise unknown("option", name, Options.__annotations__)
+        raise unknown(tr("option"), name, Options.__annotations__)
     dtype, ub_bytes = element_type(x.dtype.name), options.get("ub_bytes")
     tiling = _tiling(op, x.shape, shape, dtype, arch, options)
     if prod(shape) * dtype.itemsize > MAX_OUTPUT_BYTES:
         raise ExplorerError(
-            f"The output would take {prod(shape) * dtype.itemsize:,} bytes, and the limit is "
-            f"{size_text(MAX_OUTPUT_BYTES)}. broadcast_tiling alone answers for any size."
+            tr(
+                "The output would take {nbytes:,} bytes, and the limit is {limit}. "
+                "broadcast_tiling alone answers for any size.",
+                nbytes=prod(shape) * dtype.itemsize,
+                limit=size_text(MAX_OUTPUT_BYTES),
+            )
         )
     launch_cores = options.get("launch_cores")
     cores = tiling.coreNum if launch_cores is None else integer("launch_cores", launch_cores, 1)
-    cores = integer("the number of cores launched", cores, 0, MAX_CORES)
+    cores = integer(tr("the number of cores launched"), cores, 0, MAX_CORES)
     instructions = count_instructions(tiling, cores, dtype.itemsize, y is not None)
 
     first_pass = None
@@ -148,7 +159,7 @@ def _run(
             y.shape, shape, dtype, arch, cores=options.get("cores"), ub_bytes=ub_bytes
         )
         instructions += count_instructions(first_pass, first_pass.coreNum, dtype.itemsize, False)
-        reason = (
+        reason = tr(
             "ATVC broadcasts one operand, so a launch of its own first broadcasts the other in GM."
         )
         tiling = replace(tiling, beyond_atvc=(*tiling.beyond_atvc, reason))
@@ -211,8 +222,14 @@ def _tiling(
     if replace(given.axes, outer=own.axes.outer) != own.axes:
         fields = given.to_atvc()
         raise ExplorerError(
-            f"The tiling is for {fields['shape']} → {fields['dstShape']}, but this broadcast is "
-            f"{list(shape_in)} → {list(shape)}."
+            tr(
+                "The tiling is for {tiled_in} → {tiled_out}, but this broadcast is {shape_in} → "
+                "{shape_out}.",
+                tiled_in=str(fields["shape"]),
+                tiled_out=str(fields["dstShape"]),
+                shape_in=str(list(shape_in)),
+                shape_out=str(list(shape)),
+            )
         )
     grids = max(min(given.coreNum // max(given.A0 * given.B0, 1), own.axes.batches), 1)
     return replace(given, axes=own.axes, batch_cores=grids, beyond_atvc=own.beyond_atvc)

@@ -11,6 +11,7 @@ from explorer.hardware.buffers import BLOCK_BYTES, KIB
 from explorer.hardware.lookup import ArchName, get_arch
 from explorer.kernels.broadcast.axes import AB, Axes, as_shape, find_axes
 from explorer.kernels.broadcast.tiling import FACTORS, Tiling
+from explorer.messages import tr
 
 TENSORS = {"broadcast_to": 2, "add_with_broadcast": 4}
 DEFAULT_BUFFERS = {"broadcast_to": 2, "add_with_broadcast": 1}
@@ -32,7 +33,7 @@ class Derivation:
 
     def put(self, name: str, value: int, working: str) -> int:
         if name in self.pinned:
-            value, working = self.pinned[name], "set by hand"
+            value, working = self.pinned[name], tr("set by hand")
         self.values[name], self.working[name] = value, working
         return value
 
@@ -55,7 +56,7 @@ def broadcast_tiling(
     axes, beyond = find_axes(as_shape("shape_in", shape_in), as_shape("shape_out", shape_out))
     kind, chip, op = element_type(dtype), get_arch(arch), choice("op", op, TENSORS)
     pinned = {
-        choice("factor", n, FACTORS): integer(n, value, least=1) for n, value in factors.items()
+        choice(tr("factor"), n, FACTORS): integer(n, value, least=1) for n, value in factors.items()
     }
     budget = integer("cores", (chip.cores or 1) if cores is None else cores, 1, MAX_CORES)
     buffers = integer("n_buffers", DEFAULT_BUFFERS[op] if n_buffers is None else n_buffers, least=1)
@@ -68,11 +69,17 @@ def broadcast_tiling(
     batch_cores = min(axes.batches, budget)
     _grid(derivation, axes, tile_elements, budget // batch_cores, batch_cores)
     notes = [
-        f"a = {axes.a:,} and b = {axes.b:,}. A block holds u = {per_block} elements and a tile at "
-        f"most c = {tile_elements:,}; down(x) rounds x down to whole blocks."
+        tr(
+            "a = {a:,} and b = {b:,}. A block holds u = {per_block} elements and a tile at most c "
+            "= {tile_elements:,}; down(x) rounds x down to whole blocks.",
+            a=axes.a,
+            b=axes.b,
+            per_block=per_block,
+            tile_elements=tile_elements,
+        )
     ]
     if cores is None and chip.cores is None:
-        notes.append(f"{chip.name}'s core count is unknown, so 1 is assumed.")
+        notes.append(tr("{arch}'s core count is unknown, so 1 is assumed.", arch=chip.name))
     return Tiling(
         axes,
         **derivation.values,
@@ -89,18 +96,26 @@ def _tiler_ub_bytes(arch: Arch) -> int:
 
 
 def _unsupported(axes: Axes, dtype: str, per_block: int, op: str) -> list[str]:
-    reasons, columns = [], axes.rows_and_columns[1]
+    reasons: list[str] = []
+    columns = axes.rows_and_columns[1]
     if dtype not in ("float32", "int32"):
-        reasons.append(f"ATVC is documented for float32 and int32, not {dtype}.")
+        reasons.append(tr("ATVC is documented for float32 and int32, not {dtype}.", dtype=dtype))
     if 0 < min(axes.a, axes.b) < per_block:
         shortest = min(axes.a, axes.b)
         reasons.append(
-            f"ATVC refuses an axis shorter than a block: {shortest} is under {per_block}."
+            tr(
+                "ATVC refuses an axis shorter than a block: {shortest} is under {per_block}.",
+                shortest=shortest,
+                per_block=per_block,
+            )
         )
     if op == "add_with_broadcast" and columns % per_block:
         reasons.append(
-            f"Rows of {columns:,} elements are not whole blocks. ATVC's Add leaves their padding "
-            "out of its count and can miss the last elements; here it is counted."
+            tr(
+                "Rows of {columns:,} elements are not whole blocks. ATVC's Add leaves their "
+                "padding out of its count and can miss the last elements; here it is counted.",
+                columns=columns,
+            )
         )
     return reasons
 
@@ -108,10 +123,20 @@ def _unsupported(axes: Axes, dtype: str, per_block: int, op: str) -> list[str]:
 def _basic_block(derivation: Derivation, ub_bytes: int, tensors: int, buffers: int) -> int:
     share = down(ub_bytes // (tensors * buffers), BLOCK_BYTES)
     step = next((step for step in BASIC_BLOCK_STEPS_BYTES if share > step), share)
-    lowered = f" = {share:,}, lowered to {step // KIB} KiB" if step != share else ""
-    return derivation.put(
-        "basicBlock", step, f"{ub_bytes:,} ÷ ({tensors} tensors × {buffers} buffers){lowered}"
+    working = tr(
+        "{ub_bytes:,} ÷ ({tensors} tensors × {buffers} buffers)",
+        ub_bytes=ub_bytes,
+        tensors=tensors,
+        buffers=buffers,
     )
+    if step != share:
+        working = tr(
+            "{working} = {share:,}, lowered to {kib} KiB",
+            working=working,
+            share=share,
+            kib=step // KIB,
+        )
+    return derivation.put("basicBlock", step, working)
 
 
 def _tile(derivation: Derivation, axes: Axes, tile_elements: int, per_block: int) -> None:
@@ -122,14 +147,21 @@ def _tile(derivation: Derivation, axes: Axes, tile_elements: int, per_block: int
     widest = tile_elements // row_unit
     if widest < per_block:
         raise ExplorerError(
-            f"ub_bytes leaves {tile_elements} elements for a tile, and the smallest is "
-            f"{row_unit} × {per_block}. Give it more, or lower n_buffers."
+            tr(
+                "ub_bytes leaves {tile_elements} elements for a tile, and the smallest is "
+                "{row_unit} × {per_block}. Give it more, or lower n_buffers.",
+                tile_elements=tile_elements,
+                row_unit=row_unit,
+                per_block=per_block,
+            )
         )
     width = min(max(down(columns, per_block), per_block), widest)
     if width % per_block:
-        derivation.beyond.append(f"ATVC's tile would be {width:,} wide, which is not whole blocks.")
+        derivation.beyond.append(
+            tr("ATVC's tile would be {width:,} wide, which is not whole blocks.", width=width)
+        )
     working = f"min(down({columns:,}), c ÷ u = {widest:,})"
-    short = "one block, since the axis is shorter"
+    short = tr("one block, since the axis is shorter")
     width = derivation.put(
         column_name, down(width, per_block), working if columns >= per_block else short
     )
@@ -138,9 +170,9 @@ def _tile(derivation: Derivation, axes: Axes, tile_elements: int, per_block: int
     height = min(down(rows, row_unit), tallest)
     working = f"min(down({rows:,}), down(c ÷ {width:,}) = {tallest:,})"
     if not height:
-        height, working = (row_unit, short) if axes.pattern == AB else (rows, "the whole axis")
+        height, working = (row_unit, short) if axes.pattern == AB else (rows, tr("the whole axis"))
     if derivation.beyond and axes.pattern == AB and height > MAX_BRCB_ROWS:
-        height, working = down(MAX_BRCB_ROWS, row_unit), "as many rows as one Brcb can fill"
+        height, working = down(MAX_BRCB_ROWS, row_unit), tr("as many rows as one Brcb can fill")
     derivation.put(row_name, height, working)
 
 
@@ -153,15 +185,33 @@ def _grid(
     a0 = pinned.get("A0") or max(min(ceil_div(a, a2), cores // pinned.get("B0", 1)), 1)
     b0 = pinned.get("B0") or max(min(ceil_div(b, b2), cores // a0), 1)
     fed = max(min(ceil_div(a, a2 * a0), tile_elements // a2), 1)
-    a12 = put("A12", fed, f"min(⌈{a:,} ÷ ({a2:,} × {a0} cores)⌉, c ÷ {a2:,})")
-    a11 = put("A11", ceil_div(a, a0 * a2 * a12) or 1, f"⌈{a:,} ÷ ({a0} cores × {a2:,} × {a12:,})⌉")
-    b1 = put("B1", ceil_div(b, b0 * b2) or 1, f"⌈{b:,} ÷ ({b0} cores × {b2:,})⌉")
+    a12 = put("A12", fed, tr("min(⌈{a:,} ÷ ({a2:,} × {a0} cores)⌉, c ÷ {a2:,})", a=a, a2=a2, a0=a0))
+    a11 = put(
+        "A11",
+        ceil_div(a, a0 * a2 * a12) or 1,
+        tr("⌈{a:,} ÷ ({a0} cores × {a2:,} × {a12:,})⌉", a=a, a0=a0, a2=a2, a12=a12),
+    )
+    b1 = put(
+        "B1", ceil_div(b, b0 * b2) or 1, tr("⌈{b:,} ÷ ({b0} cores × {b2:,})⌉", b=b, b0=b0, b2=b2)
+    )
     per_a = put("factorACntPerCore", a11 * a12 * a2, f"{a11:,} × {a12:,} × {a2:,}")
     per_b = put("factorBCntPerCore", b1 * b2, f"{b1:,} × {b2:,}")
     # Idle cores are dropped. None is added, even if factors set by hand leave output over.
-    a0 = put("A0", min(ceil_div(a, per_a), a0), f"⌈{a:,} ÷ {per_a:,}⌉, and at most {a0}")
-    b0 = put("B0", min(ceil_div(b, per_b), b0), f"⌈{b:,} ÷ {per_b:,}⌉, and at most {b0}")
+    a0 = put(
+        "A0",
+        min(ceil_div(a, per_a), a0),
+        tr("⌈{a:,} ÷ {per_a:,}⌉, and at most {a0}", a=a, per_a=per_a, a0=a0),
+    )
+    b0 = put(
+        "B0",
+        min(ceil_div(b, per_b), b0),
+        tr("⌈{b:,} ÷ {per_b:,}⌉, and at most {b0}", b=b, per_b=per_b, b0=b0),
+    )
     put("factorATotalCnt", a0, "")
     put("factorBTotalCnt", b0, "")
-    grids = f" × {batch_cores} batches at once" if batch_cores > 1 else ""
-    put("coreNum", a0 * b0 * batch_cores, f"{a0} × {b0}{grids}")
+    working = f"{a0} × {b0}"
+    if batch_cores > 1:
+        working = tr(
+            "{working} × {batch_cores} batches at once", working=working, batch_cores=batch_cores
+        )
+    put("coreNum", a0 * b0 * batch_cores, working)

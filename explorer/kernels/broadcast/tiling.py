@@ -6,24 +6,25 @@ from typing import Any, NamedTuple
 
 from explorer.errors import ExplorerError, choice, integer, integers
 from explorer.kernels.broadcast.axes import AB, BA, Axes
+from explorer.messages import tr
 from explorer.text import Table, Tabular, listed
 
 WORKSPACE_BYTES = 16 * 2**20
 FACTORS = ("A0", "A11", "A12", "A2", "B0", "B1", "B2")
 MEANING = {
-    "A0": "cores along A",
-    "A11": "copy-ins per core",
-    "A12": "tiles fed by one copy-in",
-    "A2": "the tile's size along A",
-    "B0": "cores along B",
-    "B1": "places to which a tile is copied",
-    "B2": "the tile's size along B",
-    "coreNum": "cores in use",
-    "basicBlock": "bytes that a tile may take",
-    "factorACntPerCore": "elements per core along A",
-    "factorATotalCnt": "the same as A0",
-    "factorBCntPerCore": "elements per core along B",
-    "factorBTotalCnt": "the same as B0",
+    "A0": tr("cores along A"),
+    "A11": tr("copy-ins per core"),
+    "A12": tr("tiles fed by one copy-in"),
+    "A2": tr("the tile's size along A"),
+    "B0": tr("cores along B"),
+    "B1": tr("places to which a tile is copied"),
+    "B2": tr("the tile's size along B"),
+    "coreNum": tr("cores in use"),
+    "basicBlock": tr("bytes that a tile may take"),
+    "factorACntPerCore": tr("elements per core along A"),
+    "factorATotalCnt": tr("the same as A0"),
+    "factorBCntPerCore": tr("elements per core along B"),
+    "factorBTotalCnt": tr("the same as B0"),
 }
 FIELDS = (*MEANING, "shape", "dstShape", "patternID", "workspaceSize")
 
@@ -86,25 +87,42 @@ class Tiling(Tabular):
             (n, f"{atvc[n]:,}", MEANING[n], working.get(n, ""))
             for n in dict.fromkeys([*working, *MEANING])
         ]
-        pattern = "AB, a column widened" if self.axes.pattern == AB else "BA, a row stacked"
-        batches = f", {self.axes.batches:,} times" if self.axes.batches > 1 else ""
-        return Table(
-            f"{atvc['shape']} → {atvc['dstShape']}{batches} ({pattern})",
-            ("Field", "Value", "Meaning", "Working" if working else ""),
-            rows,
-            [*self.notes, *(f"Beyond ATVC: {reason}" for reason in self.beyond_atvc)],
-        )
+        header = (tr("Field"), tr("Value"), tr("Meaning"), tr("Working") if working else "")
+        return Table(self._title(), header, rows, [*self.notes, *self.beyond_atvc_notes()])
+
+    def beyond_atvc_notes(self) -> list[str]:
+        return [tr("Beyond ATVC: {reason}", reason=reason) for reason in self.beyond_atvc]
+
+    def _title(self) -> str:
+        atvc, batches = self.to_atvc(), self.axes.batches
+        shapes = f"{atvc['shape']} → {atvc['dstShape']}"
+        pattern = tr("AB, a column widened") if self.axes.pattern == AB else tr("BA, a row stacked")
+        if batches > 1:
+            return tr(
+                "{shapes}, {batches:,} times ({pattern})",
+                shapes=shapes,
+                batches=batches,
+                pattern=pattern,
+            )
+        return tr("{shapes} ({pattern})", shapes=shapes, pattern=pattern)
 
 
 def from_atvc(given: Mapping[str, Any]) -> Tiling:
     """A tiling with exactly these fields, whether or not they make sense together."""
-    fields = {choice("tiling field", name, FIELDS): value for name, value in given.items()}
+    fields = {choice(tr("tiling field"), name, FIELDS): value for name, value in given.items()}
     fields.setdefault("workspaceSize", WORKSPACE_BYTES)
     if missing := [name for name in FIELDS if name not in fields]:
-        raise ExplorerError(f"The tiling lacks {listed(missing)}.")
+        raise ExplorerError(tr("The tiling lacks {missing}.", missing=listed(missing)))
     pattern = integer("patternID", fields["patternID"])
     if pattern not in (AB, BA):
-        raise ExplorerError(f"patternID must be {AB} (AB) or {BA} (BA), not {pattern}.")
+        raise ExplorerError(
+            tr(
+                "patternID must be {ab} (AB) or {ba} (BA), not {pattern}.",
+                ab=AB,
+                ba=BA,
+                pattern=pattern,
+            )
+        )
     shape, target = (
         list(integers(n, fields[n], (f"{n}[0]", f"{n}[1]")).values()) for n in ("shape", "dstShape")
     )
@@ -112,7 +130,12 @@ def from_atvc(given: Mapping[str, Any]) -> Tiling:
     axes = Axes(a, b, pattern)
     if shape != list(axes.oriented(axes.a, 1)) or min(target) < 1:
         raise ExplorerError(
-            f"shape {shape} and dstShape {target} do not match patternID {pattern}."
+            tr(
+                "shape {shape} and dstShape {target} do not match patternID {pattern}.",
+                shape=str(shape),
+                target=str(target),
+                pattern=pattern,
+            )
         )
     numbers: dict[str, Any] = {
         name: integer(name, fields[name], int(name in FACTORS))

@@ -2,13 +2,14 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import ClassVar, Literal, TypeVar
+from typing import Any, ClassVar, Literal, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from explorer.engine.dtypes import DTYPES, Array, DType, as_elements
 from explorer.errors import ExplorerError, choice, integer
+from explorer.messages import tr
 from explorer.text import counted
 
 
@@ -17,8 +18,11 @@ class Refusal(ExplorerError):
     `invalid_arguments` as it runs."""
 
     def __init__(self, status: Literal["invalid_arguments", "unimplemented"], cause: str) -> None:
-        super().__init__(f"{status}: {cause}")
-        self.status = status
+        super().__init__(tr("{status}: {cause}", status=status, cause=cause))
+        self.status, self.cause = status, cause
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Refusal, (self.status, self.cause), vars(self)
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,28 +36,50 @@ class Attribute:
     def __post_init__(self) -> None:
         object.__setattr__(self, "mask", integer("mask", self.mask, least=0))
 
+    def name(self, arg: str) -> str:
+        """'dst scale'."""
+        return tr("{arg} {noun}", arg=arg, noun=self.noun)
+
     def supplied(self, arg: str) -> Array:
         """The buffer, unchecked. An array stays as it is; numbers and lists are converted."""
-        name = f"the {arg} {self.noun}"
+        name = self.name(arg)
         if self.values is None:
-            raise Refusal("invalid_arguments", f"{name} is declared, but no buffer is supplied.")
+            raise Refusal(
+                "invalid_arguments",
+                tr("the {name} is declared, but no buffer is supplied.", name=name),
+            )
         if isinstance(self.values, np.ndarray):
-            return as_elements(name, self.values)
-        return np.atleast_1d(as_elements(name, self.values, self.dtype))
+            return as_elements(tr("the {name}", name=name), self.values)
+        return np.atleast_1d(as_elements(tr("the {name}", name=name), self.values, self.dtype))
 
     def checked(self, arg: str, single: bool = False) -> Array:
         """The buffer, once it has passed oneDNN's checks."""
-        buffer, name = self.supplied(arg), f"the {arg} {self.noun}"
+        buffer, name = self.supplied(arg), self.name(arg)
+        values = counted(buffer.size, "value")
         if buffer.dtype != self.dtype:
-            cause = f"must be {self.dtype}, not {buffer.dtype}. Use .astype(np.{self.dtype})"
+            cause = tr(
+                "the {name} must be {wanted}, not {dtype}. Use .astype(np.{wanted}).",
+                name=name,
+                wanted=self.dtype,
+                dtype=buffer.dtype,
+            )
         elif buffer.ndim != 1:
-            cause = f"must be 1-D, not of shape {buffer.shape}. Use .ravel()"
-        elif not buffer.size or (single and buffer.size != 1):
-            cause = f"must be {'one value' if single else 'supplied'}, but it has "
-            cause += counted(buffer.size, "value")
+            cause = tr(
+                "the {name} must be 1-D, not of shape {shape}. Use .ravel().",
+                name=name,
+                shape=buffer.shape,
+            )
+        elif single and buffer.size != 1:
+            cause = tr(
+                "the {name} must be one value, but it has {values}.", name=name, values=values
+            )
+        elif not buffer.size:
+            cause = tr(
+                "the {name} must be supplied, but it has {values}.", name=name, values=values
+            )
         else:
             return buffer
-        raise Refusal("invalid_arguments", f"{name} {cause}.")
+        raise Refusal("invalid_arguments", cause)
 
 
 class Scale(Attribute):
@@ -64,13 +90,13 @@ class Scale(Attribute):
     declared but not supplied.
     """
 
-    noun, dtype = "scale", DTYPES["float32"]
+    noun, dtype = tr("scale"), DTYPES["float32"]
 
 
 class ZeroPoint(Attribute):
     """The integer that stands for the real value 0. The arguments are those of `Scale`."""
 
-    noun, dtype = "zero point", DTYPES["int32"]
+    noun, dtype = tr("zero point"), DTYPES["int32"]
 
 
 Kind = TypeVar("Kind", Scale, ZeroPoint)
@@ -83,14 +109,28 @@ def declared(
     if given is None:
         return {}
     if not isinstance(given, Mapping):
-        raise ExplorerError(f"{argument} must be a dict, such as {{'dst': ex.{kind.__name__}(2)}}.")
+        raise ExplorerError(
+            tr(
+                "{argument} must be a dict, such as {{'dst': ex.{kind}(2)}}.",
+                argument=argument,
+                kind=kind.__name__,
+            )
+        )
     found: dict[str, Kind] = {}
     for key, value in given.items():
-        arg = choice(f"key of {argument}", key, args)
+        arg = choice(tr("key of {argument}", argument=argument), key, args)
         if arg in found:
-            raise ExplorerError(f"{argument} names {arg} twice.")
+            raise ExplorerError(tr("{argument} names {arg} twice.", argument=argument, arg=arg))
         if isinstance(value, Attribute) and not isinstance(value, kind):
-            raise ExplorerError(f"{argument}[{key!r}] is a {value.noun}, not a {kind.noun}.")
+            raise ExplorerError(
+                tr(
+                    "{argument}[{key}] is a {given}, not a {wanted}.",
+                    argument=argument,
+                    key=repr(key),
+                    given=value.noun,
+                    wanted=kind.noun,
+                )
+            )
         if value is not None:
             found[arg] = value if isinstance(value, kind) else kind(value)
     return found

@@ -4,6 +4,7 @@ from explorer.engine.dtypes import DType
 from explorer.engine.tensor import Tensor
 from explorer.kernels.quantized.tiles import Tile
 from explorer.kernels.quantized.workspace import Workspace
+from explorer.messages import tr
 
 TYPES = ("int8", "uint8", "int32", "float32", "float16", "bfloat16")
 LARGEST_INT32 = 2_147_483_520  # the largest float32 that an int32 holds, where oneDNN clamps
@@ -19,9 +20,9 @@ def to_float32(ub: Workspace, src: Tensor, tile: Tile) -> Tensor:
     if src.dtype.name == "float32":
         return src
     if src.dtype.itemsize == 1:
-        ub.m.annotate("Convert to float16, on the way")
+        ub.m.annotate(tr("Convert to float16, on the way"))
         src = ub.cast("half", "float16", src, "NONE", tile)
-    ub.m.annotate("Convert to float32")
+    ub.m.annotate(tr("Convert to float32"))
     return ub.cast("v", "float32", src, "RINT" if src.dtype.kind == "i" else "NONE", tile)
 
 
@@ -31,14 +32,14 @@ def from_float32(ub: Workspace, work: Tensor, dtype: DType, tile: Tile) -> Tenso
     if dtype.name == "float32":
         return work
     if dtype.name == "int32":
-        m.annotate("Clamp to the largest that int32 holds")
+        m.annotate(tr("Clamp to the largest that int32 holds"))
         ub.with_constant(m.min, work, "largest", LARGEST_INT32, tile)
-    m.annotate("Round")
+    m.annotate(tr("Round"))
     if dtype.itemsize > 1:
         return ub.cast("out", dtype, work, "RINT", tile)
     # No cast leads straight from float32 to 8 bits. Rounding first keeps float16 from rounding.
     whole = ub.cast("whole", "int16", work, "RINT", tile)
-    m.annotate("Convert to float16, on the way")
+    m.annotate(tr("Convert to float16, on the way"))
     half = ub.cast("half", "float16", whole, "RINT", tile)
-    m.annotate("Saturate")
+    m.annotate(tr("Saturate"))
     return ub.cast("out", dtype, half, "RINT", tile)

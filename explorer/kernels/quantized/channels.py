@@ -8,7 +8,7 @@ from explorer.engine.tensor import Tensor
 from explorer.kernels.quantized.macros import fill_from_first, invert
 from explorer.kernels.quantized.tiles import Tile
 from explorer.kernels.quantized.workspace import Binary, Workspace
-from explorer.kernels.rows import PER_BLOCK, chunks
+from explorer.kernels.rows import LANES, MAX_COLUMNS, PER_BLOCK, chunks
 
 Along = Literal["all", "rows", "columns"]
 
@@ -22,7 +22,6 @@ class Channels:
         self._held: tuple[tuple[int, int], Tensor] | None = None
 
     def apply(self, operation: Binary, work: Tensor, tile: Tile) -> None:
-        ub, pitch = self._ub, self._ub.pitch // PER_BLOCK
         span = {
             "all": (0, 1),
             "rows": (tile.row, tile.rows),
@@ -32,9 +31,28 @@ class Channels:
             self._held = span[self._along], self._fetch(*span[self._along], work.dtype)
         src1 = self._held[1]
         if self._along == "all":
-            ub.with_common(operation, work, src1, tile)
-            return
-        by_row = self._along == "rows"
+            self._ub.with_common(operation, work, src1, tile)
+        elif tile.rows < ceil_div(tile.columns, LANES):
+            self._row_by_row(operation, work, src1, tile)
+        else:
+            self._chunk_by_chunk(operation, work, src1, tile)
+
+    def _row_by_row(self, operation: Binary, work: Tensor, src1: Tensor, tile: Tile) -> None:
+        """An instruction for each row, which suits a few long ones."""
+        for row in range(tile.rows):
+            part = work[row * self._ub.pitch]
+            if self._along == "rows":
+                self._ub.with_common(operation, part, src1[row * PER_BLOCK], tile._replace(rows=1))
+            else:
+                operation(part, part, src1, tile.columns)
+
+    def _chunk_by_chunk(self, operation: Binary, work: Tensor, src1: Tensor, tile: Tile) -> None:
+        """An instruction for every 64 columns, with a repeat for each row."""
+        pitch, by_row = self._ub.pitch // PER_BLOCK, self._along == "rows"
+        if tile.rows == 1:
+            pitch = min(
+                pitch, MAX_COLUMNS // PER_BLOCK
+            )  # It is never used, but must fit its field.
         strides = (1, 1, 0, pitch, pitch, 1) if by_row else (1, 1, 1, pitch, pitch, 0)
         for at, mask in chunks(tile.columns):
             operation(work[at], work[at], src1 if by_row else src1[at], mask, tile.rows, strides)

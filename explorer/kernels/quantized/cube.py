@@ -20,8 +20,18 @@ from explorer.kernels.quantized.machine import AnnotatedMachine
 from explorer.kernels.quantized.tiles import Tile
 from explorer.kernels.quantized.tiling import Sizes
 from explorer.machine import Machine
+from explorer.messages import tr
 
 MAX_REPEATS = 255
+_ROW_PURPOSES = {
+    "Bias": tr("Bring the bias to Bias, by way of L1"),
+    "FBuffer": tr("Bring the words to FBuffer, by way of L1"),
+}
+_CUT_PURPOSES = (tr("Cut src into fractals"), tr("Cut the weights into fractals"))
+_LOAD_PURPOSES = (
+    tr("Load the fractals of src into L0A"),
+    tr("Load the fractals of the weights into L0B"),
+)
 
 
 def padded(values: Array, fill: int = 0) -> Array:
@@ -76,7 +86,7 @@ class Cube:
         self.whole = Sizes(src.shape[0], weights.shape[1], src.shape[1])
         # Transposed, the weights' fractals are already those that L0B wants.
         self._operands = src, m.gm("weights_t", padded(weights.T))
-        m.host_work.append("the weights were transposed and padded")
+        m.host_work.append(tr("the weights were transposed and padded"))
 
     def tiles(self) -> Iterator[Tile]:
         return Tile(0, 0, self.whole.m, self.whole.n).split(self._tile.m, self._tile.n)
@@ -92,7 +102,7 @@ class Cube:
             a, a_scales = self._operand(0, Tile(tile.row, k, tile.rows, depth))
             b, b_scales = self._operand(1, Tile(tile.column, k, columns, depth))
             scales = (a_scales, b_scales) if a_scales is not None and b_scales is not None else None
-            m.annotate("Multiply and accumulate")
+            m.annotate(tr("Multiply and accumulate"))
             # m = 1 would mean GEMV, which wants A as a plain row.
             rows = FRACTAL_ROWS if tile.rows == 1 else tile.rows
             m.mmad(acc, a, b, (rows, tile.columns, depth), bias=bias, init=not k, scales=scales)
@@ -110,7 +120,7 @@ class Cube:
     def row(self, buffer: str, name: str, values: Tensor, tile: Tile) -> Tensor:
         """A value for each of a tile's columns, in Bias or FBuffer, which only L1 can fill."""
         m, count = self.m, round_up(tile.columns, FRACTAL_ROWS)
-        m.annotate(f"Bring the {name} to {buffer}, by way of L1")
+        m.annotate(_ROW_PURPOSES[buffer])
         staged = m.alloc("L1", f"{name}_l1", count, values.dtype)
         m.data_copy(staged, values[tile.column], count)
         loaded = m.alloc(buffer, name, count, values.dtype)
@@ -120,12 +130,12 @@ class Cube:
 
     def _operand(self, side: int, part: Tile) -> tuple[Tensor, Tensor | None]:
         m, matrix = self.m, self._operands[side]
-        name, noun, buffer = (("a", "src", "L0A"), ("b", "the weights", "L0B"))[side]
+        name, buffer = (("a", "L0A"), ("b", "L0B"))[side]
         count = fractal_elements(part, matrix.dtype)
-        m.annotate(f"Cut {noun} into fractals")
+        m.annotate(_CUT_PURPOSES[side])
         staged = m.alloc("L1", f"{name}_l1", count, matrix.dtype)
         cut_into_fractals(m, staged, matrix, part)
-        m.annotate(f"Load the fractals of {noun} into {buffer}")
+        m.annotate(_LOAD_PURPOSES[side])
         loaded = m.alloc(buffer, name, count, matrix.dtype)
         load_fractals(m, loaded, staged, part)
         m.free(staged)
@@ -139,7 +149,7 @@ class Cube:
         pitch, count = self.whole.k // MX_K_MULTIPLE, down * across * BLOCK_BYTES
         first = part.row // FRACTAL_ROWS * pitch + part.column // MX_K_MULTIPLE
         name = f"{operand.name}_scales"
-        m.annotate(f"Bring the scales to {buffer}, by way of L1")
+        m.annotate(tr("Bring the scales to {buffer}, by way of L1", buffer=buffer))
         staged = m.alloc("L1", f"{name}_l1", count, scales.dtype)
         m.data_copy(staged, scales[first * BLOCK_BYTES], (down, across, pitch - across, 0))
         loaded = m.alloc(buffer, name, count, scales.dtype, operand.address // MX_ADDRESS_RATIO)

@@ -16,6 +16,7 @@ from explorer.kernels.quantized.machine import AnnotatedMachine
 from explorer.kernels.quantized.problem import Problem, is_per_column
 from explorer.kernels.quantized.source import prepare_source
 from explorer.kernels.quantized.tiling import Extras, Sizes, choose_tile
+from explorer.messages import sentences, tr
 
 MODES = {"int32": "NoQuant", "float16": "DEQF16", "int8": "REQ8", "uint8": "REQ8"}
 LARGEST_PRODUCT = 128 * 128
@@ -31,9 +32,9 @@ def run(
     per_channel = words is not None and len(words) > 1
     tile = choose_tile(m.arch, problem.sizes, Extras(bias is not None, per_channel), by_hand)
     if words is not None:
-        m.host_work.append("the scales were multiplied together and packed into 64-bit words")
+        m.host_work.append(tr("the scales were multiplied together and packed into 64-bit words"))
     if bias is not None:
-        m.host_work.append("the bias and the src zero point's column sums became one int32 row")
+        m.host_work.append(tr("the bias and the src zero point's column sums became one int32 row"))
     signed, _ = prepare_source(m, src, 0)
     cube = Cube(
         m, signed, problem.weights, tile, None if bias is None else m.gm("bias_int32", padded(bias))
@@ -44,7 +45,7 @@ def run(
     for part in cube.tiles():
         loaded = None if in_gm is None else cube.row("FBuffer", "words", in_gm, part)
         product = cube.product(part)
-        m.annotate("Scale and store" if words is not None else "Store")
+        m.annotate(tr("Scale and store") if words is not None else tr("Store"))
         cube.store(result, product, part, mode, deq_scalar=scalar, words=loaded, relu=problem.relu)
         if loaded is not None:
             m.free(loaded)
@@ -52,21 +53,35 @@ def run(
 
 
 def _refuse(cause: str) -> NoReturn:
-    raise Refusal("unimplemented", f'{cause} Use epilogue="vector".')
+    raise Refusal("unimplemented", sentences(cause, tr('Use epilogue="vector".')))
 
 
 def _check_expressible(problem: Problem) -> None:
     dtype, offsets = problem.dtype, problem.zero_point("dst")
     if dtype.name not in MODES:
-        _refuse(f"Fixpipe turns int32 sums into float16, int8, uint8 or int32, not {dtype.name}.")
+        _refuse(
+            tr(
+                "Fixpipe turns int32 sums into float16, int8, uint8 or int32, not {dtype}.",
+                dtype=dtype.name,
+            )
+        )
     if problem.zero_point("weights").any():
-        _refuse("A weights zero point needs a term for each row, and Fixpipe has none.")
+        _refuse(tr("A weights zero point needs a term for each row, and Fixpipe has none."))
     if dtype.itemsize > 1 and offsets.any():
         _refuse(
-            f"Fixpipe adds its offset only to 8-bit results, so {dtype.name} takes no zero point."
+            tr(
+                "Fixpipe adds its offset only to 8-bit results, so {dtype} takes no zero point.",
+                dtype=dtype.name,
+            )
         )
     if offsets.min() < MIN_OFFSET or offsets.max() > MAX_OFFSET:
-        _refuse(f"Fixpipe's offset has 9 bits: a dst zero point is {MIN_OFFSET} to {MAX_OFFSET}.")
+        _refuse(
+            tr(
+                "Fixpipe's offset has 9 bits: a dst zero point is {lowest} to {highest}.",
+                lowest=MIN_OFFSET,
+                highest=MAX_OFFSET,
+            )
+        )
 
 
 def _factor(problem: Problem, arg: str) -> Array:
@@ -80,7 +95,12 @@ def _factor(problem: Problem, arg: str) -> Array:
     if not is_per_column(scale):
         return values[:1]
     if len(values) < n:
-        cause = f"the {arg} scale has {len(values):,} values, but its mask asks for {n:,}."
+        cause = tr(
+            "the {arg} scale has {count:,} values, but its mask asks for {n:,}.",
+            arg=arg,
+            count=len(values),
+            n=n,
+        )
         raise Refusal("invalid_arguments", cause)
     return values[:n]
 
@@ -89,11 +109,14 @@ def _words(problem: Problem, unit: Array) -> Array | None:
     scale = unit * _factor(problem, "dst")
     if problem.relu and ((unit < 0).any() or (scale < 0).any()):
         _refuse(
-            "Fixpipe applies ReLU to the sums before it scales them, so no scale may be negative."
+            tr(
+                "Fixpipe applies ReLU to the sums before it scales them, so no scale may be "
+                "negative."
+            )
         )
     if problem.dtype.name == "int32":
         if (scale != 1).any():
-            _refuse("Fixpipe passes int32 sums through as they are, so they take no scale.")
+            _refuse(tr("Fixpipe passes int32 sums through as they are, so they take no scale."))
         return None
     scale, offsets = np.broadcast_arrays(scale, problem.zero_point("dst"))
     return np.asarray(fixpipe_word(scale, offsets, signed=problem.dtype.kind != "u"))
@@ -106,5 +129,7 @@ def _bias(problem: Problem, unit: Array) -> Array | None:
     if problem.bias is not None:
         row += np.where(problem.bias == 0, 0, np.rint(problem.bias / unit.astype(np.float64)))
     if not (np.abs(row) + problem.sizes.k * LARGEST_PRODUCT < 2**31).all():
-        _refuse("In units of the sums, the bias and the src zero point do not fit Mmad's int32.")
+        _refuse(
+            tr("In units of the sums, the bias and the src zero point do not fit Mmad's int32.")
+        )
     return row.astype(np.int32)

@@ -3,6 +3,7 @@
 from math import prod
 
 from explorer.errors import ExplorerError
+from explorer.messages import tr
 
 MAX_ELEMENTS = 2**26  # of any one tensor
 MAX_TILES = 50_000
@@ -11,13 +12,22 @@ MAX_TILES = 50_000
 def check_size(name: str, shape: tuple[int, ...]) -> None:
     if not 0 < prod(shape) <= MAX_ELEMENTS:
         raise ExplorerError(
-            f"{name} has the shape {shape}, but it must have 1 to {MAX_ELEMENTS:,} elements."
+            tr(
+                "{name} has the shape {shape}, but it must have 1 to {limit:,} elements.",
+                name=name,
+                shape=shape,
+                limit=MAX_ELEMENTS,
+            )
         )
 
 
 def check_tile_count(count: int) -> None:
     if count > MAX_TILES:
         raise ExplorerError(
-            f"That takes {count:,} tiles, and the limit is {MAX_TILES:,}. Use larger tiles or a "
-            "smaller tensor."
+            tr(
+                "That takes {count:,} tiles, and the limit is {limit:,}. Use larger tiles or a "
+                "smaller tensor.",
+                count=count,
+                limit=MAX_TILES,
+            )
         )

@@ -13,6 +13,7 @@ from explorer.kernels.quantized.attributes import Refusal, Scale, ZeroPoint
 from explorer.kernels.quantized.masks import STAGING_LANES
 from explorer.kernels.rows import PER_BLOCK
 from explorer.machine import Machine
+from explorer.messages import tr
 
 SCALED_ARGS = ("src", "src1", "weights", "dst", "dw_weights", "dw_dst")
 INVERTED_ARGS = ("dst", "dw_dst")  # dw_dst is the dst of a depthwise post-op
@@ -52,7 +53,9 @@ def zero_points_buffer(m: Machine, arg: str, zero_point: ZeroPoint | None) -> Te
         return m.gm(f"default_{arg}_zero_point", np.zeros(1, np.int32))
     supplied = zero_point.supplied(arg).reshape(-1)
     if supplied.nbytes < 4:
-        raise Refusal("invalid_arguments", f"the {arg} zero point is shorter than one int32.")
+        raise Refusal(
+            "invalid_arguments", tr("the {arg} zero point is shorter than one int32.", arg=arg)
+        )
     raw = supplied.view(np.uint8)
     return m.gm(f"{arg}_zero_points", raw[: raw.size // 4 * 4].view(np.int32))
 

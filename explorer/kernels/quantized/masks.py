@@ -10,10 +10,24 @@ import numpy as np
 
 from explorer.engine.dtypes import Array
 from explorer.kernels.quantized.attributes import Attribute, Scale
+from explorer.messages import Message, sentences, tr, tr_noop, tr_plural
 from explorer.text import counted, listed
 from explorer.trace.findings import Finding
 
 STAGING_LANES = 16
+# By whether the scale is inverted, and whether the factor is then 0.
+_BAD_SCALE = {
+    (False, True): tr_noop("The {arg} scale is {value}, which wipes its values out."),
+    (False, False): tr_noop("The {arg} scale is {value}, which makes its values infinite or NaN."),
+    (True, True): tr_noop(
+        "The {arg} scale is {value}, which has the reciprocal {reciprocal}, and that wipes its "
+        "values out."
+    ),
+    (True, False): tr_noop(
+        "The {arg} scale is {value}, which has the reciprocal {reciprocal}, and that makes its "
+        "values infinite or NaN."
+    ),
+}
 
 
 def axes_of(mask: int) -> list[int]:
@@ -35,55 +49,79 @@ def findings(
     arg: str, attribute: Attribute, buffer: Array, shape: tuple[int, ...]
 ) -> list[Finding]:
     """The `scale` warnings for one attribute of a tensor of this shape."""
-    name, needed = f"The {arg} {attribute.noun}", channels(attribute.mask, shape)
-    found = []
+    name, needed = attribute.name(arg), channels(attribute.mask, shape)
+    found: list[tuple[str, str]] = []
     if buffer.dtype != attribute.dtype:
-        message = f"{name} is {buffer.dtype}. oneDNN does not check, and takes its bits for int32."
+        message = tr(
+            "The {name} is {dtype}. oneDNN does not check, and takes its bits for int32.",
+            name=name,
+            dtype=buffer.dtype,
+        )
         found.append((message, "Pass int32 values."))
     elif buffer.size != needed:
-        message = f"{name} has {_asks_for(attribute.mask, needed)}, but {_supply(buffer.size)}. "
-        found.append(
-            (message + _effect(arg, attribute, buffer, needed), _advice(buffer, needed, shape))
-        )
+        mismatch = _mismatch(name, attribute.mask, needed, buffer.size)
+        effect = _effect(arg, attribute, buffer, needed)
+        found.append((sentences(mismatch, effect), _advice(buffer, needed, shape)))
     if isinstance(attribute, Scale):
         found += _bad_values(arg, buffer[:needed])
     return [Finding("scale", "warning", message, hint) for message, hint in found]
 
 
-def _asks_for(mask: int, needed: int) -> str:
-    axes = axes_of(mask)
-    along = (
-        f" along {'axis' if len(axes) == 1 else 'axes'} {listed(map(str, axes))}" if axes else ""
+def _mismatch(name: str, mask: int, needed: int, supplied: int) -> str:
+    values = counted(needed, "value")
+    if axes := axes_of(mask):
+        values = tr_plural(
+            "{values} along axis {axes}",
+            "{values} along axes {axes}",
+            len(axes),
+            values=values,
+            axes=listed(map(str, axes)),
+        )
+    return tr_plural(
+        "The {name} has the mask {mask}, which asks for {values}, but {count:,} is supplied.",
+        "The {name} has the mask {mask}, which asks for {values}, but {count:,} are supplied.",
+        supplied,
+        name=name,
+        mask=mask,
+        values=values,
     )
-    return f"the mask {mask}, which asks for {counted(needed, 'value')}{along}"
-
-
-def _supply(size: int) -> str:
-    return f"{size:,} {'is' if size == 1 else 'are'} supplied"
 
 
 def _effect(arg: str, attribute: Attribute, buffer: Array, needed: int) -> str:
     is_scale = isinstance(attribute, Scale)
     if is_scale and arg == "dst" and needed == 1:
-        return (
-            f"Only a lone value is inverted, so the result is multiplied by {buffer[0]!s} instead "
-            "of divided by it."
+        return tr(
+            "Only a lone value is inverted, so the result is multiplied by {value} instead of "
+            "divided by it.",
+            value=str(buffer[0]),
         )
     if buffer.size > needed:
-        return "The rest are ignored."
+        return tr("The rest are ignored.")
     if not is_scale or buffer.size > 1:
-        return "The kernel reads past the end of the buffer."
+        return tr("The kernel reads past the end of the buffer.")
     if needed > STAGING_LANES:
-        return f"The kernel reads past the {STAGING_LANES} lanes that a lone value is staged in."
+        return tr(
+            "The kernel reads past the {lanes} lanes that a lone value is staged in.",
+            lanes=STAGING_LANES,
+        )
     if arg == "dst":
-        return "It is inverted twice, so the result is multiplied by it instead of divided."
-    return f"It serves for all, but only because it is staged in {STAGING_LANES} lanes."
+        return tr("It is inverted twice, so the result is multiplied by it instead of divided.")
+    return tr(
+        "It serves for all, but only because it is staged in {lanes} lanes.", lanes=STAGING_LANES
+    )
 
 
 def _advice(buffer: Array, needed: int, shape: tuple[int, ...]) -> str:
     fitting = [mask for mask in adjacent_masks(len(shape)) if channels(mask, shape) == buffer.size]
-    other = f", or use the mask {fitting[0]}, which suits the shape {shape}" if fitting else ""
-    return f"Supply {counted(needed, 'value')}{other}."
+    values = counted(needed, "value")
+    if fitting:
+        return tr(
+            "Supply {values}, or use the mask {mask}, which suits the shape {shape}.",
+            values=values,
+            mask=fitting[0],
+            shape=shape,
+        )
+    return tr("Supply {values}.", values=values)
 
 
 def _bad_values(arg: str, scales: Array) -> list[tuple[str, str]]:
@@ -92,10 +130,16 @@ def _bad_values(arg: str, scales: Array) -> list[tuple[str, str]]:
     bad = np.flatnonzero((used == 0) | ~np.isfinite(used))
     if not bad.size:
         return []
-    value, where = scales[bad[0]], f" at index {bad[0]:,}" if scales.size > 1 else ""
-    more = f" (and {counted(bad.size - 1, 'other')} like it)" if bad.size > 1 else ""
-    effect = "wipes its values out" if used[bad[0]] == 0 else "makes its values infinite or NaN"
-    if arg == "dst":
-        effect = f"has the reciprocal {used[bad[0]]!s}, and that {effect}"
-    message = f"The {arg} scale is {value!s}{where}{more}, which {effect}."
-    return [(message, "A row of zeros has max|x| = 0: give scales a floor, such as 1e-12.")]
+    value = str(scales[bad[0]])
+    if scales.size > 1:
+        value = tr("{value} at index {index:,}", value=value, index=bad[0])
+    if bad.size > 1:
+        value = tr_plural(
+            "{value} (and {count:,} other like it)",
+            "{value} (and {count:,} others like it)",
+            bad.size - 1,
+            value=value,
+        )
+    wording = _BAD_SCALE[arg == "dst", bool(used[bad[0]] == 0)]
+    message = Message(wording, {"arg": arg, "value": value, "reciprocal": str(used[bad[0]])})
+    return [(message, tr("A row of zeros has max|x| = 0: give scales a floor, such as 1e-12."))]

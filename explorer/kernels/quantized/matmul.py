@@ -11,6 +11,7 @@ from explorer.kernels.quantized import fixpipe_epilogue, vector_epilogue
 from explorer.kernels.quantized.machine import AnnotatedMachine
 from explorer.kernels.quantized.problem import read_problem
 from explorer.kernels.quantized.run import QuantizedRun, described
+from explorer.messages import tr
 
 EPILOGUES = {"vector": vector_epilogue.run, "fixpipe": fixpipe_epilogue.run}
 
@@ -43,4 +44,10 @@ def quantized_matmul(
     result = m.gm("dst", shape=problem.shape_of("dst"), dtype=problem.dtype)
     chosen = EPILOGUES[epilogue](m, problem, source, result, tile)
     operands = " × ".join(described(x.shape, x.dtype) for x in (problem.src, problem.weights))
-    return m.finish(f"{operands} to {problem.dtype.name}, {epilogue} epilogue,", result, chosen)
+    title = tr(
+        "{operands} to {dtype}, {epilogue} epilogue,",
+        operands=operands,
+        dtype=problem.dtype.name,
+        epilogue=epilogue,
+    )
+    return m.finish(title, result, chosen)

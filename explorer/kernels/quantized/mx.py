@@ -23,6 +23,7 @@ from explorer.kernels.quantized.machine import AnnotatedMachine
 from explorer.kernels.quantized.problem import bias_row, check_shapes
 from explorer.kernels.quantized.run import QuantizedRun, described
 from explorer.kernels.quantized.tiling import Extras, Sizes, choose_tile
+from explorer.messages import tr
 from explorer.text import listed
 from explorer.trace.findings import Finding
 
@@ -45,7 +46,12 @@ def mx_quantize(x: ArrayLike, axis: int, dtype: object = "float8_e4m3fn") -> MxM
     )
     if values.ndim != 2 or not values.size or values.shape[axis] % MX_GROUP:
         raise ExplorerError(
-            f"x must be 2-D, with a multiple of {MX_GROUP} along axis {axis}, not {values.shape}."
+            tr(
+                "x must be 2-D, with a multiple of {group} along axis {axis}, not {shape}.",
+                group=MX_GROUP,
+                axis=axis,
+                shape=values.shape,
+            )
         )
     rows = values if axis else values.T
     groups = rows.reshape(len(rows), -1, MX_GROUP)
@@ -82,16 +88,22 @@ def mx_matmul(
         return m.finish(title, result, chosen)
     for name, operand in (("src", a), ("weights", b)):
         if (operand.scales.view(np.uint8) == NAN_EXPONENT).any():
-            message = f"A scale of {name} is the byte {NAN_EXPONENT}, which means NaN."
-            m.report(Finding("scale", "warning", message, f"Look for a NaN in {name}."))
+            message = tr(
+                "A scale of {name} is the byte {byte}, which means NaN.",
+                name=name,
+                byte=NAN_EXPONENT,
+            )
+            m.report(
+                Finding("scale", "warning", message, tr("Look for a NaN in {name}.", name=name))
+            )
     scales = m.gm("src_scales", _fractals(a.scales)), m.gm("weights_scales", _fractals(b.scales.T))
-    m.host_work.append("the scales were arranged in fractals")
+    m.host_work.append(tr("the scales were arranged in fractals"))
     cube = Cube(
         m, source, b.data, chosen, None if row is None else m.gm("bias_row", padded(row)), scales
     )
     for part in cube.tiles():
         product = cube.product(part)
-        m.annotate("Store")
+        m.annotate(tr("Store"))
         cube.store(result, product, part)
     return m.finish(title, result, chosen)
 
@@ -99,23 +111,46 @@ def mx_matmul(
 def _operand(name: str, pair: object, axis: int) -> MxMatrix:
     if not isinstance(pair, tuple) or len(pair) != 2:
         raise ExplorerError(
-            f"{name} must be (data, scales), such as ex.mx_quantize(x, axis={axis})."
+            tr(
+                "{name} must be (data, scales), such as ex.mx_quantize(x, axis={axis}).",
+                name=name,
+                axis=axis,
+            )
         )
     data, scales = (as_elements(name, part) for part in pair)
     if data.dtype.name not in MX_TYPES or scales.dtype.name not in (MX_SCALE_TYPE, "uint8"):
         raise ExplorerError(
-            f"{name} must be {listed(MX_TYPES, 'or')} with scales of {MX_SCALE_TYPE} or their "
-            f"uint8 bytes, not {data.dtype.name} with {scales.dtype.name}."
+            tr(
+                "{name} must be {types} with scales of {mx_scale_type} or their uint8 bytes, not "
+                "{data_type} with {scale_type}.",
+                name=name,
+                types=listed(MX_TYPES, "or"),
+                mx_scale_type=MX_SCALE_TYPE,
+                data_type=data.dtype.name,
+                scale_type=scales.dtype.name,
+            )
         )
     if data.ndim != 2 or data.shape[axis] % MX_K_MULTIPLE:
         raise ExplorerError(
-            f"{name} must be a matrix whose K is a multiple of {MX_K_MULTIPLE}, not {data.shape}."
+            tr(
+                "{name} must be a matrix whose K is a multiple of {multiple}, not {shape}.",
+                name=name,
+                multiple=MX_K_MULTIPLE,
+                shape=data.shape,
+            )
         )
     wanted = tuple(size // MX_GROUP if at == axis else size for at, size in enumerate(data.shape))
     if scales.shape != wanted:
         raise ExplorerError(
-            f"The scales of {name} must have the shape {wanted}, one for every {MX_GROUP} along "
-            f"axis {axis}, not {scales.shape}."
+            tr(
+                "The scales of {name} must have the shape {wanted}, one for every {group} along "
+                "axis {axis}, not {shape}.",
+                name=name,
+                wanted=wanted,
+                group=MX_GROUP,
+                axis=axis,
+                shape=scales.shape,
+            )
         )
     return MxMatrix(data, scales.view(MX_SCALE_TYPE))
 

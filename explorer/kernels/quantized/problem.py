@@ -11,6 +11,7 @@ from explorer.kernels.quantized import casts, masks
 from explorer.kernels.quantized.attributes import Refusal, Scale, ZeroPoint, declared
 from explorer.kernels.quantized.limits import check_size
 from explorer.kernels.quantized.tiling import Sizes
+from explorer.messages import sentences, tr
 from explorer.text import listed
 from explorer.trace.findings import Finding
 
@@ -50,8 +51,13 @@ class Problem(NamedTuple):
         raw = self.zero_points[arg].supplied(arg).tobytes()
         if len(raw) < 4 * needed:
             raise ExplorerError(
-                f"The {arg} zero point has {len(raw):,} bytes, but its mask asks for {4 * needed:,}"
-                " of int32. oneDNN would read past the end."
+                tr(
+                    "The {arg} zero point has {nbytes:,} bytes, but its mask asks for {needed:,} "
+                    "of int32. oneDNN would read past the end.",
+                    arg=arg,
+                    nbytes=len(raw),
+                    needed=4 * needed,
+                )
             )
         return np.frombuffer(raw, np.int32, needed).astype(np.int64)
 
@@ -89,7 +95,11 @@ def read_problem(
         declared("zero_points", zero_points, ZeroPoint, ARGS),
     )
     if problem.dtype.name not in casts.TYPES:
-        cause = f"matmul gives no {problem.dtype.name}, only {listed(casts.TYPES)}."
+        cause = tr(
+            "matmul gives no {dtype}, only {types}.",
+            dtype=problem.dtype.name,
+            types=listed(casts.TYPES),
+        )
         raise Refusal("unimplemented", cause)
     for attributes, accepted in (
         (problem.scales, SCALE_MASKS),
@@ -99,8 +109,12 @@ def read_problem(
             if each.mask not in accepted[arg]:
                 raise Refusal(
                     "unimplemented",
-                    f"the {arg} {each.noun} has the mask {each.mask}, but matmul takes only "
-                    f"{listed(map(str, accepted[arg]), 'or')} there.",
+                    tr(
+                        "the {name} has the mask {mask}, but matmul takes only {masks} there.",
+                        name=each.name(arg),
+                        mask=each.mask,
+                        masks=listed(map(str, accepted[arg]), "or"),
+                    ),
                 )
     for arg, scale in problem.scales.items():
         scale.checked(arg)
@@ -113,11 +127,15 @@ def read_problem(
 
 def check_shapes(src: Array, weights: Array) -> None:
     if src.ndim != 2 or weights.ndim != 2 or src.shape[1] != weights.shape[0]:
-        cause = f"src must be [M, K] and weights [K, N], not {src.shape} and {weights.shape}."
+        cause = tr(
+            "src must be [M, K] and weights [K, N], not {src_shape} and {weights_shape}.",
+            src_shape=src.shape,
+            weights_shape=weights.shape,
+        )
         raise Refusal("invalid_arguments", cause)
     check_size("src", src.shape)
     check_size("weights", weights.shape)
-    check_size("the result", (src.shape[0], weights.shape[1]))
+    check_size(tr("the result"), (src.shape[0], weights.shape[1]))
 
 
 def bias_row(bias: ArrayLike | None, columns: int) -> Array | None:
@@ -125,7 +143,11 @@ def bias_row(bias: ArrayLike | None, columns: int) -> Array | None:
         return None
     row = as_elements("bias", bias, DTYPES["float32"])
     if row.shape not in ((columns,), (1, columns)):
-        cause = f"bias must have one value for each of {columns:,} columns, not {row.shape}."
+        cause = tr(
+            "bias must have one value for each of {columns:,} columns, not {shape}.",
+            columns=columns,
+            shape=row.shape,
+        )
         raise Refusal("invalid_arguments", cause)
     return row.reshape(-1)
 
@@ -137,8 +159,17 @@ def _integers(name: str, given: ArrayLike, types: tuple[str, ...]) -> Array:
         is_signed = len(types) == 1 or values.max(initial=0) <= 127
         return as_elements(name, values, DTYPES["int8" if is_signed else "uint8"])
     if values.dtype.name not in types:
-        advice = "Quantize it with ex.reorder" if values.dtype.kind == "f" else "Use .astype()"
-        advice = "fp8 data goes to ex.mx_matmul" if "float8" in values.dtype.name else advice
-        cause = f"{name} must be {listed(types, 'or')}, not {values.dtype.name}. {advice}."
-        raise Refusal("unimplemented", cause)
+        cause = tr(
+            "{name} must be {types}, not {dtype}.",
+            name=name,
+            types=listed(types, "or"),
+            dtype=values.dtype.name,
+        )
+        raise Refusal("unimplemented", sentences(cause, _conversion_advice(values.dtype)))
     return values
+
+
+def _conversion_advice(dtype: DType) -> str:
+    if "float8" in dtype.name:
+        return tr("fp8 data goes to ex.mx_matmul.")
+    return tr("Quantize it with ex.reorder.") if dtype.kind == "f" else tr("Use .astype().")

@@ -3,38 +3,29 @@
 dst = store((src − src zero point) × src scale × (1 ÷ dst scale) + dst zero point)
 """
 
-from collections.abc import Mapping
-from math import prod
-from typing import Any, NamedTuple
+from collections.abc import Iterator, Mapping
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from explorer.engine.dtypes import DTYPES, Array, DType, as_elements, element_type
 from explorer.engine.tensor import Tensor
-from explorer.errors import integer, integers
-from explorer.hardware.arch import Arch
 from explorer.hardware.lookup import ArchName
 from explorer.kernels.quantized import casts, macros, masks
 from explorer.kernels.quantized.attributes import Refusal, Scale, ZeroPoint, declared
-from explorer.kernels.quantized.channels import Along, Channels
+from explorer.kernels.quantized.channels import Channels
 from explorer.kernels.quantized.limits import check_size, check_tile_count
 from explorer.kernels.quantized.machine import AnnotatedMachine
+from explorer.kernels.quantized.reorder_plan import Plan, plan_reorder
+from explorer.kernels.quantized.repeat import repeated
 from explorer.kernels.quantized.run import QuantizedRun, described
-from explorer.kernels.quantized.tiles import Tile, fit_tile
+from explorer.kernels.quantized.tiles import Tile
 from explorer.kernels.quantized.workspace import Workspace
+from explorer.messages import tr
 from explorer.text import listed
 
 ARGS = ("src", "dst")
-
-
-class Matrices(NamedTuple):
-    """A tensor as a pile of matrices, such that the scales run along one side of each."""
-
-    layers: int
-    rows: int
-    columns: int
-    along: Along
 
 
 def reorder(
@@ -55,72 +46,72 @@ def reorder(
     scale = declared("scales", scales, Scale, ARGS)
     zero_point = declared("zero_points", zero_points, ZeroPoint, ARGS)
     mask = _check(values, target, scale, zero_point)
-    m, matrices = (
-        AnnotatedMachine(arch, strict),
-        _matrices(values.shape, mask, flatten=tile is None),
-    )
+    m = AnnotatedMachine(arch, strict)
     for arg, each in scale.items():
         m.report(*masks.findings(arg, each, each.checked(arg), values.shape))
-    size = _tile_size(m.arch, matrices, casts.bytes_per_element(values.dtype, target), tile)
+    element_bytes = casts.bytes_per_element(values.dtype, target)
+    plan = plan_reorder(m.arch, values.shape, mask, element_bytes, tile)
+    check_tile_count(plan.tile_count)
     source, result = m.gm("src", values), m.gm("dst", shape=values.shape, dtype=target)
-    _kernel(Workspace(m, *size), result, source, matrices, size, scale, zero_point)
-    return m.finish(
-        f"Reorder of {described(values.shape, values.dtype)} to {target.name}", result, size
+    _kernel(Workspace(m, *plan.tile), result, source, plan, scale, zero_point)
+    title = tr(
+        "Reorder of {src} to {dtype}", src=described(values.shape, values.dtype), dtype=target.name
     )
-
-
-def _tile_size(
-    arch: Arch, matrices: Matrices, element_bytes: int, by_hand: object
-) -> tuple[int, int]:
-    if by_hand is None:
-        size = fit_tile(
-            arch, matrices.rows, matrices.columns, element_bytes, matrices.along == "all"
-        )
-    else:
-        sides = integers("tile", by_hand, ("rows", "columns"))
-        rows, columns = (integer(name, side, least=1) for name, side in sides.items())
-        size = min(rows, matrices.rows), min(columns, matrices.columns)
-    check_tile_count(matrices.layers * Tile(0, 0, matrices.rows, matrices.columns).pieces(*size))
-    return size
+    return m.finish(title, result, plan.tile)
 
 
 def _kernel(
     ub: Workspace,
     result: Tensor,
     source: Tensor,
-    matrices: Matrices,
-    size: tuple[int, int],
+    plan: Plan,
     scales: dict[str, Scale],
     zero_points: dict[str, ZeroPoint],
 ) -> None:
     m, factors, zero = ub.m, {}, {}
     for arg in ARGS:
-        m.annotate(f"Fetch the {arg} scale")
-        pointer = macros.arg_scales_buffer(m, arg, scales.get(arg))
-        is_per_axis = arg in scales and masks.channels(scales[arg].mask, source.shape) > 1
-        # The macro inverts only a lone value, so reorder inverts per-axis scales itself.
-        along = matrices.along if is_per_axis else "all"
-        factors[arg] = Channels(ub, pointer, along, inverted=is_per_axis and arg == "dst")
-        m.annotate(f"Fetch the {arg} zero point")
+        factors[arg] = _fetch_scales(ub, arg, scales.get(arg), source.shape, plan)
+        m.annotate(tr("Fetch the {arg} zero point", arg=arg))
         zero[arg] = np.float32(macros.zero_point_value(m, arg, zero_points.get(arg)))
     loaded = ub.tensor("v" if source.dtype.name == "float32" else "in", source.dtype)
-    for tile in Tile(0, 0, matrices.rows, matrices.columns).split(*size):
-        for start in range(0, source.size, matrices.rows * matrices.columns):
-            m.annotate("Load")
-            ub.load(loaded, source[start], matrices.columns, tile)
-            work = casts.to_float32(ub, loaded, tile)
-            if zero["src"]:
-                m.annotate("Subtract the src zero point")
-                m.adds(work, work, -zero["src"], ub.count(tile))
-            m.annotate("Multiply by the src scale")
-            factors["src"].apply(m.mul, work, tile)
-            m.annotate("Multiply by 1 ÷ the dst scale")
-            factors["dst"].apply(m.mul, work, tile)
-            m.annotate("Add the dst zero point")
-            m.adds(work, work, zero["dst"], ub.count(tile))
-            out = casts.from_float32(ub, work, result.dtype, tile)
-            m.annotate("Store")
-            ub.store(result[start], matrices.columns, out, tile)
+    for start, tile in _tiles(plan, source.size):
+        m.annotate(tr("Load"))
+        ub.load(loaded, source[start], plan.columns, tile)
+        work = casts.to_float32(ub, loaded, tile)
+        if zero["src"]:
+            m.annotate(tr("Subtract the src zero point"))
+            m.adds(work, work, -zero["src"], ub.count(tile))
+        m.annotate(tr("Multiply by the {arg} scale", arg="src"))
+        factors["src"].apply(m.mul, work, tile)
+        m.annotate(tr("Multiply by 1 ÷ the dst scale"))
+        factors["dst"].apply(m.mul, work, tile)
+        m.annotate(tr("Add the dst zero point"))
+        m.adds(work, work, zero["dst"], ub.count(tile))
+        out = casts.from_float32(ub, work, result.dtype, tile)
+        m.annotate(tr("Store"))
+        ub.store(result[start], plan.columns, out, tile)
+
+
+def _fetch_scales(
+    ub: Workspace, arg: str, scale: Scale | None, shape: tuple[int, ...], plan: Plan
+) -> Channels:
+    ub.m.annotate(tr("Fetch the {arg} scale", arg=arg))
+    pointer = macros.arg_scales_buffer(ub.m, arg, scale)
+    if scale is None or masks.channels(scale.mask, shape) == 1:
+        return Channels(ub, pointer, "all")
+    if plan.repetition:
+        ub.m.annotate(tr("Repeat the {arg} scales, so that each element has its own", arg=arg))
+        pointer = repeated(ub.m, pointer, *plan.repetition)
+    # The macro inverts only a lone value, so reorder inverts per-axis scales itself.
+    return Channels(ub, pointer, plan.along, inverted=arg == "dst")
+
+
+def _tiles(plan: Plan, size: int) -> Iterator[tuple[int, Tile]]:
+    """Where each matrix starts, and a tile of it. Tiles that need the same scales come together."""
+    for tile in Tile(0, 0, plan.rows, plan.columns).split(*plan.tile):
+        for start in range(0, size, plan.rows * plan.columns):
+            # Only the last row of a flat plan is ever cut short.
+            yield start, tile._replace(columns=min(tile.columns, size - start))
 
 
 def _source(src: ArrayLike) -> Array:
@@ -140,14 +131,24 @@ def _check(
         if dtype.name not in casts.TYPES:
             raise Refusal(
                 "unimplemented",
-                f"reorder takes no {dtype.name} {arg}, only {listed(casts.TYPES)}. Use .astype().",
+                tr(
+                    "reorder takes no {dtype} {arg}, only {types}. Use .astype().",
+                    dtype=dtype.name,
+                    arg=arg,
+                    types=listed(casts.TYPES),
+                ),
             )
     for arg, scale in scales.items():
         if scale.mask not in masks.adjacent_masks(values.ndim):
             raise Refusal(
                 "unimplemented",
-                f"the {arg} scale has the mask {scale.mask}, but a mask picks adjacent axes, and "
-                f"src has the shape {values.shape}. Bit i picks axis i.",
+                tr(
+                    "the {arg} scale has the mask {mask}, but a mask picks adjacent axes, and src "
+                    "has the shape {shape}. Bit i picks axis i.",
+                    arg=arg,
+                    mask=scale.mask,
+                    shape=values.shape,
+                ),
             )
     for arg, scale in scales.items():
         scale.checked(arg)
@@ -157,19 +158,11 @@ def _check(
     if len(per_axis) > 1:
         raise Refusal(
             "invalid_arguments",
-            f"the src scale has the mask {scales['src'].mask} and the dst scale "
-            f"{scales['dst'].mask}, but two masks that are not 0 must be equal.",
+            tr(
+                "the src scale has the mask {src_mask} and the dst scale {dst_mask}, but two masks "
+                "that are not 0 must be equal.",
+                src_mask=scales["src"].mask,
+                dst_mask=scales["dst"].mask,
+            ),
         )
     return per_axis.pop() if per_axis else 0
-
-
-def _matrices(shape: tuple[int, ...], mask: int, flatten: bool) -> Matrices:
-    count = masks.channels(mask, shape)
-    if count == 1:
-        rows = 1 if flatten else prod(shape[:-1])
-        return Matrices(1, rows, prod(shape) // rows, "all")
-    axes = masks.axes_of(mask)
-    before, after = prod(shape[: axes[0]]), prod(shape[axes[-1] + 1 :])
-    if axes[-1] == len(shape) - 1 or (after == 1 and before > 1):
-        return Matrices(1, before, count, "columns")
-    return Matrices(before, count, after, "rows")

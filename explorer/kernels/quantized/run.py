@@ -2,12 +2,14 @@
 
 from bisect import bisect_right
 from dataclasses import dataclass
+from functools import reduce
 
 import numpy as np
 
 from explorer.engine.dtypes import Array, DType
 from explorer.engine.tensor import Tensor
 from explorer.kernels.quantized.steps import Step, steps_to
+from explorer.messages import tr
 from explorer.text import Table, Tabular, counted
 from explorer.trace.trace import Trace
 
@@ -34,13 +36,21 @@ class QuantizedRun(Tabular):
 
     def table(self) -> Table:
         trace = self.trace
-        shape = " × ".join(f"{size:,}" for size in self.tile)
-        ran = f"{counted(len(trace.instructions), 'instruction')} in tiles of {shape}"
-        host = f"On the host, beforehand: {'; '.join(self.host_work)}." if self.host_work else ""
-        notes = [host or "Nothing was worked out on the host.", *map(str, trace.findings[:5])]
-        return Table(
-            f"{self.title} on {trace.arch.name}: {ran}, {trace.findings.summary()}", (), [], notes
+        title = tr(
+            "{title} on {arch}: {instructions} in tiles of {tile}, {findings}",
+            title=self.title,
+            arch=trace.arch.name,
+            instructions=counted(len(trace.instructions), "instruction"),
+            tile=" × ".join(f"{size:,}" for size in self.tile),
+            findings=trace.findings.summary(),
         )
+        return Table(title, (), [], [self._host_note(), *map(str, trace.findings[:5])])
+
+    def _host_note(self) -> str:
+        if not self.host_work:
+            return tr("Nothing was worked out on the host.")
+        work = reduce(lambda a, b: tr("{first}; {second}", first=a, second=b), self.host_work)
+        return tr("On the host, beforehand: {work}.", work=work)
 
 
 class Steps(Tabular, list[Step]):
@@ -55,7 +65,8 @@ class Steps(Tabular, list[Step]):
 
     def table(self) -> Table:
         rows = [(s.purpose, s.working, str(s.value), s.place) for s in self]
-        return Table(f"The way to {self.element}", ("Step", "Working", "Value", "Held as"), rows)
+        header = (tr("Step"), tr("Working"), tr("Value"), tr("Held as"))
+        return Table(tr("The way to {element}", element=self.element), header, rows)
 
 
 def described(shape: tuple[int, ...], dtype: DType) -> str:

@@ -10,6 +10,7 @@ from explorer.kernels.quantized.problem import UINT8_SHIFT
 from explorer.kernels.quantized.tiles import Tile, fit_tile
 from explorer.kernels.quantized.workspace import Workspace
 from explorer.kernels.rows import PER_BLOCK, chunks
+from explorer.messages import tr
 
 ELEMENT_BYTES = 1 + 2 + 1 + 4  # as loaded, as float16, shifted, and as float32
 
@@ -35,7 +36,7 @@ def prepare_source(
             if row_terms is not None:
                 _sum_rows(ub, half, tile)
         if row_terms is not None:
-            m.annotate("Multiply the row sums by minus the weights zero point")
+            m.annotate(tr("Multiply the row sums by minus the weights zero point"))
             sums = ub.tensor("row_sums", "int32")
             m.muls(sums, sums, np.int64(-weights_zero_point).astype(np.int32), strip.rows)
             m.data_copy_pad(row_terms[strip.row], sums, (1, 4 * strip.rows, 0, 0))
@@ -47,7 +48,8 @@ def _load_signed(ub: Workspace, signed: Tensor, src: Tensor, tile: Tile) -> Tens
     """A tile of src as float16, which holds every 8-bit integer."""
     m, depth, loaded = ub.m, src.shape[1], ub.tensor("in", src.dtype)
     shifts = signed is not src
-    m.annotate("Shift uint8 down by 128: the cube takes int8" if shifts else "Sum the rows of src")
+    shifting = tr("Shift uint8 down by 128: the cube takes int8")
+    m.annotate(shifting if shifts else tr("Sum the rows of src"))
     ub.load(loaded, src, depth, tile)
     half = ub.cast("half", "float16", loaded, "NONE", tile)
     if shifts:
@@ -59,7 +61,7 @@ def _load_signed(ub: Workspace, signed: Tensor, src: Tensor, tile: Tile) -> Tens
 def _sum_rows(ub: Workspace, half: Tensor, tile: Tile) -> None:
     """64 columns sum exactly in float32. All K of them might not, so those sums add in int32."""
     m, count = ub.m, round_up(ub.rows, PER_BLOCK)
-    m.annotate("Sum the rows of src")
+    m.annotate(tr("Sum the rows of src"))
     real = ub.cast("v", "float32", half, "NONE", tile)
     partial, sums = (
         ub.tensor("partial", "float32", count),

@@ -9,13 +9,18 @@ from explorer.engine.moves import Operand
 from explorer.engine.tensor import Tensor
 from explorer.instructions.cube.fixpipe import FixpipeOperation
 from explorer.instructions.cube.word import Fields, stages
-from explorer.text import counted
+from explorer.messages import Message, tr, tr_noop, tr_plural
 from explorer.trace.origin import Origin
 from explorer.trace.provenance import Moment, follow, with_values
 from explorer.trace.record import Instruction
 from explorer.trace.trace import Trace
 
-_SIGNS = {"Add": "+", "Adds": "+", "Mul": "×", "Muls": "×", "Max": "at least", "Min": "at most"}
+_WORKING = {
+    **dict.fromkeys(("Add", "Adds"), "+ {operand}"),
+    **dict.fromkeys(("Mul", "Muls"), "× {operand}"),
+    "Max": tr_noop("at least {operand}"),
+    "Min": tr_noop("at most {operand}"),
+}
 
 
 class Step(NamedTuple):
@@ -50,10 +55,12 @@ def _steps(origin: Origin, purpose: Callable[[int], str]) -> list[Step]:
         links.append(links[-1].sources[0])
     found: list[Step] = []
     for link in reversed(links):
-        place = f"{link.dtype.name} in {link.buffer}"
+        place = tr("{dtype} in {buffer}", dtype=link.dtype.name, buffer=link.buffer)
         if link.instruction is None:
-            value = link.value if link.is_real else "unwritten"
-            found.append(Step(f"Start from {link.element()}", "", value, place, None))
+            value = link.value if link.is_real else tr("unwritten")
+            found.append(
+                Step(tr("Start from {element}", element=link.element()), "", value, place, None)
+            )
         else:
             index = link.instruction.index
             found += (
@@ -74,15 +81,15 @@ def _arithmetic(link: Origin, is_last: bool) -> Iterator[tuple[str, str, Any, st
     operation = link.instruction.moves[0].operation
     if _is_product(link):
         yield "", _product_text(link), link.value, ""
-    elif name in _SIGNS:
+    elif name in _WORKING:
         operand = (
             params["scalar"] if "scalar" in params else link.sources[-1].value.view(link.dtype)
         )
-        yield "", _applied(_SIGNS[name], operand), link.value, ""
+        yield "", _applied(name, operand), link.value, ""
     elif name == "Cast":
         rounds = link.dtype.kind in "iu" and link.sources[0].dtype.name == "float32"
         saturates = link.dtype.itemsize == 1
-        working = "half to even" if rounds else _range_text(link) if saturates else ""
+        working = tr("half to even") if rounds else _range_text(link) if saturates else ""
         yield "", working, link.value, ""
     elif isinstance(operation, FixpipeOperation) and (
         operation.word is not None or len(link.sources) > 1
@@ -92,40 +99,45 @@ def _arithmetic(link: Origin, is_last: bool) -> Iterator[tuple[str, str, Any, st
         yield "", "relu" if getattr(operation, "relu", False) else "", link.value, ""
 
 
-def _applied(sign: str, operand: Any) -> str:
-    return f"− {str(operand)[1:]}" if sign == "+" and operand < 0 else f"{sign} {operand!s}"
+def _applied(opcode: str, operand: Any) -> str:
+    if opcode in ("Add", "Adds") and operand < 0:
+        return f"− {str(operand).removeprefix('-')}"
+    return Message(_WORKING[opcode], {"operand": str(operand)})
 
 
 def _range_text(link: Origin) -> str:
-    return "within −128 to 127" if link.dtype.kind == "i" else "within 0 to 255"
+    return tr("within −128 to 127") if link.dtype.kind == "i" else tr("within 0 to 255")
 
 
 def _product_text(link: Origin) -> str:
     """K may be cut into tiles, each of which adds to the sum of those before it."""
-    count, start = 0, ""
+    count, bias = 0, None
     part: Origin | None = link
     while part and part.instruction:
         count += part.instruction.params["k"]
-        start = next((f" {_applied('+', s.value)}" for s in part.sources if s.buffer == "Bias"), "")
+        bias = next((source for source in part.sources if source.buffer == "Bias"), None)
         part = next((source for source in part.sources if source.buffer == "L0C"), None)
-    return counted(count, "product") + start
+    products = tr_plural("{count:,} product", "{count:,} products", count)
+    if bias is None:
+        return products
+    return tr("{products} {plus_bias}", products=products, plus_bias=_applied("Add", bias.value))
 
 
-def _inside_fixpipe(link: Origin, drain: FixpipeOperation) -> Iterator[tuple[str, str, Any, str]]:
+def _inside_fixpipe(link: Origin, fixpipe: FixpipeOperation) -> Iterator[tuple[str, str, Any, str]]:
     """These numbers are in no buffer, so Fixpipe's own arithmetic runs again on the one element."""
     sums, *words = (np.array([source.value]) for source in link.sources)
-    word = drain.fields(words[0] if words else None)
+    word = fixpipe.fields(words[0] if words else None)
     assert isinstance(word, Fields)
     texts = {
-        "relu": ("Apply ReLU", "at least 0"),
-        "shift": ("Shift", f">> {word.shift[0]}"),
-        "scale": ("Multiply by the word's 10-bit scale", f"× {word.scale[0]!s}"),
-        "round": ("Round to 9 bits", "half to even"),
-        "offset": ("Add the word's offset", _applied("+", word.offset[0])),
+        "relu": (tr("Apply ReLU"), _applied("Max", 0)),
+        "shift": (tr("Shift"), f">> {word.shift[0]}"),
+        "scale": (tr("Multiply by the word's 10-bit scale"), f"× {word.scale[0]!s}"),
+        "round": (tr("Round to 9 bits"), tr("half to even")),
+        "offset": (tr("Add the word's offset"), _applied("Add", word.offset[0])),
     }
     with np.errstate(all="ignore"):
-        for stage, value in stages(sums, word, drain.relu, link.dtype):
+        for stage, value in stages(sums, word, fixpipe.relu, link.dtype):
             if stage in texts:
-                yield *texts[stage], value[0], "inside Fixpipe"
+                yield *texts[stage], value[0], tr("inside Fixpipe")
     is_integer = link.dtype.itemsize == 1
-    yield "Saturate and store", _range_text(link) if is_integer else "", link.value, ""
+    yield tr("Saturate and store"), _range_text(link) if is_integer else "", link.value, ""

@@ -8,6 +8,7 @@ from explorer.errors import ExplorerError, choice, integer
 from explorer.hardware.arch import Arch
 from explorer.hardware.cube import FRACTAL_ROWS, MAX_MMAD_SIZE, MX_GROUP, MX_K_MULTIPLE
 from explorer.kernels.quantized.limits import check_tile_count
+from explorer.messages import tr
 
 MAX_K = 65_535  # a row's pitch must fit srcDValue
 MAX_PRODUCTS = 2**34
@@ -50,8 +51,15 @@ def choose_tile(arch: Arch, whole: Sizes, extras: Extras, by_hand: object) -> Si
     and the machine will say if they do not fit."""
     if whole.k > MAX_K or whole.m * whole.n * whole.k > MAX_PRODUCTS:
         raise ExplorerError(
-            f"The matmul is {' × '.join(f'{size:,}' for size in whole)} (M × N × K). The limits "
-            f"are {MAX_K:,} for K and {MAX_PRODUCTS:,} for their product."
+            tr(
+                "The matmul is {m:,} × {n:,} × {k:,} (M × N × K). The limits are {max_k:,} for K "
+                "and {max_products:,} for their product.",
+                m=whole.m,
+                n=whole.n,
+                k=whole.k,
+                max_k=MAX_K,
+                max_products=MAX_PRODUCTS,
+            )
         )
     units, fixed = extras.units._asdict(), _set_by_hand(by_hand, whole, extras.units)
     sides = {
@@ -78,17 +86,29 @@ def _set_by_hand(given: object, whole: Sizes, units: Sizes) -> dict[str, int]:
         given = dict(zip(Sizes._fields, given, strict=True))
     if not isinstance(given, Mapping | None):
         raise ExplorerError(
-            f"tile must be (m, n, k), or some of them: {{'n': 512}}. Not {given!r}."
+            tr(
+                "tile must be (m, n, k), or some of them: {{'n': 512}}. Not {given}.",
+                given=repr(given),
+            )
         )
     fixed = {}
     for key, value in (given or {}).items():
-        side = choice("side of a tile", key, Sizes._fields)
+        side = choice(tr("side of a tile"), key, Sizes._fields)
         if value is not None:
-            size, unit = integer(f"the tile's {side}", value, least=1), getattr(units, side)
+            size, unit = (
+                integer(tr("the tile's {side}", side=side), value, least=1),
+                getattr(units, side),
+            )
             if size % unit and size < getattr(whole, side):
                 raise ExplorerError(
-                    f"The tile's {side} is {size:,}, but tiles are whole fractals: use a multiple "
-                    f"of {unit}, such as {round_up(size, unit):,}."
+                    tr(
+                        "The tile's {side} is {size:,}, but tiles are whole fractals: use a "
+                        "multiple of {unit}, such as {rounded:,}.",
+                        side=side,
+                        size=size,
+                        unit=unit,
+                        rounded=round_up(size, unit),
+                    )
                 )
             fixed[side] = min(size, getattr(whole, side))
     return fixed

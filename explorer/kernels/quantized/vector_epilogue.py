@@ -21,13 +21,14 @@ from explorer.kernels.quantized.source import prepare_source
 from explorer.kernels.quantized.tiles import Tile, fit_tile
 from explorer.kernels.quantized.tiling import Extras, Sizes, choose_tile
 from explorer.kernels.quantized.workspace import Workspace
+from explorer.messages import tr
 
 
 def run(
     m: AnnotatedMachine, problem: Problem, src: Tensor, result: Tensor, by_hand: object
 ) -> Sizes:
     cube_tile = choose_tile(m.arch, problem.sizes, Extras(), by_hand)
-    m.annotate("Fetch the weights zero point")
+    m.annotate(tr("Fetch the weights zero point"))
     zero_point = macros.zero_point_value(m, "weights", problem.zero_points.get("weights"))
     signed, row_terms = prepare_source(m, src, zero_point)
     cube = Cube(m, signed, problem.weights, cube_tile)
@@ -36,7 +37,7 @@ def run(
         product = cube.product(part)
         for tile in epilogue.tiles(product, part):
             out = epilogue.apply(tile)
-            m.annotate("Store")
+            m.annotate(tr("Store"))
             epilogue.ub.store(result, problem.sizes.n, out, tile)
         m.free(product)
     return cube_tile
@@ -59,7 +60,7 @@ class Epilogue:
         self._row_terms = None if row_terms is None else Channels(ub, row_terms, "rows")
         self._column_terms = None
         if (terms := problem.column_terms()).any():
-            m.host_work.append("the weights' column sums were multiplied by the src zero point")
+            m.host_work.append(tr("the weights' column sums were multiplied by the src zero point"))
             in_gm = m.gm("column_terms", terms.astype(np.int32))
             self._column_terms = Channels(ub, in_gm, "columns")
         self._scales = {arg: self._fetch_scales(arg) for arg in ARGS}
@@ -70,13 +71,13 @@ class Epilogue:
 
     def _fetch_scales(self, arg: str) -> Channels:
         scale = self._problem.scales.get(arg)
-        self._m.annotate(f"Fetch the {arg} scale")
+        self._m.annotate(tr("Fetch the {arg} scale", arg=arg))
         pointer = macros.arg_scales_buffer(self._m, arg, scale)
         return Channels(self.ub, pointer, "columns" if is_per_column(scale) else "all")
 
     def _fetch_zero_point(self) -> Channels | int:
         m, zero_point = self._m, self._problem.zero_points.get("dst")
-        m.annotate("Fetch the dst zero point")
+        m.annotate(tr("Fetch the dst zero point"))
         pointer = macros.zero_points_buffer(m, "dst", zero_point)
         if is_per_column(zero_point):
             return Channels(self.ub, pointer, "columns")
@@ -87,17 +88,22 @@ class Epilogue:
         m, ub, workspace = self._m, self.ub, self._workspace
         height = round_up(part.rows, FRACTAL_ROWS)
         if workspace is not None:
-            m.annotate(f"Send the sums to GM: {m.arch.name} has no confirmed path from L0C to UB")
+            m.annotate(
+                tr(
+                    "Send the sums to GM: {arch} has no confirmed path from L0C to UB",
+                    arch=m.arch.name,
+                )
+            )
             columns = round_up(part.columns, FRACTAL_ROWS)
             m.fixpipe(workspace, product, (columns, part.rows, height, workspace.shape[1]))
         for tile in part.split(*self._size):
             acc = ub.tensor("acc", "int32")
             within = tile._replace(row=tile.row - part.row, column=tile.column - part.column)
             if workspace is not None:
-                m.annotate("Load the sums")
+                m.annotate(tr("Load the sums"))
                 ub.load(acc, workspace, workspace.shape[1], within)
             else:
-                m.annotate("Send the sums straight to UB")
+                m.annotate(tr("Send the sums straight to UB"))
                 start = within.column * height + within.row * FRACTAL_ROWS
                 columns = round_up(tile.columns, FRACTAL_ROWS)
                 m.fixpipe(acc, product[start], (columns, tile.rows, height, ub.pitch))
@@ -106,24 +112,24 @@ class Epilogue:
     def apply(self, tile: Tile) -> Tensor:
         m, ub, acc = self._m, self.ub, self.ub.tensor("acc", "int32")
         if self._column_terms:
-            m.annotate("Column sum, for the src zero point")
+            m.annotate(tr("Column sum, for the src zero point"))
             self._column_terms.apply(m.add, acc, tile)
         if self._row_terms:
-            m.annotate("Row sum, for the weights zero point")
+            m.annotate(tr("Row sum, for the weights zero point"))
             self._row_terms.apply(m.add, acc, tile)
         work = casts.to_float32(ub, acc, tile)
         for arg in ("src", "weights"):
-            m.annotate(f"Multiply by the {arg} scale")
+            m.annotate(tr("Multiply by the {arg} scale", arg=arg))
             self._scales[arg].apply(m.mul, work, tile)
         if self._bias:
-            m.annotate("Add the bias")
+            m.annotate(tr("Add the bias"))
             self._bias.apply(m.add, work, tile)
         if self._problem.relu:
-            m.annotate("Apply ReLU")
+            m.annotate(tr("Apply ReLU"))
             ub.with_constant(m.max, work, "zeros", 0, tile)
-        m.annotate("Multiply by 1 ÷ the dst scale")
+        m.annotate(tr("Multiply by 1 ÷ the dst scale"))
         self._scales["dst"].apply(m.mul, work, tile)
-        m.annotate("Add the dst zero point")
+        m.annotate(tr("Add the dst zero point"))
         if isinstance(self._zero_point, Channels):
             self._zero_point.apply(m.add, work, tile)
         else:
