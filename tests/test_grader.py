@@ -93,6 +93,47 @@ def test_a_blank_is_unanswered_wherever_it_stands():
     assert {(grade.status, bool(grade)) for grade in grades} == {("unanswered", False)}
 
 
+def blank_variable(m, src, dst):
+    repeats = ...
+    m.brcb(dst, src, len(range(repeats)), (1, 12))
+
+
+def blank_in_a_helper(m, src, dst):
+    def paint(strides):
+        m.brcb(dst, src, 2, strides)
+
+    paint([1, ...])
+
+
+@pytest.mark.parametrize("answer", [blank_variable, blank_in_a_helper])
+def test_a_blank_is_found_through_variables_and_helpers(answer):
+    assert ex.check("paint-two-bands", answer).status == "unanswered"
+
+
+def error_before_a_blank(m, src, dst):
+    later = ...
+    m.brcb(dst, src, 2.5, (1, 12))
+    m.brcb(dst, src, later, (1, 12))
+
+
+def error_that_says_ellipsis(m, src, dst):
+    raise TypeError("an ellipsis")
+
+
+@pytest.mark.parametrize(
+    "answer",
+    [
+        error_before_a_blank,
+        error_that_says_ellipsis,
+        lambda m, src, dst: src.numpy()[..., 99],
+        lambda m, src, dst: m.brcb(dst, src.numpy()[...], 2, (1, 12)),
+        lambda m, src, dst: m.data_copy(m.alloc("UB", "ellipsis", 16, "half"), dst, 2.5),
+    ],
+)
+def test_another_error_is_not_taken_for_a_blank(answer):
+    assert ex.check("paint-two-bands", answer).status == "failed"
+
+
 def endless_instructions(m, x, y, count):
     tile = m.alloc("UB", "tile", count, "float32")
     while True:

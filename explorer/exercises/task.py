@@ -4,13 +4,15 @@ from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from math import prod
+from numbers import Real
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import DTypeLike
 
-from explorer.engine.dtypes import Array
+from explorer.engine.dtypes import Array, element_type
 from explorer.errors import ExplorerError
+from explorer.exercises.validation import fill_defaults, is_amount, is_dict_of, is_list_of, require
 from explorer.kernels.lessons import counting
 from explorer.messages import tr
 from explorer.trace.record import Instruction
@@ -36,7 +38,7 @@ class Inputs:
     def small(self, *shape: int, dtype: str = "float32") -> Array:
         """Whole numbers from 1 to 8, whose sums and products are exact."""
         digits = self.rng.integers(0, 8, shape) if self.seed else np.indices(shape)[-1] % 8
-        return np.asarray(digits + 1, dtype)
+        return np.asarray(digits + 1, element_type(dtype))
 
 
 def copies_in(trace: Trace) -> list[Instruction]:
@@ -101,6 +103,16 @@ class Case:
     arch: str = "A2A3"
     cores: int = 1
 
+    def __post_init__(self) -> None:
+        fill_defaults(self)
+        require(self, "inputs", is_dict_of(self.inputs, np.ndarray), "{'x': inputs.distinct(8)}")
+        require(self, "outputs", is_dict_of(self.outputs, np.ndarray), "{'y': -x}")
+        require(self, "numbers", is_dict_of(self.numbers, Real), "{'count': 8}")
+        require(self, "buffers", is_dict_of(self.buffers, str), "{'x': 'UB'}")
+        require(self, "budget", isinstance(self.budget, Budget), "Budget(ub_bytes=256)")
+        for name, limit in self.budget._asdict().items():
+            require(self.budget, name, limit is None or is_amount(limit), "256")
+
     @property
     def arguments(self) -> list[str]:
         return ["m", *self.inputs, *self.outputs, *self.numbers]
@@ -133,6 +145,17 @@ class Exercise:
     is_repair: bool = False  # the learner starts from a broken program, and does the diagnosis
 
     def __post_init__(self) -> None:
+        fill_defaults(self)
+        for name, example in (("name", "'negate'"), ("task", "'`y = -x`'"), ("level", "'easy'")):
+            require(self, name, isinstance(getattr(self, name), str), example)
+        require(self, "sync", isinstance(self.sync, str), "'flags'")
+        require(self, "make", callable(self.make), "lambda inputs: Case(...)")  # not prose
+        require(self, "hints", is_list_of(self.hints, str), "['...', '...']")
+        require(self, "sizes", is_list_of(self.sizes, tuple | list), "[(16,), (64,)]")
+        require(self, "needs", is_list_of(self.needs, str), "('Brcb',)")
+        require(self, "rules", is_list_of(self.rules, Callable), "(rule,)")
+        require(self, "tolerance", is_amount(self.tolerance), "1e-5")
+        require(self, "is_repair", isinstance(self.is_repair, int | np.bool_), "True")
         if not self.sizes:
             raise ExplorerError(
                 tr("sizes is empty, so {name} would pass any answer.", name=self.name)
@@ -143,7 +166,12 @@ class Exercise:
         return _LEVEL_LABELS.get(self.level, self.level)
 
     def case(self, size: tuple[Any, ...] | None = None, seed: int = 0) -> Case:
-        return self.make(Inputs(seed), *(self.sizes[0] if size is None else size))
+        case = self.make(Inputs(seed), *(self.sizes[0] if size is None else size))
+        if not isinstance(case, Case):
+            raise ExplorerError(
+                tr("make must return a Case, not {kind}.", kind=type(case).__name__)
+            )
+        return case
 
     def signature(self) -> str:
         return f"def answer({', '.join(self.case().arguments)})"  # not prose

@@ -70,6 +70,6 @@ def difference(yours: TensorValues, right: TensorValues, tolerance: float) -> Di
     agrees = yours.values == right.values
     if tolerance and right.values.dtype.kind not in "iu":
         got, wanted = yours.values.astype(float), right.values.astype(float)
-        agrees = np.isclose(got, wanted, rtol=tolerance, atol=0)
+        agrees = np.isclose(got, wanted, rtol=float(tolerance), atol=0)
     is_wrong = np.where(wants_value, ~(is_real & agrees), is_real).reshape(-1)
     return Difference(yours, right, is_wrong) if is_wrong.any() else None

@@ -3,18 +3,36 @@
 import numpy as np
 
 from explorer.engine.allocator import round_up
-from explorer.engine.dtypes import Array, element_type
+from explorer.engine.dtypes import Array, DType, element_type
+from explorer.engine.limits import MAX_GM_BYTES
+from explorer.errors import ExplorerError
 from explorer.hardware.arch import Arch
 from explorer.hardware.buffers import BLOCK_BYTES
 from explorer.machine import Machine
+from explorer.messages import tr
+from explorer.text import size_text
 from explorer.trace.trace import Trace
 
 _LARGEST_EXACT = {"int8": 120, "uint8": 248, "bfloat16": 256, "float16": 2048}
 
 
+def check_input_size(count: int, dtype: DType) -> None:
+    """A made-up input is refused before it takes any memory."""
+    if count * dtype.itemsize > MAX_GM_BYTES:
+        raise ExplorerError(
+            tr(
+                "The input would take {nbytes:,} bytes, and the limit is {limit}.",
+                nbytes=count * dtype.itemsize,
+                limit=size_text(MAX_GM_BYTES),
+            )
+        )
+
+
 def counting(count: int, dtype: str) -> Array:
     """1, 2, 3 and so on, starting again before the type would round or overflow."""
-    cycle = np.arange(1, _LARGEST_EXACT.get(dtype, 30_000) + 1).astype(element_type(dtype))
+    kind = element_type(dtype)
+    check_input_size(count, kind)
+    cycle = np.arange(1, _LARGEST_EXACT.get(kind.name, 30_000) + 1).astype(kind)
     return np.tile(cycle, count // len(cycle) + 1)[:count]
 
 

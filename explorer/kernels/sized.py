@@ -13,7 +13,7 @@ from explorer.hardware.buffers import BLOCK_BYTES
 from explorer.hardware.cube import FRACTAL_ROWS
 from explorer.kernels import rows
 from explorer.kernels.broadcast.ops import BroadcastRun, broadcast_to
-from explorer.kernels.lessons import counting
+from explorer.kernels.lessons import check_input_size, counting
 from explorer.kernels.quantized.attributes import Scale
 from explorer.kernels.quantized.cube import cut_into_fractals, fractal_elements, load_fractals
 from explorer.kernels.quantized.matmul import quantized_matmul
@@ -62,7 +62,8 @@ def matmul(arch: Arch, size: int, dtype: str = "int8", buffers: int = 2) -> Trac
     """The sum of two products of square tiles, whose operands take one buffer each or two."""
     m, side = Machine(arch, strict=False), round_up(integer("size", size, 1), FRACTAL_ROWS)
     kind, square = element_type(dtype), Tile(0, 0, side, side)
-    values = (np.arange(2 * side * side) % 7).reshape(side, 2 * side)
+    check_input_size(2 * side * side, kind)
+    values = np.resize(np.arange(7).astype(kind), (side, 2 * side))
     x, w = (m.gm(name, values, kind) for name in "xw")
     count, sums = fractal_elements(square, kind), "int32" if kind.kind in "iu" else "float32"
     slots = [

@@ -8,7 +8,7 @@ from explorer.analysis.compare.usage import Segment, fullest
 from explorer.engine.allocator import round_up
 from explorer.engine.dtypes import element_type, type_name
 from explorer.engine.tensor import Allocation
-from explorer.errors import ExplorerError, choice, fold, integer
+from explorer.errors import ExplorerError, choice, fold, integer, switch
 from explorer.hardware.vulkan.target import subgroup_bits, subgroup_text
 from explorer.messages import Message, tr, tr_noop, tr_plural
 from explorer.text import Table, Tabular
@@ -50,7 +50,8 @@ class Demands(Tabular):
         self.shared = _sizes("shared_bytes", shared_bytes, tr_noop("array {index}"))
         self.scalar_arguments = integer("scalar_arguments", scalar_arguments, 0)
         self.subgroup_operations = subgroup_bits(_several(subgroup_operations))
-        self.warp_barrier = bool(warp_barrier)
+        is_plain = isinstance(warp_barrier, int | None)
+        self.warp_barrier = bool(warp_barrier) if is_plain else switch("warp_barrier", warp_barrier)
 
     @classmethod
     def of(cls, run: object, **stated: Any) -> "Demands":

@@ -8,7 +8,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
-from explorer.errors import ExplorerError, fold, integer, unknown
+from explorer.errors import ExplorerError, fold, integer, switch, unknown
 from explorer.files import is_file_name, text_of
 from explorer.hardware.vulkan.info import from_vulkaninfo, is_vulkaninfo
 from explorer.hardware.vulkan.presets import PRESETS
@@ -44,7 +44,10 @@ def vulkan_target(
     TVM would see if it asked that device. Any other keyword sets a field.
     """
     target = _chosen(vulkan_devices(source), device)
-    if from_device:
+    asks = (
+        from_device if isinstance(from_device, int | None) else switch("from_device", from_device)
+    )
+    if asks:
         target = target.changed(target.queried)
     if values := field_values(overrides.items()):
         target = replace(target.changed(values), name=f"{target.name} (changed)", queried={})

@@ -95,7 +95,7 @@ def _unrunnable(m: Machine, t: Tiling, element_bytes: int, fused: bool) -> list[
             pool_bytes=pool_bytes,
             capacity=capacity,
         )
-        return [Finding("capacity", "error", message, "Lower A2, A12 or B2.")]
+        return [Finding("capacity", "error", message, tr("Lower A2, A12 or B2."))]
     return []
 
 

@@ -121,16 +121,19 @@ def declared(
         arg = choice(tr("key of {argument}", argument=argument), key, args)
         if arg in found:
             raise ExplorerError(tr("{argument} names {arg} twice.", argument=argument, arg=arg))
-        if isinstance(value, Attribute) and not isinstance(value, kind):
-            raise ExplorerError(
-                tr(
-                    "{argument}[{key}] is a {given}, not a {wanted}.",
-                    argument=argument,
-                    key=repr(key),
-                    given=value.noun,
-                    wanted=kind.noun,
-                )
-            )
-        if value is not None:
-            found[arg] = value if isinstance(value, kind) else kind(value)
+        if (attribute := as_attribute(f"{argument}[{key!r}]", value, kind)) is not None:
+            found[arg] = attribute
     return found
+
+
+def as_attribute(argument: str, value: Any, kind: type[Kind]) -> Kind | None:
+    if isinstance(value, Attribute) and not isinstance(value, kind):
+        raise ExplorerError(
+            tr(
+                "{argument} is a {given}, not a {wanted}.",
+                argument=argument,
+                given=value.noun,
+                wanted=kind.noun,
+            )
+        )
+    return value if value is None or isinstance(value, kind) else kind(value)

@@ -7,12 +7,12 @@ buffer in GM. None stands for an attribute that was never declared.
 import numpy as np
 
 from explorer.engine.tensor import Tensor
-from explorer.errors import choice
+from explorer.errors import ExplorerError, choice
 from explorer.hardware.buffers import BLOCKS_PER_REPEAT
-from explorer.kernels.quantized.attributes import Refusal, Scale, ZeroPoint
+from explorer.kernels.quantized.attributes import Kind, Refusal, Scale, ZeroPoint, as_attribute
 from explorer.kernels.quantized.masks import STAGING_LANES
 from explorer.kernels.rows import PER_BLOCK
-from explorer.machine import Machine
+from explorer.machine import Core, Machine
 from explorer.messages import tr
 
 SCALED_ARGS = ("src", "src1", "weights", "dst", "dw_weights", "dw_dst")
@@ -33,6 +33,7 @@ def output_scales_buffer(m: Machine, scale: Scale | None) -> Tensor:
 def arg_scale_value(m: Machine, arg: str, scale: Scale | None) -> Tensor:
     """ASSIGN_ARG_SCALE_VALUE, of binary ops. It takes one value, and leaves it where it is."""
     arg = choice("arg", arg, SCALED_ARGS)
+    scale = _checked(m, "scale", scale, Scale)
     if scale is None:
         return _staging(m, arg, 1)
     values = scale.checked(arg, single=True)
@@ -42,6 +43,7 @@ def arg_scale_value(m: Machine, arg: str, scale: Scale | None) -> Tensor:
 
 def zero_point_value(m: Machine, arg: str, zero_point: ZeroPoint | None) -> int:
     """DEFINE_ZERO_POINT_VALUE: one int32, copied into the scalar unit."""
+    zero_point = _checked(m, "zero_point", zero_point, ZeroPoint)
     if zero_point is None:
         return 0
     return int(m.get_value(m.gm(f"{arg}_zero_point", zero_point.checked(arg, single=True)), 0))
@@ -49,6 +51,7 @@ def zero_point_value(m: Machine, arg: str, zero_point: ZeroPoint | None) -> int:
 
 def zero_points_buffer(m: Machine, arg: str, zero_point: ZeroPoint | None) -> Tensor:
     """DEFINE_ZERO_POINTS_BUFFER. Neither type nor shape is checked: the bytes are read as int32."""
+    zero_point = _checked(m, "zero_point", zero_point, ZeroPoint)
     if zero_point is None:
         return m.gm(f"default_{arg}_zero_point", np.zeros(1, np.int32))
     supplied = zero_point.supplied(arg).reshape(-1)
@@ -60,7 +63,14 @@ def zero_points_buffer(m: Machine, arg: str, zero_point: ZeroPoint | None) -> Te
     return m.gm(f"{arg}_zero_points", raw[: raw.size // 4 * 4].view(np.int32))
 
 
+def _checked(m: object, argument: str, value: object, kind: type[Kind]) -> Kind | None:
+    if not isinstance(m, Core):
+        raise ExplorerError(tr("m must be a Machine, not {kind}.", kind=type(m).__name__))
+    return as_attribute(argument, value, kind)
+
+
 def _scales_buffer(m: Machine, arg: str, scale: Scale | None, inverted: bool) -> Tensor:
+    scale = _checked(m, "scale", scale, Scale)
     if scale is None:
         return _staging(m, arg, 1)
     values = scale.checked(arg)

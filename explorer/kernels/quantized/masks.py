@@ -57,7 +57,7 @@ def findings(
             name=name,
             dtype=buffer.dtype,
         )
-        found.append((message, "Pass int32 values."))
+        found.append((message, tr("Pass int32 values.")))
     elif buffer.size != needed:
         mismatch = _mismatch(name, attribute.mask, needed, buffer.size)
         effect = _effect(arg, attribute, buffer, needed)

@@ -8,6 +8,7 @@ import numpy as np
 
 from explorer.engine.dtypes import Array, DType
 from explorer.engine.tensor import Tensor
+from explorer.errors import integer
 from explorer.kernels.quantized.steps import Step, steps_to
 from explorer.messages import tr
 from explorer.text import Table, Tabular, counted
@@ -28,7 +29,8 @@ class QuantizedRun(Tabular):
 
     def purpose(self, instruction: int) -> str:
         """What an instruction is for, in the words of the formula."""
-        return self.purposes[bisect_right(self.purposes, instruction, key=lambda p: p[0]) - 1][1]
+        index = integer("instruction", instruction)
+        return self.purposes[bisect_right(self.purposes, index, key=lambda p: p[0]) - 1][1]
 
     def follow(self, index: int | tuple[int, ...]) -> "Steps":
         """Every number on the way to one element of the output, as the buffers held it."""
