@@ -17,11 +17,11 @@ from tests.lessons import ROOT
 
 X, Q = np.ones((8, 8), np.float32), np.ones((4, 4), np.int8)
 # Identifiers and the vendors' own names, which no language changes.
-NAMES = set(
-    """dav bytes down min true false vulkan llvmpipe src dst bool tiles ping pong bias words
-    answer def count rows columns nbytes width blocks cores offset depth scale tile column left
-    peak saved""".split()
-) - {"bytes"}
+NAMES = {
+    *("down", "min", "false", "vulkan", "src", "dst", "bool", "ping", "pong", "bias", "words"),
+    *("answer", "def", "count", "rows", "columns", "nbytes", "width", "blocks", "cores", "offset"),
+    *("depth", "scale", "tile", "column", "left", "peak", "saved"),
+}
 
 
 class Scrambled(gettext.NullTranslations):

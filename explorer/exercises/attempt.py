@@ -59,7 +59,7 @@ class _SubstituteMachine(Machine):
     _truth: Replay | None = None
 
     def get_value(self, tensor: Tensor, index: int) -> Any:
-        """The scalar unit is part of the NPU, so it alone is told the true value."""
+        """The scalar unit is part of the NPU, so it alone gets the true value."""
         substitute = super().get_value(tensor, index)
         moves = self.trace.instructions[-1].moves
         self._truth = self._truth or self.trace.replay()

@@ -35,7 +35,7 @@ def double_buffered(trace: Trace) -> str | None:
 
 
 def casts_no_nan(trace: Trace) -> str | None:
-    """The simulator turns NaN into the integer 0. That is an assumption, and no answer may lean
+    """The simulator turns NaN into the integer 0. That is an assumption, and no answer may rely
     on it."""
     replay = trace.replay()
     for cast in (each for each in trace.instructions if each.name == "Cast" and each.moves):

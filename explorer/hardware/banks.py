@@ -9,7 +9,7 @@ class Banks(NamedTuple):
     groups: int
     banks_per_group: int
     rows: int
-    interleaved: bool  # whether a group's banks alternate, or each serves one stretch of UB
+    interleaved: bool  # whether a group's banks alternate, or each serves one range of UB
     reads_per_group: int  # at once, each from its own bank
     writes_trail: bool  # whether a repeat's writes coincide with the next repeat's reads
 

@@ -10,8 +10,9 @@ from explorer.exercises.catalog import (
     rows,
     tiling,
 )
+from explorer.exercises.task import Exercise
 
-_ALL = [
+_ALL: list[Exercise] = [
     exercise
     for module in (buffers, brcb, copies, rows, tiling, quantization, cube, repairs)
     for exercise in module.EXERCISES

@@ -8,8 +8,9 @@ from explorer.errors import integer, integers
 from explorer.hardware.arch import Arch
 from explorer.kernels.quantized import masks
 from explorer.kernels.quantized.channels import Along
+from explorer.kernels.quantized.limits import MAX_TILES
 from explorer.kernels.quantized.repeat import count_instructions
-from explorer.kernels.quantized.tiles import Tile, fit_tile
+from explorer.kernels.quantized.tiles import Tile, fit_tile, longest_row
 
 INSTRUCTIONS_PER_TILE = 12  # roughly: the load, the casts, the arithmetic and the store
 # A tile that keeps the tensor's rows is easier to read, so it is given up only for a real gain.
@@ -55,7 +56,8 @@ def plan_reorder(
         return plan
     flat = _flattened(arch, plan, element_bytes)
     cost, flat_cost = _cost(arch, plan), _cost(arch, flat)
-    return flat if cost - flat_cost >= max(flat_cost, MIN_SAVED_INSTRUCTIONS) else plan
+    is_real_gain = cost - flat_cost >= max(flat_cost, MIN_SAVED_INSTRUCTIONS)
+    return flat if is_real_gain or plan.tile_count > MAX_TILES else plan
 
 
 def _matrices(shape: tuple[int, ...], mask: int, flatten: bool) -> Plan:
@@ -78,7 +80,7 @@ def _flattened(arch: Arch, plan: Plan, element_bytes: int) -> Plan:
     size = plan.batch * plan.rows * plan.columns
     count, each = (plan.rows, plan.columns) if plan.along == "rows" else (plan.columns, 1)
     period = count * each
-    _, widest = fit_tile(arch, 1, size, element_bytes + SCALE_BYTES, flat=True)
+    widest = longest_row(arch, element_bytes + SCALE_BYTES)
     length = period * max(min(widest, size) // period, 1)
     repetition = Repetition(count, each, length) if length > count else None
     return Plan(ceil_div(size, length), 1, length, "columns", (1, min(widest, length)), repetition)

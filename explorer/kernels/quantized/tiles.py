@@ -50,3 +50,9 @@ def fit_tile(
         else:
             rows = round_up(rows // 2, 8) if rows > 8 else rows // 2
     return rows, columns
+
+
+def longest_row(arch: Arch, element_bytes: int) -> int:
+    """The most elements that a tile of one row can have in usable UB."""
+    fitting = ((arch.usable("UB") or 0) - FIXED_BYTES) // element_bytes
+    return min(max(fitting // PITCH_MULTIPLE, 1) * PITCH_MULTIPLE, MAX_SINGLE_ROW)
