@@ -134,3 +134,8 @@ def test_too_few_scales_are_still_onednns_mistake():
         run([4], 17)
     with pytest.raises(ex.SimulationError, match=r"past the end of dst_scales\b"):
         run([4, 2], 3)
+
+
+def test_a_last_flat_tile_of_a_few_elements_is_right():
+    widest = quantized((100_000, 1), 1)[0].tile[1]
+    assert quantized((5 * widest + 3, 1), 1)[0].tile == (1, widest)
