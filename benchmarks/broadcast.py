@@ -9,7 +9,7 @@ import numpy as np
 
 import explorer as ex
 from benchmarks.timing import report, seconds
-from explorer.views.film import Film
+from explorer.views.catalog import open_view
 
 SIDE = 4096
 X = np.arange(SIDE, dtype=np.float32).reshape(SIDE, 1)
@@ -32,13 +32,13 @@ def memory_bytes() -> tuple[int, int]:
 def main() -> int:
     run = ex.broadcast_to(X, (SIDE, SIDE))
     assert (run.output == X).all()
-    film, sizes = Film(run.trace, listing=True), []
-    step = film.timeline("block").steps_of(len(run.trace.instructions) - 3)[-1]
+    view, sizes = open_view(run.trace), []
+    step = view.timeline("block").steps_of(len(run.trace.instructions) - 3)[-1]
 
     def seek() -> None:
         """In an open panel, go from the first step to the last block, and make its scene."""
-        film.scene_of("block", range(1))
-        sizes.append(len(json.dumps(film.scene("block", step).to_json())))
+        view.scene_of("block", range(1))
+        sizes.append(len(json.dumps(view.scene("block", step).to_json())))
 
     plain, whole, tenth, seeking, origin = seconds(
         lambda: np.broadcast_to(X, (SIDE, SIDE)).copy(),

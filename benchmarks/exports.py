@@ -13,8 +13,8 @@ from explorer.render.figure import step_figure, to_png
 
 
 def scenes_of(panel):
-    clip = panel.player.clip()
-    return [clip.film.scene_of(clip.by, window) for window in clip.windows()]
+    part = panel.step_range()
+    return [part.view.scene_of(part.by, window) for window in part.windows()]
 
 
 def draw_every_step(panel):

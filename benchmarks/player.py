@@ -22,8 +22,8 @@ from IPython.display import Image, display
 from ipywidgets import interact
 from explorer.render.figure import step_figure, to_png
 
-film = panel.player.film
-scenes = {step: film.scene_of("block", range(step, step + 1)) for step in range(1000, 1101)}
+view = panel.player.shown
+scenes = {step: view.scene_of("block", range(step, step + 1)) for step in range(1000, 1101)}
 
 @interact(step=(1000, 1100))
 def redraw(step=1000):
@@ -71,7 +71,7 @@ def key_to_screen_ms(tab: Tab, target: Locator, key: str, picture: str, rest_ms:
 
 
 def play(tab: Tab) -> tuple[float, int]:
-    """Frames a second and steps skipped, on a film none of whose later scenes has arrived yet."""
+    """Frames a second and steps skipped, on a view none of whose later scenes has arrived yet."""
     tab.python("panel.set(dst_rep_stride=8); panel.step = 200")
     tab.page.wait_for_selector('.bx-player[data-step="200"]')
     tab.part("speed").select_option("30")

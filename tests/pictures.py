@@ -7,11 +7,17 @@ from matplotlib.backends.backend_agg import FigureCanvasAgg
 
 from explorer.render.figure import shapes_figure
 from explorer.render.shapes import Box, Label
+from explorer.views.catalog import open_view
 
 
-def picture(film, by, step):
-    step %= len(film.timeline(by))
-    return film.scene(by, step).shapes(step)
+def bare_view(trace, name="memory"):
+    """As in a lab: with no listing under the picture."""
+    return open_view(trace, name, listing=False)
+
+
+def picture(view, by, step):
+    step %= len(view.timeline(by))
+    return view.scene(by, step).shapes(step)
 
 
 def cells(shapes, buffer="UB"):

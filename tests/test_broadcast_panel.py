@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 
 import explorer as ex
 from explorer.render.shapes import Box, Label
+from explorer.views.catalog import other_view
 from tests.helpers import codes
 from tests.pictures import assert_legible
 from tests.test_broadcast import LOG, broadcasts
@@ -18,7 +19,7 @@ def shapes_of(panel):
 
 def test_play_tells_the_story_of_a_tile():
     panel = ex.explore(panel="broadcast", shape_in="16x1", shape_out="[16, 40]")
-    captions = panel.player.film.scene_of("instruction", range(panel.steps)).captions
+    captions = panel.player.shown.scene_of("instruction", range(panel.steps)).captions
     assert [caption for caption in captions if ":" in caption] == [
         "Core 0. Copy-in: 16 elements, from x[0] on, go to in0.",
         "Core 0. Brcb: 16 values from in0 each fill the first block of a row.",
@@ -36,16 +37,16 @@ def test_every_factor_is_drawn_and_a_tile_leads_to_its_blocks():
     for name in ("A0", "A11", "A12", "A2", "B0", "B1", "B2"):
         assert f"{name} = {getattr(run.tiling, name):,}" in text
     tile = next(s for s in shapes_of(panel) if isinstance(s, Box) and "rows 8 to 15" in s.tip)
-    panel.player._on_message(None, {"take": panel.player._take, "link": list(tile.link)}, [])
+    panel.player._on_message(None, {"revision": panel.player.revision, "link": list(tile.link)}, [])
     assert (panel.view, panel.by) == ("memory", "block")
     assert panel.caption.startswith("Repeat 0, block 0: in0[8] = 1 fills tile1")
 
 
 def test_scenes_of_a_large_run_stay_small():
     panel = ex.explore(panel="broadcast", shape_in=(4096, 1), shape_out=(4096, 4096))
-    film = panel.player.film
-    for film.view, by in (("tiling", "instruction"), ("memory", "block"), ("memory", "repeat")):
-        scene = film.scene(by, len(film.timeline(by)) // 2)
+    for name, by in (("tiling", "instruction"), ("memory", "block"), ("memory", "repeat")):
+        view = other_view(panel.player.shown, name)
+        scene = view.scene(by, len(view.timeline(by)) // 2)
         assert len(json.dumps(scene.to_json())) < 2_000_000
 
 

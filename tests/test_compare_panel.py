@@ -21,20 +21,20 @@ def texts(panel):
 
 
 def labels(panel):
-    return list(panel.player.film.comparison.verdicts)
+    return list(panel.player.shown.comparison.verdicts)
 
 
 def test_the_tile_grows_and_stops_on_each_limit():
     panel = ex.explore(panel="compare", targets="Android 2022")
-    sizes = panel.player.film.sizes
+    sizes = panel.player.shown.series.sizes
     assert sizes[panel.step] == 28_672
     panel.step = sizes.index(24_576)
     assert {"192/192 KiB", "24,576", "23,520", "! warning: reserved"} <= set(texts(panel))
     panel.step += 1
     assert {"64 B over", "✗ UB overflows"} <= set(texts(panel))
     assert "gives out at this size: UB on A2A3" in panel.caption
-    film = panel.player.film
-    assert [sizes[film.step_of(found, panel.by)] for found in film.findings] == [2056, 24_584]
+    view = panel.player.shown
+    assert [sizes[view.step_of(found, panel.by)] for found in view.findings] == [2056, 24_584]
 
 
 @pytest.mark.parametrize("size", [1000, 30_000, 200_000])
@@ -48,13 +48,13 @@ def test_a_bar_and_its_overflow_are_to_scale(size):
 
 def test_what_if_changes_one_target_and_not_the_picker():
     panel = ex.explore(panel="compare", targets=["A2A3", "vulkan"], what_if="ub", kib=224)
-    verdicts = panel.player.film.comparison.verdicts
+    verdicts = panel.player.shown.comparison.verdicts
     assert list(verdicts.items())[:2] == [("A2A3 (UB 224 KiB)", "fits"), ("A2A3", "overflows")]
     panel.view = "traffic"
     panel.set(what_if="shared memory")
     assert labels(panel) == ["A2A3", "vulkan (16 KiB)"]
     panel.set(kib=224)
-    assert panel.player.film.comparison.verdicts == {
+    assert panel.player.shown.comparison.verdicts == {
         "A2A3": "overflows",
         "vulkan (224 KiB)": "falls back",
     }
@@ -80,7 +80,7 @@ def test_a_crowded_comparison_is_legible():
     targets = {"$a$ very long label " * 9: "A5", "b": "MC62", "c": "vulkan", "d": "A2A3"}
     panel = ex.explore(ex.compare(program, targets | dict.fromkeys("efg", "Apple M1")))
     for panel.view, panel.step in (("fit", 0), ("traffic", 5), ("fit", 6)):
-        assert_legible(shapes(panel), panel.player.film.height)
+        assert_legible(shapes(panel), panel.player.height)
     assert "g" in texts(panel)
     assert "b" not in texts(panel)
 
@@ -104,24 +104,24 @@ def test_a_bad_setting_changes_nothing():
 
 def test_device_files_join_the_targets():
     panel = ex.explore(panel="compare", targets=[])
-    shelf, chips = panel._lab.shelf, panel._lab.controls["targets"]
-    shelf.open("cut.txt", TEXT[:9000].encode())
-    assert "cut off" in shelf.message.value
-    shelf.open("two.txt", TWO_DEVICES.encode())
-    assert "has 2 devices" in shelf.message.value
+    target_list, chosen = panel._lab.target_list, panel._lab.controls["targets"]
+    target_list.open("cut.txt", TEXT[:9000].encode())
+    assert "cut off" in target_list.message.value
+    target_list.open("two.txt", TWO_DEVICES.encode())
+    assert "has 2 devices" in target_list.message.value
     assert labels(panel) == ["A2A3"]
-    chips.menu.value = chips.menu.options[-1]
-    shelf.open("one.txt", TEXT.encode())
-    limits = [row.checks[0].limit for row in panel.player.film.comparison if row.checks]
+    chosen.menu.value = chosen.menu.options[-1][1]
+    target_list.open("one.txt", TEXT.encode())
+    limits = [row.checks[0].limit for row in panel.player.shown.comparison if row.checks]
     assert limits == [49152, 32768]
-    chips.children[1].click()
+    chosen.children[1].click()
     assert labels(panel) == ["A2A3", "llvmpipe (LLVM 15.0.6, 256 bits)"]
 
 
 def test_a_device_stands_beside_the_buffers():
     panel = ex.explore(panel="hierarchy", count=4096, device="android2022")
     assert {"32/192 KiB", "32/16 KiB", "✗ TVM refuses"} <= set(texts(panel))
-    assert [finding.code for finding in panel.player.film.findings] == ["tvm-refuses"]
+    assert [finding.code for finding in panel.player.shown.findings] == ["tvm-refuses"]
     assert_legible(shapes(panel))
     panel.step = 0
     assert {"16/16 KiB", "✓ fits"} <= set(texts(panel))

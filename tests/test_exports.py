@@ -43,8 +43,8 @@ def csv_rows(path):
 
 
 def filled_blocks(image, m, scale=1):
-    """Which of dst's 16 blocks wear the colour of their own value."""
-    areas = cells(picture(ex.explore(m).player.film, "block", 0))
+    """Which of dst's 16 blocks have the colour of their own value."""
+    areas = cells(picture(ex.explore(m).player.shown, "block", 0))
     first, image = m.trace.accesses(kind="write")["address"][0], image.convert("RGB")
 
     def is_filled(block):
@@ -81,7 +81,7 @@ def test_painting_only_what_changed_gives_the_whole_picture(view, first, scale):
     run = softmax(np.random.default_rng(0).integers(-4, 5, (2, 16)))
     panel = ex.explore(run, view=view)
     first %= panel.steps - 2
-    frames, height = gif._storyboard(panel.player.clip()._replace(steps=range(first, first + 3)))
+    frames, height = gif._frame_shapes(panel.step_range()._replace(steps=range(first, first + 3)))
     frames = list(frames)
     *_, painted = gif._painted(frames, height, scale)
     assert np.array_equal(painted, to_image(shapes_figure(frames[-1], height), scale))
@@ -106,7 +106,7 @@ def test_a_panel_exports_what_it_shows_and_stays_as_it_is(tmp_path):
         assert expected in text
     assert "Repeat 1 reads" in svg_text(ex.export(panel, tmp_path / "a.svg", by="Repeat"))
     assert "off chip" in svg_text(ex.export(panel, tmp_path / "a.svg", view="hierarchy"))
-    assert (panel.player.film.view, panel.by, panel.step) == ("memory", "block", 11)
+    assert (panel.player.shown.name, panel.by, panel.step) == ("memory", "block", 11)
 
 
 @settings(max_examples=20)
@@ -200,10 +200,16 @@ def test_a_long_export_prints_its_progress(tmp_path, monkeypatch, capsys):
     assert re.search(r"Exporting HTML: 100%.* 16/16 steps .*\n$", capsys.readouterr().err)
 
 
-def test_a_download_is_of_the_film_that_was_on_show():
+def test_a_download_is_of_the_view_that_was_on_show():
     panel, sent = ex.explore(), []
     panel.player.send = lambda message, buffers: sent.append((message["download"], buffers))
-    request = {"ticket": 1, "take": panel.player._take, "suffix": "svg", "step": 11, "speed": 2}
+    request = {
+        "requestId": 1,
+        "revision": panel.player.revision,
+        "suffix": "svg",
+        "step": 11,
+        "speed": 2,
+    }
     panel._on_message(None, {"download": request | {"everyStop": False}}, [])
     reply, [svg] = sent[-1]
     assert reply["name"] == "A2A3-memory-step-12.svg"

@@ -101,16 +101,16 @@ def test_a_panel_keeps_to_the_trace_as_it_was():
     assert panel.steps == 1
 
 
-def test_messages_about_a_replaced_film_do_no_harm():
+def test_messages_about_a_replaced_view_do_no_harm():
     panel, sent = ex.explore(repeat_time=255), []
     panel.player.send = sent.append
-    old = json.loads(panel.player._reel)["take"]
+    old = json.loads(panel.player.contents)["revision"]
     panel.set(repeat_time=1)
     sent.clear()
-    panel.player._on_message(None, {"take": old, "want": 2000}, [])
-    panel.player.set_state({"step": 3, "_sent": [old, 3, "block"]})
+    panel.player._on_message(None, {"revision": old, "want": 2000}, [])
+    panel.player.set_state({"step": 3, "last_sent": [old, 3, "block"]})
     assert (sent, panel.step) == ([], 8)
-    panel.player.set_state({"step": 3, "by": "repeat", "_sent": [old, 3, "repeat"]})
+    panel.player.set_state({"step": 3, "by": "repeat", "last_sent": [old, 3, "repeat"]})
     assert (panel.by, panel.step) == ("repeat", 1)
 
 

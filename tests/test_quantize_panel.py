@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 import explorer as ex
 from explorer.analysis.granularity import MASKS, OPS, ZERO_POINTS, Experiment, sample
 from explorer.render.shapes import Bands, Box, Label
-from explorer.views.films import film_of
+from explorer.views.catalog import open_view, views_of
 from tests.onednn import F, store
 from tests.pictures import assert_legible, picture
 
@@ -27,7 +27,7 @@ def texts(shapes):
 
 def at(panel, name, nth=0):
     positions = [each.index for each in panel.trace.instructions if each.name == name]
-    panel.step = panel.player.film.timeline(panel.by).steps_of(positions[nth])[-1]
+    panel.step = panel.player.shown.timeline(panel.by).steps_of(positions[nth])[-1]
     return shown(panel)
 
 
@@ -82,7 +82,7 @@ def test_a_close_up_shows_what_was_read_even_if_it_is_then_overwritten():
     m.muls(x, x, 2, 8)
     close_ups = [
         s.texts[0]
-        for s in picture(film_of(m), "instruction", 0)
+        for s in picture(open_view(m), "instruction", 0)
         if isinstance(s, Bands) and s.texts
     ]
     assert close_ups == ["3", "6"]
@@ -150,14 +150,14 @@ def test_a_refusal_is_explained_in_place(settings, reason):
 )
 def test_any_setting_gives_a_legible_picture_in_every_view(arch, settings, share):
     panel = ex.explore(arch=arch, panel="quantize", **settings)
-    for view in {"matrices", "element", "error"} & set(panel.player.film.views):
+    for view in {"matrices", "element", "error"} & set(views_of(panel.player.shown.subject)):
         panel.view = view
         panel.step = int(share * panel.steps)
         assert_legible(shown(panel))
 
 
-@pytest.mark.parametrize("view", ["matrices", "memory"])
-def test_every_cube_instruction_is_drawn_at_every_grain(view):
+@pytest.mark.parametrize("name", ["matrices", "memory"])
+def test_every_cube_instruction_is_drawn_at_every_granularity(name):
     x = np.ones((3, 64))
     scales = {"weights": ex.Scale([2] * 3, 2)}
     runs = (
@@ -167,12 +167,11 @@ def test_every_cube_instruction_is_drawn_at_every_grain(view):
         ),
     )
     for run in runs:
-        film = film_of(run)
-        film.view = view
+        view = open_view(run, name)
         for instruction in run.trace.instructions:
             for by in ("instruction", "repeat", "block"):
-                step = film.timeline(by).steps_of(instruction.index)[-1]
-                scene = film.scene_of(by, range(step, step + 1))
+                step = view.timeline(by).steps_of(instruction.index)[-1]
+                scene = view.scene_of(by, range(step, step + 1))
                 assert scene.caption(step).startswith(run.purpose(instruction.index))
             if instruction.pipe in ("M", "FIX"):
                 assert_legible(scene.shapes(step), scene.height)

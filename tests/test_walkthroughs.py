@@ -77,7 +77,7 @@ def brcb_facts(panel):
 
 
 def broadcast_facts(panel):
-    run = panel.player.film.run
+    run = panel.player.shown.subject.run
     trace, tiling, (rows, columns) = run.trace, run.tiling, run.output.shape
 
     def written(step):
@@ -135,7 +135,7 @@ def quantize_facts(panel):
 
 def compare_facts(panel):
     def rows():
-        return panel.player.film.comparison
+        return panel.player.shown.comparison
 
     def failing():
         return [label for label, verdict in rows().verdicts.items() if verdict != "fits"]
@@ -212,7 +212,7 @@ def test_a_walkthrough_of_your_own_trace():
 
 def test_the_still_picture_has_every_line_until_the_settings_change():
     def drawn():
-        figure = panel.player.clip().figure(every_stop=True)
+        figure = panel.step_range().figure(every_stop=True)
         return "".join(text.get_text() for text in figure.axes[0].texts).replace(" ", "")
 
     lines = ["Costs $1 or $2.", "步长是两个起点之间的距离" * 12]
@@ -227,7 +227,7 @@ def test_exporting_every_stop_leaves_the_panel_as_it_was(tmp_path):
     panel.set(repeat_time=5, step=2)
     before = panel.state()
     page = ex.export(panel, tmp_path / "a.html").read_text()
-    assert (panel.state(), panel.stop, panel.player.clip().narration) == (before, 1, None)
+    assert (panel.state(), panel.stop, panel.step_range().narration) == (before, 1, None)
     assert page.count('"narration":') == len(OWN)
 
 

@@ -1,4 +1,4 @@
-"""A clip's accesses as CSV."""
+"""The accesses of a range of steps, as CSV."""
 
 import codecs
 import csv
@@ -9,30 +9,38 @@ from typing import BinaryIO
 import numpy as np
 
 from explorer.errors import ExplorerError
-from explorer.exports.clip import Clip
+from explorer.exports.step_range import StepRange
+from explorer.messages import tr
 from explorer.progress import Meter
 from explorer.trace.accesses import ACCESS, MAX_ROWS, access_rows, count_rows
 from explorer.trace.record import Instruction
+from explorer.views.trace_view import TraceView
 
 COLUMNS = (*(ACCESS.names or ()), "name", "pipe", "tensor", "line")
 _LIKE_A_FORMULA = re.compile(r"\s*[-=+@\uff0d\uff1d\uff0b\uff20]|[\t\r]")
 
 
-def write_csv(clip: Clip, file: BinaryIO, meter: Meter) -> None:
+def write_csv(part: StepRange, file: BinaryIO, meter: Meter) -> None:
     """A row for each block read or written by the instructions that the steps belong to."""
-    if not clip.film.has_grains:
+    if not isinstance(part.view, TraceView):
         raise ExplorerError(
-            "These steps are not those of one program, so they have no list of accesses. "
-            "Export the trace of one target instead."
+            tr(
+                "These steps are not those of one program, so they have no list of accesses. "
+                "Export the trace of one target instead."
+            )
         )
-    timeline = clip.film.timeline(clip.by)
-    first, last = (timeline.locate(clip.steps[end])[0] for end in (0, -1))
-    instructions = clip.film.trace.instructions[first : last + 1]
+    timeline = part.view.timeline(part.by)
+    first, last = (timeline.locate(part.steps[end])[0] for end in (0, -1))
+    instructions = part.view.trace.instructions[first : last + 1]
     operands = [operand for each in instructions for _, operand, _ in each.accesses()]
     if (count := sum(map(count_rows, operands))) > MAX_ROWS:
         raise ExplorerError(
-            f"That is {count:,} accesses, and a CSV file takes up to {MAX_ROWS:,}. "
-            "Give a shorter range of steps."
+            tr(
+                "That is {count:,} accesses, and a CSV file takes up to {limit:,}. "
+                "Give a shorter range of steps.",
+                count=count,
+                limit=MAX_ROWS,
+            )
         )
     # Excel needs the byte order mark to read Chinese, but it trips up simpler readers.
     encoding = "utf-8" if all(each.tensor.name.isascii() for each in operands) else "utf-8-sig"
@@ -40,7 +48,7 @@ def write_csv(clip: Clip, file: BinaryIO, meter: Meter) -> None:
     writer.writerow(COLUMNS)
     for instruction in instructions:
         writer.writerows(_rows(instruction))
-        meter.update(timeline.steps_of(instruction.index).stop - clip.steps.start)
+        meter.update(timeline.steps_of(instruction.index).stop - part.steps.start)
 
 
 def _rows(instruction: Instruction) -> Iterator[tuple[object, ...]]:

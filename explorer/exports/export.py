@@ -1,6 +1,5 @@
-"""Exports: from what the user asks for to a clip, and from the clip to a whole file."""
+"""Exports: from what the user asks for to a range of steps, and from that to a whole file."""
 
-import copy
 import os
 import secrets
 import shutil
@@ -8,20 +7,32 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from numbers import Real
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import Any, BinaryIO, Protocol, runtime_checkable
 
 from explorer.errors import ExplorerError, choice, integer, unknown
-from explorer.exports.clip import Clip
 from explorer.exports.formats import FORMATS, Format, write
+from explorer.exports.labels import GRANULARITY_LABELS
+from explorer.exports.step_range import StepRange
+from explorer.messages import tr
 from explorer.progress import Progress, checked_progress
 from explorer.text import listed
-from explorer.views.film import Film, grain_of
-from explorer.views.films import film_of
-from explorer.views.timeline import GRAINS
-from explorer.widgets.panel import Panel
+from explorer.views.catalog import open_view, other_view
+from explorer.views.timeline import GRANULARITIES
+from explorer.views.view import View
 
 _PART: Sequence[str] = ("view", "by", "step", "steps")  # the options that say what to export
 _LIMITS = {"scale": (0.5, 4), "speed": (0.1, 50)}
+
+
+@runtime_checkable
+class Showing(Protocol):
+    """What a panel has to offer in order to be exported."""
+
+    def step_range(self) -> StepRange:
+        """All that is on show."""
+
+    def stop_ranges(self) -> list[StepRange]:
+        """What each stop of its walkthrough shows. There are none if it has no walkthrough."""
 
 
 def export_file(
@@ -32,70 +43,99 @@ def export_file(
     options = _checked(form, {name: value for name, value in given.items() if value is not None})
     progress = checked_progress(progress)
     part = {name: options.pop(name) for name in _PART if name in options}
-    clips: Sequence[Clip]
-    if isinstance(source, Panel) and source.walkthrough and form.suffix == "html" and not part:
-        clips = source.walkthrough.clips()
-    elif isinstance(source, Panel):
-        clips = [_cut(source.player.clip(), **part)]
-    else:
-        clips = [_cut(_whole(film_of(source), form, part), **part)]
+    ranges = _ranges(source, form, part)
     with _replacing(target) as file:
-        write(form, clips, file, progress, **options)
+        write(form, ranges, file, progress, **options)
     return target
+
+
+def _ranges(source: object, form: Format, part: dict[str, Any]) -> list[StepRange]:
+    if not isinstance(source, Showing):
+        return [_cut(_whole(open_view(source, part.get("view")), form, part), **part)]
+    every_stop = source.stop_ranges() if form.suffix == "html" and not part else []
+    return every_stop or [_cut(source.step_range(), **part)]
 
 
 def _target(path: object) -> tuple[Path, Format]:
     if not isinstance(path, str | os.PathLike):
-        raise ExplorerError(f"path must be a file's name, such as 'brcb.gif', not {path!r}.")
+        raise ExplorerError(
+            tr("path must be a file's name, such as 'brcb.gif', not {path}.", path=repr(path))
+        )
     target = Path(os.path.expanduser(os.fsdecode(path).strip()))
     suffix = target.suffix.lower().strip(". ")
     if form := FORMATS.get("html" if suffix == "htm" else suffix):
         return target, form
     endings = listed((f".{name}" for name in FORMATS), "or")
-    raise ExplorerError(f"The name of the file must end in {endings}, and {str(path)!r} does not.")
+    raise ExplorerError(
+        tr(
+            "The name of the file must end in {endings}, and {path!r} does not.",
+            endings=endings,
+            path=str(path),
+        )
+    )
 
 
 def _checked(form: Format, given: dict[str, Any]) -> dict[str, Any]:
     accepted = ("view", "by", *form.options)
     for name, value in given.items():
         if name not in accepted:
-            raise unknown(f"option for a .{form.suffix} file", name, (*accepted, "progress"))
+            kind = tr("option for a .{suffix} file", suffix=form.suffix)
+            raise unknown(kind, name, (*accepted, "progress"))
         if name in _LIMITS:
             least, most = _LIMITS[name]
             if not (isinstance(value, Real) and least <= float(value) <= most):
-                raise ExplorerError(f"{name} must be from {least} to {most}, not {value!r}.")
+                raise ExplorerError(
+                    tr(
+                        "{name} must be from {least} to {most}, not {value}.",
+                        name=name,
+                        least=least,
+                        most=most,
+                        value=repr(value),
+                    )
+                )
     return given
 
 
-def _whole(film: Film, form: Format, part: dict[str, Any]) -> Clip:
-    """All of a film. Unless the user counts steps, it is at the finest grain that stays short."""
-    film.view = choice("view", part.get("view", film.view), film.views)
-    grains = GRAINS[GRAINS.index(grain_of(film.view)) :]
-    by = grains[0]
+def _whole(view: View, form: Format, part: dict[str, Any]) -> StepRange:
+    """Every step. Unless the user counts steps, they are the finest that keep the file short."""
+    by, useful = view.by, GRANULARITIES[GRANULARITIES.index(view.by) :]
     if form.short_steps and not part.keys() & {"by", "step", "steps"}:
-        by = next((g for g in grains if len(film.timeline(g)) <= form.short_steps), grains[-1])
-    steps = range(len(film.timeline(by)))
-    return Clip(film, by, steps, steps[0 if "steps" in form.options else -1])
+        short = (each for each in useful if len(view.timeline(each)) <= form.short_steps)
+        by = next(short, useful[-1])
+    steps = range(len(view.timeline(by)))
+    return StepRange(view, by, steps, steps[0 if "steps" in form.options else -1])
 
 
 def _cut(
-    clip: Clip, view: object = None, by: object = None, step: object = None, steps: object = None
-) -> Clip:
-    """The part of a clip that was asked for. The film itself may be on show, and is left alone."""
-    film, grain = copy.copy(clip.film), clip.by
-    film.view = film.view if view is None else choice("view", view, film.views)
-    if film.view != clip.film.view:
-        grain = grain_of(film.view)
-    grain = grain if by is None else choice("by", by, GRAINS)
-    count = len(film.timeline(grain))
-    chosen = range(count) if steps is None else _steps(steps, count, grain)
+    whole: StepRange,
+    view: object = None,
+    by: object = None,
+    step: object = None,
+    steps: object = None,
+) -> StepRange:
+    """The part that was asked for."""
+    shown = whole.view if view is None else other_view(whole.view, view)
+    granularity = whole.by if shown == whole.view else shown.by
+    if by is not None:
+        granularity = choice("by", by, GRANULARITIES)
+    timeline = shown.timeline(granularity)
+    count = len(timeline)
+    chosen = range(count) if steps is None else _steps(steps, count, granularity)
     if step is not None:
         now = integer("step", step, -count, count - 1) % count
         if now not in chosen:
-            raise ExplorerError(f"step is {step}, which is not among the steps, {chosen}.")
+            raise ExplorerError(
+                tr(
+                    "step is {step}, which is not among the steps, {steps}.",
+                    step=step,
+                    steps=chosen,
+                )
+            )
     else:
-        now = clip.step and clip.film.timeline(clip.by).counterpart(clip.step, film.timeline(grain))
-    return Clip(film, grain, chosen, now if now in chosen else chosen[0], clip.narration)
+        now = whole.step and whole.view.timeline(whole.by).counterpart(whole.step, timeline)
+    return StepRange(
+        shown, granularity, chosen, now if now in chosen else chosen[0], whole.narration
+    )
 
 
 def _steps(steps: object, count: int, by: str) -> range:
@@ -104,11 +144,20 @@ def _steps(steps: object, count: int, by: str) -> range:
         steps = range(count)[slice(*(end and integer("steps", end) for end in ends))]
     if not isinstance(steps, range) or steps.step != 1:
         raise ExplorerError(
-            f"steps must be consecutive, such as range(3, 10) or slice(-5, None), not {steps!r}."
+            tr(
+                "steps must be consecutive, such as range(3, 10) or slice(-5, None), not {steps}.",
+                steps=repr(steps),
+            )
         )
     if not 0 <= steps.start < steps.stop <= count:
         raise ExplorerError(
-            f"steps must be a part of range(0, {count}), the steps by {by}, and not {steps}."
+            tr(
+                "steps must be a part of range(0, {count}), the steps by {granularity}, "
+                "and not {steps}.",
+                count=count,
+                granularity=GRANULARITY_LABELS[by],
+                steps=steps,
+            )
         )
     return steps
 

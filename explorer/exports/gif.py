@@ -1,4 +1,4 @@
-"""A clip as an animated GIF."""
+"""A range of steps as an animated GIF."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
@@ -7,9 +7,9 @@ from typing import BinaryIO
 import numpy as np
 from PIL import Image, ImageColor
 
-from explorer.exports.clip import MAX_FINDINGS_DRAWN, Clip
+from explorer.exports.step_range import StepRange
 from explorer.progress import Meter
-from explorer.render.figure import CAPTION, finding_paragraphs, shapes_figure, to_image, typeset
+from explorer.render.figure import CAPTION, shapes_figure, to_image, typeset
 from explorer.render.palette import PAINTS, TENSOR_PAINTS, VALUE_PAINTS
 from explorer.render.scene import WIDTH
 from explorer.render.shapes import Area, Bands, Box, Label, Line, Shape, Style, text_width
@@ -18,27 +18,27 @@ LAST_FRAME_MS = 2000  # so that the result can be read before the loop starts ag
 BAR_HEIGHT = 4
 
 
-def write_gif(clip: Clip, file: BinaryIO, meter: Meter, scale: float, speed: float) -> None:
+def write_gif(part: StepRange, file: BinaryIO, meter: Meter, scale: float, speed: float) -> None:
     """`speed` is in steps per second."""
     palette = _palette()
 
     def frames() -> Iterator[Image.Image]:
-        for done, picture in enumerate(_painted(*_storyboard(clip), scale)):
+        for done, picture in enumerate(_painted(*_frame_shapes(part), scale)):
             yield picture.quantize(palette=palette, dither=Image.Dither.NONE)
             meter.update(done + 1)
 
     rest, frame_ms = frames(), 10 * round(100 / speed)  # a GIF counts hundredths of a second
-    durations = [frame_ms] * (len(clip.steps) - 1) + [max(frame_ms, LAST_FRAME_MS)]
+    durations = [frame_ms] * (len(part.steps) - 1) + [max(frame_ms, LAST_FRAME_MS)]
     next(rest).save(file, "gif", save_all=True, append_images=rest, duration=durations, loop=0)
 
 
-def _storyboard(clip: Clip) -> tuple[Iterator[list[Shape]], int]:
+def _frame_shapes(part: StepRange) -> tuple[Iterator[list[Shape]], int]:
     """The shapes of each frame, and a height with room for the longest caption."""
-    scenes = [clip.film.scene_of(clip.by, window) for window in clip.windows()]
+    scenes = [part.view.scene_of(part.by, window) for window in part.windows()]
     top = max(scene.height for scene in scenes)
     captions = [typeset([(CAPTION, text)], top) for scene in scenes for text in scene.captions]
     findings, bottom = typeset(
-        finding_paragraphs(clip.findings()[:MAX_FINDINGS_DRAWN]),
+        part.finding_paragraphs(),
         max(end for _, end in captions) - 12,
     )
     height = 4 * round(bottom / 4) + BAR_HEIGHT
@@ -62,9 +62,9 @@ def _painted(frames: Iterable[Sequence[Shape]], height: int, scale: float) -> It
     for shapes in frames:
         changed = np.full((height, WIDTH), picture is None)
         for shape in before.symmetric_difference(shapes):
-            for part in _reach(shape):
-                changed[part] = True
-        needed = [shape for shape in shapes if any(changed[part].any() for part in _reach(shape))]
+            for pixels in _reach(shape):
+                changed[pixels] = True
+        needed = [shape for shape in shapes if any(changed[each].any() for each in _reach(shape))]
         fresh = to_image(shapes_figure(needed, height), scale)
         mask = Image.fromarray(changed).resize(fresh.size)
         picture, before = Image.composite(fresh, picture or fresh, mask), set(shapes)

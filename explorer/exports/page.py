@@ -1,42 +1,56 @@
-"""Clips as one HTML file: the notebook's player, with page.js standing in for the kernel."""
+"""Steps as one HTML file: the notebook's player, with page.js standing in for the kernel."""
 
 import base64
 import zlib
 from collections.abc import Sequence
 from html import escape
 from string import Template
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
-from explorer.exports.clip import Clip
-from explorer.exports.player_data import PAINT_TABLE, SCRIPT, STYLE, asset, describe_reel, to_json
+from explorer.exports.labels import player_labels
+from explorer.exports.player_data import PAINT_TABLE, describe_contents
+from explorer.exports.step_range import StepRange
+from explorer.messages import tr
 from explorer.progress import Meter
+from explorer.render.browser import inside_script_tag, script, static_text, style, to_json
 from explorer.render.scene import Scene
-from explorer.views.film import Film
+from explorer.views.view import View
 
 
-def write_page(clips: Sequence[Clip], file: BinaryIO, meter: Meter, title: str) -> None:
-    """There is one clip, or one for each stop of a walkthrough."""
-    places: dict[tuple[Film, str, range], int] = {}  # stops on one film share their scenes
-    scenes: list[str] = []
-    reels, done = [], 0
-    for take, clip in enumerate(clips):
-        windows = []
-        for steps in clip.windows():
-            place = places.setdefault((clip.film, clip.by, steps), len(places))
-            if place == len(scenes):
-                scenes.append(_packed(clip.film.scene_of(clip.by, steps)))
-            windows.append({"stop": steps.stop, "scene": place})
-            done += len(steps)
-            meter.update(done)
-        reels.append(describe_reel(clip, take) | {"windows": windows})
-    data = to_json({"paints": PAINT_TABLE, "reels": reels, "scenes": scenes})
-    page = Template(asset("page.html")).substitute(
-        title=escape(title),
-        style=STYLE,
-        data=data.replace("<", "\\u003c"),  # or a name such as </script> would end the data
-        script=SCRIPT + asset("page.js"),
+def write_page(ranges: Sequence[StepRange], file: BinaryIO, meter: Meter, title: str) -> None:
+    """There is one range of steps, or one for each stop of a walkthrough."""
+    texts = {
+        "title": title,
+        "language": tr("en"),  # Translators: the code of your language, as HTML takes it.
+        "needs_script": tr("This page needs JavaScript to draw its pictures."),
+        "keys": tr("Arrow keys step, and space plays. Point at a cell for its address and value."),
+        "origin": tr("Simulated by Buffer Explorer, not run on an NPU."),
+    }
+    data = {"paints": PAINT_TABLE, "labels": player_labels(), **_stops_and_scenes(ranges, meter)}
+    page = Template(static_text("page.html")).substitute(
+        {name: escape(text) for name, text in texts.items()},
+        style=style(),
+        data=inside_script_tag(to_json(data)),
+        script=script("page.js"),
     )
     file.write(page.encode("utf-8", "replace"))
+
+
+def _stops_and_scenes(ranges: Sequence[StepRange], meter: Meter) -> dict[str, Any]:
+    numbers: dict[tuple[View, str, range], int] = {}  # stops on one view share their scenes
+    scenes: list[str] = []
+    stops, done = [], 0
+    for revision, part in enumerate(ranges):
+        windows = []
+        for steps in part.windows():
+            number = numbers.setdefault((part.view, part.by, steps), len(numbers))
+            if number == len(scenes):
+                scenes.append(_packed(part.view.scene_of(part.by, steps)))
+            windows.append({"stop": steps.stop, "scene": number})
+            done += len(steps)
+            meter.update(done)
+        stops.append(describe_contents(part, revision) | {"windows": windows})
+    return {"stops": stops, "scenes": scenes}
 
 
 def _packed(scene: Scene) -> str:

@@ -1,61 +1,55 @@
-"""What the player's JavaScript is given, whether it runs in a notebook or in an exported page."""
+"""What the player's scripts are given, whether they run in a notebook or in an exported page."""
 
-import json
-from importlib.resources import files
 from typing import Any
 
-from explorer.exports.clip import Clip
+from explorer.exports.step_range import Narration, StepRange
+from explorer.messages import tr, tr_plural
 from explorer.render.palette import PAINTS
+from explorer.views.findings import finding_badge, finding_heading, finding_text
+from explorer.views.trace_view import TraceView
 
 MAX_FINDINGS_SHOWN = 100
-
-
-def asset(*names: str) -> str:
-    return "\n".join(
-        files("explorer.render").joinpath("static", name).read_text("utf-8") for name in names
-    )
-
-
-SCRIPT = asset(
-    *("elements.js", "painter.js", "reel.js", "origin.js", "pointer.js", "guide.js"),
-    *("exporter.js", "projector.js", "player.js", "keys.js", "mount.js"),
-)
-STYLE = asset("player.css", "frame.css")
 PAINT_TABLE = {name: paint._asdict() for name, paint in PAINTS.items()}
 
 
-def to_json(value: object) -> str:
-    # Sent as one string, since ipywidgets would walk every list of a dict in Python.
-    return json.dumps(value, separators=(",", ":"), check_circular=False)
-
-
-def describe_reel(clip: Clip, take: int) -> dict[str, Any]:
-    """All but the scenes. `take` tells this reel from those before it."""
+def describe_contents(part: StepRange, revision: int) -> dict[str, Any]:
+    """All but the scenes. `revision` tells these contents from those shown before."""
     return {
-        "take": take,
-        "by": clip.by,
-        "step": clip.step,
-        "first": clip.steps.start,
-        "last": clip.steps[-1],
-        "steps": len(clip.film.timeline(clip.by)),
-        "hasGrains": clip.film.has_grains,
-        "findings": _describe_findings(clip),
-        "narration": clip.narration and clip.narration._asdict(),
+        "revision": revision,
+        "by": part.by,
+        "step": part.step,
+        "first": part.steps.start,
+        "last": part.steps[-1],
+        "steps": len(part.view.timeline(part.by)),
+        "hasGranularity": isinstance(part.view, TraceView),
+        "findings": _describe_findings(part),
+        "narration": part.narration and _describe_narration(part.narration),
     }
 
 
-def _describe_findings(clip: Clip) -> list[dict[str, Any]]:
-    findings = clip.findings()
+def _describe_narration(narration: Narration) -> dict[str, Any]:
+    return {"lines": list(map(str, narration.lines)), "stop": narration.stop}
+
+
+def _describe_findings(part: StepRange) -> list[dict[str, Any]]:
+    """`badge` stands for a finding where there is no room for its heading and text."""
+    findings = part.findings()
     rows = [
         {
             "severity": finding.severity,
-            "label": f"{finding.severity.capitalize()} ({finding.code})",
-            "text": f"{finding.message} {finding.hint}",
-            "step": clip.film.step_of(finding, clip.by),
+            "badge": finding_badge(finding),
+            "heading": finding_heading(finding),
+            "text": str(finding_text(finding)),
+            "step": part.view.step_of(finding, part.by),
         }
         for finding in findings[:MAX_FINDINGS_SHOWN]
     ]
     if rest := len(findings) - len(rows):
-        text = "findings are in trace.findings."
-        rows.append({"severity": "note", "label": f"{rest:,} more", "text": text, "step": 0})
+        badge = tr("{count:,} more", count=rest)
+        heading = tr_plural(
+            "{count:,} more finding is in trace.findings.",
+            "{count:,} more findings are in trace.findings.",
+            rest,
+        )
+        rows.append({"severity": "note", "badge": badge, "heading": heading, "text": "", "step": 0})
     return rows

@@ -3,9 +3,10 @@
 from collections.abc import Sequence
 
 from explorer.analysis.compare.usage import Segment
+from explorer.messages import tr
 from explorer.render.palette import TENSOR_PAINTS
 from explorer.render.shapes import Area, Box, Label, Line, Shape, Style, text_width
-from explorer.text import range_text
+from explorer.text import counted, range_text
 
 MIN_SEGMENT_WIDTH, MIN_NAMED_HEIGHT = 3, 12
 
@@ -24,14 +25,23 @@ def capacity_bar(
     def x_of(address: int) -> float:
         return min(area.x + area.width * address / capacity, limit_x)
 
-    tip = f"{buffer}: {used_bytes:,} of {capacity:,} bytes allocated"
+    tip = tr(
+        "{buffer}: {used:,} of {capacity:,} bytes allocated",
+        buffer=buffer,
+        used=used_bytes,
+        capacity=capacity,
+    )
     shapes: list[Shape] = [
         Box(Style(fill="idle"), area, tip),
         Box(Style(ink="soft", layer=2), area),
     ]
     if usable < capacity:
         x = min(x_of(usable), area.right - 2)
-        tip = f"Reserved: a kernel may use {usable:,} of {capacity:,} bytes"
+        tip = tr(
+            "Reserved: a kernel may use {usable:,} of {capacity:,} bytes",
+            usable=usable,
+            capacity=capacity,
+        )
         shapes.append(Box(Style(fill="reserved"), area._replace(x=x, width=area.right - x), tip))
         shapes.append(Line(Style(ink="ink", layer=2), ((x, area.y - 3), (x, area.bottom + 3))))
     edge = area.x
@@ -45,14 +55,16 @@ def capacity_bar(
     last = max((segment.end for segment in segments), default=0)
     if last > capacity:
         beyond = area._replace(x=area.right, width=max(x_of(last) - area.right, 4))
-        tip = f"{last - capacity:,} bytes past the end of {buffer}"
+        tip = tr(
+            "{size} past the end of {buffer}", size=counted(last - capacity, "byte"), buffer=buffer
+        )
         shapes.append(Box(Style(fill="overflow", ink="error", layer=1), beyond, tip))
     return shapes
 
 
 def _segment(buffer: str, segment: Segment, index: int, area: Area) -> list[Shape]:
     name, start, end = segment
-    tip = f"{name}: {end - start:,} bytes\n{buffer} {range_text(start, end)}"
+    tip = f"{name}: {counted(end - start, 'byte')}\n{buffer} {range_text(start, end)}"
     box = Box(Style(fill=TENSOR_PAINTS[index % len(TENSOR_PAINTS)], layer=1), area, tip)
     style = Style(ink="digit", size=min(13, area.height - 2), align="center", layer=3)
     has_room = area.height >= MIN_NAMED_HEIGHT and text_width(name, style) < area.width - 4

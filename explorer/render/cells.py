@@ -7,6 +7,7 @@ from typing import Literal
 from explorer.engine.allocator import ceil_div
 from explorer.engine.memory import UNWRITTEN, WRITTEN
 from explorer.engine.tensor import Allocation
+from explorer.messages import tr, tr_plural
 from explorer.render.shapes import SMALL, Area, Bands, Box, Label, Line, Shape, Style, text_width
 from explorer.render.values import Element, summary
 from explorer.text import address_text, range_text
@@ -36,10 +37,12 @@ def cell_shapes(
         shapes.append(Bands(Style(), area, fills[:1]))
         ink = "digit" if run[0].validity == WRITTEN else "ink"
     elif state == "live":
-        # Text is hard to read on stripes, so a mixed block wears its colours as a hem.
-        hem = max(round(area.height / 3), 6)
-        shapes.append(Bands(Style(), area._replace(y=area.bottom - hem, height=hem), fills))
-        area, ink = area._replace(height=area.height - hem + 2), "ink"
+        # Text is hard to read on stripes, so the colours of mixed values go in a strip below.
+        strip_height = max(round(area.height / 3), 6)
+        shapes.append(
+            Bands(Style(), area._replace(y=area.bottom - strip_height, height=strip_height), fills)
+        )
+        area, ink = area._replace(height=area.height - strip_height + 2), "ink"
     first, last = run[0].brief, run[-1].brief
     texts = (first,) if len(set(run)) == 1 else (f"{first}…{last}", f"{first}…")
     # Ranges differ in length, and would otherwise each get a size of their own.
@@ -92,14 +95,14 @@ def cell_tip(
     """A cell's address, tensor and value."""
     places = [_place_in(owner, address, nbytes) for owner in owners]
     if capacity is not None and address >= capacity:
-        places.append(f"past the end of {buffer}")
+        places.append(tr("past the end of {buffer}", buffer=buffer))
     value = summary(run)
     if len(run) > 1 and len(set(run)) == 1 and run[0].validity == WRITTEN:
-        value += f", {len(run)} times"
+        value = tr_plural("{value}, {count} time", "{value}, {count} times", len(run), value=value)
     elif len(set(run)) > 1:
-        value = ", ".join(element.text for element in run)
+        value = ", ".join(str(element.text) for element in run)
     where = range_text(address, address + nbytes) if nbytes > 1 else address_text(address)
-    return f"{buffer} {where}\n{', '.join(places) or 'no tensor'}\n{value}"
+    return f"{buffer} {where}\n{', '.join(places) or tr('no tensor')}\n{value}"
 
 
 def _place_in(owner: Allocation, address: int, nbytes: int) -> str:
@@ -111,14 +114,15 @@ def _place_in(owner: Allocation, address: int, nbytes: int) -> str:
 
 def legend(area: Area) -> list[Shape]:
     value, blank = Element(WRITTEN, "7", "7", "value7"), Element(UNWRITTEN, "", "?", "padding")
+    fault = tr("fault")
     entries: Sequence[tuple[str, Element, State, Style | None]] = (
-        ("read", value, "live", READ),
-        ("write", value, "live", WRITE),
-        ("earlier write", value, "live", None),
-        ("to come", blank, "pending", None),
-        ("gap", blank, "gap", None),
-        ("padding or unwritten", blank, "live", None),
-        ("fault", value, "live", None),
+        (tr("read"), value, "live", READ),
+        (tr("write"), value, "live", WRITE),
+        (tr("earlier write"), value, "live", None),
+        (tr("to come"), blank, "pending", None),
+        (tr("gap"), blank, "gap", None),
+        (tr("padding or unwritten"), blank, "live", None),
+        (fault, value, "live", None),
     )
     shapes: list[Shape] = []
     x = area.x + 2
@@ -126,7 +130,7 @@ def legend(area: Area) -> list[Shape]:
         swatch = Area(round(x), area.y + 2, 22, area.height - 4)
         shapes += cell_shapes(swatch, (element,), state, "")
         shapes += [Box(outline, swatch)] if outline else []
-        shapes += fault_shapes(swatch, "error") if name == "fault" else []
+        shapes += fault_shapes(swatch, "error") if name is fault else []
         shapes.append(Label(SMALL, (x + 27, area.centre[1]), name))
         x += 27 + text_width(name, SMALL) + 11
     return shapes

@@ -2,6 +2,7 @@
 
 from typing import Literal, NamedTuple
 
+from explorer.messages import tr
 from explorer.render.shapes import Area, Label, Line, Shape, Style, shortened, wrapped
 
 _LINE = Style(ink="stride", line=1.5, layer=2)
@@ -9,7 +10,7 @@ _TEXT = Style(ink="stride", size=13, layer=3)
 SIDE_TEXT_WIDTH = 74
 
 
-class Sheet(NamedTuple):
+class MatrixArea(NamedTuple):
     """Some rows and columns, stretched to fill an area. Its proportions are not the matrix's."""
 
     area: Area
@@ -36,9 +37,21 @@ def dimension(area: Area, side: Literal["top", "right"], text: str) -> list[Shap
         label = shortened(text, style, area.width + 70)
         return [Line(_LINE, bracket), Label(style, (area.centre[0], y - 9), label)]
     x, style = area.right + 7, _TEXT._replace(size=12)
-    lines = [line for part in text.split("\n") for line in wrapped(part, style, SIDE_TEXT_WIDTH)]
+    lines = [
+        line for part in str(text).split("\n") for line in wrapped(part, style, SIDE_TEXT_WIDTH)
+    ]
     top = area.centre[1] - 7.5 * (len(lines) - 1)
     return [
         Line(_LINE, ((x - 4, area.y), (x, area.y), (x, area.bottom), (x - 4, area.bottom))),
         *(Label(style, (x + 4, top + 15 * index), line) for index, line in enumerate(lines)),
     ]
+
+
+def extent_text(rows: range, columns: range) -> str:
+    return tr(
+        "rows {top:,} to {bottom:,}, columns {left:,} to {right:,}",
+        top=rows[0],
+        bottom=rows[-1],
+        left=columns[0],
+        right=columns[-1],
+    )

@@ -1,4 +1,4 @@
-"""Painting one step of a scene with matplotlib. widgets/painter.js does the same in the browser."""
+"""Painting one step of a scene with matplotlib. static/painter.js does the same in the browser."""
 
 import io
 import re
@@ -17,7 +17,6 @@ from PIL import Image
 from explorer.render.palette import PAINTS
 from explorer.render.scene import HEIGHT, WIDTH, Scene
 from explorer.render.shapes import (
-    SMALL,
     TEXT,
     Area,
     Bands,
@@ -30,7 +29,6 @@ from explorer.render.shapes import (
     text_width,
     wrapped,
 )
-from explorer.trace.findings import Finding
 
 DPI = 72  # so that one of matplotlib's points is one of the scene's pixels
 LINE_HEIGHT = 21
@@ -51,21 +49,10 @@ Paragraph = tuple[Style, str]
 Polygon = tuple[Style, Sequence[Point]]
 
 
-def step_figure(
-    scene: Scene,
-    step: int,
-    findings: Sequence[Finding] = (),
-    note: str = "",
-    story: Sequence[Paragraph] = (),
-) -> Figure:
-    """A step with its caption, then any findings, the paragraphs of a story and a note."""
-    paragraphs = [(CAPTION, scene.caption(step)), *finding_paragraphs(findings), *story]
-    footer, bottom = typeset([*paragraphs, (SMALL, note)], scene.height)
+def step_figure(scene: Scene, step: int, below: Sequence[Paragraph] = ()) -> Figure:
+    """A step with its caption, and any paragraphs below that."""
+    footer, bottom = typeset([(CAPTION, scene.caption(step)), *below], scene.height)
     return shapes_figure([*scene.shapes(step), *footer], bottom)
-
-
-def finding_paragraphs(findings: Sequence[Finding]) -> list[Paragraph]:
-    return [(TEXT._replace(ink=finding.severity), str(finding)) for finding in findings]
 
 
 def typeset(paragraphs: Sequence[Paragraph], top: float) -> tuple[list[Label], float]:
@@ -82,7 +69,7 @@ def _lines(text: str, style: Style) -> list[str]:
     # Chinese has no spaces to break at, so a word is cut where it could fill a line.
     width = WIDTH - 8
     longest = int(width / text_width("W", style))
-    return wrapped(re.sub(rf"\S{{{longest}}}", r"\g<0> ", text), style, width)
+    return wrapped(re.sub(rf"\S{{{longest}}}", r"\g<0> ", str(text)), style, width)
 
 
 def shapes_figure(shapes: Sequence[Shape], height: float = HEIGHT) -> Figure:

@@ -55,7 +55,7 @@ class Scene:
         }
 
 
-class Stage:
+class SceneBuilder:
     """Builds a scene step by step. Shapes stay in their slot until others replace them."""
 
     def __init__(self, first: int, height: int) -> None:
@@ -70,15 +70,19 @@ class Stage:
                 self._scene.rows += (Row(since, now, shape) for shape in old)
             self._slots[slot] = (now, shapes)
 
+    def shows(self, slot: Hashable) -> bool:
+        return slot in self._slots
+
     def clear(self, group: Hashable) -> None:
         """Empty every slot that is a tuple starting with `group`."""
         for slot in [s for s in self._slots if isinstance(s, tuple) and s[0] == group]:
             self.show(slot, ())
             del self._slots[slot]
 
-    def end_step(self, caption: str) -> None:
-        self._scene.captions.append(caption)
-        self._scene.stop += 1
+    def end_step(self, caption: str, count: int = 1) -> None:
+        """What is on show makes the next step or, with `count`, that many."""
+        self._scene.captions += [str(caption)] * count
+        self._scene.stop += count
 
     def finish(self) -> Scene:
         for slot in self._slots:

@@ -106,6 +106,7 @@ def _width_ems(text: str) -> float:
 
 
 def text_width(text: str, style: Style) -> float:
+    text = str(text)
     if style.mono:
         return max(0.61 * len(text), 0.9 * _width_ems(text)) * style.size
     return _width_ems(text) * style.size * (1.12 if style.bold else 1)
@@ -113,7 +114,7 @@ def text_width(text: str, style: Style) -> float:
 
 def shortened(text: str, style: Style, width: float) -> str:
     """The text on one line, cut with an ellipsis if it is wider than `width`."""
-    text = " ".join(text[:300].split())
+    text = " ".join(str(text)[:300].split())
     if text_width(text, style) <= width:
         return text
     while text and text_width(text + "…", style) > width:
@@ -124,7 +125,7 @@ def shortened(text: str, style: Style, width: float) -> str:
 def wrapped(text: str, style: Style, width: float) -> list[str]:
     """The text as lines no wider than `width`."""
     lines: list[str] = []
-    for word in text.split():
+    for word in str(text).split():
         if lines and text_width(f"{lines[-1]} {word}", style) <= width:
             lines[-1] += f" {word}"
         else:

@@ -8,12 +8,13 @@ import numpy as np
 
 from explorer.engine.dtypes import DType
 from explorer.engine.memory import UNWRITTEN, WRITTEN, Data
+from explorer.messages import tr
 from explorer.render.palette import VALUE_PAINTS
 
 
 class Element(NamedTuple):
     validity: int
-    text: str  # the shortest that identifies the value
+    text: str  # the shortest that identifies the value; a message if it has none
     brief: str  # rounded to fit a cell
     paint: str
 
@@ -34,9 +35,8 @@ def _elements(values: bytes, validity: bytes, dtype: DType) -> tuple[Element, ..
 @lru_cache(maxsize=8192)
 def _element(value_bytes: bytes, validity: int, dtype: DType) -> Element:
     if validity != WRITTEN:
-        return Element(
-            validity, "unwritten" if validity == UNWRITTEN else "padding", "?", "padding"
-        )
+        word = tr("unwritten") if validity == UNWRITTEN else tr("padding")
+        return Element(validity, word, "?", "padding")
     value = np.frombuffer(value_bytes, dtype)[0]
     number = int(value) if dtype.kind in "iu" else float(value)
     if isinstance(number, int) or (number.is_integer() and abs(number) < 1e7):
@@ -49,7 +49,7 @@ def _element(value_bytes: bytes, validity: int, dtype: DType) -> Element:
 
 def summary(run: tuple[Element, ...]) -> str:
     """'11' for one value or many equal ones; '1, 2, …, 16' for others."""
-    texts = [element.text for element in run]
+    texts = [str(element.text) for element in run]
     if len(set(texts)) == 1:
         return texts[0]
     return ", ".join(texts if len(texts) <= 4 else [*texts[:2], "…", texts[-1]])

@@ -8,60 +8,80 @@ from explorer.engine.moves import Operand
 from explorer.engine.pattern import Offsets, pieces
 from explorer.engine.tensor import Allocation, Tensor
 from explorer.hardware.buffers import BLOCK_BYTES
+from explorer.messages import Message, sentences, tr, tr_noop, tr_plural
 from explorer.render.values import elements, summary
 from explorer.text import counted, listed, range_text
 from explorer.trace.findings import Finding
-from explorer.trace.record import Instruction
-from explorer.views.timeline import Turn
+from explorer.trace.record import Instruction, Loop, Sync
+from explorer.views.timeline import Iteration
 
-_SYNC_SENTENCES = {
-    "set": "A flag for {target} goes up once {source} has finished all that came before.",
-    "wait": "{target} waits here until the flag from {source} is up, and lowers it.",
-    "barrier": "All that came before on {source} finishes before anything more starts there.",
+MAX_TENSORS_NAMED = 4
+
+# By what one round of the instruction's outer loop is. `action` says what the step does.
+_BLOCK_CAPTIONS = {
+    Loop.REPEAT: tr_noop("Repeat {number}, block {block}: {action}."),
+    Loop.BURST: tr_noop("Burst {number}, block {block}: {action}."),
+    Loop.ROW: tr_noop("Row {number}, block {block}: {action}."),
+    None: tr_noop("{name}: {action}."),
 }
+_REPEAT_CAPTIONS = {
+    Loop.REPEAT: tr_noop("Repeat {number} reads {read}, and writes {written}."),
+    Loop.BURST: tr_noop("Burst {number} reads {read}, and writes {written}."),
+    Loop.ROW: tr_noop("Row {number} reads {read}, and writes {written}."),
+    None: tr_noop("{name} reads {read}, and writes {written}."),
+}
+
+
+def with_purpose(purpose: str, caption: str) -> str:
+    return str(tr("{purpose}. {caption}", purpose=purpose, caption=caption) if purpose else caption)
 
 
 def block_caption(
     instruction: Instruction,
-    turn: Turn,
+    iteration: Iteration,
     block: int,
     written: Offsets,
     read: Sequence[tuple[Offsets, Data]],
 ) -> str:
     """`written` has the addresses written; `read` has each source's addresses and bytes."""
-    move = turn.move
+    move = iteration.move
     sources = [
-        _source_text(source, turn, addresses, data, block)
+        _source_text(source, iteration, addresses, data, block)
         for source, (addresses, data) in zip(move.sources, read, strict=True)
     ]
-    place = _block_place(move.dst, turn, written, block)
-    sentence = move.describe(
-        sources,
-        place=f"{place}, bytes {range_text(int(written[0]), int(written[-1]) + 1)}",
-        count=len(written) // move.dst.tensor.dtype.itemsize,
+    place = tr(
+        "{place}, bytes {addresses}",
+        place=_block_place(move.dst, iteration, written, block),
+        addresses=range_text(int(written[0]), int(written[-1]) + 1),
     )
-    round_name = instruction.loop and instruction.loop.name.capitalize()
-    heading = f"{round_name} {turn.repeat}, block {block}" if round_name else instruction.name
-    return f"{heading}: {sentence}."
+    action = move.describe(sources, place, len(written) // move.dst.tensor.dtype.itemsize)
+    return Message(
+        _BLOCK_CAPTIONS[instruction.loop],
+        {"name": instruction.name, "number": iteration.repeat, "block": block, "action": action},
+    )
 
 
-def _source_text(source: Operand, turn: Turn, addresses: Offsets, data: Data, block: int) -> str:
+def _source_text(
+    source: Operand, iteration: Iteration, addresses: Offsets, data: Data, block: int
+) -> str:
     """A strided source is named by its block's arithmetic, and any other by its values."""
     start, end = int(addresses[0]), int(addresses[-1]) + 1
     count = counted(len(addresses) // source.tensor.dtype.itemsize, "element")
     if not source.block_stride_name:
         values = summary(elements(data, source.tensor.dtype))
         if end - start > len(addresses):
-            return f"{count} of {source.tensor} ({values})"
+            return tr(
+                "{amount} of {tensor} ({values})", amount=count, tensor=source.tensor, values=values
+            )
         return f"{slice_text(source.tensor, start, end)} = {values}"
-    if source.pattern.bursts == turn.move.dst.pattern.bursts:
-        return f"({_block_place(source, turn, addresses, block)})"
+    if source.pattern.bursts == iteration.move.dst.pattern.bursts:
+        return f"({_block_place(source, iteration, addresses, block)})"
     if end - start == len(addresses):
         return slice_text(source.tensor, start, end)
-    return f"{count} of {source.tensor}"
+    return tr("{amount} of {tensor}", amount=count, tensor=source.tensor)
 
 
-def _block_place(operand: Operand, turn: Turn, addresses: Offsets, block: int) -> str:
+def _block_place(operand: Operand, iteration: Iteration, addresses: Offsets, block: int) -> str:
     """'dst block 1×16 + 2×2 = 20', with as much of the sum as applies."""
     tensor, pattern = operand.tensor, operand.pattern
     start, end = int(addresses[0]), int(addresses[-1]) + 1
@@ -74,10 +94,11 @@ def _block_place(operand: Operand, turn: Turn, addresses: Offsets, block: int) -
     repeat_stride = pattern.repeat_stride // BLOCK_BYTES
     block_stride = pattern.burst_stride // BLOCK_BYTES if operand.block_stride_name else 1
     plain = not operand.block_stride_name and pattern.repeats == 1
-    if plain or number != turn.repeat * repeat_stride + block * block_stride:
-        return f"{tensor} block {number}"
+    if plain or number != iteration.repeat * repeat_stride + block * block_stride:
+        return tr("{tensor} block {number}", tensor=tensor, number=number)
     within = f"{block}×{block_stride}" if operand.block_stride_name else f"{block}"
-    return f"{tensor} block {turn.repeat}×{repeat_stride} + {within} = {number}"
+    arithmetic = f"{iteration.repeat}×{repeat_stride} + {within} = {number}"
+    return tr("{tensor} block {number}", tensor=tensor, number=arithmetic)
 
 
 def slice_text(tensor: Tensor, start: int, end: int) -> str:
@@ -87,62 +108,105 @@ def slice_text(tensor: Tensor, start: int, end: int) -> str:
     return f"{tensor.name}[{first}]" if stop - first == 1 else f"{tensor.name}[{first}:{stop}]"
 
 
-def repeat_caption(instruction: Instruction, turns: Sequence[Turn]) -> str:
+def repeat_caption(instruction: Instruction, iterations: Sequence[Iteration]) -> str:
     def covered(written: bool) -> str:
         # Of several moves on one operand, the longest stands for all.
-        by_length = sorted(turns, key=lambda turn: len(turn.blocks))
+        by_length = sorted(iterations, key=lambda iteration: len(iteration.blocks))
         texts = {
-            operand.role: _repeat_text(operand, turn)
-            for turn in by_length
-            for operand in ((turn.move.dst,) if written else turn.move.sources)
+            operand.role: _repeat_text(operand, iteration)
+            for iteration in by_length
+            for operand in ((iteration.move.dst,) if written else iteration.move.sources)
         }
-        return listed(texts.values()) if texts else "nothing"
+        return listed(texts.values()) if texts else tr("nothing")
 
-    round_name = instruction.loop and instruction.loop.name.capitalize()
-    subject = f"{round_name} {turns[0].repeat}" if round_name else instruction.name
-    return f"{subject} reads {covered(False)}, and writes {covered(True)}."
+    subject = {"name": instruction.name, "number": iterations[0].repeat}
+    operands = {"read": covered(written=False), "written": covered(written=True)}
+    return Message(_REPEAT_CAPTIONS[instruction.loop], subject | operands)
 
 
-def _repeat_text(operand: Operand, turn: Turn) -> str:
-    tensor, pattern = operand.tensor, operand.pattern.only(turn.local_repeat)
+def _repeat_text(operand: Operand, iteration: Iteration) -> str:
+    tensor, pattern = operand.tensor, operand.pattern.only(iteration.local_repeat)
     first, misfit = divmod(pattern.base - tensor.address, BLOCK_BYTES)
     if not operand.block_stride_name or misfit:
         return slice_text(tensor, pattern.base, pattern.end)
     blocks = counted(len(set(pieces(pattern).block.tolist())), "block")
     stride = pattern.repeat_stride // BLOCK_BYTES
-    start = f"{turn.repeat}×{stride} = {first}" if first == turn.repeat * stride else str(first)
-    return f"{blocks} of {tensor} from block {start} in steps of {pattern.burst_stride // 32}"
-
-
-def instruction_caption(instruction: Instruction, findings: Sequence[Finding]) -> str:
-    if sync := instruction.sync:
-        source = "every pipe" if sync.source == "ALL" else sync.source
-        return _SYNC_SENTENCES[sync.kind].format(source=source, target=sync.target)
-    if not instruction.moves:
-        faulty = any(f.severity == "error" and f.instruction is not None for f in findings)
-        return f"{instruction} moves no bytes{': see the error below' if faulty else ''}."
-    read: Counter[str] = Counter()
-    written: Counter[str] = Counter()
-    for _, operand, kind in instruction.accesses():
-        tally = written if kind == "write" else read
-        tally[f"{operand.tensor} in {operand.tensor.buffer}"] += operand.pattern.nbytes
-
-    def amounts(tally: Counter[str]) -> str:
-        parts = [f"{counted(nbytes, 'byte')} of {name}" for name, nbytes in tally.items()]
-        return listed(parts) if parts else "nothing"
-
-    return (
-        f"{instruction.name}, on pipe {instruction.pipe}, reads {amounts(read)} and writes "
-        f"{amounts(written)}."
+    start = (
+        f"{iteration.repeat}×{stride} = {first}"
+        if first == iteration.repeat * stride
+        else str(first)
+    )
+    return tr(
+        "{blocks} of {tensor} from block {start} in steps of {stride}",
+        blocks=blocks,
+        tensor=tensor,
+        start=start,
+        stride=pattern.burst_stride // BLOCK_BYTES,
     )
 
 
-def closing_caption(ran: int, born: Sequence[Allocation], findings: Sequence[Finding]) -> str:
+def instruction_caption(instruction: Instruction, findings: Sequence[Finding]) -> str:
+    if instruction.sync:
+        return _sync_caption(instruction.sync)
+    if instruction.moves:
+        return tr(
+            "{name}, on pipe {pipe}, reads {read} and writes {written}.",
+            name=instruction.name,
+            pipe=instruction.pipe,
+            read=_amounts(instruction, "read"),
+            written=_amounts(instruction, "write"),
+        )
+    if any(f.severity == "error" and f.instruction is not None for f in findings):
+        return tr("{call} moves no bytes: see the error below.", call=instruction)
+    return tr("{call} moves no bytes.", call=instruction)
+
+
+def _sync_caption(sync: Sync) -> str:
+    if sync.kind == "set":
+        return tr(
+            "A flag for {target} goes up once {source} has finished all that came before.",
+            source=sync.source,
+            target=sync.target,
+        )
+    if sync.kind == "wait":
+        return tr(
+            "{target} waits here until the flag from {source} is up, and lowers it.",
+            source=sync.source,
+            target=sync.target,
+        )
+    if sync.source == "ALL":
+        return tr("All that came before on every pipe finishes before anything more starts there.")
+    return tr(
+        "All that came before on {pipe} finishes before anything more starts there.",
+        pipe=sync.source,
+    )
+
+
+def _amounts(instruction: Instruction, kind: str) -> str:
+    """'32 bytes of src in UB', for each tensor that is read, or written."""
+    tally: Counter[tuple[str, str]] = Counter()
+    for _, operand, _ in instruction.accesses(kind=kind):
+        tally[str(operand.tensor), operand.tensor.buffer] += operand.pattern.nbytes
+    parts = [
+        tr("{size} of {tensor} in {buffer}", size=counted(size, "byte"), tensor=name, buffer=buffer)
+        for (name, buffer), size in tally.items()
+    ]
+    return listed(parts) if parts else tr("nothing")
+
+
+def closing_caption(ran: int, allocated: Sequence[Allocation], findings: Sequence[Finding]) -> str:
     """For the step after the last instruction."""
-    names = [f"{each.name} in {each.place[0]}" for each in born[:4]]
-    names += [f"{len(born) - 4:,} more"] if len(born) > 4 else []
-    parts = [f"After {counted(ran, 'instruction')}" if ran else "No instruction has run"]
-    parts += [f"the program allocates {listed(names)}"] if names else []
-    if any(finding.severity == "error" for finding in findings):
-        parts.append("an error follows, described below")
-    return "; ".join(parts).replace("; ", ", " if ran else "; ", 1) + "."
+    names = [
+        tr("{tensor} in {buffer}", tensor=each.name, buffer=each.place[0])
+        for each in allocated[:MAX_TENSORS_NAMED]
+    ]
+    if (rest := len(allocated) - len(names)) > 0:
+        names.append(tr("{count:,} more", count=rest))
+    has_error = any(finding.severity == "error" for finding in findings)
+    return sentences(
+        tr_plural("{count:,} instruction has run.", "{count:,} instructions have run.", ran)
+        if ran
+        else tr("No instruction has run."),
+        tr("The program allocates {tensors}.", tensors=listed(names)) if names else "",
+        tr("An error follows, described below.") if has_error else "",
+    )

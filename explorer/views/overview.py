@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from explorer.engine.tensor import Allocation
-from explorer.hardware.arch import Arch
+from explorer.messages import tr
 from explorer.render.scene import HEIGHT, WIDTH
 from explorer.render.shapes import (
     SMALL,
@@ -18,46 +18,54 @@ from explorer.render.shapes import (
     wrapped,
 )
 from explorer.trace.record import Instruction
-from explorer.views.hierarchy.diagram import hierarchy, path_legend
+from explorer.trace.trace import Trace
+from explorer.views.hierarchy.diagram import hierarchy
 from explorer.views.hierarchy.occupancy import occupancy
 
 MAIN = Area(4, 27, 668, HEIGHT - 27 - 22)
+LEGEND = Area(MAIN.x, HEIGHT - 20, MAIN.width, 20)
+GROUP = "instruction"  # starts the name of each slot that lasts as long as one instruction
 _SIDE = Area(696, 0, WIDTH - 696 - 4, HEIGHT)
 _HEADING = TEXT._replace(size=14, bold=True)
 _CALL = TEXT._replace(size=15, mono=True)
 
 
-def overview(
-    arch: Arch, owner: str, instruction: Instruction | None, live: Sequence[Allocation], large: bool
+def side_overview(
+    trace: Trace, core: int, instruction: Instruction | None, live: Sequence[Allocation]
 ) -> dict[str, list[Shape]]:
-    """Shapes by slot. They fill the picture if `large`, and its right-hand side if not."""
-    moves = instruction.moves if instruction else ()
-    active = {(s.tensor.buffer, m.dst.tensor.buffer) for m in moves for s in m.sources}
-    if large:
-        bars, diagram = Area(586, 26, 370, 354), Area(4, 28, 556, 354)
-        titles = [*path_legend(diagram.x, HEIGHT - 11), *_bar_legend(bars.x, HEIGHT - 11)]
-    else:
-        x, width = _SIDE.x, _SIDE.width
-        bars, diagram = Area(x, 22, width, 180), Area(x, 232, width, 172)
-        titles = [
-            Line(Style(ink="rule"), ((x - 10, 2), (x - 10, HEIGHT - 2))),
-            Label(_HEADING, (x, 218), "Data paths"),
-        ]
-        if not all(path.confirmed for path in arch.paths):
-            titles.append(
-                Label(SMALL._replace(align="right"), (_SIDE.right, 219), "dashed: unconfirmed")
-            )
-    heading = shortened(f"Buffers of {owner}", _HEADING, bars.width)
+    """The right-hand side of the picture, by slot."""
+    arch, x, width = trace.arch, _SIDE.x, _SIDE.width
+    bars, diagram = Area(x, 22, width, 180), Area(x, 232, width, 172)
+    titles: list[Shape] = [
+        Line(Style(ink="rule"), ((x - 10, 2), (x - 10, HEIGHT - 2))),
+        Label(_HEADING, (x, 218), tr("Data paths")),
+        buffers_heading(trace, core, bars),
+    ]
+    if not all(path.confirmed for path in arch.paths):
+        note = tr("dashed: unconfirmed")
+        titles.append(Label(SMALL._replace(align="right"), (_SIDE.right, 219), note))
     return {
-        "titles": [*titles, Label(_HEADING, (bars.x, 11), heading)],
-        "bars": occupancy(arch, live, bars, 13 if large else 12),
-        "diagram": hierarchy(arch, active, diagram, detailed=large),
+        "titles": titles,
+        "bars": occupancy(arch, live, bars, 12),
+        "diagram": hierarchy(arch, active_paths(instruction), diagram, detailed=False),
     }
+
+
+def active_paths(instruction: Instruction | None) -> set[tuple[str, str]]:
+    moves = instruction.moves if instruction else ()
+    return {(s.tensor.buffer, m.dst.tensor.buffer) for m in moves for s in m.sources}
+
+
+def buffers_heading(trace: Trace, core: int, bars: Area) -> Shape:
+    text = tr("Buffers of {arch}", arch=trace.arch.name)
+    if trace.cores > 1:
+        text = tr("Buffers of {arch}, core {core}", arch=trace.arch.name, core=core)
+    return Label(_HEADING, (bars.x, 11), shortened(text, _HEADING, bars.width))
 
 
 def call_heading(instruction: Instruction | None, width: float) -> list[Shape]:
     if instruction is None:
-        return [Label(_HEADING, (MAIN.x, 11), "End of the program")]
+        return [Label(_HEADING, (MAIN.x, 11), tr("End of the program"))]
     count, call = f"#{instruction.index}", f"{instruction};"
     room = width - 9 * len(count)
     style = _CALL if shortened(call, _CALL, room) == call else _CALL._replace(size=12)
@@ -81,15 +89,3 @@ def card(title: str, text: str, is_error: bool) -> list[Shape]:
         ),
         *(Label(body, (x, y + 24 * (index + 1)), line) for index, line in enumerate(lines)),
     ]
-
-
-def _bar_legend(x: float, y: float) -> list[Shape]:
-    shapes: list[Shape] = []
-    for offset, paint, name in (
-        (0, "tensor0", "a tensor"),
-        (100, "reserved", "reserved"),
-        (200, "overflow", "past the end"),
-    ):
-        shapes.append(Box(Style(fill=paint, ink="soft"), Area(x + offset, y - 7, 20, 14)))
-        shapes.append(Label(SMALL, (x + offset + 26, y), name))
-    return shapes

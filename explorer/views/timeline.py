@@ -13,7 +13,7 @@ from explorer.engine.tensor import Tensor
 from explorer.trace.findings import Finding
 from explorer.trace.record import Instruction
 
-GRAINS = ("block", "repeat", "instruction")
+GRANULARITIES = ("block", "repeat", "instruction")
 
 # A scene covers a window of the steps, which keeps it small and quick to build. A window's budget
 # is counted in block steps; the first picture of an instruction costs as much as many of them.
@@ -22,7 +22,7 @@ STEP_COST = {"block": 1, "repeat": 4, "instruction": 1}
 OPENING_COST = 15
 
 
-class Turn(NamedTuple):
+class Iteration(NamedTuple):
     """One repeat of one move, which writes these blocks of its row."""
 
     move: Move
@@ -39,9 +39,11 @@ def written_blocks(move: Move) -> Offsets:
     return row.block if move.dst.pattern.mask is None else np.unique(row.block)
 
 
-def turns(instruction: Instruction) -> list[Turn]:
+def iterations(instruction: Instruction) -> list[Iteration]:
     blocks = {id(move): written_blocks(move) for move in instruction.moves}
-    return [Turn(move, repeat, blocks[id(move)]) for move, repeat in schedule(instruction.moves)]
+    return [
+        Iteration(move, repeat, blocks[id(move)]) for move, repeat in schedule(instruction.moves)
+    ]
 
 
 def count_steps(instruction: Instruction, by: str) -> int:
@@ -58,42 +60,44 @@ def first_block_at_fault(instruction: Instruction, finding: Finding) -> int | No
     if not finding.nbytes:
         return None
     done = 0
-    for turn in turns(instruction):
-        for operand in turn.move.operands:
+    for iteration in iterations(instruction):
+        for operand in iteration.move.operands:
             if operand.tensor.buffer != finding.buffer:
                 continue
-            row, base = pieces(operand.pattern), operand.pattern.only(turn.local_repeat).base
+            row, base = pieces(operand.pattern), operand.pattern.only(iteration.local_repeat).base
             starts = base + row.offset
             ends = starts + row.nbytes
             near = (ends > finding.address) & (starts < finding.address + finding.nbytes)
             for index in np.flatnonzero(near):
                 if finding.covers(int(starts[index]), int(ends[index])):
-                    return done + int(index) * len(turn.blocks) // len(starts)
-        done += len(turn.blocks)
+                    return done + int(index) * len(iteration.blocks) // len(starts)
+        done += len(iteration.blocks)
     return None
 
 
-def _block_writing(turn: Turn, address: int) -> int | None:
-    """Which of a turn's block steps writes an address, if any does."""
-    pattern = turn.move.dst.pattern
-    position = pattern.only(turn.local_repeat).position_of(address)
+def _block_writing(iteration: Iteration, address: int) -> int | None:
+    """Which of an iteration's block steps writes an address, if any does."""
+    pattern = iteration.move.dst.pattern
+    position = pattern.only(iteration.local_repeat).position_of(address)
     if position is None:
         return None
     row = pieces(pattern)
     block = row.block[row.position.searchsorted(position, side="right") - 1]
-    return int(turn.blocks.searchsorted(block))
+    return int(iteration.blocks.searchsorted(block))
 
 
-def block_step_of(instruction: Instruction, turn: int, address: int) -> int:
-    """Which of an instruction's block steps has a turn write an address."""
-    played = turns(instruction)
-    return sum(len(t.blocks) for t in played[:turn]) + (_block_writing(played[turn], address) or 0)
+def block_step_of(instruction: Instruction, iteration: int, address: int) -> int:
+    """Which of an instruction's block steps has an iteration write an address."""
+    played = iterations(instruction)
+    return sum(len(t.blocks) for t in played[:iteration]) + (
+        _block_writing(played[iteration], address) or 0
+    )
 
 
-def turns_done(instruction: Instruction, block_step: int, tensor: Tensor, address: int) -> int:
-    """How many turns have had their effect on an element, by the end of a block step."""
-    played = turns(instruction)
-    starts = [0, *accumulate(len(turn.blocks) for turn in played)]
+def iterations_done(instruction: Instruction, block_step: int, tensor: Tensor, address: int) -> int:
+    """How many iterations have had their effect on an element, by the end of a block step."""
+    played = iterations(instruction)
+    starts = [0, *accumulate(len(iteration.blocks) for iteration in played)]
     now = bisect_right(starts, block_step) - 1
     same_place = played[now].move.dst.tensor.allocation.place == tensor.allocation.place
     element = range(address, address + tensor.dtype.itemsize) if same_place else ()
@@ -101,23 +105,23 @@ def turns_done(instruction: Instruction, block_step: int, tensor: Tensor, addres
     return now + any(w is not None and starts[now] + w <= block_step for w in writers)
 
 
-def unit_repeats(instruction: Instruction, by: str) -> list[int]:
+def repeats_of_steps(instruction: Instruction, by: str) -> list[int]:
     """The repeat that each of an instruction's steps belongs to."""
     if by == "block":
-        return [turn.repeat for turn in turns(instruction) for _ in turn.blocks]
+        return [iteration.repeat for iteration in iterations(instruction) for _ in iteration.blocks]
     return list(range(count_steps(instruction, by)))
 
 
 class Timeline:
-    """The steps of a trace at one grain.
+    """The steps of a trace at one granularity.
 
-    Steps are grouped by *position*: the index of their instruction. With `closing`, one more
-    position follows the last instruction, for the tensors and findings that came after it.
+    Steps are grouped by *position*: the index of their instruction. `extra_steps` more
+    positions follow the last instruction, such as one for the findings that came after it.
     """
 
-    def __init__(self, instructions: Sequence[Instruction], by: str, closing: bool) -> None:
+    def __init__(self, instructions: Sequence[Instruction], by: str, extra_steps: int) -> None:
         self.by, self._instructions = by, instructions
-        counts = [count_steps(instruction, by) for instruction in instructions] + [1] * closing
+        counts = [count_steps(instruction, by) for instruction in instructions] + [1] * extra_steps
         self._starts = [0, *accumulate(counts)]
         self._costs = [0, *accumulate(OPENING_COST + n * STEP_COST[by] for n in counts)]
 
@@ -152,14 +156,25 @@ class Timeline:
             yield position, range(first - own.start, stop - own.start)
 
     def counterpart(self, step: int, other: "Timeline") -> int:
-        """The step of another grain that holds this step, or that ends where it ends."""
+        """The step of another granularity that holds this step, or that ends where it ends."""
         position, within = self.locate(step)
         steps = other.steps_of(position)
         if len(steps) == 1 or self.by == "instruction":
             return steps[-1]
         if self.by == other.by:
             return step
-        repeats = unit_repeats(self._instructions[position], "block")
+        repeats = repeats_of_steps(self._instructions[position], "block")
         if other.by == "repeat":
             return steps[repeats[within]]
         return steps[bisect_right(repeats, within) - 1]
+
+
+class SeparateSteps(Timeline):
+    """Steps that are not instructions. They are the same at every granularity, and each has a
+    scene of its own."""
+
+    def __init__(self, count: int, by: str) -> None:
+        super().__init__((), by, extra_steps=count)
+
+    def window(self, step: int) -> range:
+        return range(step, step + 1)

@@ -8,11 +8,12 @@ from explorer.errors import ExplorerError, choice, fold
 from explorer.hardware.arch import Arch
 from explorer.hardware.catalog import ARCHITECTURES
 from explorer.hardware.lookup import ArchName, get_arch
+from explorer.messages import sentences, tr
 from explorer.render.scene import HEIGHT
-from explorer.views.film import Film
-from explorer.views.films import film_of
+from explorer.views.catalog import open_view, other_view, views_of
+from explorer.views.view import REGISTRY, View
 from explorer.widgets.debugger import Debugger
-from explorer.widgets.labs.catalog import LABS
+from explorer.widgets.labs.catalog import LAB_LABELS, LABS
 from explorer.widgets.labs.lab import Lab, dropdown
 from explorer.widgets.panel import POSITION, Panel
 from explorer.widgets.player.widget import Player
@@ -31,7 +32,7 @@ def open_panel(
 ) -> Panel:
     """The explorer, or a player for a trace or for anything that has one."""
     if isinstance(source, str | int | Arch):
-        raise ExplorerError("explore takes a trace first. For a lab, write explore(arch='A5').")
+        raise ExplorerError(tr("explore takes a trace first. For a lab, write explore(arch='A5')."))
     if isinstance(walkthrough, str):
         walkthrough = stops = WALKTHROUGHS[choice("walkthrough", walkthrough, WALKTHROUGHS)]
         settings = _opening_of(stops[0], source, settings)
@@ -40,7 +41,7 @@ def open_panel(
         panel: Panel = Explorer(**settings)
         settings = position
     else:
-        panel = Debugger(film_of(source))
+        panel = Debugger(open_view(source))
     with panel.player.hold_sync():
         if settings:
             panel.set(**settings)
@@ -55,13 +56,16 @@ def open_panel(
 def _opening_of(stop: dict[str, Any], source: object, settings: dict[str, Any]) -> dict[str, Any]:
     """Where a built-in walkthrough starts. Its numbers hold for its own settings alone."""
     others = [n for n, value in settings.items() if (n, fold(value)) != ("panel", stop["panel"])]
-    if others or source is not None:
-        raise ExplorerError(
-            "A built-in walkthrough brings its own settings, so it takes no "
-            f"{others[0] if others else 'trace'}. Open it at another stop with stop=, "
-            "or write your own as a list of stops."
+    if not others and source is None:
+        return {"panel": stop["panel"]}
+    problem = tr("A built-in walkthrough brings its own settings, so it takes no trace.")
+    if others:
+        problem = tr(
+            "A built-in walkthrough brings its own settings, so it takes no {setting}.",
+            setting=others[0],
         )
-    return {"panel": stop["panel"]}
+    advice = tr("Open it at another stop with stop=, or write your own as a list of stops.")
+    raise ExplorerError(sentences(problem, advice))
 
 
 class Explorer(Panel):
@@ -70,18 +74,22 @@ class Explorer(Panel):
     def __init__(self, arch: ArchName = "A2A3", panel: str = "brcb", **settings: Any) -> None:
         self._labs: dict[str, Lab] = {}
         self._quiet = False
-        self._picker = dropdown("Architecture", _arch_options(), ARCHITECTURES[0], "Which NPU")
-        self._tabs = ipywidgets.ToggleButtons(options=[(name.capitalize(), name) for name in LABS])
+        self._picker = dropdown(
+            tr("Architecture"), _arch_options(), ARCHITECTURES[0], tr("Which NPU")
+        )
+        self._tabs = ipywidgets.ToggleButtons(
+            options=[(str(LAB_LABELS[name]), name) for name in LABS]
+        )
         self._header, self._controls = (ipywidgets.Box().add_class("bx-controls") for _ in range(2))
         self._footer = ipywidgets.VBox().add_class("bx-footer")
-        self._view_menu = dropdown("view", (), None, "Which picture to show")
+        self._view_menu = dropdown(tr("view"), (), None, tr("Which picture to show"))
         self._assign(*self._checked(arch, panel, settings))
 
-        film = self._film()
-        player = Player(film, self._lab.by, self._first_step(film, self._lab.by, bool(settings)))
+        view = self._lab.run(self.arch)
+        player = Player(view, self._lab.by, self._first_step(view, self._lab.by, bool(settings)))
         super().__init__(player, above=[self._header, self._controls])
         self.children += (self._footer,)
-        player.observe(self._follow_view, "_reel")
+        player.observe(self._follow_view, "contents")
         self._view_menu.observe(self._choose_view, "value")
         self._picker.observe(self._on_change, "value")
         self._tabs.observe(self._on_tab, "value")
@@ -110,11 +118,11 @@ class Explorer(Panel):
     def _controls_state(self) -> Controls:
         return self._picker.value, self._tabs.value, self._lab.values
 
-    def _film_for(self, controls: Controls) -> Film:
+    def _view_for(self, controls: Controls) -> View:
         if controls == self._controls_state():
-            return self.player.film
+            return self.player.shown
         self._assign(*controls)
-        return self._film()
+        return self._lab.run(self.arch)
 
     @property
     def _lab(self) -> Lab:
@@ -134,7 +142,10 @@ class Explorer(Panel):
         self._quiet = True
         try:
             if all(arch != option for _, option in self._picker.options):
-                self._picker.options = [*_arch_options(), (f"{arch.name} (overridden)", arch)]
+                self._picker.options = [
+                    *_arch_options(),
+                    (tr("{arch} (overridden)", arch=arch.name), arch),
+                ]
             self._picker.value, self._tabs.value = arch, panel
             self._lab.assign(values)
             self._lay_out()
@@ -144,30 +155,29 @@ class Explorer(Panel):
     def _lay_out(self) -> None:
         menu = [self._view_menu] if self._lab.views else []
         self._header.children = [self._picker, self._tabs, *menu, *self._lab.header]
-        if self._view_menu.options != self._lab.views:
-            self._view_menu.options = self._lab.views
+        options = tuple((str(REGISTRY[name].label), name) for name in self._lab.views)
+        if self._view_menu.options != options:
+            self._view_menu.options = options
             self._view_menu.value = next(iter(self._lab.views), None)
         self._footer.children = self._lab.footer
         self._controls.children = self._lab.row
 
-    def _film(self) -> Film:
-        return self._lab.film(self._picker.value)
-
-    def _has_menu_of(self, film: Film) -> bool:
-        """A film that only explains a bad setting lacks the lab's views."""
-        return bool(self._lab.views) and all(view in film.views for view in self._lab.views)
+    def _has_menu_of(self, view: View) -> bool:
+        """A trace that only explains a bad setting lacks the lab's views."""
+        offered = views_of(view.subject)
+        return bool(self._lab.views) and all(name in offered for name in self._lab.views)
 
     def _show(self, same_lab: bool) -> None:
-        """Run the lab. After a change of its settings, the view and the grain stay."""
-        film = self._film()
-        if same_lab and self._has_menu_of(film) and self._has_menu_of(self.player.film):
-            film.view = self.view
-        by = self.by if same_lab and film.view == self.view else self._lab.by
-        self.player.load(film, by, self._first_step(film, by, changed=True))
+        """Run the lab. After a change of its settings, the view and the granularity stay."""
+        view = self._lab.run(self.arch)
+        if same_lab and self._has_menu_of(view) and self._has_menu_of(self.player.shown):
+            view = other_view(view, self.view)
+        by = self.by if same_lab and view.name == self.view else self._lab.by
+        self.player.load(view, by, self._first_step(view, by, changed=True))
 
-    def _first_step(self, film: Film, by: str, changed: bool) -> int:
+    def _first_step(self, view: View, by: str, changed: bool) -> int:
         step = self._lab.step_after_change if changed else None
-        opening = film.timeline(by).steps_of(self._lab.opening_position(film.trace))[0]
+        opening = view.timeline(by).steps_of(self._lab.opening_position(view))[0]
         return opening if step is None else step
 
     def _on_change(self, _change: object = None) -> None:
@@ -175,15 +185,15 @@ class Explorer(Panel):
             self._show(same_lab=True)
 
     def _follow_view(self, _change: object) -> None:
-        in_menu = self._has_menu_of(self.player.film) and self.view in self._lab.views
+        in_menu = self._has_menu_of(self.player.shown) and self.view in self._lab.views
         # A close-up with the program under it is tall, and needs the room of the controls.
         is_close_up = in_menu and self.view != self._lab.views[0] and self.player.height > HEIGHT
         self._controls.layout.display = "none" if is_close_up else None
         if in_menu:
-            self._view_menu.value = self.view
+            self._view_menu.value = self._lab.last_view = self.view
 
     def _choose_view(self, change: Any) -> None:
-        if not self._quiet and change.new in self.player.film.views:
+        if not self._quiet and change.new in views_of(self.player.shown.subject):
             self.view = change.new
 
     def _on_tab(self, _change: object) -> None:

@@ -2,32 +2,25 @@
 
 import base64
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
 import ipywidgets
 
 from explorer.errors import ExplorerError, unknown
-from explorer.exports.clip import Narration
+from explorer.exports.step_range import Narration, StepRange
+from explorer.messages import tr
 from explorer.render.figure import compact_png, to_png
 from explorer.render.scene import WIDTH
 from explorer.trace.trace import Trace
-from explorer.views.film import Film
+from explorer.views.catalog import other_view
+from explorer.views.view import View
 from explorer.widgets.player.download import send_download
 from explorer.widgets.player.widget import Player
-from explorer.widgets.walkthrough import Walkthrough
+from explorer.widgets.walkthrough import State, Walkthrough
 
 POSITION: Sequence[str] = ("view", "by", "step")  # the settings that every panel has
 STILL_SCALE = 1.5
-STILL_NOTE = "A still picture. Run the cell (Shift+Enter) to use the controls."
-
-
-class State(NamedTuple):
-    """All that it takes to bring back what a panel shows."""
-
-    controls: Any
-    view: str
-    by: str
-    step: int
+STILL_NOTE = tr("A still picture. Run the cell (Shift+Enter) to use the controls.")
 
 
 class Panel(ipywidgets.VBox):
@@ -43,7 +36,7 @@ class Panel(ipywidgets.VBox):
     @property
     def trace(self) -> Trace:
         """The trace on show."""
-        return self.player.film.trace
+        return self.player.shown.trace
 
     @property
     def step(self) -> int:
@@ -84,20 +77,22 @@ class Panel(ipywidgets.VBox):
     @property
     def stop(self) -> int:
         """The stop that a walkthrough has reached, from 0. Set it to go to another."""
-        return self._guided().stop
+        return self._walkthrough_or_error().stop
 
     @stop.setter
     def stop(self, stop: int) -> None:
-        self._guided().go(stop)
+        self._walkthrough_or_error().go(stop)
 
     @property
     def narration(self) -> str:
         """What a walkthrough says at this stop."""
-        return self._guided().lines[self.stop]
+        return str(self._walkthrough_or_error().lines[self.stop])
 
-    def _guided(self) -> Walkthrough:
+    def _walkthrough_or_error(self) -> Walkthrough:
         if self.walkthrough is None:
-            raise ExplorerError("This panel has no stops. Open one with explore(walkthrough=...).")
+            raise ExplorerError(
+                tr("This panel has no stops. Open one with explore(walkthrough=...).")
+            )
         return self.walkthrough
 
     @property
@@ -111,7 +106,7 @@ class Panel(ipywidgets.VBox):
     def set(self, **settings: Any) -> None:
         """Change what is shown, with the keywords that `explore` takes."""
         view, by, step = (settings.pop(name, None) for name in POSITION)
-        before, narration = self.state(), self.player.clip().narration
+        before, narration = self.state(), self.step_range().narration
         self._set_controls(settings)
         try:
             if view is not None:
@@ -127,40 +122,51 @@ class Panel(ipywidgets.VBox):
             self.restore(before, narration)
             raise
 
+    def step_range(self) -> StepRange:
+        return self.player.step_range()
+
+    def stop_ranges(self) -> list[StepRange]:
+        return self.walkthrough.stop_ranges() if self.walkthrough else []
+
     def state(self) -> State:
         return State(self._controls_state(), self.view, self.by, self.step)
 
     def restore(self, state: State, narration: Narration | None = None) -> None:
-        film = self._film_for(state.controls)
-        film.view = state.view
+        view = other_view(self._view_for(state.controls), state.view)
         if narration:
-            self.player.narrate(narration, film)
-        self.player.load(film, state.by, state.step)
+            self.player.narrate(narration, view.subject)
+        self.player.load(view, state.by, state.step)
 
-    # A panel with controls that change its film overrides these three.
+    # A panel with controls that change its subject overrides these three.
 
     def _set_controls(self, settings: dict[str, Any]) -> None:
         for name in settings:
-            raise unknown("setting for a trace", name, POSITION)
+            raise unknown(tr("setting for a trace"), name, POSITION)
 
     def _controls_state(self) -> Any:
         return None
 
-    def _film_for(self, controls: Any) -> Film:
-        return self.player.film
+    def _view_for(self, controls: Any) -> View:
+        return self.player.shown
 
     def _on_message(self, _widget: object, message: dict[str, Any], _buffers: object) -> None:
-        if "turn" in message:
-            self._guided().turn(message["turn"])
+        if "moveStops" in message:
+            self._walkthrough_or_error().move(message["moveStops"])
         elif "download" in message:
-            send_download(self.player, self.walkthrough, message["download"])
+            send_download(self.player, self, message["download"])
 
     def __repr__(self) -> str:
-        return f"<Buffer Explorer: {self.trace.arch.name}, step {self.step + 1} of {self.steps}>"
+        text = tr(
+            "Buffer Explorer: {arch}, step {step} of {count}",
+            arch=self.trace.arch.name,
+            step=self.step + 1,
+            count=self.steps,
+        )
+        return f"<{text}>"
 
     def _repr_mimebundle_(self, **options: Any) -> tuple[dict[str, Any], dict[str, Any]]:
         """The live widget, and a PNG for every reader that has no kernel."""
-        figure = self.player.clip().figure(STILL_NOTE, every_stop=True)
+        figure = self.step_range().figure(STILL_NOTE, every_stop=True)
         png = base64.b64encode(compact_png(to_png(figure, STILL_SCALE))).decode()
         bundle = {**super()._repr_mimebundle_(**options), "image/png": png}
         return bundle, {"image/png": {"width": WIDTH}}

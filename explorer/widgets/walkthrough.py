@@ -1,37 +1,66 @@
 """A walkthrough: a panel taken through prepared settings and steps, with a line to say at each."""
 
-import copy
 from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any, NamedTuple, Protocol
 
 from explorer.errors import ExplorerError, fold, integer
-from explorer.exports.clip import Clip, Narration
-from explorer.views.film import Film
-
-if TYPE_CHECKING:
-    from explorer.widgets.panel import Panel
+from explorer.exports.step_range import Narration, StepRange
+from explorer.messages import Message, tr
+from explorer.widgets.player.widget import Player
 
 MAX_STOPS, MAX_NARRATION_LENGTH = 100, 500
-MAX_STEPS_OF_A_STOP = 500  # in an exported page; a longer film gives only the steps nearby
-_EXAMPLE = '{"say": "Each value fills a block.", "step": 3}'
+MAX_STEPS_OF_A_STOP = 500  # in an exported page; a longer program gives only the steps nearby
+_EXAMPLE = tr('{{"say": "Each value fills a block.", "step": 3}}')
+
+
+class State(NamedTuple):
+    """All that it takes to bring back what a panel shows."""
+
+    controls: Any
+    view: str
+    by: str
+    step: int
+
+
+class Steerable(Protocol):
+    """What a walkthrough needs of its panel."""
+
+    player: Player
+
+    def set(self, **settings: Any) -> None: ...
+
+    def state(self) -> State: ...
+
+    def restore(self, state: State, narration: Narration | None = None) -> None: ...
 
 
 class Walkthrough:
     """Each stop is a dict: what to "say", and the settings that differ from the stop before."""
 
-    def __init__(self, panel: "Panel", stops: object) -> None:
+    def __init__(self, panel: Steerable, stops: object) -> None:
         if isinstance(stops, str) or not isinstance(stops, Sequence) or not stops:
-            raise ExplorerError(f"walkthrough must be a name, or a list of stops like {_EXAMPLE}.")
-        integer("The number of stops", len(stops), most=MAX_STOPS)
+            raise ExplorerError(
+                tr(
+                    "walkthrough must be a name, or a list of stops like {example}.",
+                    example=_EXAMPLE,
+                )
+            )
+        integer(tr("The number of stops"), len(stops), most=MAX_STOPS)
         self._panel, self.stop = panel, 0
         # A mistake should show now, and not in front of the class. So every stop is tried.
         lines, self._states = [], []
         for number, stop in enumerate(stops, 1):
             try:
-                line, settings = _parted(stop)
+                line, settings = _line_and_settings(stop)
                 panel.set(**settings)
             except ExplorerError as error:
-                raise ExplorerError(f"Stop {number} of the walkthrough: {error}") from None
+                raise ExplorerError(
+                    tr(
+                        "Stop {number} of the walkthrough: {error}",
+                        number=number,
+                        error=error.message,
+                    )
+                ) from None
             lines.append(line)
             self._states.append(panel.state())
         self.lines = tuple(lines)
@@ -42,38 +71,44 @@ class Walkthrough:
         self.stop = integer("stop", stop, -count, count - 1) % count
         self._panel.restore(self._states[self.stop], Narration(self.lines, self.stop))
 
-    def turn(self, stops: int) -> None:
+    def move(self, stops: int) -> None:
         self.go(min(max(self.stop + stops, 0), len(self.lines) - 1))
 
-    def clips(self) -> list[Clip]:
-        """A clip for each stop. The panel ends as it began."""
-        player, clips = self._panel.player, []
-        films: dict[tuple[Film, str], Film] = {}
-        state, narration = self._panel.state(), player.clip().narration
+    def stop_ranges(self) -> list[StepRange]:
+        """What each stop shows. The panel ends as it began."""
+        player, ranges = self._panel.player, []
+        state, narration = self._panel.state(), player.step_range().narration
         with player.hold_sync():
             try:
                 for stop, each in enumerate(self._states):
                     self._panel.restore(each, Narration(self.lines, stop))
-                    # The panel's film will change its view, so the clip needs one of its own.
-                    film = films.setdefault((player.film, player.view), copy.copy(player.film))
-                    clip = player.clip()._replace(film=film)
-                    if len(clip.steps) > MAX_STEPS_OF_A_STOP:
-                        clip = clip._replace(steps=clip.film.timeline(clip.by).window(clip.step))
-                    clips.append(clip)
+                    ranges.append(_shortened(player.step_range()))
             finally:
                 player.narrate(Narration(self.lines, self.stop), None)
                 self._panel.restore(state, narration)
-        return clips
+        return ranges
 
 
-def _parted(stop: object) -> tuple[str, dict[str, Any]]:
-    """A stop's line, and its settings."""
+def _shortened(whole: StepRange) -> StepRange:
+    if len(whole.steps) <= MAX_STEPS_OF_A_STOP:
+        return whole
+    return whole._replace(steps=whole.view.timeline(whole.by).window(whole.step))
+
+
+def _line_and_settings(stop: object) -> tuple[str, dict[str, Any]]:
     if not isinstance(stop, Mapping):
-        raise ExplorerError(f"A stop is a dict like {_EXAMPLE}, not a {type(stop).__name__}.")
+        raise ExplorerError(
+            tr(
+                "A stop is a dict like {example}, not a {kind}.",
+                example=_EXAMPLE,
+                kind=type(stop).__name__,
+            )
+        )
     own = ("say", "arch", "panel", "view", "by", "step")
     settings = {fold(k) if fold(k) in own else str(k): value for k, value in stop.items()}
     line = settings.pop("say", None)
     if not isinstance(line, str) or not line.strip():
-        raise ExplorerError(f'It needs some text to "say", as in {_EXAMPLE}.')
-    integer("The length of its text", len(line), most=MAX_NARRATION_LENGTH)
-    return " ".join(line.split()), settings
+        raise ExplorerError(tr('It needs some text to "say", as in {example}.', example=_EXAMPLE))
+    integer(tr("The length of its text"), len(line), most=MAX_NARRATION_LENGTH)
+    # A built-in line stays a message, so that it follows the language.
+    return line if isinstance(line, Message) else " ".join(line.split()), settings

@@ -92,7 +92,11 @@ class Tab:
         page.set_default_timeout(60_000)
         expect.set_options(timeout=30_000)
         page.on("pageerror", lambda error: self.errors.append(str(error)))
-        page.on("request", lambda request: self.requests.append(request.url))
+        page.on("request", self._note_request)
+
+    def _note_request(self, request):
+        if not request.url.startswith("blob:"):  # those are the browser's own memory
+            self.requests.append(request.url)
 
     def visit(self, url):
         self.page.goto(url)

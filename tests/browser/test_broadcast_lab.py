@@ -22,5 +22,5 @@ def test_shapes_a_log_and_a_tile(run):
 
     click(tab, 480, 170)
     expect(caption).to_contain_text("Burst 0, block 0: x[0:8]")
-    page.get_by_label("view", exact=True).last.select_option("tiling")
+    page.get_by_label("view", exact=True).last.select_option("Tiling")
     expect(caption).to_contain_text("Copy-in: 80 elements")

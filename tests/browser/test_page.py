@@ -26,7 +26,7 @@ def open_page(browser, tmp_path):
 
 def test_a_range_of_steps_plays_across_scenes(open_page):
     panel = ex.explore(repeat_time=40)
-    edge = panel.player.film.timeline("block").window(0).stop
+    edge = panel.player.shown.timeline("block").window(0).stop
     steps = range(edge - 5, edge + 5)
     tab = open_page(panel, steps=steps)
     expect(tab.part("counter")).to_have_text(f"{steps[0] + 1} / 340")
@@ -37,7 +37,7 @@ def test_a_range_of_steps_plays_across_scenes(open_page):
     expect(tab.part("caption")).to_contain_text(f"src[{value - 1}] = {value} fills")
     assert [step for step in tab.page.evaluate("seen") if step != steps[0]] == list(steps[1:])
     address = panel.trace.accesses(kind="write", instruction=1)["address"][value - 1]
-    area, _ = cells(picture(panel.player.film, "block", steps[-1]))[address]
+    area, _ = cells(picture(panel.player.shown, "block", steps[-1]))[address]
     assert colour_in(tab, area) == rgb(f"value{value % 11}")
     tab.page.keyboard.press("Home")
     expect(tab.part("counter")).to_have_text(f"{steps[0] + 1} / 340")

@@ -47,7 +47,7 @@ def test_the_command_opens_the_tour_behind_a_token(lab, browser):
 def test_stepping_hovering_and_changing_architecture(run):
     tab = run(EXPLORER)
     page, caption = tab.page, tab.part("caption")
-    third_block, _ = cells(picture(ex.explore().player.film, "block", 1))[0x60]
+    third_block, _ = cells(picture(ex.explore().player.shown, "block", 1))[0x60]
     assert colour_in(tab, third_block) == rgb("paper")
 
     tab.part("forward").click()
@@ -83,7 +83,7 @@ def test_stepping_hovering_and_changing_architecture(run):
 
 def test_play_shows_every_step_across_scenes(run):
     panel = ex.explore(repeat_time=255)
-    start = panel.player.film.timeline("block").window(300).stop - 20
+    start = panel.player.shown.timeline("block").window(300).stop - 20
     tab = run(f"import explorer as ex\npanel = ex.explore(repeat_time=255, step={start})\npanel")
     tab.part("player").evaluate(WATCH_STEPS)
     tab.part("speed").select_option("30")
@@ -103,10 +103,10 @@ def test_the_page_paints_what_matplotlib_paints_sharply_and_in_the_dark(run):
     tab.page.wait_for_function(
         "(c => c.width === 2 * c.clientWidth)(document.querySelector('.bx-canvas'))"
     )
-    film = ex.explore(preset="overflow").player.film
+    view = ex.explore(preset="overflow").player.shown
 
     def differing(step):
-        drawn = Image.open(io.BytesIO(to_png(shapes_figure(picture(film, "block", step)), 2)))
+        drawn = Image.open(io.BytesIO(to_png(shapes_figure(picture(view, "block", step)), 2)))
         images = (drawn.convert("RGB"), Image.fromarray(tab.pixels()))
         ours, theirs = (np.asarray(i.resize((320, 137), Image.Resampling.BOX), int) for i in images)
         return (abs(ours - theirs).max(axis=2) > 48).mean()

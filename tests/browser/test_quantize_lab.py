@@ -15,7 +15,7 @@ def test_an_epilogue_a_refusal_and_an_element(run):
 
     picture = "document.querySelector('.bx-canvas').toDataURL()"
     matrices = page.evaluate(picture)
-    page.get_by_role("combobox", name="view", exact=True).select_option("element")
+    page.get_by_role("combobox", name="view", exact=True).select_option("Element")
     page.wait_for_function(f"(before) => {picture} !== before", arg=matrices)
     click(tab, 200, 112)
     expect(caption).to_contain_text("Scale and store. Fixpipe")

@@ -1,25 +1,32 @@
 // Making the page's elements. Text from Python only ever reaches them through textContent.
 
-function make(tag, className, properties = {}, ...children) {
+export function make(tag, className, properties = {}, ...children) {
   const element = Object.assign(document.createElement(tag), properties);
   element.className = className;
   element.append(...children);
   return element;
 }
 
-// The first word of its name is also its class.
-function button(text, name, onclick) {
-  const className = `bx-${name.split(/\W/)[0].toLowerCase()}`;
-  return make("button", className, { textContent: text, title: name, ariaLabel: name, onclick });
+export function button(name, text, tip, onclick) {
+  return make("button", `bx-${name}`, { textContent: text, title: tip, ariaLabel: tip, onclick });
 }
 
-function menu(className, entries, value, onchange) {
+export function menu(className, entries, value, onchange) {
   const options = entries.map(([value, text]) => new Option(text, value));
   return Object.assign(make("select", className, { onchange }, ...options), { value });
 }
 
 // A box that covers the side of the picture until it is closed.
-function sheet(className, title, close, ...children) {
-  const header = make("div", "bx-sheet-header", {}, title, button("×", "Close (Escape)", close));
-  return make("div", `bx-sheet ${className}`, { hidden: true }, header, ...children);
+export function sidebar(className, title, closeTip, close, ...children) {
+  const header = make("div", "bx-sidebar-header", {}, title, button("close", "×", closeTip, close));
+  return make("div", `bx-sidebar ${className}`, { hidden: true }, header, ...children);
+}
+
+// A label from Python such as "Steps {first} to {last}", as its text and the values in its holes.
+export function labelParts(label, values) {
+  return label.split(/\{(\w+)\}/).map((part, index) => (index % 2 ? values[part] : part));
+}
+
+export function labelText(label, values) {
+  return labelParts(label, values).join("");
 }

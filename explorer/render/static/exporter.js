@@ -1,30 +1,34 @@
-// The Export sheet. Python makes the file, and the browser saves it as it does any download.
+// The Export sidebar. Python makes the file, and the browser saves it as it does any download.
 
-class Exporter {
+import { button, labelParts, labelText, make, sidebar } from "./elements.js";
+
+export class Exporter {
   constructor(player) {
-    this.player = player;
-    this.ticket = null; // a panel may be on show twice, and only the one that asked may save
-    this.button = button("Export", "Export a picture, an animation, a page or a table", () =>
+    const { labels } = player;
+    Object.assign(this, { player, labels });
+    this.requestId = null; // a panel may be on show twice, and only the one that asked may save
+    this.button = button("export", labels.export, labels.exportTip, () =>
       this.element.hidden ? this.show() : this.hide(),
     );
     this.button.ariaExpanded = false;
-    [this.from, this.to] = ["From step", "To step"].map((ariaLabel) =>
+    [this.from, this.to] = [labels.fromStep, labels.toStep].map((ariaLabel) =>
       make("input", "", { type: "number", min: 1, required: true, ariaLabel }),
     );
     this.everyStop = make("input", "", { type: "checkbox", checked: true });
-    this.tour = make("label", "", {}, this.everyStop, " HTML has the whole walkthrough");
-    this.progress = make("progress", "", { hidden: true, ariaLabel: "Export's progress" });
+    this.everyStopRow = make("label", "", {}, this.everyStop, " ", labels.everyStop);
+    this.progress = make("progress", "", { hidden: true, ariaLabel: labels.exportProgress });
     this.status = make("div", "bx-outcome", { role: "status" });
     const choices = (key) =>
-      player.model.get("_formats")
+      player.model.get("formats")
         .filter(({ options }) => options[0] === key)
         .map((format) => this.choice(format));
-    this.element = sheet(
-      "bx-exporter", make("b", "", {}, "Download"), () => this.hide(),
+    const range = labelParts(labels.stepRange, { first: this.from, last: this.to });
+    this.element = sidebar(
+      "bx-exporter", make("b", "", {}, labels.download), labels.closeTip, () => this.hide(),
       ...choices("step"),
-      make("div", "bx-range", {}, "Steps ", this.from, " to ", this.to),
+      make("div", "bx-range", {}, ...range),
       ...choices("steps"),
-      this.tour, this.progress, this.status,
+      this.everyStopRow, this.progress, this.status,
     );
   }
 
@@ -33,13 +37,13 @@ class Exporter {
     return make("button", "bx-format", { onclick: () => this.ask(format) }, name, " ", format.purpose);
   }
 
-  // Takes up a new reel.
-  reset({ steps, narration, strayed }) {
+  // Takes up new contents.
+  reset({ steps, narration, outOfDate }) {
     this.from.value = 1;
     this.from.max = this.to.max = this.to.value = steps;
-    this.tour.hidden = !narration;
-    this.everyStop.checked = Boolean(narration) && !strayed;
-    if (!this.ticket) this.report("");
+    this.everyStopRow.hidden = !narration;
+    this.everyStop.checked = Boolean(narration) && !outOfDate;
+    if (!this.requestId) this.report("");
   }
 
   show() {
@@ -56,34 +60,35 @@ class Exporter {
     this.button.ariaExpanded = false;
   }
 
-  ask({ suffix, options, most_steps: most }) {
-    if (this.ticket) return;
-    const { reel, step, speed, model } = this.player;
+  ask({ suffix, options, max_steps: limit }) {
+    if (this.requestId) return;
+    const { cache, step, speed, model } = this.player;
     const [first, last] = [this.from.valueAsNumber - 1, this.to.valueAsNumber - 1];
     const everyStop = suffix === "html" && this.everyStop.checked;
     if (options[0] === "steps" && !everyStop) {
       if (!(this.from.validity.valid && this.to.validity.valid && first <= last)) {
-        return this.report(`Choose steps from 1 to ${reel.steps}, the lower one first.`, true);
+        return this.report(labelText(this.labels.badRange, { count: cache.steps }), true);
       }
-      if (most && last - first >= most) {
-        const advice = "Choose fewer, or step by repeat or instruction.";
-        return this.report(`${suffix.toUpperCase()} takes up to ${most} steps. ${advice}`, true);
+      if (limit && last - first >= limit) {
+        const format = suffix.toUpperCase();
+        return this.report(labelText(this.labels.tooManySteps, { format, limit }), true);
       }
     }
-    this.ticket = String(Math.random());
-    this.report("Working…");
-    const request = { suffix, take: reel.take, step, first, last, everyStop, speed: +speed.value };
-    model.send({ download: { ticket: this.ticket, ...request } });
+    this.requestId = String(Math.random());
+    this.report(this.labels.working);
+    const { requestId } = this;
+    const request = { requestId, suffix, step, first, last, everyStop, speed: +speed.value };
+    model.send({ download: { revision: cache.revision, ...request } });
   }
 
-  receive({ ticket, progress, name, error }, buffers) {
-    if (ticket !== this.ticket) return;
+  receive({ requestId, progress, name, error }, buffers) {
+    if (requestId !== this.requestId) return;
     if (progress !== undefined) {
       this.progress.value = progress;
       return;
     }
-    this.ticket = null;
-    this.report(error ?? `${name} is in your downloads.`, Boolean(error));
+    this.requestId = null;
+    this.report(error ?? labelText(this.labels.downloaded, { name }), Boolean(error));
     if (error) return;
     const href = URL.createObjectURL(new Blob(buffers));
     make("a", "", { href, download: name }).click();
@@ -93,7 +98,7 @@ class Exporter {
   report(text, isError = false) {
     this.status.textContent = text;
     this.status.classList.toggle("bx-failed", isError);
-    this.progress.hidden = !this.ticket;
+    this.progress.hidden = !this.requestId;
     this.progress.removeAttribute("value");
   }
 }

@@ -1,6 +1,8 @@
 // The keyboard, anywhere in a panel.
 
-function onKey(player, event) {
+import { DIRECTIONS } from "./pointer.js";
+
+export function onKey(player, event) {
   const { key, shiftKey } = event;
   if (event.ctrlKey || event.metaKey || event.altKey || (shiftKey && key === "Enter")) return;
   const action = !event.defaultPrevented && actionOf(player, event);
@@ -12,7 +14,7 @@ function onKey(player, event) {
 }
 
 // ipywidgets does not tell a screen reader which tab is chosen, nor what a slider sets.
-function describeControls(frame) {
+export function describeControls(frame) {
   for (const tab of frame.querySelectorAll(".widget-toggle-buttons button")) {
     tab.ariaPressed = tab.classList.contains("mod-active");
   }
@@ -22,15 +24,16 @@ function describeControls(frame) {
 }
 
 function actionOf(player, { key, target, shiftKey }) {
-  const { origin, exporter, guide, pointer, projector } = player;
+  const { origin, exporter, walkthrough, pointer, projector } = player;
   if (key === "Escape") {
     const shown = [exporter, origin].find(({ element }) => !element.hidden);
     if (shown) return () => shown.hide();
     return projector.dialog.open && (() => projector.choose(false));
   }
   // These two are what a presenter's remote control sends.
-  const turn = { PageUp: -1, PageDown: 1 }[key];
-  if (turn) return () => (player.reel.narration ? guide.go(turn) : player.seek(player.step + turn));
+  const move = { PageUp: -1, PageDown: 1 }[key];
+  if (move && player.cache.narration) return () => walkthrough.go(move);
+  if (move) return () => player.seek(player.step + move);
   const isField = target.matches("select, textarea, input, [role=slider]") && target !== player.slider;
   if (isField) return undefined;
   if (target === player.canvas) {

@@ -1,12 +1,14 @@
 // The list that says where a clicked element came from. It covers the side of the picture, and
 // stays open while its links are followed.
 
-class OriginList {
-  constructor(seek, canvas) {
+import { make, sidebar } from "./elements.js";
+
+export class OriginList {
+  constructor(seek, canvas, labels) {
     Object.assign(this, { seek, canvas });
     this.title = make("b", "");
     this.rows = make("div", "bx-links");
-    this.element = sheet("bx-origin", this.title, () => this.hide(), this.rows);
+    this.element = sidebar("bx-origin", this.title, labels.closeTip, () => this.hide(), this.rows);
   }
 
   show({ title, rows }) {
@@ -17,7 +19,7 @@ class OriginList {
   }
 
   link({ depth, text, step, real }) {
-    const link = make("button", real ? "bx-link" : "bx-link bx-unreal", { textContent: text });
+    const link = make("button", real ? "bx-link" : "bx-link bx-undefined", { textContent: text });
     link.style.marginLeft = `${Math.min(7 * depth, 84)}px`;
     link.disabled = step === null;
     link.onclick = () => {

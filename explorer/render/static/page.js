@@ -1,11 +1,11 @@
 // In an exported page, this answers the player as the kernel would, from scenes kept in the file.
 
-const NEEDS_PYTHON = "Following a cell or a tile needs Python. Open this program with ex.explore.";
+import { render } from "./widget.js";
 
 class StoredModel {
-  constructor({ paints, reels, scenes }) {
-    Object.assign(this, { reels, scenes, listeners: {} });
-    this.state = { _paints: paints, _formats: [], projector: false };
+  constructor({ paints, labels, stops, scenes }) {
+    Object.assign(this, { stops, scenes, listeners: {} });
+    this.state = { paints, labels, formats: [], projector: false };
   }
 
   get(name) {
@@ -25,35 +25,36 @@ class StoredModel {
   save_changes() {}
 
   async open(index) {
-    const reel = (this.reel = this.reels[index]);
-    const scene = JSON.parse(await this.sceneAt(reel, reel.step));
-    if (reel !== this.reel) return;
-    Object.assign(this.state, { _grains: [reel.by], by: reel.by, step: reel.step });
-    this.set("_reel", JSON.stringify({ ...reel, scene }));
+    const contents = (this.contents = this.stops[index]);
+    const scene = JSON.parse(await this.sceneAt(contents, contents.step));
+    if (contents !== this.contents) return;
+    Object.assign(this.state, { granularities: [contents.by], by: contents.by, step: contents.step });
+    this.set("contents", JSON.stringify({ ...contents, scene }));
   }
 
-  // Scenes stay compressed until they are near, so a long film opens at once.
-  sceneAt(reel, step) {
-    const { scene } = reel.windows.find(({ stop }) => step < stop);
+  // Scenes stay compressed until they are near, so a long page opens at once.
+  sceneAt(contents, step) {
+    const { scene } = contents.windows.find(({ stop }) => step < stop);
     const bytes = Uint8Array.from(atob(this.scenes[scene]), (letter) => letter.charCodeAt(0));
     const stream = new Blob([bytes]).stream().pipeThrough(new DecompressionStream("deflate"));
     return new Response(stream).text();
   }
 
-  async send({ take, want, link, turn }) {
-    const reply = (message) => this.listeners["msg:custom"]({ take, ...message });
-    if (turn !== undefined) {
-      this.open(Math.max(0, Math.min(this.reel.take + turn, this.reels.length - 1)));
+  async send({ revision, want, link, moveStops }) {
+    const reply = (message) => this.listeners["msg:custom"]({ revision, ...message });
+    if (moveStops !== undefined) {
+      this.open(Math.max(0, Math.min(this.contents.revision + moveStops, this.stops.length - 1)));
     } else if (link) {
-      const rows = [{ depth: 0, text: NEEDS_PYTHON, step: null, real: true }];
-      reply({ origin: { title: "Not in this file", rows } });
+      const labels = this.get("labels");
+      const rows = [{ depth: 0, text: labels.needsPython, step: null, real: true }];
+      reply({ origin: { title: labels.notInFile, rows } });
     } else {
-      reply({ scene: await this.sceneAt(this.reels[take], want) });
+      reply({ scene: await this.sceneAt(this.stops[revision], want) });
     }
   }
 }
 
-const model = new StoredModel(JSON.parse(document.getElementById("film").textContent));
+const model = new StoredModel(JSON.parse(document.getElementById("bx-data").textContent));
 await model.open(0);
 render({ model, el: document.querySelector("main") });
 document.querySelector(".bx-canvas").focus({ focusVisible: false });

@@ -1,16 +1,16 @@
 // Paints the rows of a scene that are alive at one step. It knows nothing about memory:
-// plots/scene.py describes the table, and plots/figure.py paints the same one with matplotlib.
+// render/scene.py describes the table, and render/figure.py paints the same one with matplotlib.
 
 const SANS = '"DejaVu Sans", Verdana, system-ui, sans-serif';
 const MONO = '"DejaVu Sans Mono", Menlo, Consolas, monospace';
 const HATCH_PITCH = 6;
 const STRONGER = { soft: "ink", rule: "soft" }; // a projector washes out greys
 
-function alive(scene, step) {
+export function alive(scene, step) {
   return scene.rows.filter(([first, stop]) => first <= step && step < stop);
 }
 
-class Painter {
+export class Painter {
   constructor(canvas, paints) {
     this.canvas = canvas;
     this.paints = paints;

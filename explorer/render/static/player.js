@@ -1,18 +1,27 @@
 // The canvas, with the transport controls, caption and findings around it.
 
+import { button, labelText, make, menu } from "./elements.js";
+import { Exporter } from "./exporter.js";
+import { OriginList } from "./origin.js";
+import { Painter } from "./painter.js";
+import { Pointer } from "./pointer.js";
+import { Projector } from "./projector.js";
+import { FETCH_AHEAD_DELAY_MS, SceneCache } from "./scene_cache.js";
+import { WalkthroughBar } from "./walkthrough.js";
+
 const STEPS_PER_SECOND = [1, 2, 4, 10, 30];
 const SYNC_DELAY_MS = 120;
-const KEYS_HINT = "← → step, space plays, Shift and an arrow point at a cell, Enter follows it";
 
-class Player {
+export class Player {
   constructor(model, el) {
     this.model = model;
+    this.labels = model.get("labels");
     this.playing = false;
     this.build(el);
-    this.painter = new Painter(this.canvas, model.get("_paints"));
+    this.painter = new Painter(this.canvas, model.get("paints"));
     this.load();
-    [this.canvas.width, this.canvas.height] = this.reel.scene.size;
-    this.step = Math.min(model.get("step"), this.reel.last);
+    [this.canvas.width, this.canvas.height] = this.cache.scene.size;
+    this.step = Math.min(model.get("step"), this.cache.last);
     this.show();
   }
 
@@ -23,12 +32,12 @@ class Player {
 
   build(el) {
     this.canvas = make("canvas", "bx-canvas", { tabIndex: 0, role: "img" });
-    this.canvas.ariaDescription = KEYS_HINT;
+    this.canvas.ariaDescription = this.labels.keys;
     this.pointer = new Pointer(this);
-    this.origin = new OriginList((step) => this.seek(step), this.canvas);
-    this.guide = new Guide(this.model);
+    this.origin = new OriginList((step) => this.seek(step), this.canvas, this.labels);
+    this.walkthrough = new WalkthroughBar(this.model, this.labels);
     this.exporter = new Exporter(this);
-    this.exporter.button.hidden = !this.model.get("_formats").length;
+    this.exporter.button.hidden = !this.model.get("formats").length;
     this.projector = new Projector(this);
     this.caption = make("div", "bx-caption", { role: "status" });
     this.findings = make("div", "bx-findings");
@@ -36,12 +45,12 @@ class Player {
       "div", "bx-picture", {},
       this.canvas, this.origin.element, this.exporter.element, this.pointer.ring, this.pointer.tip,
     );
-    const hint = make("div", "bx-hint", { ariaHidden: true }, KEYS_HINT);
+    const hint = make("div", "bx-hint", { ariaHidden: true }, this.labels.keys);
     // The last two classes stop MathJax from reading a name such as $x$ as a formula.
     this.root = make(
       "div", "bx-player tex2jax_ignore mathjax_ignore", {},
-      this.guide.element, make("div", "bx-stage", {}, picture), this.buildTransport(),
-      make("div", "bx-words", {}, this.caption, hint), this.findings,
+      this.walkthrough.element, make("div", "bx-viewport", {}, picture), this.buildTransport(),
+      make("div", "bx-caption-row", {}, this.caption, hint), this.findings,
     );
     // A control outside the player may be about to act on the step.
     this.root.addEventListener("focusout", () => this.sync());
@@ -49,66 +58,70 @@ class Player {
   }
 
   buildTransport() {
-    this.playButton = button("Play", "Play or pause (space)", () => this.toggle());
-    this.slider = make("input", "bx-slider", { type: "range", ariaLabel: "Step" });
+    const { labels } = this;
+    this.playButton = button("play", labels.play, labels.playTip, () => this.toggle());
+    this.slider = make("input", "bx-slider", { type: "range", ariaLabel: labels.step });
     this.slider.oninput = () => this.seek(Number(this.slider.value));
     this.counter = make("span", "bx-counter");
-    this.grain = make("select", "bx-by", { onchange: () => this.regrain() });
-    const speeds = STEPS_PER_SECOND.map((rate) => [rate, `${rate} / s`]);
+    this.granularity = make("select", "bx-by", { onchange: () => this.changeGranularity() });
+    const speeds = STEPS_PER_SECOND.map((rate) => [rate, labelText(labels.perSecond, { rate })]);
     this.speed = menu("bx-speed", speeds, 2, () => (this.due = 0));
     const { settings, zoom, fullScreen } = this.projector;
     return make(
       "div", "bx-transport", {},
-      button("|◂", "First step (Home)", () => this.seek(0)),
-      button("◂", "Back (left arrow)", () => this.seek(this.step - 1)),
+      button("first", "|◂", labels.firstTip, () => this.seek(0)),
+      button("back", "◂", labels.backTip, () => this.seek(this.step - 1)),
       this.playButton,
-      button("▸", "Forward (right arrow)", () => this.seek(this.step + 1)),
-      button("▸|", "Last step (End)", () => this.seek(Infinity)),
+      button("forward", "▸", labels.forwardTip, () => this.seek(this.step + 1)),
+      button("last", "▸|", labels.lastTip, () => this.seek(Infinity)),
       this.slider,
       this.counter,
-      make("label", "", {}, make("span", "", {}, "step by "), this.grain),
-      make("label", "", {}, make("span", "", {}, "speed "), this.speed),
+      make("label", "", {}, make("span", "", {}, labels.stepBy, " "), this.granularity),
+      make("label", "", {}, make("span", "", {}, labels.speed, " "), this.speed),
       this.exporter.button, settings, zoom, fullScreen, this.projector.button,
     );
   }
 
-  // Takes up the reel that Python has just published.
+  // Takes up the contents that Python has just published.
   load() {
     this.pause();
     clearTimeout(this.syncTimer);
     clearTimeout(this.fetchTimer);
     this.origin.hide();
-    this.reel = new Reel(this.model);
-    const { steps, first, last, findings } = this.reel;
-    this.fetchTimer = setTimeout(() => this.reel.fetch(this.step), FETCH_AHEAD_DELAY_MS + 5);
-    this.step = this.reel.step;
+    this.cache = new SceneCache(this.model);
+    const { steps, first, last, findings } = this.cache;
+    this.fetchTimer = setTimeout(() => this.cache.fetch(this.step), FETCH_AHEAD_DELAY_MS + 5);
+    this.step = this.cache.step;
     Object.assign(this.slider, { min: first, max: last });
-    const grains = this.model.get("_grains");
-    this.grain.replaceChildren(...grains.map((grain) => new Option(grain)));
-    Object.assign(this.grain, { value: this.reel.by, disabled: grains.length === 1 });
-    this.root.classList.toggle("bx-slides", !this.reel.hasGrains);
-    this.guide.show(this.reel);
-    this.exporter.reset(this.reel);
+    const granularities = this.model.get("granularities");
+    this.granularity.replaceChildren(...granularities.map((by) => new Option(this.labels[by], by)));
+    Object.assign(this.granularity, { value: this.cache.by, disabled: granularities.length === 1 });
+    this.root.classList.toggle("bx-no-granularity", !this.cache.hasGranularity);
+    this.walkthrough.show(this.cache);
+    this.exporter.reset(this.cache);
     this.counter.style.minWidth = `${2 * String(steps).length + 3}ch`;
     this.findings.replaceChildren(...findings.map((finding) => this.findingRow(finding)));
   }
 
-  findingRow({ severity, label, text, step }) {
-    const badge = make("span", "bx-badge", { textContent: label });
-    const words = make("span", "bx-advice", { textContent: text });
-    const properties = { title: "Go to its step", onclick: () => this.seek(step) };
-    if (!this.reel.has(step)) Object.assign(properties, { title: "", disabled: true });
-    return make("button", `bx-finding bx-${severity}`, properties, badge, " ", words);
+  findingRow({ severity, badge, heading, text, step }) {
+    const properties = { title: this.labels.findingTip, onclick: () => this.seek(step) };
+    if (!this.cache.has(step)) Object.assign(properties, { title: "", disabled: true });
+    return make(
+      "button", `bx-finding bx-${severity}`, properties,
+      make("span", "bx-badge", {}, badge),
+      make("span", "bx-explanation", {}, make("span", "bx-heading", {}, heading), " ", text),
+    );
   }
 
   show() {
-    const scene = this.reel.sceneAt(this.step);
+    const scene = this.cache.sceneAt(this.step);
     this.slider.value = this.step;
-    this.counter.textContent = `${this.step + 1} / ${this.reel.steps}`;
-    this.slider.ariaValueText = `${this.step + 1} of ${this.reel.steps}`;
+    this.counter.textContent = `${this.step + 1} / ${this.cache.steps}`;
+    const place = { number: this.step + 1, count: this.cache.steps };
+    this.slider.ariaValueText = labelText(this.labels.numberOfCount, place);
     this.projector.zoom.ariaPressed = Boolean(this.pointer.lensAt);
     this.root.classList.toggle("bx-waiting", !scene);
-    this.reel.fetch(this.step);
+    this.cache.fetch(this.step);
     if (!scene) return;
     this.painter.paint(scene, this.step, this.pointer.lens);
     this.caption.textContent = this.canvas.ariaLabel = scene.captions[this.step - scene.first];
@@ -126,7 +139,7 @@ class Player {
     for (const paint of ["error", "warning", "note"]) {
       this.root.style.setProperty(`--bx-${paint}`, this.painter.colour(paint));
     }
-    const [width, height] = this.reel.scene.size;
+    const [width, height] = this.cache.scene.size;
     this.root.style.setProperty("--bx-aspect", width / height);
     if (this.canvas.clientWidth) {
       const cssHeight = Math.round((this.canvas.clientWidth * height) / width);
@@ -139,28 +152,28 @@ class Player {
 
   // A link is a step to go to, or something that only Python understands.
   follow(link, across) {
-    if (link.length === 1 && this.reel.has(link[0])) this.seek(link[0]);
+    if (link.length === 1 && this.cache.has(link[0])) this.seek(link[0]);
     if (link.length <= 1) return;
     this.seek(this.step);
-    this.model.send({ take: this.reel.take, step: this.step, link, across });
+    this.model.send({ revision: this.cache.revision, step: this.step, link, across });
   }
 
   receive(message, buffers) {
     if (message.download) return this.exporter.receive(message.download, buffers);
-    if (message.take !== this.reel.take) return;
+    if (message.revision !== this.cache.revision) return;
     if (message.origin) {
       this.exporter.hide();
       return this.origin.show(message.origin);
     }
-    const waiting = !this.reel.sceneAt(this.step);
-    this.reel.receive(message.scene, this.step);
+    const waiting = !this.cache.sceneAt(this.step);
+    this.cache.receive(message.scene, this.step);
     if (waiting) this.show();
-    else this.reel.fetch(this.step);
+    else this.cache.fetch(this.step);
   }
 
   seek(step) {
     this.pause();
-    this.step = Math.max(this.reel.first, Math.min(step, this.reel.last));
+    this.step = Math.max(this.cache.first, Math.min(step, this.cache.last));
     this.show();
     clearTimeout(this.syncTimer);
     this.syncTimer = setTimeout(() => this.sync(), SYNC_DELAY_MS);
@@ -170,21 +183,21 @@ class Player {
   sync() {
     clearTimeout(this.syncTimer);
     this.model.set("step", this.step);
-    this.model.set("_sent", [this.reel.take, this.step, this.grain.value]);
+    this.model.set("last_sent", [this.cache.revision, this.step, this.granularity.value]);
     this.model.save_changes();
   }
 
-  regrain() {
+  changeGranularity() {
     this.pause();
-    this.model.set("by", this.grain.value);
+    this.model.set("by", this.granularity.value);
     this.sync();
   }
 
   toggle() {
     if (this.playing) return this.seek(this.step);
-    if (this.step === this.reel.last) this.seek(0);
+    if (this.step === this.cache.last) this.seek(0);
     this.playing = true;
-    this.playButton.textContent = "Pause";
+    this.playButton.textContent = this.labels.pause;
     this.caption.ariaLive = "off";
     this.due = performance.now() + Math.min(1000 / this.speed.value, 300);
     this.nextTick = requestAnimationFrame((now) => this.tick(now));
@@ -193,19 +206,19 @@ class Player {
   pause() {
     cancelAnimationFrame(this.nextTick);
     this.playing = false;
-    this.playButton.textContent = "Play";
+    this.playButton.textContent = this.labels.play;
     this.caption.ariaLive = "polite";
   }
 
   // One step a frame at most, and only once its scene is here: play slows down but never skips.
   tick(now) {
     const interval = 1000 / this.speed.value;
-    if (now >= this.due - 4 && this.reel.sceneAt(this.step + 1)) {
+    if (now >= this.due - 4 && this.cache.sceneAt(this.step + 1)) {
       this.due = (now - this.due > 4 * interval ? now : this.due) + interval;
       this.step += 1;
       this.show();
     }
-    if (this.step === this.reel.last) this.seek(this.step);
+    if (this.step === this.cache.last) this.seek(this.step);
     else this.nextTick = requestAnimationFrame((later) => this.tick(later));
   }
 }

@@ -1,6 +1,9 @@
 // Pointing at the picture, with the mouse or with Shift and the arrow keys.
 
-const DIRECTIONS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
+import { make } from "./elements.js";
+import { alive } from "./painter.js";
+
+export const DIRECTIONS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
 const LENS_ZOOM = 2;
 
 // The boxes that have a tip or a link, topmost first.
@@ -15,7 +18,7 @@ function centre([x, y, width, height]) {
   return [x + width / 2, y + height / 2];
 }
 
-class Pointer {
+export class Pointer {
   constructor(player) {
     this.player = player;
     this.at = null; // in the scene's own pixels
@@ -33,11 +36,11 @@ class Pointer {
   }
 
   get scale() {
-    return this.player.canvas.clientWidth / this.player.reel.scene.size[0];
+    return this.player.canvas.clientWidth / this.player.cache.scene.size[0];
   }
 
   get boxes() {
-    const scene = this.player.reel.sceneAt(this.player.step);
+    const scene = this.player.cache.sceneAt(this.player.step);
     return scene ? targets(scene, this.player.step) : [];
   }
 

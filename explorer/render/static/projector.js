@@ -1,22 +1,28 @@
 // Projector mode. The whole panel moves into a dialog that fills the window, so that no key
 // reaches the notebook behind it, and it is enlarged to suit the window.
 
+import { button, make } from "./elements.js";
+
 const DESIGN_SIZE = [960, 530]; // the window in which nothing would be enlarged
 
-class Projector {
+export class Projector {
   constructor(player) {
-    this.player = player;
-    this.model = player.model;
-    this.dialog = make("dialog", "bx-projecting", { ariaLabel: "Projector mode" });
+    const { model, labels } = player;
+    Object.assign(this, { player, model, labels });
+    this.dialog = make("dialog", "bx-projecting", { ariaLabel: labels.projectorMode });
     this.dialog.onclose = () => this.dialog.open || this.choose(false);
     this.place = document.createComment("");
-    this.button = button("Projector", "Projector mode: large type on the whole screen", () => {
+    this.button = button("projector", labels.projector, labels.projectorTip, () => {
       this.choose(!this.dialog.open);
       if (this.dialog.open) this.fillScreen();
     });
-    this.settings = button("Settings", "Settings: show or hide them (S)", () => this.toggleSettings());
-    this.zoom = button("Zoom", "Zoom in around the pointer (Z)", () => player.pointer.toggleLens());
-    this.fullScreen = button("Full screen", "Full screen (F)", () => this.fillScreen());
+    this.settings = button("settings", labels.settings, labels.settingsTip, () =>
+      this.toggleSettings(),
+    );
+    this.zoom = button("zoom", labels.zoom, labels.zoomTip, () => player.pointer.toggleLens());
+    this.fullScreen = button("full", labels.fullScreen, labels.fullScreenTip, () =>
+      this.fillScreen(),
+    );
     this.dialog.onfullscreenchange = () => document.fullscreenElement || this.choose(false);
   }
 
@@ -31,20 +37,19 @@ class Projector {
     const wanted = this.model.get("projector");
     if (wanted && !this.place.parentNode && this.player.canvas.clientWidth) this.open();
     if (!wanted && this.place.parentNode) this.close();
-    this.button.textContent = this.dialog.open ? "Leave" : "Projector";
-    this.button.title = this.button.ariaLabel = this.dialog.open
-      ? "Leave projector mode (Escape)"
-      : "Projector mode: large type on the whole screen";
+    const { button, dialog, labels } = this;
+    button.textContent = dialog.open ? labels.leave : labels.projector;
+    button.title = button.ariaLabel = dialog.open ? labels.leaveTip : labels.projectorTip;
   }
 
   open() {
-    const { frame, canvas, reel, exporter } = this.player;
+    const { frame, canvas, cache, exporter } = this.player;
     exporter.hide();
     frame.replaceWith(this.place);
     this.dialog.append(frame);
     document.body.append(this.dialog);
     this.settings.hidden = !frame.querySelector(".bx-controls");
-    this.toggleSettings(!reel.narration);
+    this.toggleSettings(!cache.narration);
     this.dialog.showModal();
     this.resize();
     canvas.focus({ focusVisible: false });
@@ -66,7 +71,7 @@ class Projector {
 
   toggleSettings(shown = this.settings.ariaPressed !== "true") {
     this.settings.ariaPressed = shown;
-    this.dialog.classList.toggle("bx-bare", !shown);
+    this.dialog.classList.toggle("bx-no-settings", !shown);
   }
 
   resize() {

@@ -1,94 +1,69 @@
-"""UB's banks as a grid, with the blocks that one repeat reads and writes in each."""
+"""The banks view."""
 
-from collections.abc import Sequence
-
-from explorer.analysis.banks import Blocks, Round
+from explorer.analysis.banks import BankReport, bank_conflicts, rounds, unknown_banks
 from explorer.hardware.banks import Banks
-from explorer.render.cells import fault_shapes
-from explorer.render.shapes import SMALL, TEXT, Area, Bands, Box, Label, Shape, Style
-from explorer.text import address_text, listed
+from explorer.messages import tr
+from explorer.render.scene import SceneBuilder
+from explorer.trace.findings import Finding
+from explorer.trace.record import Instruction
+from explorer.views.banks.grid import bank_caption, bank_shapes
+from explorer.views.overview import GROUP, MAIN, card
+from explorer.views.subject import Subject
+from explorer.views.timeline import repeats_of_steps
+from explorer.views.trace_view import Position, TraceView
+from explorer.views.view import register
 
-_CENTRED = SMALL._replace(align="center")
-MAX_CHIPS = 3
-
-
-def bank_shapes(banks: Banks, played: Sequence[Round], now: Round, area: Area) -> list[Shape]:
-    grid = Area(area.x + 50, area.y + 50, area.width - 50, area.height - 112)
-    width, height = grid.width / banks.groups, grid.height / banks.banks_per_group
-    rule = "one read and one write" if banks.reads_per_group == 1 else "two reads, or one of each,"
-    about = f"A cell is a bank. A group serves {rule} at a time, from different banks."
-    shapes: list[Shape] = [
-        Label(SMALL, (area.x, area.y + 10), about),
-        Label(SMALL, (area.x, grid.y - 12), "group"),
-    ]
-    at_fault = set().union(*now.conflicts.values())
-    for group in range(banks.groups):
-        x = round(grid.x + group * width)
-        shapes.append(Label(_CENTRED, (x + width / 2 - 1, grid.y - 12), str(group)))
-        for row in range(banks.banks_per_group):
-            bank, cell = (
-                group + row * banks.groups,
-                Area(x, round(grid.y + row * height), round(width - 3), round(height - 4)),
-            )
-            shapes += _bank(banks, bank, now, cell)
-            shapes += fault_shapes(cell, "warning") if bank in at_fault else []
-    return shapes + _all_repeats(played, now, Area(grid.x, grid.bottom + 8, grid.width - 3, 14))
+_AREA = MAIN._replace(height=MAIN.height + 22)  # this view needs no legend
 
 
-def _bank(banks: Banks, bank: int, now: Round, cell: Area) -> list[Shape]:
-    def inside(blocks: Blocks, letter: str) -> list[tuple[str, int, str]]:
-        return [(letter, at, role) for at, role in blocks.items() if banks.bank(at) == bank]
+@register
+class BanksView(TraceView):
+    name = "banks"
+    label = tr("Banks")
+    advice = tr("Conflicts cost time, and never change a result.")
+    by = "repeat"
+    rank = 70
 
-    uses = inside(now.reads, "R") + inside(now.writes, "W")
-    tip = "\n".join([f"Bank {bank}", *(f"{u[0]} {u[2]} at {address_text(u[1])}" for u in uses)])
-    shapes: list[Shape] = [
-        Box(Style(fill="idle", ink="rule"), cell, tip),
-        Label(SMALL._replace(size=11), (cell.x + 3, cell.y + 9), str(bank)),
-    ]
-    kinds = [(letter, role) for letter, _, role in uses]
-    for index, (letter, role) in enumerate(list(dict.fromkeys(kinds))[:MAX_CHIPS]):
-        chip = Area(cell.x + 3, cell.y + 19 + 18 * index, cell.width - 6, 16)
-        count = kinds.count((letter, role))
-        name = (
-            f"{letter} {role}"
-            if cell.width > 70
-            else letter + role.removeprefix("src").removeprefix("dst")
-        )
-        text = name if count == 1 else f"{name}×{count}"
-        style = Style(
-            ink="digit",
-            size=12 if len(text) < 4 or cell.width > 70 else 10,
-            align="center",
-            layer=3,
-        )
-        shapes.append(Box(Style(fill="value1" if letter == "R" else "value2", layer=1), chip))
-        shapes.append(Label(style, chip.centre, text))
-    return shapes
+    @classmethod
+    def opens(cls, subject: Subject) -> bool:
+        return isinstance(subject.source, BankReport)
+
+    @property
+    def findings(self) -> list[Finding]:
+        return super().findings + self.subject.shared(_conflicts)
+
+    def draw(self, builder: SceneBuilder, now: Position) -> None:
+        banks = self.trace.arch.banks
+        if not banks:
+            _explain(builder, now, tr("Banks unknown"), unknown_banks(self.trace))
+        elif now.instruction and now.instruction.moves:
+            _draw_repeats(builder, now, banks, now.instruction)
+        else:
+            self.draw_card(builder, now)
 
 
-def _all_repeats(played: Sequence[Round], now: Round, area: Area) -> list[Shape]:
-    """A strip of the whole instruction, in which repeats with a conflict are hatched."""
-    width = area.width / len(played)
-    current = area._replace(x=area.x + width * played.index(now), width=width)
-    clashing = sum(bool(each.conflicts) for each in played)
-    fills = tuple("overflow" if each.conflicts else "idle" for each in played)
-    key = "R is a read and W a write; R0 and R1 are src0 and src1."
-    return [
-        Label(SMALL._replace(align="right"), (area.x - 4, area.centre[1]), "repeats"),
-        Bands(Style(), area, fills[:1] if len(set(fills)) == 1 else fills),
-        Box(Style(ink="ink", line=2, layer=4), current),
-        Label(TEXT, (area.x, area.bottom + 12), f"{clashing} of {len(played)} have a conflict."),
-        Label(SMALL, (area.x, area.bottom + 30), key),
-    ]
+def _draw_repeats(
+    builder: SceneBuilder, now: Position, banks: Banks, instruction: Instruction
+) -> None:
+    if not (all_rounds := rounds(banks, instruction)):
+        title = tr("{name} is not analysed", name=instruction.name)
+        _explain(builder, now, title, tr("Only vector repeats are."))
+        return
+    # Where a step has several rounds, it shows one with a conflict.
+    by_repeat = {each.repeat: each for each in sorted(all_rounds, key=lambda r: bool(r.conflicts))}
+    worst = max(all_rounds, key=lambda each: bool(each.conflicts))
+    for repeat in repeats_of_steps(instruction, now.by)[now.steps.start : now.steps.stop]:
+        shown = worst if now.by == "instruction" else by_repeat[repeat]
+        builder.show((GROUP, "banks"), bank_shapes(banks, all_rounds, shown, _AREA))
+        trailing = banks.writes_trail and shown is not all_rounds[0]
+        builder.end_step(bank_caption(banks, shown, trailing))
 
 
-def bank_caption(banks: Banks, now: Round, trailing: bool) -> str:
-    parts = []
-    for kind, involved in now.conflicts.items():
-        groups = sorted({bank % banks.groups for bank in involved})
-        named = f"group{'s' * (len(groups) > 1)} {listed(map(str, groups))}"
-        parts.append(
-            f"a {kind} conflict in {named if len(groups) <= 4 else f'{len(groups)} groups'}"
-        )
-    writes = " The writes shown are the previous repeat's, which trail the reads." * trailing
-    return f"Repeat {now.repeat} has {listed(parts) if parts else 'no bank conflict'}.{writes}"
+def _explain(builder: SceneBuilder, now: Position, title: str, text: str) -> None:
+    builder.show((GROUP, "card"), card(title, text, is_error=False))
+    builder.end_step(now.caption(), len(now.steps))
+
+
+def _conflicts(subject: Subject) -> list[Finding]:
+    snapshot = subject.snapshot
+    return [f for f in bank_conflicts(snapshot.trace).findings if f.position < snapshot.length]

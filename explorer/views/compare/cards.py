@@ -4,9 +4,15 @@ from collections.abc import Mapping, Sequence
 
 from explorer.analysis.compare.checks import WORST_FIRST
 from explorer.analysis.compare.comparison import Comparison
-from explorer.analysis.compare.labels import SHARED_MEMORY
+from explorer.analysis.compare.labels import (
+    SHARED_MEMORY,
+    limit_label,
+    verdict_label,
+)
 from explorer.analysis.compare.largest import Fit
 from explorer.analysis.compare.outcome import Outcome
+from explorer.hardware.buffers import path_end_label
+from explorer.messages import tr, tr_plural
 from explorer.render.scene import WIDTH
 from explorer.render.shapes import (
     SMALL,
@@ -21,8 +27,16 @@ from explorer.render.shapes import (
     text_width,
     wrapped,
 )
-from explorer.text import size_text
-from explorer.views.compare.meters import LINE, SIGNS, amount, buffer_meter, check_line, fact
+from explorer.text import counted, size_text
+from explorer.views.compare.meters import (
+    LINE,
+    SIGNS,
+    amount,
+    buffer_meter,
+    check_line,
+    fact,
+    short_label,
+)
 
 CARDS_PER_PAGE = 6
 HEIGHT = 380
@@ -43,9 +57,9 @@ def heading(title: str) -> list[Shape]:
     shapes: list[Shape] = []
     x = WIDTH - 2.0
     for paint, name in (
-        ("overflow", "too much"),
-        ("reserved", "reserved"),
-        ("tensor0", "a tensor"),
+        ("overflow", tr("too much")),
+        ("reserved", tr("reserved")),
+        ("tensor0", tr("a tensor")),
     ):
         x -= text_width(name, SMALL) + 26
         shapes.append(Box(Style(fill=paint, ink="soft"), Area(round(x), 4, 20, 13)))
@@ -60,18 +74,18 @@ class Card:
     def __init__(
         self, comparison: Comparison, outcome: Outcome, area: Area, fit: Fit | None
     ) -> None:
-        self._all, self._outcome, self._area, self._fit = comparison, outcome, area, fit
+        self._comparison, self._outcome, self._area, self._fit = comparison, outcome, area, fit
         self._shapes: list[Shape] = []
         self._y = area.y + HEAD + 3
         self._bottom = area.bottom - 3 - (3 * LINE + 6 if fit else 0)
 
-    def shapes(self, view: str, frame: Style, link: tuple[int, ...]) -> list[Shape]:
+    def shapes(self, traffic: bool, frame: Style, link: tuple[int, ...]) -> list[Shape]:
         outcome = self._outcome
         self._shapes += [Box(frame, self._area, link=link), *self._head(link)]
         if outcome.checks:
             self._demands()
-        elif outcome.trace and view == "traffic":
-            self._traffic(spare=4 + LINE * (1 + min(len(self._all.instruction_names), 6)))
+        elif outcome.trace and traffic:
+            self._traffic(spare=4 + LINE * (1 + min(len(self._comparison.instruction_names), 6)))
             self._instructions()
         elif outcome.trace:
             self._buffers()
@@ -80,12 +94,12 @@ class Card:
         self._reason()
         return self._shapes + (self._largest(self._fit) if self._fit else [])
 
-    def lowest_y(self, view: str) -> float:
+    def lowest_y(self, traffic: bool) -> float:
         """Where its last line ends."""
-        self.shapes(view, Style(), ())
+        self.shapes(traffic, Style(), ())
         return self._y
 
-    def _take(self, height: float = LINE) -> Area:
+    def _next_line(self, height: float = LINE) -> Area:
         self._y += height
         return Area(self._area.x + MARGIN, self._y - height, self._area.width - 2 * MARGIN, height)
 
@@ -96,9 +110,9 @@ class Card:
         outcome, area = self._outcome, self._area._replace(height=HEAD)
         (sign, ink), x, width = SIGNS[outcome.verdict], area.x + MARGIN, area.width - 2 * MARGIN
         verdict = f"{sign} {_verdict_text(outcome)}"
-        shapes: list[Shape] = [Box(Style(fill="idle"), area, f"{outcome.label}: {verdict}", link)]
+        shapes: list[Shape] = [Box(Style(fill="idle"), area, f"{outcome.title}: {verdict}", link)]
         for text, style, y in (
-            (outcome.label, _TITLE, 13),
+            (outcome.title, _TITLE, 13),
             (verdict, _TITLE._replace(ink=ink), 33),
         ):
             fitting = style if text_width(text, style) <= width else style._replace(size=11)
@@ -106,50 +120,60 @@ class Card:
         return shapes
 
     def _section(self, title: str) -> None:
-        area = self._take(LINE + 4)
+        area = self._next_line(LINE + 4)
         self._shapes.append(Label(_SECTION, (area.x, area.y + 12), title))
 
     def _meter_height(self) -> float:
         """Bars give up some height for the traffic below them, but only if all of it then shows."""
         least, most = METER_HEIGHTS
         count, room = (
-            max(len(self._all.buffers), 1),
+            max(len(self._comparison.buffers), 1),
             self._bottom - self._area.y - HEAD - 3 - 2 * LINE,
         )
-        beside_traffic = (room - 4 - (1 + len(self._all.paths)) * LINE) // count
+        beside_traffic = (room - 4 - (1 + len(self._comparison.paths)) * LINE) // count
         return min(
             beside_traffic if beside_traffic >= least + 4 else max(room // count, least), most
         )
 
     def _buffers(self) -> None:
-        for name in self._all.buffers:
-            area = self._take(self._meter_height())
+        for name in self._comparison.buffers:
+            area = self._next_line(self._meter_height())
             use = self._outcome.buffers.get(name)
-            self._shapes += buffer_meter(area, name, use) if use else fact(area, name, "unused")
+            self._shapes += buffer_meter(area, name, use) if use else fact(area, name, tr("unused"))
 
     def _totals(self) -> None:
-        outcome, output = self._outcome, self._all.output_text(self._outcome)
+        outcome, comparison = self._outcome, self._comparison
         if self._lines_left() > 0:
-            self._shapes += fact(self._take(), "instructions", f"{outcome.instructions.total():,}")
+            total = f"{outcome.instructions.total():,}"
+            self._shapes += fact(self._next_line(), tr("instructions"), total)
         if self._lines_left() > 0:
-            ink = "error" if output in ("differs", "stopped") else "ink"
-            tip = outcome.agreement.text if outcome.agreement else ""
-            self._shapes += fact(
-                self._take(), "output", output.replace("-", "not compared"), ink, tip
-            )
+            status = comparison.output_status(outcome)
+            text = comparison.output_text(outcome) if status else tr("not compared")
+            ink = "error" if status in ("differs", "stopped") else "ink"
+            tip = str(outcome.agreement.text) if outcome.agreement else ""
+            self._shapes += fact(self._next_line(), tr("output"), text, ink, tip)
 
     def _traffic(self, spare: float = 0) -> None:
-        most = max((nbytes for each in self._all for nbytes in each.traffic.values()), default=1)
-        moved = {"→".join(path): self._outcome.traffic.get(path, 0) for path in self._all.paths}
-        self._amounts("Traffic", moved, most, "bytes", spare)
+        most = max(
+            (nbytes for each in self._comparison for nbytes in each.traffic.values()), default=1
+        )
+        moved = {
+            "→".join(str(path_end_label(end)) for end in path): self._outcome.traffic.get(path, 0)
+            for path in self._comparison.paths
+        }
+        self._amounts(tr("Traffic"), moved, most, in_bytes=True, spare=spare)
 
     def _instructions(self) -> None:
-        most = max((count for each in self._all for count in each.instructions.values()), default=1)
-        counts = {name: self._outcome.instructions[name] for name in self._all.instruction_names}
-        self._amounts("Instructions", counts, most, "calls")
+        most = max(
+            (count for each in self._comparison for count in each.instructions.values()), default=1
+        )
+        counts = {
+            name: self._outcome.instructions[name] for name in self._comparison.instruction_names
+        }
+        self._amounts(tr("Instructions"), counts, most, in_bytes=False)
 
     def _amounts(
-        self, title: str, amounts: Mapping[str, int], most: int, unit: str, spare: float = 0
+        self, title: str, amounts: Mapping[str, int], most: int, in_bytes: bool, spare: float = 0
     ) -> None:
         if not amounts or self._lines_left(spare + 4) < 1 + min(len(amounts), 2):
             return
@@ -158,57 +182,72 @@ class Card:
         shown = names if len(names) <= room else names[: room - 1]
         for name in shown:
             value = amounts[name]
-            figure = size_text(value) if unit == "bytes" else f"{value:,}"
-            tip = f"{name}: {value:,} {unit}"
-            self._shapes += amount(self._take(), name, figure, value / (most or 1), tip)
-        self._more([f"{name}: {amounts[name]:,} {unit}" for name in names[len(shown) :]])
+            figure = size_text(value) if in_bytes else f"{value:,}"
+            tip = _amount_tip(name, value, in_bytes)
+            self._shapes += amount(self._next_line(), name, figure, value / (most or 1), tip)
+        self._more([_amount_tip(name, amounts[name], in_bytes) for name in names[len(shown) :]])
 
     def _more(self, tips: Sequence[str]) -> None:
         if tips:
-            self._shapes += fact(self._take(), f"{len(tips)} more…", "", tip="\n".join(tips))
+            self._shapes += fact(
+                self._next_line(), tr("{count} more…", count=len(tips)), "", tip="\n".join(tips)
+            )
 
     def _demands(self) -> None:
         outcome = self._outcome
-        area = self._take(METER_HEIGHTS[1])
+        area = self._next_line(METER_HEIGHTS[1])
         self._shapes += buffer_meter(area, SHARED_MEMORY, outcome.buffers[SHARED_MEMORY])
         checks = [check for check in outcome.checks if check.name != SHARED_MEMORY]
         room = self._lines_left()
         by_weight = sorted(checks, key=lambda check: WORST_FIRST.index(check.verdict))
         hidden = by_weight[room - 1 :] if len(checks) > room else []
         for check in checks:
-            self._shapes += [] if check in hidden else check_line(self._take(), check)
-        self._more([f"{check.name}: {check.verdict}" for check in hidden])
+            self._shapes += [] if check in hidden else check_line(self._next_line(), check)
+        self._more([f"{check.label}: {verdict_label(check.verdict)}" for check in hidden])
 
     def _reason(self) -> None:
         """As much of it as there is room for. The rest is in its tip."""
         self._y += 8
         style, width = SMALL, self._area.width - 2 * MARGIN
-        lines = wrapped(self._outcome.brief()[:MAX_REASON_CHARACTERS], style, width)
+        lines = wrapped(str(self._outcome.brief())[:MAX_REASON_CHARACTERS], style, width)
         room = int((self._bottom - self._y) // 15)
         if len(lines) > room > 1:
             lines[room - 1 :] = [shortened(f"{lines[room - 1]}…", style, width)]
-        tip = self._outcome.explanation()[:MAX_REASON_CHARACTERS]
+        tip = str(self._outcome.explanation())[:MAX_REASON_CHARACTERS]
         for line in lines if len(lines) <= room else ():
-            area = self._take(15)
+            area = self._next_line(15)
             self._shapes += [Label(style, (area.x, area.y + 7), line), Box(Style(), area, tip)]
 
     def _largest(self, fit: Fit) -> list[Shape]:
         area, top = self._area, self._bottom + 5
         self._y = top + 2
-        limit = fit.limit if area.width > 170 else fit.limit.replace(SHARED_MEMORY, "shared")
+        limit = short_label(fit.limit) if area.width <= 170 else limit_label(fit.limit)
         shapes: list[Shape] = [Line(Style(ink="rule"), ((area.x, top), (area.right, top)))]
         for name, figure, tip in (
-            ("fits up to", fit.size_text(fit.size), "The largest size with no error"),
-            ("usable to", fit.size_text(fit.usable_size), "The largest size clear of reserved UB"),
-            ("limit", limit or "not met", "What gives out first"),
+            (
+                tr("fits up to"),
+                fit.size_text(fit.size, short=True),
+                tr("The largest size with no error"),
+            ),
+            (
+                tr("usable to"),
+                fit.size_text(fit.usable_size, short=True),
+                tr("The largest size clear of reserved UB"),
+            ),
+            (tr("limit"), limit or tr("not met"), tr("What gives out first")),
         ):
-            shapes += fact(self._take(), name, figure.replace(" or more", "+"), tip=tip)
+            shapes += fact(self._next_line(), name, figure, tip=tip)
         return shapes
+
+
+def _amount_tip(name: str, value: int, in_bytes: bool) -> str:
+    calls = tr_plural("{count:,} call", "{count:,} calls", value)
+    return f"{name}: {counted(value, 'byte') if in_bytes else calls}"
 
 
 def _verdict_text(outcome: Outcome) -> str:
     if outcome.verdict == "overflows":
-        return f"{outcome.limit} overflows"
+        return tr("{buffer} overflows", buffer=limit_label(outcome.limit))
     if outcome.verdict in ("fails", "warning") and outcome.finding:
-        return f"{outcome.verdict}: {outcome.finding.code}"
-    return outcome.verdict
+        return f"{verdict_label(outcome.verdict)}: {outcome.finding.code}"
+    return verdict_label(outcome.verdict)

@@ -1,8 +1,20 @@
 """The lines of which a target's card is made: bars against a limit, and plain facts."""
 
 from explorer.analysis.compare.checks import Check
-from explorer.analysis.compare.labels import SHARED_MEMORY
+from explorer.analysis.compare.labels import (
+    FALLS_BACK,
+    LARGEST_BUFFER,
+    PUSH_CONSTANTS,
+    SHARED_MEMORY,
+    STORAGE_BUFFERS,
+    STORAGE_CLASS,
+    TVM_REFUSES,
+    UNIFORM_BUFFER,
+    VULKAN_FORBIDS,
+    limit_label,
+)
 from explorer.analysis.compare.usage import BufferUse
+from explorer.messages import tr
 from explorer.render.capacity_bar import capacity_bar
 from explorer.render.shapes import (
     SMALL,
@@ -23,20 +35,26 @@ WIDE = 200  # a card with less room than this takes the short names
 
 # A verdict is told by its sign as well as by its colour.
 SIGNS = {
-    **dict.fromkeys(("overflows", "fails", "TVM refuses", "Vulkan forbids"), ("✗", "error")),
+    **dict.fromkeys(("overflows", "fails", TVM_REFUSES, VULKAN_FORBIDS), ("✗", "error")),
     "warning": ("!", "warning"),
     "unconfirmed": ("?", "warning"),
-    "falls back": ("→", "stride"),
+    FALLS_BACK: ("→", "stride"),
     "fits": ("✓", "read"),
 }
-_SHORT_NAMES = {
-    "storage buffers": "buffers",
-    "largest buffer": "largest",
-    "push constants": "scalars",
-    "uniform buffer": "scalars",
-    "storage class": "class",
+_SHORT_LABELS = {
+    SHARED_MEMORY: tr("shared"),
+    STORAGE_BUFFERS: tr("buffers"),
+    LARGEST_BUFFER: tr("largest"),
+    PUSH_CONSTANTS: tr("scalars"),
+    UNIFORM_BUFFER: tr("scalars"),
+    STORAGE_CLASS: tr("class"),
 }
 _FIGURE = TEXT._replace(size=12, align="right")
+
+
+def short_label(name: str) -> str:
+    """For a buffer or a Vulkan demand, where its label has no room."""
+    return _SHORT_LABELS.get(name) or limit_label(name)
 
 
 def fact(area: Area, name: str, figure: str, ink: str = "ink", tip: str = "") -> list[Shape]:
@@ -56,46 +74,58 @@ def amount(area: Area, name: str, figure: str, share: float, tip: str) -> list[S
 
 def fraction_text(nbytes: int, limit_bytes: int) -> str:
     """'224/192 KiB'. A small excess, which would be lost in rounding, is '64 B over'."""
-    whole = size_text(limit_bytes).replace("4096 MiB", "4 GiB").replace("1024 MiB", "1 GiB")
-    number, unit = whole.split()
-    scale = {"B": 1, "KiB": 2**10, "MiB": 2**20, "GiB": 2**30}[unit]
+    scale, unit = _unit_for(limit_bytes)
+    number = f"{limit_bytes / scale:.1f}".removesuffix(".0")
     part = nbytes / scale
     text = f"{part:.1f}".removesuffix(".0") if part < 100 else f"{part:,.0f}"
     if nbytes > limit_bytes and float(text.replace(",", "")) <= float(number):
-        return f"{size_text(nbytes - limit_bytes)} over"
-    return f"{'~0' if nbytes and text == '0' else text}/{whole}"
+        return tr("{size} over", size=size_text(nbytes - limit_bytes))
+    return f"{'~0' if nbytes and text == '0' else text}/{number} {unit}"
+
+
+def _unit_for(limit_bytes: int) -> tuple[int, str]:
+    """As in `size_text`, except that a whole number of GiB is given in GiB."""
+    if limit_bytes >= 10 * 2**30 or (limit_bytes and limit_bytes % 2**30 == 0):
+        return 2**30, "GiB"
+    if limit_bytes >= 10 * 2**20:
+        return 2**20, "MiB"
+    return (2**10, "KiB") if limit_bytes >= 2**10 else (1, "B")
 
 
 def buffer_meter(area: Area, name: str, use: BufferUse) -> list[Shape]:
     """A line of text, and under it a bar with a segment for each tensor."""
-    capacity, usable = use.capacity_bytes, use.usable_bytes
+    capacity, usable, label = use.capacity_bytes, use.usable_bytes, limit_label(name)
+    needed = use.needed_bytes
     if not capacity or usable is None:
-        figure = "absent" if capacity == 0 else f"{size_text(use.needed_bytes)} of ?"
-        tip = f"{name}: {use.needed_bytes:,} bytes are needed"
-        return fact(area, name, figure, "error" if capacity == 0 else "warning", tip)
+        figure: str = tr("absent") if capacity == 0 else tr("{size} of ?", size=size_text(needed))
+        tip: str = tr("{buffer}: {needed:,} bytes are needed", buffer=label, needed=needed)
+        return fact(area, label, figure, "error" if capacity == 0 else "warning", tip)
     ink = "error" if use.overflows else "warning" if use.is_past_usable else "ink"
-    tip = f"{name}: {use.needed_bytes:,} of {capacity:,} bytes"
-    tip += f"\nA kernel may use {usable:,}" if usable < capacity else ""
-    figure = fraction_text(use.needed_bytes, capacity)
+    tip = tr(
+        "{buffer}: {needed:,} of {capacity:,} bytes", buffer=label, needed=needed, capacity=capacity
+    )
+    if usable < capacity:
+        tip += "\n" + tr("A kernel may use {usable:,}", usable=usable)
+    figure = fraction_text(needed, capacity)
     room = Area(area.x, area.y + LINE + 1, area.width, area.height - LINE - 4)
     # The box is the capacity. It shrinks once an overflow would no longer fit to scale.
     last = max((segment.end for segment in use.segments), default=1) or 1
     box = room._replace(width=max(room.width * min(1 - OVERFLOW_SHARE, capacity / last), 1.5))
-    bar = capacity_bar(name, use.needed_bytes, use.segments, capacity, usable, box, room.right)
-    if text_width(name + figure, SMALL) + 4 > area.width:
-        name = name.replace(SHARED_MEMORY, "shared")
-    return [*fact(area, name, figure, ink, tip), *bar]
+    bar = capacity_bar(label, needed, use.segments, capacity, usable, box, room.right)
+    if text_width(f"{label}{figure}", SMALL) + 4 > area.width:
+        label = short_label(name)
+    return [*fact(area, label, figure, ink, tip), *bar]
 
 
 def check_line(area: Area, check: Check) -> list[Shape]:
     """One demand of a Vulkan device, with its sign."""
     (sign, ink), rest = SIGNS[check.verdict], Area(area.x + 13, area.y, area.width - 13, LINE)
-    name, figure = check.name, _check_figure(check)
+    name, figure = check.label, _check_figure(check)
     if figure and area.width < WIDE:
-        name = _SHORT_NAMES.get(name, name)
-    if text_width(name + figure, SMALL) + 4 > rest.width and isinstance(check.limit, str):
+        name = short_label(check.name)
+    if text_width(f"{name}{figure}", SMALL) + 4 > rest.width and isinstance(check.limit, str):
         figure = ""
-    tip = f"{check.name}: {check.amounts()}\n{check.reason}"
+    tip = f"{check.label}: {check.amounts()}\n{check.reason}"
     return [
         Label(SMALL._replace(ink=ink, bold=True), (area.x, area.y + LINE / 2), sign),
         *fact(rest, name, figure, "ink" if check.verdict == "fits" else ink),
@@ -108,4 +138,6 @@ def _check_figure(check: Check) -> str:
         return "" if check.verdict == "fits" else str(check.limit)
     if check.in_bytes:
         return fraction_text(check.asked, check.limit)
-    return f"{check.asked:,}/{check.limit:,}" if check.limit < 10**5 else f"{check.asked:,}/many"
+    if check.limit < 10**5:
+        return f"{check.asked:,}/{check.limit:,}"
+    return tr("{asked:,}/many", asked=check.asked)

@@ -11,6 +11,8 @@ from explorer.engine.layout import Layout, Pair
 from explorer.engine.memory import WRITTEN, Memory
 from explorer.engine.overlap import Runs
 from explorer.engine.tensor import Tensor
+from explorer.messages import tr
+from explorer.render.dimensions import extent_text
 from explorer.render.palette import VALUE_PAINTS
 from explorer.render.shapes import (
     SMALL,
@@ -24,10 +26,10 @@ from explorer.render.shapes import (
     shortened,
     text_width,
 )
-from explorer.text import range_text
+from explorer.text import counted, range_text
 
-UNREAL, PADDING, DATA = range(3)
-PAINT_OF = {UNREAL: "padding", PADDING: "filler"}
+UNDEFINED, PADDING, DATA = range(3)
+PAINT_OF = {UNDEFINED: "padding", PADDING: "filler"}
 TITLE_HEIGHT, STRIP_HEIGHT, FOOTER_HEIGHT = 38, 20, 66
 MAX_FRACTALS_DRAWN = 256
 _NAME = TEXT._replace(size=14, bold=True)
@@ -43,7 +45,7 @@ class Pane(NamedTuple):
     paints: dict[int, str]  # of the fractals that were loaded from elsewhere, by address
 
 
-class Piece(NamedTuple):
+class Fractal(NamedTuple):
     """One fractal."""
 
     rows: range
@@ -58,34 +60,37 @@ def pane_shapes(
 ) -> list[Shape]:
     """`cell` is the height and width of an element. A `brief` pane has no strip."""
     layout, tensor = pane.layout, pane.tensor
-    (rows, columns), name = layout.shape, f"{tensor.name} in {tensor.buffer}"
+    (rows, columns), name = (
+        layout.shape,
+        tr("{tensor} in {buffer}", tensor=tensor.name, buffer=tensor.buffer),
+    )
     about = f"{layout.name}, {rows} × {columns} {tensor.dtype.name.removeprefix('float8_')}"
     shapes: list[Shape] = [
         Label(_NAME, (area.x, area.y + 9), shortened(name, _NAME, area.width)),
         Label(SMALL, (area.x, area.y + 26), shortened(about, SMALL, area.width)),
     ]
-    kinds, pieces = _kinds(pane, memory), list(pieces_of(pane))
+    kinds, fractals = _kinds(pane, memory), list(fractals_of(pane))
 
     def placed(rows: range, columns: range) -> Area:
         x, y = area.x + columns.start * cell[1], area.y + TITLE_HEIGHT + rows.start * cell[0]
         return Area(x, y, len(columns) * cell[1], len(rows) * cell[0])
 
-    in_memory = sorted(pieces, key=lambda piece: piece.start)
-    touched = [piece for piece in pieces if pane.touched.covers(piece.start, piece.end)]
+    in_memory = sorted(fractals, key=lambda fractal: fractal.start)
+    touched = [fractal for fractal in fractals if pane.touched.covers(fractal.start, fractal.end)]
     is_plain = layout.name == "ND"
-    for number, piece in enumerate(in_memory):
-        frame = placed(piece.rows, piece.columns)
-        for kind, own_rows, own_columns in _rectangles(kinds, piece):
+    for number, fractal in enumerate(in_memory):
+        frame = placed(fractal.rows, fractal.columns)
+        for kind, own_rows, own_columns in _rectangles(kinds, fractal):
             shapes.append(
-                Box(Style(fill=PAINT_OF.get(kind, piece.paint)), placed(own_rows, own_columns))
+                Box(Style(fill=PAINT_OF.get(kind, fractal.paint)), placed(own_rows, own_columns))
             )
         edge = Style(ink="soft", dash=(2, 2) if is_plain else (), layer=2)
-        shapes.append(Box(edge, frame, _tip(pane, piece, None if is_plain else number)))
+        shapes.append(Box(edge, frame, _tip(pane, fractal, None if is_plain else number)))
         shapes += [] if is_plain else _badge(frame, str(number))
     whole = placed(range(kinds.shape[0]), range(kinds.shape[1]))
     shapes += _rules(whole, kinds.shape)
     frames = (
-        [whole] if len(touched) == len(pieces) else [placed(p.rows, p.columns) for p in touched]
+        [whole] if len(touched) == len(fractals) else [placed(p.rows, p.columns) for p in touched]
     )
     shapes += [Box(pane.outline, frame) for frame in frames]
     if not brief:
@@ -107,10 +112,10 @@ def _kinds(pane: Pane, memory: Memory) -> Array:
     rows, columns = np.ogrid[: layout.padded[0], : layout.padded[1]]
     inside = (rows < layout.shape[0]) & (columns < layout.shape[1])
     is_real = validity[layout.position(rows, columns) * size] == WRITTEN
-    return np.where(is_real, np.where(inside, DATA, PADDING), UNREAL)
+    return np.where(is_real, np.where(inside, DATA, PADDING), UNDEFINED)
 
 
-def pieces_of(pane: Pane) -> Iterator[Piece]:
+def fractals_of(pane: Pane) -> Iterator[Fractal]:
     layout, size = pane.layout, pane.tensor.dtype.itemsize
     padded, cut = layout.padded, pane.cut
     if padded[0] * padded[1] > MAX_FRACTALS_DRAWN * cut[0] * cut[1]:
@@ -122,15 +127,17 @@ def pieces_of(pane: Pane) -> Iterator[Piece]:
             first, last = layout.position(top, left), layout.position(rows[-1], columns[-1])
             start, index = pane.address + int(first) * size, down * len(lefts) + across
             paint = pane.paints.get(start, VALUE_PAINTS[index % len(VALUE_PAINTS)])
-            yield Piece(rows, columns, start, pane.address + (int(last) + 1) * size, paint)
+            yield Fractal(rows, columns, start, pane.address + (int(last) + 1) * size, paint)
 
 
-def _rectangles(kinds: Array, piece: Piece) -> Iterator[tuple[int, range, range]]:
+def _rectangles(kinds: Array, fractal: Fractal) -> Iterator[tuple[int, range, range]]:
     """A fractal as few rectangles as rows that are alike allow, each of one kind."""
-    own = kinds[piece.rows.start : piece.rows.stop, piece.columns.start : piece.columns.stop]
-    top = piece.rows.start
+    own = kinds[
+        fractal.rows.start : fractal.rows.stop, fractal.columns.start : fractal.columns.stop
+    ]
+    top = fractal.rows.start
     for row, alike in groupby(own.astype(np.uint8), key=np.ndarray.tobytes):
-        left, height = piece.columns.start, len(list(alike))
+        left, height = fractal.columns.start, len(list(alike))
         for kind, run in groupby(row):
             width = len(list(run))
             yield kind, range(top, top + height), range(left, left + width)
@@ -167,32 +174,45 @@ def _badge(frame: Area, text: str) -> list[Shape]:
     return [disc, Label(style, (x, y), text)]
 
 
-def _tip(pane: Pane, piece: Piece, number: int | None) -> str:
-    rows, columns = (f"{part[0]} to {part[-1]}" for part in (piece.rows, piece.columns))
-    where = f"Fractal {number}: {pane.tensor.buffer} {range_text(piece.start, piece.end)}\n"
-    return f"{'' if number is None else where}rows {rows}, columns {columns}"
+def _tip(pane: Pane, fractal: Fractal, number: int | None) -> str:
+    extent = extent_text(fractal.rows, fractal.columns)
+    if number is None:
+        return extent
+    where = tr(
+        "Fractal {number}: {buffer} {addresses}",
+        number=number,
+        buffer=pane.tensor.buffer,
+        addresses=range_text(fractal.start, fractal.end),
+    )
+    return f"{where}\n{extent}"
 
 
-def _strip(pane: Pane, in_memory: list[Piece], kinds: Array, area: Area) -> list[Shape]:
+def _strip(pane: Pane, in_memory: list[Fractal], kinds: Array, area: Area) -> list[Shape]:
     width = min(area.width / len(in_memory), 34)
-    shapes: list[Shape] = [Label(SMALL, (area.x, area.y + 8), "the order in memory")]
-    for number, piece in enumerate(in_memory):
+    shapes: list[Shape] = [Label(SMALL, (area.x, area.y + 8), tr("the order in memory"))]
+    for number, fractal in enumerate(in_memory):
         frame = Area(area.x + number * width, area.y + 18, width, STRIP_HEIGHT)
-        is_empty = not kinds[piece.rows.start, piece.columns.start]
-        style = Style(fill="padding" if is_empty else piece.paint, ink="soft" if width > 4 else "")
-        shapes.append(Box(style, frame, _tip(pane, piece, number)))
+        is_empty = not kinds[fractal.rows.start, fractal.columns.start]
+        style = Style(
+            fill="padding" if is_empty else fractal.paint, ink="soft" if width > 4 else ""
+        )
+        shapes.append(Box(style, frame, _tip(pane, fractal, number)))
         digits = Style(ink="ink" if is_empty else "digit", size=12, align="center", layer=3)
         if text_width(str(len(in_memory) - 1), digits) + 3 < width:
             shapes.append(Label(digits, frame.centre, str(number)))
     share = 1 - pane.layout.shape[0] * pane.layout.shape[1] / kinds.size
-    text = f"{kinds.size * pane.tensor.dtype.itemsize:,} bytes, {share:.0%} padding"
+    size = counted(kinds.size * pane.tensor.dtype.itemsize, "byte")
+    text = tr("{size}, {share:.0%} padding", size=size, share=share)
     return [*shapes, Label(TEXT._replace(size=12), (area.x, area.y + 52), text)]
 
 
 def _plain_footer(pane: Pane, area: Area) -> list[Shape]:
     (rows, columns), size = pane.layout.shape, pane.tensor.dtype.itemsize
+    pitch = counted(pane.layout.within[0] * size, "byte")
     return [
-        Label(SMALL, (area.x, area.y + 8), "in memory, row after row"),
-        Label(SMALL, (area.x, area.y + 28), f"a row every {pane.layout.within[0] * size:,} bytes"),
-        Label(TEXT._replace(size=12), (area.x, area.y + 52), f"{rows * columns * size:,} bytes"),
+        Label(SMALL, (area.x, area.y + 8), tr("in memory, row after row")),
+        Label(SMALL, (area.x, area.y + 28), tr("a row every {size}", size=pitch)),
+        Label(
+            TEXT._replace(size=12), (area.x, area.y + 52), counted(rows * columns * size, "byte")
+        ),
     ]

@@ -13,6 +13,7 @@ from explorer.engine.overlap import merged
 from explorer.engine.pattern import runs
 from explorer.engine.tensor import Allocation
 from explorer.hardware.cube import FRACTAL_BYTES
+from explorer.messages import tr
 from explorer.render.cells import READ, WRITE
 from explorer.render.shapes import SMALL, TEXT, Area, Box, Label, Shape, Style, text_width
 from explorer.trace.record import Instruction
@@ -21,11 +22,12 @@ from explorer.views.cube.fractals import (
     PADDING,
     PAINT_OF,
     TITLE_HEIGHT,
-    UNREAL,
+    UNDEFINED,
     Pane,
+    fractals_of,
     pane_shapes,
-    pieces_of,
 )
+from explorer.views.subject import Subject
 
 MAX_ELEMENTS_DRAWN, MAX_LOADS_FOLLOWED, LARGEST_CELL = 2**20, 32, 12
 GAP, MIN_WIDTH, BRIEF_HEIGHT = 30, 172, 78
@@ -33,19 +35,19 @@ _BESIDE = ("bias", "words", "fmScale", "filterScale")  # drawn small, under the 
 _SIGN = TEXT._replace(size=20, align="center")
 
 
-class MatrixView:
+class Matrices:
     """LoadData moves fractals without knowing their matrix. The nearest instruction that does
     know, on the same tensor, lends its layout."""
 
-    def __init__(self, instructions: Sequence[Instruction]) -> None:
+    def __init__(self, subject: Subject) -> None:
         self._known: defaultdict[Allocation, list[tuple[int, Operand]]] = defaultdict(list)
         self._loads: defaultdict[Allocation, list[Instruction]] = defaultdict(list)
-        for instruction in (each for each in instructions if each.moves):
+        for instruction in (each for each in subject.snapshot.instructions if each.moves):
             move = instruction.moves[0]
             if move.dst.layout:
                 for operand in move.operands:
                     self._known[operand.tensor.allocation].append((instruction.index, operand))
-            elif instruction.name.startswith("LoadData"):
+            elif _is_load(instruction):
                 self._loads[move.dst.tensor.allocation].append(instruction)
 
     @property
@@ -75,7 +77,7 @@ class MatrixView:
         )
 
     def _borrowed(self, instruction: Instruction, operand: Operand) -> Operand | None:
-        if not instruction.name.startswith("LoadData") or operand.tensor.buffer == "GM":
+        if not _is_load(instruction) or operand.tensor.buffer == "GM":
             return None
         known = self._known.get(operand.tensor.allocation, [])
         at = bisect_left(known, instruction.index, key=lambda pair: pair[0])
@@ -89,7 +91,9 @@ class MatrixView:
         for load in loads[-MAX_LOADS_FOLLOWED:]:
             (read,), written = load.moves[0].sources, load.moves[0].dst.pattern
             source = self._pane(load, read)
-            before = {piece.start: piece.paint for piece in pieces_of(source)} if source else {}
+            before = (
+                {fractal.start: fractal.paint for fractal in fractals_of(source)} if source else {}
+            )
             starts = np.arange(0, written.row_bytes, FRACTAL_BYTES)
             for repeat in range(written.repeats):
                 pairs = zip(
@@ -98,6 +102,10 @@ class MatrixView:
                 )
                 paints |= {new: before[old] for old, new in pairs if old in before}
         return paints
+
+
+def _is_load(instruction: Instruction) -> bool:
+    return instruction.name.startswith("LoadData")  # the name in AscendC, which is not translated
 
 
 def matrix_shapes(panes: dict[str, Pane], memory: Memory, area: Area) -> list[Shape]:
@@ -137,11 +145,11 @@ def _widest_cell(columns: Sequence[int], room: float) -> float:
 
 def matrix_legend(area: Area) -> list[Shape]:
     entries = (
-        ("data, a colour for each fractal", Style(fill="value1", ink="soft")),
-        ("padding", Style(fill=PAINT_OF[PADDING], ink="soft")),
-        ("no real value", Style(fill=PAINT_OF[UNREAL], ink="soft")),
-        ("read", READ),
-        ("write", WRITE),
+        (tr("data, a colour for each fractal"), Style(fill="value1", ink="soft")),
+        (tr("padding"), Style(fill=PAINT_OF[PADDING], ink="soft")),
+        (tr("no real value"), Style(fill=PAINT_OF[UNDEFINED], ink="soft")),
+        (tr("read"), READ),
+        (tr("write"), WRITE),
     )
     shapes: list[Shape] = []
     x = area.x + 2

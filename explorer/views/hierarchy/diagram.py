@@ -5,6 +5,7 @@ from collections.abc import Collection
 from explorer.hardware.arch import Arch
 from explorer.hardware.buffers import PURPOSE
 from explorer.hardware.paths import WHY_UNCONFIRMED, DataPath
+from explorer.messages import tr
 from explorer.render.shapes import Area, Box, Label, Line, Point, Shape, Style, arrow, text_width
 from explorer.text import size_text
 
@@ -35,7 +36,7 @@ _ROUTES: dict[tuple[str, str], tuple[Point, ...]] = {
     ("L0C", "GM"): ((92.5, 7), (92.5, 1), (5.5, 1), (5.5, 6)),
     ("L0C", "UB"): ((92.5, 76.5), (92.5, 87), (37, 87)),
 }
-# Where a pipe's name goes, if not just above the middle of the path's longest stretch.
+# Where a pipe's name goes, if not just above the middle of the path's last segment.
 _PIPE_LABEL_AT: dict[tuple[str, str], Point] = {
     ("UB", "UB"): (45, 94.8),
     ("UB", "L1"): (21.5, 80),
@@ -83,8 +84,11 @@ def _path(path: DataPath, points: list[Point], lit: bool, detailed: bool) -> lis
     style = Style(ink="soft", line=1.3 if detailed else 1, dash=dash)
     if lit:
         style = Style(ink="read", line=3, dash=dash, layer=2)
-    tip = f"{path}: {path.carrier}, on pipe {path.pipe}"
-    tip += "" if path.confirmed else f"\nUnconfirmed: {WHY_UNCONFIRMED[path.support]}"
+    tip: str = tr(
+        "{path}: {carrier}, on pipe {pipe}", path=path, carrier=path.carrier, pipe=path.pipe
+    )
+    if not path.confirmed:
+        tip += "\n" + tr("Unconfirmed: {reason}", reason=WHY_UNCONFIRMED[path.support])
     (x0, y0), (x1, y1) = points[-2:]
     reach = Area(min(x0, x1) - 3, min(y0, y1) - 3, abs(x1 - x0) + 6, abs(y1 - y0) + 6)
     return [*arrow(style, *points, head=(7 if detailed else 5) + 2 * lit), Box(Style(), reach, tip)]
@@ -92,7 +96,13 @@ def _path(path: DataPath, points: list[Point], lit: bool, detailed: bool) -> lis
 
 def _node(arch: Arch, name: str, area: Area, lit: bool, detailed: bool) -> list[Shape]:
     capacity = arch.capacity(name)
-    size = "off chip" if name == "GM" else "unknown" if capacity is None else size_text(capacity)
+    size = (
+        tr("off chip")
+        if name == "GM"
+        else tr("unknown")
+        if capacity is None
+        else size_text(capacity)
+    )
     if name != "GM" and arch.buffer(name).status == "unconfirmed":
         size += "?"
     frame = (
@@ -100,7 +110,7 @@ def _node(arch: Arch, name: str, area: Area, lit: bool, detailed: bool) -> list[
     )
     text = Style(ink="ink", size=15 if detailed else 11, align="center", bold=detailed, layer=3)
     if capacity == 0:
-        size, frame, text = "absent", Style(ink="rule", dash=(2, 2)), text._replace(ink="soft")
+        size, frame, text = tr("absent"), Style(ink="rule", dash=(2, 2)), text._replace(ink="soft")
     shapes: list[Shape] = [Box(frame, area, f"{name} ({size}): {PURPOSE[name]}")]
     (x, y), small = area.centre, text._replace(size=12, bold=False)
     if not detailed:
@@ -116,9 +126,9 @@ def path_legend(x: float, y: float) -> list[Shape]:
     text = Style(ink="soft", size=12, layer=3)
     shapes: list[Shape] = []
     for name, style in (
-        ("path, with its pipe", Style(ink="soft", line=1.3)),
-        ("unconfirmed path", Style(ink="soft", line=1.3, dash=(3, 3))),
-        ("in use at this step", Style(ink="read", line=3)),
+        (tr("path, with its pipe"), Style(ink="soft", line=1.3)),
+        (tr("unconfirmed path"), Style(ink="soft", line=1.3, dash=(3, 3))),
+        (tr("in use at this step"), Style(ink="read", line=3)),
     ):
         shapes += [Line(style, ((x, y), (x + 24, y))), Label(text, (x + 30, y), name)]
         x += 30 + text_width(name, text) + 18

@@ -9,11 +9,13 @@ from explorer.engine.overlap import Span, merged
 from explorer.engine.tensor import Allocation
 from explorer.hardware.arch import Arch
 from explorer.hardware.buffers import KIB, ON_CHIP
+from explorer.messages import tr
 from explorer.render.capacity_bar import capacity_bar
 from explorer.render.shapes import SMALL, TEXT, Area, Box, Label, Line, Shape, Style, text_width
 from explorer.text import range_text, size_text
 
 OVERFLOW_SHARE = 0.17  # of a bar's room, kept for what lies past the buffer's end
+MAX_KIB_CAPACITY = 10 * KIB * KIB  # from here on, `size_text` gives MiB
 
 
 def used_bytes(tensors: Sequence[Allocation]) -> int:
@@ -56,8 +58,8 @@ def _figure(arch: Arch, buffer: str, tensors: Sequence[Allocation]) -> tuple[str
     used, end = used_bytes(tensors), max((each.end for each in tensors), default=0)
     ink = "error" if end > capacity else "warning" if end > usable else "ink" if used else "soft"
     whole = size_text(capacity) + ("?" if arch.buffer(buffer).status == "unconfirmed" else "")
-    if not whole.endswith(("KiB", "KiB?")) or used >= 9999 * KIB:
-        return f"{used / capacity:.0%}" if used < 100 * capacity else "far over", ink
+    if not KIB <= capacity < MAX_KIB_CAPACITY or used >= 9999 * KIB:
+        return f"{used / capacity:.0%}" if used < 100 * capacity else tr("far over"), ink
     if 0 < used < KIB / 10:
         return f"<0.1/{whole}", ink
     kib = f"{used / KIB:.1f}".removesuffix(".0") if used < 100 * KIB else f"{used / KIB:.0f}"
@@ -66,8 +68,12 @@ def _figure(arch: Arch, buffer: str, tensors: Sequence[Allocation]) -> tuple[str
 
 def _remark(arch: Arch, capacity: int | None, tensors: Sequence[Allocation]) -> str:
     if capacity == 0:
-        return f"not on {arch.name}"
-    return f"{size_text(used_bytes(tensors))} of unknown" if tensors else "size unknown"
+        return tr("not on {arch}", arch=arch.name)
+    return (
+        tr("{size} of unknown", size=size_text(used_bytes(tensors)))
+        if tensors
+        else tr("size unknown")
+    )
 
 
 def bar(
@@ -78,8 +84,8 @@ def bar(
     return capacity_bar(buffer, used_bytes(tensors), segments, capacity, usable, area, limit_x)
 
 
-class Strip:
-    """One whole buffer, with a marker for the part of it that the lanes show."""
+class BufferStrip:
+    """One whole buffer, with a marker for the part of it that the operands' grids show."""
 
     def __init__(
         self, arch: Arch, buffer: str, tensors: Sequence[Allocation], reach: int, area: Area
@@ -101,7 +107,11 @@ class Strip:
             beyond = Area(inside.right, area.y, max(self._x_of(reach) - inside.right, 4), 14)
             self.shapes.append(Box(Style(fill="overflow", ink="error"), beyond))
         over = self._extent > capacity
-        text = f"{size_text(self._extent - capacity)} over" if over else size_text(capacity)
+        text = (
+            tr("{size} over", size=size_text(self._extent - capacity))
+            if over
+            else size_text(capacity)
+        )
         style = SMALL._replace(ink="error") if over else SMALL
         self.shapes.append(Label(style, (area.right + 9, middle), text))
 
@@ -111,7 +121,7 @@ class Strip:
     def marker(self, span: Span) -> list[Shape]:
         x0, y = self._x_of(span[0]), self._area.y + 16
         x1 = max(self._x_of(span[1]), x0 + 5)
-        text = f"in view: {range_text(*span)}"
+        text = tr("in view: {addresses}", addresses=range_text(*span))
         label = Label(SMALL, (x1 + 6, y + 7), text)
         if x1 + text_width(text, SMALL) > self._area.right + 80:
             label = Label(SMALL._replace(align="right"), (x0 - 6, y + 7), text)

@@ -1,4 +1,4 @@
-"""Keeps the picture of one lane in step with memory."""
+"""Keeps the picture of one grid in step with memory."""
 
 from collections.abc import Hashable, Iterator, Sequence
 
@@ -7,8 +7,9 @@ from explorer.engine.overlap import Runs, Span
 from explorer.engine.tensor import Allocation
 from explorer.hardware.arch import Arch
 from explorer.hardware.buffers import REGISTER
+from explorer.messages import tr
 from explorer.render.cells import State, cell_shapes, cell_tip, fault_shapes
-from explorer.render.scene import Stage
+from explorer.render.scene import SceneBuilder
 from explorer.render.shapes import (
     SMALL,
     TEXT,
@@ -24,27 +25,27 @@ from explorer.render.shapes import (
 from explorer.render.values import elements
 from explorer.text import address_text, counted
 from explorer.trace.findings import Finding
-from explorer.views.memory.grids import TITLE_HEIGHT, Lane, Page
+from explorer.views.memory.grids import TITLE_HEIGHT, Grid, Page
 
 _NAME = TEXT._replace(size=15, bold=True)
 _ADDRESS = SMALL._replace(mono=True, align="right")
 
 
-class LaneView:
+class GridCells:
     """Redraws only the cells that changed, so that a scene grows with the writes alone."""
 
     def __init__(
         self,
-        stage: Stage,
+        builder: SceneBuilder,
         slot: tuple[Hashable, ...],
-        lane: Lane,
+        grid: Grid,
         arch: Arch,
         memory: Memory,
         live: Sequence[Allocation],
         findings: Sequence[Finding],
     ) -> None:
-        self._stage, self._slot, self.lane = stage, slot, lane
-        place = lane.tensor.allocation.place
+        self._builder, self._slot, self.grid = builder, slot, grid
+        place = grid.tensor.allocation.place
         self._store = memory[place]
         self._capacity = None if place[0] == REGISTER else arch.capacity(place[0])
         self._tensors = [each for each in live if each.place == place]
@@ -56,50 +57,50 @@ class LaneView:
     @property
     def span(self) -> Span:
         """The addresses on the page."""
-        return self.lane.row_address(self.page[0]), self.lane.row_address(self.page[-1] + 1)
+        return self.grid.row_address(self.page[0]), self.grid.row_address(self.page[-1] + 1)
 
     def changed(self, written: Runs, by_this_operand: bool) -> None:
-        lane = self.lane
+        grid = self.grid
         for start, end in zip(written.starts.tolist(), written.ends.tolist(), strict=True):
-            cells = range(lane.cell_start(start), end, lane.cell_bytes)
+            cells = range(grid.cell_start(start), end, grid.cell_bytes)
             self._stale.update(cells)
             if by_this_operand:
                 self._written.update(cells)
 
-    def turn_to(self, page: Page) -> None:
+    def show_page(self, page: Page) -> None:
         if page != self.page:
             self.page = page
-            self._stale = {address for address, _ in self.lane.cells(page)}
-            self._stage.show((*self._slot, "frame"), [*self._title(), *self._addresses()])
+            self._stale = {address for address, _ in self.grid.cells(page)}
+            self._builder.show((*self._slot, "frame"), [*self._title(), *self._addresses()])
             for index in range(
-                len(page) * self.lane.columns, self.lane.most_rows * self.lane.columns
+                len(page) * self.grid.columns, self.grid.max_rows * self.grid.columns
             ):
-                self._stage.show((*self._slot, index), ())
+                self._builder.show((*self._slot, index), ())
 
     def refresh(self, repeat: int) -> None:
-        """Redraw what is stale. A lane that no step has used yet opens at this repeat."""
-        lane = self.lane
-        self.turn_to(self.page or lane.page(repeat))
+        """Redraw what is stale. A grid that no step has used yet opens at this repeat."""
+        grid = self.grid
+        self.show_page(self.page or grid.page(repeat))
         for address in sorted(self._stale):
-            if area := lane.cell(self.page, address):
-                row, within = divmod(address - lane.tensor.address, lane.row_bytes)
-                index = self.page.index(row) * lane.columns + within // lane.cell_bytes
-                self._stage.show((*self._slot, index), self._cell(address, area))
+            if area := grid.cell(self.page, address):
+                row, within = divmod(address - grid.tensor.address, grid.row_bytes)
+                index = self.page.index(row) * grid.columns + within // grid.cell_bytes
+                self._builder.show((*self._slot, index), self._cell(address, area))
         self._stale.clear()
 
     def _cell(self, address: int, area: Area) -> list[Shape]:
-        lane, end = self.lane, address + self.lane.cell_bytes
+        grid, end = self.grid, address + self.grid.cell_bytes
         owners = [each for each in self._tensors if each.address < end and address < each.end]
         state: State = "gap"
-        if address in self._written or lane.touched.covers(address, end):
-            state = "pending" if lane.written and address not in self._written else "live"
+        if address in self._written or grid.touched.covers(address, end):
+            state = "pending" if grid.written and address not in self._written else "live"
         fault = next((f for f in self._faults if f.covers(address, end)), None)
-        outside = address >= lane.tensor.allocation.end
+        outside = address >= grid.tensor.allocation.end
         if state == "gap" and outside and not fault:
             return []
-        run = elements(self._store.span(address, end), lane.tensor.dtype)
-        tip = cell_tip(lane.tensor.buffer, address, lane.cell_bytes, run, owners, self._capacity)
-        link = (lane.operand.role, address, lane.tensor.dtype.itemsize, len(run))
+        run = elements(self._store.span(address, end), grid.tensor.dtype)
+        tip = cell_tip(grid.tensor.buffer, address, grid.cell_bytes, run, owners, self._capacity)
+        link = (grid.operand.role, address, grid.tensor.dtype.itemsize, len(run))
         shapes = cell_shapes(area, run, state, tip, link)
         if fault and (state != "gap" or fault.code == "truncated"):
             shapes += fault_shapes(area, fault.severity)
@@ -112,37 +113,47 @@ class LaneView:
         starts, ends = touched.starts[on_page].tolist(), touched.ends[on_page].tolist()
         shapes: list[Shape] = []
         for start, end in zip(starts, ends, strict=True):
-            for address, area in self.lane.cells(self.page, start, end):
-                scale = area.width / self.lane.cell_bytes
-                left, right = max(start - address, 0), min(end - address, self.lane.cell_bytes)
+            for address, area in self.grid.cells(self.page, start, end):
+                scale = area.width / self.grid.cell_bytes
+                left, right = max(start - address, 0), min(end - address, self.grid.cell_bytes)
                 x, width = area.x + left * scale, (right - left) * scale
                 shapes.append(Box(style, Area(x - 1, area.y - 1, width + 2, area.height + 2)))
         return shapes
 
     def _title(self) -> list[Shape]:
-        lane, tensor = self.lane, self.lane.tensor
-        x, y = lane.area.x, lane.area.y + TITLE_HEIGHT / 2
+        grid, tensor = self.grid, self.grid.tensor
+        x, y = grid.area.x, grid.area.y + TITLE_HEIGHT / 2
         name = shortened(str(tensor), _NAME, 200)
-        per_cell = counted(lane.cell_bytes // tensor.dtype.itemsize, "element")
-        unit = "one element" if lane.by_element else f"a block of {per_cell}"
-        role = "" if lane.operand.role == tensor.name else f"as {lane.operand.role}; "
-        about = f"{role}{tensor.dtype.name} in {tensor.buffer}; a cell is {unit}"
-        about += "" if lane.holds_all(self.page) else "; part shown"
+        about = self._description()
         about_x = x + text_width(name, _NAME) + 10
-        about = shortened(about, SMALL, lane.area.right - about_x - 8)
+        about = shortened(about, SMALL, grid.area.right - about_x - 8)
         return [Label(_NAME, (x, y), name), Label(SMALL, (about_x, y + 1), about)]
+
+    def _description(self) -> str:
+        """'as src0; float16 in UB; a cell is a block of 16 elements'."""
+        grid, tensor, role = self.grid, self.grid.tensor, self.grid.operand.role
+        per_cell = counted(grid.cell_bytes // tensor.dtype.itemsize, "element")
+        notes = [
+            tr("as {role}", role=role) if role != tensor.name else "",
+            tr("{dtype} in {buffer}", dtype=tensor.dtype.name, buffer=tensor.buffer),
+            tr("a cell is one element")
+            if grid.by_element
+            else tr("a cell is a block of {elements}", elements=per_cell),
+            "" if grid.holds_all(self.page) else tr("part shown"),
+        ]
+        return tr("; ").join(filter(None, notes))
 
     def _addresses(self) -> Iterator[Shape]:
         """Each row's address, and a rule wherever rows are left out or the buffer ends."""
-        lane, grid, capacity = self.lane, self.lane.grid, self._capacity
+        grid, cells_area, capacity = self.grid, self.grid.cells_area, self._capacity
         for index, row in enumerate(self.page):
-            address, top = lane.row_address(row), grid.y + index * lane.row_height
+            address, top = grid.row_address(row), cells_area.y + index * grid.row_height
             beyond = capacity is not None and address >= capacity
             style = _ADDRESS._replace(ink="error") if beyond else _ADDRESS
             text = address_text(address)
             style = style._replace(size=min(12, 12 * 8 // len(text)))
-            yield Label(style, (grid.x - 7, top + (lane.row_height - lane.row_gap) / 2), text)
+            yield Label(style, (cells_area.x - 7, top + (grid.row_height - grid.row_gap) / 2), text)
             if index and row != self.page[index - 1] + 1:
-                y = top - lane.row_gap / 2
+                y = top - grid.row_gap / 2
                 zigzag = tuple((x, y + (2 if x % 8 else -2)) for x in range(12, 60, 4))
                 yield Line(Style(ink="soft"), zigzag)

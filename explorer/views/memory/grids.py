@@ -1,4 +1,4 @@
-"""Lanes: one grid of cells per operand, laid out as memory is, a page at a time."""
+"""One grid of cells for each operand, laid out as memory is, a page at a time."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -21,7 +21,7 @@ CELL_GAP = 3
 Page = tuple[int, ...]  # row numbers, in order of address
 
 
-class Lane:
+class Grid:
     """The part of a buffer that one operand touches. Cell 0 is the start of its tensor."""
 
     def __init__(self, uses: Sequence[tuple[Operand, int]], written: bool) -> None:
@@ -30,11 +30,11 @@ class Lane:
         self.operand = max((operand for operand, _ in uses), key=lambda o: o.pattern.nbytes)
         self.tensor, pattern = self.operand.tensor, self.operand.pattern
         self.by_element = pattern.width < BLOCK_BYTES and pattern.repeat_stride <= 2 * BLOCK_BYTES
-        self.crowded = False  # whether three lanes share the height
+        self.crowded = False  # whether three grids share the height
         self.cell_bytes = self.tensor.dtype.itemsize if self.by_element else BLOCK_BYTES
         self.columns = self._choose_columns()
         self.row_bytes = self.columns * self.cell_bytes
-        self.area, self.row_height, self.most_rows = Area(0, 0, 0, 0), 0.0, 1
+        self.area, self.row_height, self.max_rows = Area(0, 0, 0, 0), 0.0, 1
 
     def _choose_columns(self) -> int:
         """One row per repeat where that reads well, so that repeats stand under each other."""
@@ -115,18 +115,18 @@ class Lane:
         """As many whole repeats as fit share a page. One that is too long takes several."""
         groups: list[tuple[list[int], set[int]]] = []
         for repeat, rows in self._rows_by_repeat.items():
-            if not groups or len(groups[-1][1] | rows) > self.most_rows:
+            if not groups or len(groups[-1][1] | rows) > self.max_rows:
                 groups.append(([], set()))
             groups[-1][0].append(repeat)
             groups[-1][1].update(rows)
         pages: dict[int, list[Page]] = {}
-        if len(groups) > 1 and len(last := groups[-1][1]) < self.most_rows:
+        if len(groups) > 1 and len(last := groups[-1][1]) < self.max_rows:
             # A short last page is filled up with the rows before it.
-            last.update(sorted(groups[-2][1] - last)[len(last) - self.most_rows :])
+            last.update(sorted(groups[-2][1] - last)[len(last) - self.max_rows :])
         for repeats, rows in groups:
             whole = range(min(rows), max(rows) + 1)
-            shown = tuple(whole if len(whole) <= self.most_rows else sorted(rows))
-            cut = [shown[at : at + self.most_rows] for at in range(0, len(shown), self.most_rows)]
+            shown = tuple(whole if len(whole) <= self.max_rows else sorted(rows))
+            cut = [shown[at : at + self.max_rows] for at in range(0, len(shown), self.max_rows)]
             pages |= dict.fromkeys(repeats, cut)
         return pages
 
@@ -140,20 +140,20 @@ class Lane:
         return all(pages == [page] for pages in self._pages_by_repeat.values())
 
     @cached_property
-    def grid(self) -> Area:
+    def cells_area(self) -> Area:
         """Where the cells go."""
         top = self.area.y + TITLE_HEIGHT + RULER_HEIGHT * self.has_block_ruler + self.row_gap - 2
         width = self.area.width - ADDRESS_WIDTH - MARGIN_WIDTH
-        return Area(self.area.x + ADDRESS_WIDTH, top, width, self.most_rows * self.row_height)
+        return Area(self.area.x + ADDRESS_WIDTH, top, width, self.max_rows * self.row_height)
 
     def cell(self, page: Page, address: int) -> Area | None:
         """The cell that holds an address, if it is on the page."""
         row, within = divmod(address - self.tensor.address, self.row_bytes)
         if row not in page:
             return None
-        pitch = self.grid.width / self.columns
-        x = self.grid.x + within // self.cell_bytes * pitch
-        y = self.grid.y + page.index(row) * self.row_height
+        pitch = self.cells_area.width / self.columns
+        x = self.cells_area.x + within // self.cell_bytes * pitch
+        y = self.cells_area.y + page.index(row) * self.row_height
         return Area(round(x), y, round(pitch - CELL_GAP), self.row_height - self.row_gap)
 
     def cell_start(self, address: int) -> int:
@@ -169,34 +169,34 @@ class Lane:
                     yield address, area
 
 
-def make_lanes(instruction: Instruction) -> dict[str, Lane]:
-    """A lane for each role: sources first, dst last."""
+def make_grids(instruction: Instruction) -> dict[str, Grid]:
+    """A grid for each role: sources first, dst last."""
     uses = defaultdict(list)
     for move in instruction.moves:
         for operand in move.operands:
             uses[operand.role].append((operand, move.first_repeat))
     written = {move.dst.role for move in instruction.moves}
     roles = sorted(uses, key=lambda role: (role == "dst", role in written))
-    return {role: Lane(uses[role], role in written) for role in roles}
+    return {role: Grid(uses[role], role in written) for role in roles}
 
 
-def arrange(lanes: Sequence[Lane], area: Area) -> None:
-    """Share out the height. Each lane gets a row, and spare rows go where they are needed most."""
-    for lane in lanes:
-        lane.crowded = len(lanes) > 2
-    height = area.height - sum(lane.trim_height for lane in lanes)
-    for _ in range(int(height // MIN_ROW_HEIGHT) - len(lanes)):
-        short = [lane for lane in lanes if lane.most_rows < lane.wanted_rows]
+def arrange(grids: Sequence[Grid], area: Area) -> None:
+    """Share out the height. Each grid gets a row, and spare rows go where they are needed most."""
+    for grid in grids:
+        grid.crowded = len(grids) > 2
+    height = area.height - sum(grid.trim_height for grid in grids)
+    for _ in range(int(height // MIN_ROW_HEIGHT) - len(grids)):
+        short = [grid for grid in grids if grid.max_rows < grid.wanted_rows]
         if short:
-            # A row of single elements serves many blocks, so such a lane can do with few.
+            # A row of single elements serves many blocks, so such a grid can do with few.
             neediest = min(
-                short[::-1], key=lambda lane: lane.most_rows * (6 if lane.by_element else 1)
+                short[::-1], key=lambda grid: grid.max_rows * (6 if grid.by_element else 1)
             )
-            neediest.most_rows += 1
-    row_height = min(height // sum(lane.most_rows for lane in lanes), MAX_ROW_HEIGHT)
-    spare = height - row_height * sum(lane.most_rows for lane in lanes)
+            neediest.max_rows += 1
+    row_height = min(height // sum(grid.max_rows for grid in grids), MAX_ROW_HEIGHT)
+    spare = height - row_height * sum(grid.max_rows for grid in grids)
     y = area.y
-    for lane in lanes:
-        lane.row_height = row_height
-        lane.area = Area(area.x, y, area.width, lane.trim_height + lane.most_rows * row_height)
-        y = lane.area.bottom + min(spare // len(lanes), 26)
+    for grid in grids:
+        grid.row_height = row_height
+        grid.area = Area(area.x, y, area.width, grid.trim_height + grid.max_rows * row_height)
+        y = grid.area.bottom + min(spare // len(grids), 26)

@@ -1,274 +1,46 @@
-"""The main picture: the operands of one instruction, as it reads and writes them."""
+"""The memory view."""
 
-from collections.abc import Sequence
-from itertools import groupby
-
-import numpy as np
-
-from explorer.engine.memory import Data, Memory
-from explorer.engine.moves import Operand
-from explorer.engine.overlap import Runs, merged
-from explorer.engine.pattern import Offsets, pieces, runs
-from explorer.engine.tensor import Allocation
-from explorer.hardware.arch import Arch
-from explorer.hardware.buffers import BLOCK_BYTES, REGISTER
-from explorer.render.cells import READ, WRITE, magnified
-from explorer.render.scene import Stage
-from explorer.render.shapes import (
-    SMALL,
-    Area,
-    Box,
-    Label,
-    Shape,
-    Style,
-    arrow,
-    shortened,
-    text_width,
-)
-from explorer.render.values import elements
+from explorer.messages import tr
+from explorer.render.cells import legend
+from explorer.render.scene import SceneBuilder
 from explorer.trace.findings import Finding
-from explorer.trace.record import Instruction
-from explorer.views import captions
-from explorer.views.hierarchy.occupancy import Strip
-from explorer.views.memory import spans
-from explorer.views.memory.grid_cells import LaneView
-from explorer.views.memory.grids import ADDRESS_WIDTH, MARGIN_WIDTH, arrange, make_lanes
-from explorer.views.timeline import Turn, turns
-
-MAGNIFIER_HEIGHT, STRIP_HEIGHT = 22, 38
-GROUP = "instruction"  # the stage slots that last as long as one instruction
+from explorer.views.memory.operands import OperandsPicture
+from explorer.views.overview import GROUP, LEGEND, MAIN
+from explorer.views.subject import Subject
+from explorer.views.trace_view import Position, TraceView
+from explorer.views.view import register
 
 
-class MemoryView:
-    """Runs an instruction a step at a time on a replay's memory, and draws what it sees."""
+@register
+class MemoryView(TraceView):
+    name = "memory"
+    label = tr("Memory")
+    advice = tr("Click a cell for the origin of its value, or a line to go to it.")
+    by = "block"
+    rank = 40
 
-    def __init__(
-        self,
-        stage: Stage,
-        arch: Arch,
-        instruction: Instruction,
-        memory: Memory,
-        live: Sequence[Allocation],
-        findings: Sequence[Finding],
-        area: Area,
-    ) -> None:
-        self._stage, self._instruction, self._memory = stage, instruction, memory
-        self._findings, self._turns = findings, turns(instruction)
-        lanes = make_lanes(instruction)
-        self._magnified_roles = [role for role, lane in lanes.items() if not lane.by_element]
-        strip = Area(area.x + ADDRESS_WIDTH, area.bottom - STRIP_HEIGHT + 4, 0, STRIP_HEIGHT)
-        strip = strip._replace(width=area.width - ADDRESS_WIDTH - MARGIN_WIDTH - 3)
-        magnifiers_height = MAGNIFIER_HEIGHT * len(self._magnified_roles)
-        self._magnifiers = strip._replace(y=strip.y - 6 - magnifiers_height)
-        arrange(list(lanes.values()), area._replace(height=self._magnifiers.y - 4 - area.y))
-        self._views = {
-            role: LaneView(stage, (GROUP, role), lane, arch, memory, live, findings)
-            for role, lane in lanes.items()
-        }
-        in_buffers = [v for v in self._views.values() if v.lane.tensor.buffer != REGISTER]
-        self._in_strip = max(in_buffers[::-1], key=lambda view: view.lane.tensor.buffer != "GM")
-        buffer = self._in_strip.lane.tensor.buffer
-        tensors = [each for each in live if each.place[0] == buffer]
-        reach = max(v.lane.touched.span[1] for v in in_buffers if v.lane.tensor.buffer == buffer)
-        self._strip = Strip(arch, buffer, tensors, reach, strip)
-        stage.show((GROUP, "strip"), self._strip.shapes)
-
-    def play(self, by: str, steps: range) -> None:
-        """Add these of the instruction's own steps to the stage."""
-        if by == "block":
-            self._play_blocks(steps)
-        elif by == "repeat":
-            for repeat, group in groupby(self._turns, key=lambda turn: turn.repeat):
-                if repeat < steps.stop:
-                    self._play_turns(list(group), visible=repeat in steps, whole=False)
-        else:
-            self._play_turns(self._turns, visible=True, whole=True)
-
-    def _run(self, turn: Turn) -> None:
-        turn.move.run(self._memory, turn.local_repeat)
-        dst = turn.move.dst
-        self._wrote(dst, merged(*runs(dst.pattern.only(turn.local_repeat))))
-
-    def _wrote(self, dst: Operand, written: Runs) -> None:
-        # Every lane on that buffer is told, since operands may overlap.
-        for role, view in self._views.items():
-            if view.lane.tensor.allocation.place == dst.tensor.allocation.place:
-                view.changed(written, by_this_operand=role == dst.role)
-
-    def _play_turns(self, group: Sequence[Turn], visible: bool, whole: bool) -> None:
-        first, shapes = group[0], []
-        # An instruction may work in place, so its sources' close-ups are taken before it runs.
-        sources = first.move.sources if visible else ()
-        seen = {source.role: self._first_block(source, first) for source in sources}
-        seen.pop(first.move.dst.role, None)
-        for turn in group:
-            self._run(turn)
-        if not visible:
+    def draw(self, builder: SceneBuilder, now: Position) -> None:
+        instruction, replay = now.instruction, self.snapshot.replay
+        if not (instruction and instruction.moves):
+            self.draw_card(builder, now)
             return
-        for role, view in self._views.items():
-            view.turn_to(view.lane.page(first.repeat))
-            shown = [turn for turn in group if view.lane.page(turn.repeat) == view.page]
-            for style, written in ((READ, False), (WRITE, True)):
-                shapes += view.outlines(style, _touched(shown, role, written))
-        self._show_focus(first, 0, shapes, seen)
-        if whole:
-            self._stage.end_step(captions.instruction_caption(self._instruction, self._findings))
-        else:
-            self._stage.end_step(captions.repeat_caption(self._instruction, group))
-
-    def _play_blocks(self, steps: range) -> None:
-        done = 0
-        for turn in self._turns:
-            if done + len(turn.blocks) <= steps.start:
-                self._run(turn)
-            elif done < steps.stop:
-                self._play_turn_by_block(turn, range(steps.start - done, steps.stop - done))
-            done += len(turn.blocks)
-
-    def _play_turn_by_block(self, turn: Turn, steps: range) -> None:
-        move, dst = turn.move, turn.move.dst
-        rows = move.read(self._memory, turn.local_repeat)
-        sources = [Data(row.values.copy(), row.validity.copy()) for row in rows]
-        result = move.operation.apply(move, sources)
-        store, selected = self._memory[dst.tensor.allocation.place], dst.pattern.selected()
-
-        def write(first: int, stop: int) -> Offsets:
-            """Store the result's blocks from `first` up to `stop`."""
-            start, end = _row_span(dst, int(turn.blocks[first]), int(turn.blocks[stop - 1]))
-            positions = start + np.flatnonzero(selected[start:end])
-            addresses = dst.pattern.addresses(turn.local_repeat, positions)
-            store.values[addresses] = result.values[0, positions]
-            store.validity[addresses] = result.validity[0, positions]
-            self._wrote(dst, _as_runs(addresses))
-            return positions
-
-        if steps.start > 0:
-            write(0, steps.start)
-        for index in range(max(steps.start, 0), min(steps.stop, len(turn.blocks))):
-            self._show_block(turn, int(turn.blocks[index]), write(index, index + 1), sources)
-
-    def _show_block(
-        self, turn: Turn, block: int, positions: Offsets, sources: Sequence[Data]
-    ) -> None:
-        move = turn.move
-        written = move.dst.pattern.addresses(turn.local_repeat, positions)
-        read, shapes, seen = [], [], {}
-        for index, (source, row) in enumerate(zip(move.sources, sources, strict=True)):
-            fed = move.operation.feeds(move, index, positions)
-            addresses = source.pattern.addresses(turn.local_repeat, fed)
-            read.append((addresses, Data(row.values[0, fed], row.validity[0, fed])))
-            shapes += self._outline(source, READ, turn, addresses)
-            # The close-up has the first block that was read, with any lanes masked off in between.
-            first_block = fed[fed // BLOCK_BYTES == fed[0] // BLOCK_BYTES]
-            kept = np.arange(first_block[0], first_block[-1] + 1)
-            data = Data(row.values[0, kept], row.validity[0, kept])
-            seen[source.role] = source.pattern.addresses(turn.local_repeat, kept), data
-        shapes += self._outline(move.dst, WRITE, turn, written)
-        stored = self._memory[move.dst.tensor.allocation.place]
-        whole = np.arange(written[0], written[-1] + 1)
-        seen[move.dst.role] = (whole, Data(stored.values[whole], stored.validity[whole]))
-        if len(read) == 1:
-            shapes += self._link(move.sources[0], int(read[0][0][0]), move.dst, int(written[0]))
-        self._show_focus(turn, block, shapes, seen)
-        self._stage.end_step(captions.block_caption(self._instruction, turn, block, written, read))
-
-    def _outline(
-        self, operand: Operand, style: Style, turn: Turn, addresses: Offsets
-    ) -> list[Shape]:
-        view = self._views[operand.role]
-        view.turn_to(view.lane.page(turn.repeat, int(addresses[0])))
-        return view.outlines(style, _as_runs(addresses))
-
-    def _link(self, source: Operand, read: int, dst: Operand, written: int) -> list[Shape]:
-        """An arrow from the cell read to the cell written. It keeps to the gaps between rows."""
-        above, below = self._views[source.role], self._views[dst.role]
-        start, end = above.lane.cell(above.page, read), below.lane.cell(below.page, written)
-        if not (start and end and below.lane.is_roomy):
-            return []
-        x0, x1, side = start.centre[0], end.centre[0], below.lane.grid.right + 3
-        y0, y1 = start.bottom + 6, end.y - 9
-        route = ((x0, start.bottom), (x0, y0), (side, y0), (side, y1), (x1, y1), (x1, end.y - 1))
-        return arrow(Style(ink="read", line=1.5, layer=5), *route, head=6)
-
-    def _show_focus(
-        self, turn: Turn, block: int, outlines: list[Shape], seen: dict[str, tuple[Offsets, Data]]
-    ) -> None:
-        """Draw what moves with every step. `seen` has the bytes of a single block, by role."""
-        stage = self._stage
-        for view in self._views.values():
-            view.refresh(turn.repeat)
-        stage.show((GROUP, "outlines"), outlines)
-        stage.show((GROUP, "marker"), self._strip.marker(self._in_strip.span))
-        for operand in turn.move.operands:
-            view, pattern = self._views[operand.role], operand.pattern
-            start = pattern.only(turn.local_repeat).base
-            if view.lane.has_block_ruler:
-                within = block * pattern.row_bytes // turn.move.dst.pattern.row_bytes
-                stage.show(
-                    (GROUP, operand.role, "block"), spans.block_span(view.lane, start, within)
-                )
-            if view.lane.has_repeat_span:
-                span = spans.repeat_span(view.lane, view.page, start, turn.local_repeat == 0)
-                stage.show((GROUP, operand.role, "repeat"), span)
-        for index, role in enumerate(self._magnified_roles):
-            stage.show(
-                (GROUP, role, "magnifier"), self._magnifier(index, role, turn, seen.get(role))
+        marked = [*now.findings, *self._still_misplaced(now)]
+        builder.show((GROUP, "legend"), legend(LEGEND))
+        with replay.rehearsal(instruction):
+            picture = OperandsPicture(
+                builder, self.trace.arch, instruction, replay.memory, now.live, marked, MAIN
             )
+            picture.play(now.by, now.steps)
 
-    def _first_block(self, operand: Operand, turn: Turn) -> tuple[Offsets, Data]:
-        row, base = pieces(operand.pattern), operand.pattern.only(turn.local_repeat).base
-        start = base + int(row.offset[0])
-        end = start + int(row.nbytes[0])
-        values, validity = self._memory[operand.tensor.allocation.place].span(start, end)
-        return np.arange(start, end), Data(values.copy(), validity.copy())
-
-    def _magnifier(
-        self, index: int, role: str, turn: Turn, seen: tuple[Offsets, Data] | None
-    ) -> list[Shape]:
-        """The elements of the block in focus or, if a step has many blocks, of its first."""
-        tensor = self._views[role].lane.tensor
-        if seen is None:
-            operand = next((o for o in turn.move.operands if o.role == role), None)
-            if operand is None:
-                return []
-            seen = self._first_block(operand, turn)
-        addresses, data = seen
-        full = self._magnifiers._replace(
-            y=self._magnifiers.y + index * MAGNIFIER_HEIGHT, height=MAGNIFIER_HEIGHT - 3
-        )
-        area = full._replace(width=full.width * len(addresses) / BLOCK_BYTES)
-        name = captions.slice_text(tensor, int(addresses[0]), int(addresses[-1]) + 1)
-        if text_width(name, SMALL) > MARGIN_WIDTH + 6:
-            name = "from " + name[name.rindex("[") :].partition(":")[0].strip("[]")
-        middle, run = area.centre[1], elements(data, tensor.dtype)
+    def _still_misplaced(self, now: Position) -> list[Finding]:
+        """Earlier findings about tensors that still lie where they should not."""
+        ends = {(each.place[0], each.end, each.born) for each in now.live}
         return [
-            Label(SMALL._replace(align="right"), (area.x - 7, middle), "close-up"),
-            magnified(area, run),
-            Box(Style(), area, link=(role, int(addresses[0]), tensor.dtype.itemsize, len(run))),
-            Label(SMALL, (full.right + 6, middle), shortened(name, SMALL, MARGIN_WIDTH + 6)),
+            f
+            for f in self.subject.shared(_placement_findings)
+            if f.core == now.core and (f.buffer, f.address + f.nbytes, f.position) in ends
         ]
 
 
-def _row_span(operand: Operand, first_block: int, last_block: int) -> tuple[int, int]:
-    """Where in an operand's row some consecutive blocks begin and end."""
-    row = pieces(operand.pattern._replace(mask=None))
-    return int(row.position[first_block]), int(row.position[last_block] + row.nbytes[last_block])
-
-
-def _as_runs(addresses: Offsets) -> Runs:
-    if addresses[-1] - addresses[0] == len(addresses) - 1:
-        return Runs(addresses[:1], addresses[-1:] + 1)
-    return merged(addresses, addresses + 1)
-
-
-def _touched(group: Sequence[Turn], role: str, written: bool) -> Runs:
-    """The bytes that some turns read, or write, through one role."""
-    spans = [
-        runs(operand.pattern.only(turn.local_repeat))
-        for turn in group
-        for operand in ((turn.move.dst,) if written else turn.move.sources)
-        if operand.role == role
-    ]
-    empty = np.empty(0, np.int64)
-    starts, ends = (np.concatenate([empty, *(s[side][0] for s in spans)]) for side in (0, 1))
-    return merged(starts, ends)
+def _placement_findings(subject: Subject) -> list[Finding]:
+    return [f for f in subject.snapshot.findings if f.code in ("capacity", "reserved")]

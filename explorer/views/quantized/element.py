@@ -3,6 +3,7 @@
 from collections.abc import Callable
 
 from explorer.kernels.quantized.run import Steps
+from explorer.messages import tr
 from explorer.render.shapes import SMALL, TEXT, Area, Box, Label, Line, Shape, Style, shortened
 
 MAX_ROW_HEIGHT = 34
@@ -19,15 +20,15 @@ def element_shapes(
 
     def cell(column: tuple[int, int], style: Style, y: float, text: str) -> Label:
         smaller = style._replace(size=11)
-        style = style if shortened(text, style, column[1]) == text else smaller
+        style = style if shortened(text, style, column[1]) == str(text) else smaller
         return Label(style, (area.x + column[0], y), shortened(text, style, column[1]))
 
-    y = area.y + height / 2
+    y, title = area.y + height / 2, tr("The way to {element}", element=steps.element)
     shapes: list[Shape] = [
-        cell(_PURPOSE, TEXT._replace(size=15, bold=True), y, f"The way to {steps.element}"),
-        cell(_WORKING, SMALL, y, "working"),
-        cell(_VALUE, SMALL._replace(align="right"), y, "value"),
-        cell(_PLACE, SMALL, y, "held as"),
+        cell(_PURPOSE, TEXT._replace(size=15, bold=True), y, title),
+        cell(_WORKING, SMALL, y, tr("working")),
+        cell(_VALUE, SMALL._replace(align="right"), y, tr("value")),
+        cell(_PLACE, SMALL, y, tr("held as")),
     ]
     for index, step in enumerate(steps, 1):
         row = area._replace(y=area.y + index * height, height=height)
@@ -38,7 +39,7 @@ def element_shapes(
             Box(
                 Style(fill="lit" if step.instruction == position else ""),
                 row,
-                "Go to it" if link else "",
+                tr("Go to it") if link else "",
                 link,
             ),
             Line(Style(ink="rule", layer=1), ((row.x, row.y), (row.right, row.y))),

@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 import numpy as np
 
 from explorer.analysis.granularity import OUTLIER_FACTOR, Trial
+from explorer.messages import sentences, tr, tr_plural
 from explorer.render.palette import HEAT_PAINTS
 from explorer.render.shapes import (
     SMALL,
@@ -19,7 +20,7 @@ from explorer.render.shapes import (
     text_width,
     wrapped,
 )
-from explorer.text import counted, size_text
+from explorer.text import size_text
 from explorer.trace.trace import Trace
 
 LABEL_WIDTH, MAP_TOP, MAP_HEIGHT, ROW_HEIGHT = 118, 44, 150, 22
@@ -30,17 +31,23 @@ def _rms(trial: Trial) -> float:
     return float(np.sqrt(np.mean(np.square(trial.error, dtype=np.float64))))
 
 
-_FIGURES: dict[str, Callable[[Trial, Trace], str]] = {
-    "typical error": lambda trial, _: f"{_rms(trial):.3g}",
-    "largest error": lambda trial, _: f"{np.abs(trial.error).max():.3g}",
-    "saturated": lambda trial, _: f"{trial.saturated.sum():,} of {trial.error.size:,}",
-    "scales take": lambda trial, _: (
-        f"{trial.scale_bytes:,} B" if trial.scale_bytes else "in a register"
-    ),
-    "peak UB": lambda _, trace: size_text(trace.peak("UB")),
-    "peak FBuffer": lambda _, trace: size_text(trace.peak("FBuffer")),
-    "instructions": lambda _, trace: f"{len(trace.instructions):,}",
-}
+def _saturated(trial: Trial) -> str:
+    return tr("{count:,} of {total:,}", count=trial.saturated.sum(), total=trial.error.size)
+
+
+def _scales_size(trial: Trial) -> str:
+    return f"{trial.scale_bytes:,} B" if trial.scale_bytes else tr("in a register")
+
+
+_FIGURES: tuple[tuple[str, Callable[[Trial, Trace], str]], ...] = (
+    (tr("typical error"), lambda trial, _: f"{_rms(trial):.3g}"),
+    (tr("largest error"), lambda trial, _: f"{np.abs(trial.error).max():.3g}"),
+    (tr("saturated"), lambda trial, _: _saturated(trial)),
+    (tr("scales take"), lambda trial, _: _scales_size(trial)),
+    (tr("peak UB"), lambda _, trace: size_text(trace.peak("UB"))),
+    (tr("peak FBuffer"), lambda _, trace: size_text(trace.peak("FBuffer"))),
+    (tr("instructions"), lambda _, trace: f"{len(trace.instructions):,}"),
+)
 
 
 def error_shapes(trials: Sequence[Trial], area: Area) -> list[Shape]:
@@ -48,10 +55,10 @@ def error_shapes(trials: Sequence[Trial], area: Area) -> list[Shape]:
     # Saturated elements have a paint of their own, and would drown all the other errors.
     worst = max(float(np.abs(t.error).max(initial=0, where=~t.saturated)) for t in trials) or 1
     shapes = _key(worst, area._replace(y=area.y + MAP_TOP))
-    for index, name in enumerate(_FIGURES):
+    for index, (name, _) in enumerate(_FIGURES):
         y = top + index * ROW_HEIGHT
         shapes.append(Line(Style(ink="rule"), ((area.x, y), (area.right, y))))
-        shapes.append(Label(TEXT._replace(ink="soft"), (area.x, y + ROW_HEIGHT / 2), name))
+        shapes.append(Label(TEXT._replace(ink="soft"), (area.x, y + ROW_HEIGHT / 2), str(name)))
     for index, trial in enumerate(trials):
         column = area._replace(x=area.x + LABEL_WIDTH + index * width, width=width)
         middle, centred = column.centre[0], TEXT._replace(align="center")
@@ -63,9 +70,9 @@ def error_shapes(trials: Sequence[Trial], area: Area) -> list[Shape]:
                 )
             )
         shapes.append(
-            Label(centred._replace(size=14, bold=True), (middle, area.y + 13), trial.title[0])
+            Label(centred._replace(size=14, bold=True), (middle, area.y + 13), str(trial.title[0]))
         )
-        shapes.append(Label(centred, (middle, area.y + 31), trial.title[1]))
+        shapes.append(Label(centred, (middle, area.y + 31), str(trial.title[1])))
         frame = Area(column.x + 7, area.y + MAP_TOP, width - 14, MAP_HEIGHT)
         if trial.run is None:
             lines = wrapped(trial.refusal, SMALL, frame.width)[: MAP_HEIGHT // 15]
@@ -74,7 +81,7 @@ def error_shapes(trials: Sequence[Trial], area: Area) -> list[Shape]:
             ]
             continue
         shapes += _map(trial, worst, frame)
-        for row, figure in enumerate(_FIGURES.values()):
+        for row, (_, figure) in enumerate(_FIGURES):
             y = top + (row + 0.5) * ROW_HEIGHT
             shapes.append(Label(centred, (middle, y), figure(trial, trial.run.trace)))
     return shapes
@@ -93,15 +100,19 @@ def _map(trial: Trial, worst: float, area: Area) -> list[Shape]:
         Bands(Style(), Area(x, area.y + index * height, width, height), tuple(row))
         for index, row in enumerate(paints.tolist())
     ]
-    tip = f"The error of each element, in the first {rows} rows and {columns} columns"
+    tip = tr(
+        "The error of each element, in the first {rows} rows and {columns} columns",
+        rows=rows,
+        columns=columns,
+    )
     return [*shapes, Box(Style(ink="rule", layer=1), Area(x, area.y, width, rows * height), tip)]
 
 
 def _key(worst: float, area: Area) -> list[Shape]:
-    limits = [f"up to {worst / 2**step:.2g}" for step in range(len(HEAT_PAINTS))]
-    shapes: list[Shape] = [Label(TEXT._replace(ink="soft"), (area.x, area.y - 13), "error")]
+    limits = [tr("up to {error:.2g}", error=worst / 2**step) for step in range(len(HEAT_PAINTS))]
+    shapes: list[Shape] = [Label(TEXT._replace(ink="soft"), (area.x, area.y - 13), tr("error"))]
     for index, (paint, text) in enumerate(
-        zip(("error", *HEAT_PAINTS[::-1]), ("saturated", *limits), strict=True)
+        zip(("error", *HEAT_PAINTS[::-1]), (tr("saturated"), *limits), strict=True)
     ):
         y = area.y + index * 21
         style = SMALL if text_width(text, SMALL) < LABEL_WIDTH - 24 else SMALL._replace(size=10)
@@ -113,18 +124,48 @@ def _key(worst: float, area: Area) -> list[Shape]:
 
 
 def error_caption(trials: Sequence[Trial]) -> str:
-    done = {trial.title: trial for trial in trials if trial.run}
+    done = [trial for trial in trials if trial.run]
     if not done:
-        return "None of these can run with the settings given."
-    best = min(done.values(), key=_rms)
-    text = f"The typical (root mean square) error is least for “{' '.join(best.title)}”."
-    if any(trial.title[0] == "MX" for trial in trials):
-        text += f" This src suits MX: every other group along K is {OUTLIER_FACTOR} times larger."
-    chosen = next((trial.title[1] for trial in trials if trial.is_chosen), "")
-    pair = [done[title].run for title in (("vector", chosen), ("fixpipe", chosen)) if title in done]
-    if len(pair) == 2 and pair[0] and pair[1]:
-        gap = np.abs(pair[0].output.astype(np.float64) - pair[1].output.astype(np.float64))
-        text += f" With {chosen} scales, Fixpipe and the vector epilogue differ in "
-        text += f"{np.count_nonzero(gap):,} of {counted(gap.size, 'result')}"
-        text += f", by at most {gap.max():.3g}." if gap.any() else "."
-    return text
+        return tr("None of these can run with the settings given.")
+    method, scales = min(done, key=_rms).title
+    least = tr(
+        "The typical (root mean square) error is least for “{method} {scales}”.",
+        method=method,
+        scales=scales,
+    )
+    outliers = tr(
+        "This src suits MX: every other group along K is {factor} times larger.",
+        factor=OUTLIER_FACTOR,
+    )
+    has_mx = any(trial.key[0] == "MX" for trial in trials)
+    return sentences(least, outliers if has_mx else "", _epilogues_compared(trials))
+
+
+def _epilogues_compared(trials: Sequence[Trial]) -> str:
+    """How far apart the two epilogues are with the chosen scales, if both ran."""
+    if not (chosen := next((trial for trial in trials if trial.is_chosen), None)):
+        return ""
+    keys, scales = (("vector", chosen.key[1]), ("fixpipe", chosen.key[1])), chosen.title[1]
+    pair = [trial.run for trial in trials if trial.run and trial.key in keys]
+    if len(pair) != 2:
+        return ""
+    gap = np.abs(pair[0].output.astype(np.float64) - pair[1].output.astype(np.float64))
+    if not gap.any():
+        return tr_plural(
+            "With {scales} scales, Fixpipe and the vector epilogue differ in 0 of "
+            "{count:,} result.",
+            "With {scales} scales, Fixpipe and the vector epilogue differ in 0 of "
+            "{count:,} results.",
+            gap.size,
+            scales=scales,
+        )
+    return tr_plural(
+        "With {scales} scales, Fixpipe and the vector epilogue differ in {differing:,} of "
+        "{count:,} result, by at most {gap:.3g}.",
+        "With {scales} scales, Fixpipe and the vector epilogue differ in {differing:,} of "
+        "{count:,} results, by at most {gap:.3g}.",
+        gap.size,
+        scales=scales,
+        differing=np.count_nonzero(gap),
+        gap=gap.max(),
+    )

@@ -1,71 +1,85 @@
-"""The film of a quantized run, which knows what each instruction is for."""
+"""The element view and the error view."""
 
 from collections.abc import Callable, Sequence
-from functools import cached_property
+from typing import NamedTuple
 
 from explorer.analysis.granularity import Trial
 from explorer.kernels.quantized.run import QuantizedRun, Steps
-from explorer.render.scene import Scene, Stage
-from explorer.render.shapes import Shape
-from explorer.views import captions
-from explorer.views.film import VIEWS, Film
-from explorer.views.memory.view import GROUP
-from explorer.views.overview import MAIN
+from explorer.messages import tr
+from explorer.render.scene import SceneBuilder
+from explorer.views.overview import GROUP, MAIN
 from explorer.views.quantized.element import element_shapes
 from explorer.views.quantized.error import error_caption, error_shapes
+from explorer.views.subject import Subject
+from explorer.views.trace_view import Position, TraceView
+from explorer.views.view import register
 
 _AREA = MAIN._replace(height=MAIN.height + 20)  # these views need no legend
 
 
-class QuantizedFilm(Film):
-    """It adds the way to one element of the output and, given `trials`, the error view."""
+class RunWithTrials(NamedTuple):
+    """A run, the element to follow in it, and the other ways to quantize the same data."""
 
-    def __init__(
-        self,
-        run: QuantizedRun,
-        view: str = "matrices",
-        element: int | tuple[int, ...] = 0,
-        trials: Callable[[], Sequence[Trial]] | None = None,
-    ) -> None:
-        super().__init__(run.trace, view)
-        self._quantized, self._element, self._make_trials = run, element, trials
+    run: QuantizedRun
+    at: tuple[int, ...]
+    trials: Callable[[], Sequence[Trial]]  # called only when they are needed, as they take time
 
-    @property
-    def views(self) -> tuple[str, ...]:
-        if self._make_trials:  # The lab's menu stays the same, whatever the operation.
-            return ("matrices", "element", "error", *VIEWS)
-        return ("element", *super().views)
 
-    @cached_property
-    def _steps(self) -> Steps:
-        return self._quantized.follow(self._element)
+@register
+class ElementView(TraceView):
+    name = "element"
+    label = tr("Element")
+    advice = tr("Click a row to go to its instruction.")
+    rank = 15
 
-    @cached_property
-    def _errors(self) -> tuple[list[Shape], str]:
-        assert self._make_trials
-        trials = self._make_trials()
-        return error_shapes(trials, _AREA), error_caption(trials)
+    @classmethod
+    def applies_to(cls, subject: Subject) -> bool:
+        return isinstance(subject.run, QuantizedRun)
 
-    def scene_of(self, by: str, steps: range) -> Scene:
-        scene, timeline = super().scene_of(by, steps), self.timeline(by)
-        for index, step in enumerate(steps if self.view != "error" else ()):
-            position = timeline.locate(step)[0]
-            if position < self._length and (purpose := self._quantized.purpose(position)):
-                scene.captions[index] = f"{purpose}. {scene.captions[index]}"
-        return scene
+    @classmethod
+    def opens(cls, subject: Subject) -> bool:
+        return isinstance(subject.source, Steps) or not subject.snapshot.trace.peak("L0C")
 
-    def _add(self, stage: Stage, position: int, by: str, steps: range) -> None:
-        if self.view not in ("element", "error") or position == self._length:
-            super()._add(stage, position, by, steps)
+    def draw(self, builder: SceneBuilder, now: Position) -> None:
+        if not now.instruction:
+            self.draw_card(builder, now)
             return
-        instruction, steps_of = self._instructions[position], self.timeline(by).steps_of
-        self._add_surroundings(stage, instruction, position, 0, self._live(0), by)
-        if self.view == "error":
-            shapes, caption = self._errors
-            stage.show("error", shapes)
-        else:
-            caption = captions.instruction_caption(instruction, self._findings_at[position])
-            shapes = element_shapes(self._steps, position, _AREA, lambda at: steps_of(at)[-1])
-            stage.show((GROUP, "element"), shapes)
-        for _ in steps:
-            stage.end_step(caption)
+        steps, steps_of = self.subject.shared(_steps), self.timeline(now.by).steps_of
+        shapes = element_shapes(steps, now.number, _AREA, lambda at: steps_of(at)[-1])
+        builder.show((GROUP, "element"), shapes)
+        builder.end_step(now.caption(), len(now.steps))
+
+
+@register
+class ErrorView(TraceView):
+    """The picture is of whole runs, so it is the same at every step."""
+
+    name = "error"
+    label = tr("Error")
+    advice = tr("Each column is another way to quantize the same data.")
+    rank = 30
+
+    @classmethod
+    def applies_to(cls, subject: Subject) -> bool:
+        return isinstance(subject.source, RunWithTrials)
+
+    def purpose(self, now: Position) -> str:
+        return ""
+
+    def draw(self, builder: SceneBuilder, now: Position) -> None:
+        trials, caption = self.subject.shared(_trials)
+        if not builder.shows("errors"):
+            builder.show("errors", error_shapes(trials, _AREA))
+        builder.end_step(caption, len(now.steps))
+
+
+def _steps(subject: Subject) -> Steps:
+    source, run = subject.source, subject.run
+    assert isinstance(run, QuantizedRun)
+    return run.follow(source.at if isinstance(source, Steps | RunWithTrials) else 0)
+
+
+def _trials(subject: Subject) -> tuple[Sequence[Trial], str]:
+    assert isinstance(subject.source, RunWithTrials)
+    trials = subject.source.trials()
+    return trials, error_caption(trials)

@@ -8,9 +8,15 @@ from explorer.errors import choice, fold
 from explorer.hardware.arch import Arch
 from explorer.hardware.catalog import BRCB_ALL
 from explorer.kernels.lessons import brcb_program
-from explorer.trace.trace import Trace
-from explorer.views.film import Film
-from explorer.widgets.labs.lab import Lab, dropdown, number_box
+from explorer.messages import tr
+from explorer.text import counted
+from explorer.views.catalog import open_view
+from explorer.views.view import View
+from explorer.widgets.labs.lab import (
+    Lab,
+    dropdown,
+    number_box,
+)
 
 _FIELDS = ("repeat_time", "dst_blk_stride", "dst_rep_stride", "dst_size")
 PRESETS = {
@@ -27,18 +33,30 @@ PRESETS = {
     }.items()
 }
 CUSTOM = "custom"
-DST_BLOCKS = {"enough": None, **{f"{blocks} blocks": blocks for blocks in (4, 8, 12, 16, 32, 64)}}
+_PRESET_LABELS = {
+    "contiguous": tr("contiguous"),
+    "gaps": tr("gaps"),
+    "interleaved": tr("interleaved"),
+    "overlap": tr("overlap"),
+    "stride 0": tr("stride 0"),
+    "overrun": tr("overrun"),
+    "overflow": tr("overflow"),
+    "wrap": tr("wrap"),
+    CUSTOM: tr("custom"),
+}
+DST_BLOCKS: dict[str, int | None] = {"enough": None}
+DST_BLOCKS |= {f"{blocks} blocks": blocks for blocks in (4, 8, 12, 16, 32, 64)}  # not prose
 
 
 class BrcbLab(Lab):
     def __init__(self) -> None:
         self._preset = dropdown(
-            "preset", [*PRESETS, CUSTOM], "contiguous", "Settings to start from"
+            tr("preset"), _PRESET_LABELS, "contiguous", tr("Settings to start from")
         )
         self._preset.observe(self._on_preset, "value")
-        self._call = ipywidgets.Label(tooltip="The same call in AscendC").add_class("bx-code")
+        self._call = ipywidgets.Label(tooltip=tr("The same call in AscendC")).add_class("bx-code")
         repeat_time = number_box(
-            "repeatTime", 2, 0, 300, "How many groups of 8 values. Its field holds 0 to 255."
+            "repeatTime", 2, 0, 300, tr("How many groups of 8 values. Its field holds 0 to 255.")
         )
         slider = ipywidgets.IntSlider(
             *(2, 0, 300),
@@ -47,27 +65,34 @@ class BrcbLab(Lab):
             layout={"width": "60px", "flex": "1 1 60px"},
         )
         ipywidgets.link((repeat_time, "value"), (slider, "value"))
+        sizes = {
+            name: counted(blocks, "block") if blocks else tr("enough")
+            for name, blocks in DST_BLOCKS.items()
+        }
         controls = {
-            "dtype": dropdown("type", BRCB_ALL, "float16", "The element type of src and dst"),
+            "dtype": dropdown(
+                tr("type"), BRCB_ALL, "float16", tr("The element type of src and dst")
+            ),
             "repeat_time": repeat_time,
             "dst_blk_stride": number_box(
-                "dstBlkStride", 1, 0, 65535, "Blocks from one value's block to the next"
+                "dstBlkStride", 1, 0, 65535, tr("Blocks from one value's block to the next")
             ),
             "dst_rep_stride": number_box(
-                "dstRepStride", 8, 0, 65535, "Blocks from one repeat's start to the next"
+                "dstRepStride", 8, 0, 65535, tr("Blocks from one repeat's start to the next")
             ),
-            "dst_size": dropdown("dst size", [*DST_BLOCKS], "enough", "How large dst is"),
+            "dst_size": dropdown(tr("dst size"), sizes, "enough", tr("How large dst is")),
         }
         super().__init__(controls, header=[self._preset, self._call])
         self.row.insert(self.row.index(repeat_time) + 1, slider)
         self.assign({})
 
-    def film(self, arch: Arch) -> Film:
+    def run(self, arch: Arch) -> View:
         values = self.values
-        return Film(brcb_program(arch, dst_blocks=DST_BLOCKS[values.pop("dst_size")], **values))
+        trace = brcb_program(arch, dst_blocks=DST_BLOCKS[values.pop("dst_size")], **values)
+        return open_view(trace, listing=False)
 
-    def opening_position(self, trace: Trace) -> int:
-        return len(trace.instructions) - 1
+    def opening_position(self, view: View) -> int:
+        return len(view.trace.instructions) - 1
 
     def checked(self, settings: dict[str, Any]) -> dict[str, Any]:
         others = {name: value for name, value in settings.items() if fold(name) != "preset"}
@@ -77,7 +102,7 @@ class BrcbLab(Lab):
     def settle(self) -> None:
         values = {name: self.values[name] for name in _FIELDS}
         self._preset.value = next((n for n, preset in PRESETS.items() if preset == values), CUSTOM)
-        self._call.value = "Brcb(dst, src, {}, {{{}, {}}});".format(*values.values())
+        self._call.value = "Brcb(dst, src, {}, {{{}, {}}});".format(*values.values())  # not prose
 
     def _on_preset(self, change: Any) -> None:
         if not self._quiet and change.new != CUSTOM:

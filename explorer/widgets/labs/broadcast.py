@@ -14,8 +14,17 @@ from explorer.kernels.broadcast.axes import as_shape
 from explorer.kernels.broadcast.log import log_text, read_tiling_log
 from explorer.kernels.broadcast.ops import BroadcastRun, add_with_broadcast, broadcast_to
 from explorer.kernels.lessons import counting
-from explorer.views.film import Film, refusal_film
-from explorer.widgets.labs.lab import Lab, dropdown, number_box, text_box
+from explorer.messages import sentences, tr
+from explorer.views.catalog import open_view
+from explorer.views.view import View
+from explorer.widgets.labs.lab import (
+    Lab,
+    details_html,
+    dropdown,
+    number_box,
+    refusal,
+    text_box,
+)
 
 MAX_ELEMENTS, MAX_INSTRUCTIONS = 2**25, 200_000
 _FACTOR = re.compile(r"""['"]?(\w{1,30})['"]?\s*[=:]\s*(\d{1,18})(?![.\w])""")
@@ -29,9 +38,9 @@ class BroadcastLab(Lab):
     def __init__(self) -> None:
         types = ("float32", "int32", "float16", "bfloat16", "int16")
         tiling = ipywidgets.Textarea(
-            description="tiling",
-            placeholder="ATVC's own; or type A2=16, B2=64; or paste a log",
-            tooltip="Leave it empty for ATVC's own tiling",
+            description=tr("tiling"),
+            placeholder=tr("ATVC's own; or type A2=16, B2=64; or paste a log"),
+            tooltip=tr("Leave it empty for ATVC's own tiling"),
             rows=1,
             continuous_update=False,
             layout={"width": "200px", "flex": "1 1 200px"},
@@ -39,22 +48,30 @@ class BroadcastLab(Lab):
         super().__init__(
             {
                 "op": dropdown(
-                    "op", ("broadcast_to", "add_with_broadcast"), "broadcast_to", "The operation"
+                    tr("op"),
+                    ("broadcast_to", "add_with_broadcast"),
+                    "broadcast_to",
+                    tr("The operation"),
                 ),
-                "shape_in": text_box("from", "100, 1", "The input's shape"),
-                "shape_out": text_box("to", "100, 100", "The output's shape"),
-                "dtype": dropdown("type", types, "float32", "The element type"),
+                "shape_in": text_box(tr("from"), "100, 1", tr("The input's shape")),
+                "shape_out": text_box(tr("to"), "100, 100", tr("The output's shape")),
+                "dtype": dropdown(tr("type"), types, "float32", tr("The element type")),
                 "n_buffers": dropdown(
-                    "buffers", ("default", "1", "2"), "default", "What the tiler plans for"
+                    tr("buffers"),
+                    {"default": tr("default"), "1": "1", "2": "2"},
+                    "default",
+                    tr("What the tiler plans for"),
                 ),
-                "cores": number_box("cores (0: all)", 0, 0, 1024, "The tiler's budget"),
+                "cores": number_box(tr("cores (0: all)"), 0, 0, 1024, tr("The tiler's budget")),
                 "tiling": tiling,
-                "launch_cores": number_box("launch on (0: coreNum)", 0, 0, 1024, "Cores launched"),
+                "launch_cores": number_box(
+                    tr("launch on (0: coreNum)"), 0, 0, 1024, tr("Cores launched")
+                ),
             }
         )
         self._upload = ipywidgets.FileUpload(
-            description="Open log",
-            tooltip="Read the tiling from ATVC's debug output",
+            description=tr("Open log"),
+            tooltip=tr("Read the tiling from ATVC's debug output"),
             layout={"width": "130px"},
         )
         self._upload.observe(self._on_upload, "value")
@@ -62,35 +79,38 @@ class BroadcastLab(Lab):
         self._progress = ipywidgets.FloatProgress(
             max=1, layout={"visibility": "hidden", "width": "70px"}
         )
-        self._working = ipywidgets.HTML().add_class("bx-working")
+        self._details = ipywidgets.HTML().add_class("bx-details")
         self.row.insert(-2, ipywidgets.Box(layout={"flex": "0 0 100%"}))
         self.row += [self._upload, self._progress]
-        self.footer = [self._working]
+        self.footer = [self._details]
 
-    def film(self, arch: Arch) -> Film:
+    def run(self, arch: Arch) -> View:
         """Settings that mean nothing are explained in place, like any other fault."""
         try:
-            run = self._run(arch)
+            run = self._broadcast(arch)
         except ExplorerError as error:
-            self._working.value = ""
-            return refusal_film(arch, "tiling", error)
+            self._details.value = ""
+            return refusal(arch, "tiling", error)
         finally:
             self._progress.layout.visibility = "hidden"
-        beyond = " It goes beyond ATVC." if run.beyond_atvc else ""
-        summary = f"<summary>How the tiling is worked out.{beyond}</summary>"
-        self._working.value = f"<details>{summary}{run.tiling._repr_html_()}</details>"
-        return Film(run.trace, "tiling", run=run)
+        beyond = tr("It goes beyond ATVC.") if run.beyond_atvc else ""
+        summary = sentences(tr("How the tiling is worked out."), beyond)
+        self._details.value = details_html(summary, [run.tiling])
+        return open_view(run)
 
-    def _run(self, arch: Arch) -> BroadcastRun:
+    def _broadcast(self, arch: Arch) -> BroadcastRun:
         values = self.values
         shape_in, shape_out = (
-            as_shape("from", values["shape_in"]),
-            as_shape("to", values["shape_out"]),
+            as_shape(tr("from"), values["shape_in"]),
+            as_shape(tr("to"), values["shape_out"]),
         )
         if max(prod(shape_in), prod(shape_out)) > MAX_ELEMENTS:
             raise ExplorerError(
-                f"The panel runs up to {MAX_ELEMENTS:,} elements. ex.broadcast_to takes more, "
-                "and ex.broadcast_tiling takes any size."
+                tr(
+                    "The panel runs up to {limit:,} elements. ex.broadcast_to takes more, "
+                    "and ex.broadcast_tiling takes any size.",
+                    limit=MAX_ELEMENTS,
+                )
             )
         x, target = counting(prod(shape_in), values["dtype"]).reshape(shape_in), shape_out
         operation: Callable[..., BroadcastRun] = broadcast_to
@@ -117,7 +137,7 @@ class BroadcastLab(Lab):
 
     def _on_upload(self, change: Any) -> None:
         for file in change.new:
-            self.controls["tiling"].value = log_text(bytes(file.content)) or "(an empty file)"
+            self.controls["tiling"].value = log_text(bytes(file.content)) or tr("(an empty file)")
         self._upload.value = ()
 
     def settle(self) -> None:
@@ -140,6 +160,9 @@ def _typed_tiling(text: str) -> Any:
         return read_tiling_log(text.encode())
     if rest := re.sub(r"[\s,;{}\uff0c]+", " ", _FACTOR.sub("", text)).strip():
         raise ExplorerError(
-            f"The tiling must be factors such as A2=16, B2=64, or a log, not {rest[:60]!r}."
+            tr(
+                "The tiling must be factors such as A2=16, B2=64, or a log, not {text!r}.",
+                text=rest[:60],
+            )
         )
     return {name: int(value) for name, value in _FACTOR.findall(text)}

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 
+from explorer.messages import tr
 from explorer.widgets.labs.brcb import BrcbLab
 from explorer.widgets.labs.broadcast import BroadcastLab
 from explorer.widgets.labs.compare import CompareLab
@@ -15,4 +16,11 @@ LABS: dict[str, Callable[[], Lab]] = {
     "broadcast": BroadcastLab,
     "quantize": QuantizeLab,
     "compare": CompareLab,
+}
+LAB_LABELS = {
+    "brcb": "Brcb",
+    "hierarchy": tr("Hierarchy"),
+    "broadcast": tr("Broadcast"),
+    "quantize": tr("Quantize"),
+    "compare": tr("Compare"),
 }

@@ -8,19 +8,20 @@ import ipywidgets
 from explorer.errors import ExplorerError
 from explorer.hardware.targets import Target, distinct, target_label
 from explorer.hardware.vulkan.read import vulkan_devices
+from explorer.messages import sentences, tr
 
 MAX_NAME_CHARACTERS = 40
 
 
-class TargetShelf:
+class TargetList:
     """`on_open` is told the names of the devices in a file that has just been opened."""
 
     def __init__(self, targets: Iterable[Target], on_open: Callable[[list[str]], None]) -> None:
         self.targets = {target.name: target for target in targets}
         self._on_open = on_open
         self.upload = ipywidgets.FileUpload(
-            description="Open device",
-            tooltip="The output of vulkaninfo, a Khronos profile or a TVM target",
+            description=tr("Open device"),
+            tooltip=tr("The output of vulkaninfo, a Khronos profile or a TVM target"),
             layout={"width": "150px"},
         )
         self.upload.observe(self._on_upload, "value")
@@ -30,7 +31,7 @@ class TargetShelf:
             self.message.add_class(name)
 
     def find(self, given: Any, look_up: Callable[[Any], Target]) -> Target:
-        """A target that is on the shelf by name, or else whatever `look_up` makes of it."""
+        """A target that is in the list by name, or else whatever `look_up` makes of it."""
         return (
             self.targets[given]
             if isinstance(given, str) and given in self.targets
@@ -38,7 +39,7 @@ class TargetShelf:
         )
 
     def name_of(self, target: Target) -> str:
-        """The name under which a target is kept. One that is new is put on the shelf."""
+        """The name under which a target is kept. One that is new is added."""
         for name, known in self.targets.items():
             if (known, known.name) == (target, target.name):
                 return name
@@ -47,24 +48,29 @@ class TargetShelf:
         return name
 
     def say(self, text: str) -> None:
-        self.message.value, self.message.layout.display = text, None if text else "none"
+        self.message.value, self.message.layout.display = str(text), None if text else "none"
 
     def open(self, filename: str, content: bytes) -> None:
         """A file that cannot be read is explained, and changes nothing."""
         try:
             devices = vulkan_devices(content)
         except ExplorerError as error:
-            self.say(f"{filename} was not opened. {error}")
+            self.say(sentences(tr("{file} was not opened.", file=filename), error.message))
             return
         names = list(dict.fromkeys(map(self.name_of, devices)))
         self._on_open(names)
         if len(names) > 1:
             some = "; ".join(names[:4]) + "; …" * (len(names) > 4)
             self.say(
-                f"{filename} has {len(names)} devices. Choose from the end of the menu: {some}"
+                tr(
+                    "{file} has {count} devices. Choose from the end of the menu: {names}",
+                    file=filename,
+                    count=len(names),
+                    names=some,
+                )
             )
         else:
-            self.say(" ".join(devices[0].notes))
+            self.say(sentences(*devices[0].notes))
 
     def _on_upload(self, change: Any) -> None:
         for file in change.new:

@@ -9,10 +9,17 @@ from explorer.hardware.vulkan.presets import PRESETS
 from explorer.hardware.vulkan.read import vulkan_target
 from explorer.hardware.vulkan.target import VulkanTarget
 from explorer.kernels.lessons import tiles_program
-from explorer.views.film import Film
-from explorer.views.hierarchy.device import DeviceFilm
-from explorer.widgets.labs.devices import TargetShelf
-from explorer.widgets.labs.lab import Lab, dropdown, number_box
+from explorer.messages import tr
+from explorer.views.catalog import open_view
+from explorer.views.hierarchy.device import BesideDevice
+from explorer.views.view import View
+from explorer.widgets.labs.devices import TargetList
+from explorer.widgets.labs.lab import (
+    Lab,
+    dropdown,
+    menu_options,
+    number_box,
+)
 
 NO_DEVICE = "none"
 
@@ -22,29 +29,37 @@ class HierarchyLab(Lab):
 
     def __init__(self) -> None:
         types = ("int8", "float16", "bfloat16", "int32", "float32")
-        self.shelf = TargetShelf(PRESETS, self._on_open)
+        self.target_list = TargetList(PRESETS, self._on_open)
         device = dropdown(
-            "Vulkan", (NO_DEVICE, *self.shelf.targets), NO_DEVICE, "A device to show beside the NPU"
+            "Vulkan", self._device_labels(), NO_DEVICE, tr("A device to show beside the NPU")
         )
         device.layout.max_width = "175px"
         super().__init__(
             {
-                "buffer": dropdown("send to", ON_CHIP, "UB", "The buffer that receives the tiles"),
-                "tiles": number_box("tiles", 2, 1, 4, "2 tiles at once is double buffering"),
-                "count": number_box("elements each", 12288, 0, 512_000, "The size of a tile", 1024),
-                "dtype": dropdown("type", types, "float32", "The element type"),
+                "buffer": dropdown(
+                    tr("send to"), ON_CHIP, "UB", tr("The buffer that receives the tiles")
+                ),
+                "tiles": number_box(
+                    tr("tiles"), 2, 1, 4, tr("2 tiles at once is double buffering")
+                ),
+                "count": number_box(
+                    tr("elements each"), 12288, 0, 512_000, tr("The size of a tile"), 1024
+                ),
+                "dtype": dropdown(tr("type"), types, "float32", tr("The element type")),
                 "device": device,
             }
         )
-        self.row += [self.shelf.upload, self.shelf.message]
+        self.row += [self.target_list.upload, self.target_list.message]
 
-    def film(self, arch: Arch) -> Film:
+    def run(self, arch: Arch) -> View:
         values = self.values
-        device = self.shelf.targets.get(values.pop("device"))
+        device = self.target_list.targets.get(values.pop("device"))
         trace = tiles_program(arch, **values)
-        if isinstance(device, VulkanTarget):
-            return DeviceFilm(trace, device)
-        return Film(trace, "hierarchy")
+        source = BesideDevice(trace, device) if isinstance(device, VulkanTarget) else trace
+        return open_view(source, "hierarchy", listing=False)
+
+    def _device_labels(self) -> dict[str, str]:
+        return {NO_DEVICE: tr("none"), **{name: name for name in self.target_list.targets}}
 
     def checked(self, settings: dict[str, Any]) -> dict[str, Any]:
         """`device` takes whatever `vulkan_target` does."""
@@ -53,16 +68,18 @@ class HierarchyLab(Lab):
             if given is None or (isinstance(given, str) and fold(given) == NO_DEVICE):
                 values["device"] = NO_DEVICE
             else:
-                values["device"] = self.shelf.name_of(self.shelf.find(given, vulkan_target))
+                values["device"] = self.target_list.name_of(
+                    self.target_list.find(given, vulkan_target)
+                )
         return values
 
     def assign(self, values: dict[str, Any]) -> None:
         menu = self.controls["device"]
         chosen = {"device": menu.value}  # New options would take the menu back to its first.
-        if len(menu.options) <= len(self.shelf.targets):
+        if len(menu.options) <= len(self.target_list.targets):
             with self._quietly():
-                menu.options = (NO_DEVICE, *self.shelf.targets)
-        self.shelf.say("")
+                menu.options = menu_options(self._device_labels())
+        self.target_list.say("")
         super().assign(chosen | values)
 
     def _on_open(self, names: list[str]) -> None:

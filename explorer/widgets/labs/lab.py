@@ -1,16 +1,21 @@
 """What the labs have in common: named controls that set the arguments of one program."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from html import escape
 from typing import Any, ClassVar
 
 import ipywidgets
 
 from explorer.engine.dtypes import element_type
-from explorer.errors import choice, integer
+from explorer.errors import ExplorerError, choice, integer
 from explorer.hardware.arch import Arch
-from explorer.trace.trace import Trace
-from explorer.views.film import Film
+from explorer.machine import Machine
+from explorer.messages import tr
+from explorer.text import Tabular
+from explorer.trace.findings import Finding
+from explorer.views.catalog import open_view
+from explorer.views.view import View
 
 
 class Lab:
@@ -26,15 +31,16 @@ class Lab:
         self.footer: list[ipywidgets.Widget] = []
         self.row = list(controls.values())
         self.on_change: Callable[[], None] = lambda: None
+        self.last_view: str | None = None  # of its menu, the one that was on show last
         self._quiet = False
         for control in controls.values():
             control.observe(self._changed, "value")
 
-    def film(self, arch: Arch) -> Film:
-        """Run the program with the controls' values."""
+    def run(self, arch: Arch) -> View:
+        """Run the program with the controls' values, and give the view to start with."""
         raise NotImplementedError
 
-    def opening_position(self, trace: Trace) -> int:
+    def opening_position(self, view: View) -> int:
         """The instruction at whose first step the lab opens."""
         return 0
 
@@ -46,11 +52,11 @@ class Lab:
         """Settings from Python as values for the controls, which would clamp them in silence."""
         values: dict[str, Any] = {}
         for given, value in settings.items():
-            name = choice("setting", given, self.controls)
+            name = choice(tr("setting"), given, self.controls)
             control = self.controls[name]
             if hasattr(control, "options"):
                 spelled = element_type(value).name if name == "dtype" else value
-                values[name] = choice(name, spelled, control.options)
+                values[name] = choice(name, spelled, option_values(control))
             elif isinstance(control.value, str):
                 values[name] = _as_typed(value)
             else:
@@ -81,6 +87,13 @@ class Lab:
             self.on_change()
 
 
+def refusal(arch: Arch, code: str, error: ExplorerError) -> View:
+    """For settings that give no run at all: the reason stands in place of the picture."""
+    m = Machine(arch, strict=False)
+    m.report(Finding(code, "error", error.message, ""))
+    return open_view(m.trace, listing=False)
+
+
 def _as_typed(value: object) -> str:
     """A shape or some factors, as a user would type them."""
     if isinstance(value, dict):
@@ -95,11 +108,24 @@ def text_box(label: str, value: str, tooltip: str) -> Any:
     )
 
 
-def dropdown(label: str, options: Sequence[Any], value: Any, tooltip: str) -> Any:
+def dropdown(
+    label: str, options: Sequence[Any] | Mapping[str, str], value: Any, tooltip: str
+) -> Any:
+    """A mapping gives each value's label. A sequence is of names that are shown as they are."""
+    if isinstance(options, Mapping):
+        options = menu_options(options)
     layout = {"width": "max-content"}
     return ipywidgets.Dropdown(
         description=label, options=options, value=value, tooltip=tooltip, layout=layout
     )
+
+
+def menu_options(labels: Mapping[str, str]) -> list[tuple[str, str]]:
+    return [(str(label), value) for value, label in labels.items()]
+
+
+def option_values(menu: Any) -> list[str]:
+    return [option[1] if isinstance(option, tuple) else option for option in menu.options]
 
 
 def number_box(label: str, value: int, least: int, most: int, tooltip: str, step: int = 1) -> Any:
@@ -107,3 +133,9 @@ def number_box(label: str, value: int, least: int, most: int, tooltip: str, step
     return ipywidgets.BoundedIntText(
         value, least, most, step, description=label, tooltip=tooltip, layout={"width": width}
     )
+
+
+def details_html(summary: str, tables: Sequence[Tabular]) -> str:
+    """Tables that stay folded under a line of text until it is clicked."""
+    body = "<br>".join(table._repr_html_() for table in tables)
+    return f"<details><summary>{escape(str(summary))}</summary>{body}</details>"

@@ -1,12 +1,14 @@
-// The scenes of one trace at one grain. Each covers a window of steps. Those near the current
+// The scenes of one view at one granularity. Each covers a window of steps. Those near the current
 // step are fetched ahead of need, so that stepping does not wait for the kernel.
 
 const WINDOWS_EACH_WAY = 12;
-const FETCH_AHEAD_DELAY_MS = 250; // lets a dragged slider settle before the kernel is kept busy
+// Lets a dragged slider settle before the kernel is kept busy.
+export const FETCH_AHEAD_DELAY_MS = 250;
 
-class Reel {
+// It also holds the rest of what Python sent about them: see exports/player_data.py.
+export class SceneCache {
   constructor(model) {
-    Object.assign(this, JSON.parse(model.get("_reel")));
+    Object.assign(this, JSON.parse(model.get("contents")));
     this.model = model;
     this.scenes = [this.scene];
     this.asked = null;
@@ -51,6 +53,6 @@ class Reel {
       .sort((a, b) => a.length - b.length);
     if (!nearest) return;
     this.asked = nearest.at(-1);
-    this.model.send({ take: this.take, want: this.asked });
+    this.model.send({ revision: this.revision, want: this.asked });
   }
 }

@@ -1,17 +1,20 @@
-// Connects a player to its model and to the page around it.
+// anywidget's entry point. It connects a player to its model and to the page around it.
 
-function render({ model, el }) {
+import { describeControls, onKey } from "./keys.js";
+import { Player } from "./player.js";
+
+export function render({ model, el }) {
   const player = new Player(model, el);
   const adapt = () => player.adapt();
-  model.on("change:_reel", () => {
+  model.on("change:contents", () => {
     player.load();
     adapt();
   });
   model.on("change:projector", adapt);
   model.on("change:step", () => {
-    // A step that comes with a new reel belongs to that reel, and load() takes it up.
+    // A step that comes with new contents belongs to them, and load() takes it up.
     const step = model.get("step");
-    if (step === player.step || step >= player.reel.steps) return;
+    if (step === player.step || step >= player.cache.steps) return;
     player.pause();
     clearTimeout(player.syncTimer);
     player.step = step;
@@ -30,7 +33,7 @@ function render({ model, el }) {
   resized.observe(player.canvas);
   const themed = new MutationObserver(adapt);
   themed.observe(document.body, { attributeFilter: ["data-jp-theme-light", "data-jp-theme-name"] });
-  // JupyterLab names the new theme before its style sheet has loaded. Zoom resizes the window.
+  // JupyterLab names the new theme before its style sidebar has loaded. Zoom resizes the window.
   const restyled = (event) => event.target.tagName === "LINK" && adapt();
   document.addEventListener("load", restyled, { capture: true, signal });
   window.addEventListener("resize", adapt, { signal });

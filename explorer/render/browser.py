@@ -1,0 +1,36 @@
+"""The scripts and styles in static/, as the text that a widget or a page embeds.
+
+They are here, beside the other painter, because exported pages and widgets both need them.
+"""
+
+import json
+from importlib.resources import files
+
+_STATIC = files(__package__) / "static"
+_LOADER = "loader.js"
+
+
+def static_text(name: str) -> str:
+    return (_STATIC / name).read_text("utf-8")
+
+
+def script(entry: str) -> str:
+    """One module that runs the module `entry`, and has the same default export."""
+    names = sorted(file.name for file in _STATIC.iterdir() if file.name.endswith(".js"))
+    sources = {name: static_text(name) for name in names if name != _LOADER}
+    arguments = inside_script_tag(f"{to_json(sources)}, {to_json(entry)}")
+    call = f"export default (await load({arguments})).default;"  # not prose
+    return static_text(_LOADER) + call
+
+
+def style() -> str:
+    return static_text("player.css") + static_text("frame.css")
+
+
+def to_json(value: object) -> str:
+    return json.dumps(value, separators=(",", ":"), check_circular=False)
+
+
+def inside_script_tag(json_text: str) -> str:
+    """The same JSON, in which a name such as </script> cannot end the element."""
+    return json_text.replace("<", "\\u003c")

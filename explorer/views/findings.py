@@ -1,0 +1,32 @@
+"""How a finding is introduced, wherever findings are listed beside a picture."""
+
+from pathlib import Path
+
+from explorer.messages import sentences, tr, tr_plural
+from explorer.trace.findings import Finding
+
+_PACKAGE = Path(__file__).parents[1]
+
+
+def finding_badge(finding: Finding) -> str:
+    """'Error (bounds)'."""
+    if finding.severity == "error":
+        return tr("Error ({code})", code=finding.code)
+    if finding.severity == "warning":
+        return tr("Warning ({code})", code=finding.code)
+    return tr("Note ({code})", code=finding.code)
+
+
+def finding_heading(finding: Finding) -> str:
+    """'Error (bounds), line 79, 3 times:', with as much of that as applies."""
+    parts = [finding_badge(finding)]
+    # A line of a built-in kernel would be taken for one of the user's.
+    if finding.line and _PACKAGE not in Path(finding.line.file).parents:
+        parts.append(tr("line {number}", number=finding.line.number))
+    if finding.count > 1:
+        parts.append(tr_plural("{count:,} time", "{count:,} times", finding.count))
+    return tr("{heading}:", heading=parts)
+
+
+def finding_text(finding: Finding) -> str:
+    return sentences(finding.message, finding.hint)

@@ -1,0 +1,63 @@
+"""Where an instruction came from: its line, and the calls that led there."""
+
+from collections.abc import Sequence
+from pathlib import PurePath
+
+from explorer.messages import tr
+from explorer.render.shapes import Area, Label, Shape, Style, shortened, text_width
+from explorer.trace.findings import SourceLine
+from explorer.trace.record import Instruction
+
+MAX_CALLERS_IN_TIP, MAX_LINE_CHARACTERS = 6, 200
+_GAP = 10
+
+
+def distinct_callers(
+    instruction: Instruction, first: Instruction, last: Instruction
+) -> list[SourceLine]:
+    """Its callers, without the outer ones through which the program's first and last instructions
+    came too. Those would be the same in every row."""
+    callers = list(instruction.callers)
+    for of_first, of_last in zip(first.callers[::-1], last.callers[::-1], strict=False):
+        if not (callers and callers[-1] == of_first == of_last):
+            break
+        callers.pop()
+    return callers
+
+
+def source_shapes(
+    line: SourceLine, callers: Sequence[SourceLine], style: Style, area: Area
+) -> list[Shape]:
+    """'m.pipe_barrier("V")  ← 12: sync(m)'. If both are long, each gets a part of the room."""
+    y = area.centre[1]
+    if not callers:
+        return [Label(style, (area.x, y), shortened(line.text, style, area.width))]
+    # The numbers of all the calls come first, so that a cut loses only text.
+    numbers = " ← ".join(str(caller.number) for caller in callers)
+    calls, calls_style = f"← {numbers}: {callers[-1].text}", style._replace(ink="soft", size=11)
+    room = area.width - _GAP - min(text_width(calls, calls_style), 0.4 * area.width)
+    own = shortened(line.text, style, room)
+    x = area.x + text_width(own, style) + _GAP
+    return [
+        Label(style, (area.x, y), own),
+        Label(calls_style, (x, y), shortened(calls, calls_style, area.right - x + 1)),
+    ]
+
+
+def call_tip(instruction: Instruction) -> str:
+    """The line in full, the call in AscendC, and each caller, innermost first."""
+    callers = instruction.callers
+    lines = [instruction.line.text, str(instruction)]
+    lines += [_caller_text(caller, instruction.line) for caller in callers[:MAX_CALLERS_IN_TIP]]
+    if (rest := len(callers) - MAX_CALLERS_IN_TIP) > 0:
+        lines.append(tr("... and {count:,} more.", count=rest))
+    return "\n".join(lines).strip()
+
+
+def _caller_text(caller: SourceLine, line: SourceLine) -> str:
+    number, text = caller.number, caller.text[:MAX_LINE_CHARACTERS]
+    file = PurePath(caller.file)
+    # A notebook's cell has a file too, but its name is only a number that the user never sees.
+    if caller.file == line.file or file.stem.isdigit():
+        return tr("called from line {number}: {text}", number=number, text=text)
+    return tr("called from {file}, line {number}: {text}", file=file.name, number=number, text=text)

@@ -1,0 +1,107 @@
+"""What views show: the user's source, and whatever several views work out from it."""
+
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from functools import cached_property
+from typing import Any, TypeVar
+
+from explorer.engine.tensor import Allocation
+from explorer.trace.findings import Finding
+from explorer.trace.origin import Origin
+from explorer.trace.provenance import Moment, follow, with_values
+from explorer.trace.replay import Replay
+from explorer.trace.trace import Trace, trace_of
+from explorer.views.timeline import Timeline, block_step_of, first_block_at_fault, iterations_done
+
+T = TypeVar("T")
+
+
+class Subject:
+    """`source` is whatever was given to `explore` or `export`, or made by a lab.
+
+    With `listing`, a few rows of the program run under the picture. The views named in
+    `also_offer` are offered even if they have nothing of their own to show.
+    """
+
+    def __init__(
+        self, source: object, listing: bool = True, also_offer: Sequence[str] = ()
+    ) -> None:
+        self.source, self.listing, self.also_offer = source, listing, also_offer
+        # A part of a run, and a trace that was saved from one, lead to the run.
+        run = getattr(source, "run", None)
+        self.run: object = run if _has_trace(run) else source
+        self.has_trace = _has_trace(self.run)
+        self._shared: dict[object, Any] = {}
+
+    @cached_property
+    def snapshot(self) -> "Snapshot":
+        return Snapshot(trace_of(self.run))
+
+    def shared(self, make: Callable[["Subject"], T]) -> T:
+        """`make(subject)`, worked out once for all the views of this subject."""
+        if make not in self._shared:
+            self._shared[make] = make(self)
+        result: T = self._shared[make]
+        return result
+
+
+def _has_trace(source: object) -> bool:
+    return isinstance(getattr(source, "trace", source), Trace)
+
+
+class Snapshot:
+    """A trace as far as it had got when this was made, cut into steps."""
+
+    def __init__(self, trace: Trace) -> None:
+        self.trace, self.findings = trace, list(trace.findings)
+        self.instructions, self.lifetimes = list(trace.instructions), list(trace.lifetimes)
+        self.length = length = len(self.instructions)
+        self.replay = Replay(self.instructions, self.lifetimes)
+        # Tensors and findings that follow the last instruction get a step of their own.
+        late = [e.allocation.place[1] for e in self.lifetimes if e.position == length and e.begins]
+        late += [finding.core for finding in self.findings if finding.position == length]
+        self._has_closing_step, self.closing_core = bool(late) or not length, (late or [0])[-1]
+        self.findings_at: defaultdict[int, list[Finding]] = defaultdict(list)
+        for finding in self.findings:
+            self.findings_at[finding.position].append(finding)
+        self._timelines: dict[str, Timeline] = {}
+
+    def timeline(self, by: str) -> Timeline:
+        if by not in self._timelines:
+            self._timelines[by] = Timeline(self.instructions, by, int(self._has_closing_step))
+        return self._timelines[by]
+
+    def live(self, core: int) -> list[Allocation]:
+        """The tensors that a core can use at the replay's position."""
+        in_gm = [each for each in self.replay.live[0] if each.place[0] == "GM"]
+        return in_gm + [each for each in self.replay.live[core] if each.place[0] != "GM"]
+
+    def step_of(self, finding: Finding, by: str) -> int:
+        """The first step that touches a byte at fault, or else the last of its instruction."""
+        within = None
+        if finding.instruction is not None:
+            within = first_block_at_fault(self.instructions[finding.instruction], finding)
+        return self._step_at(finding.position, -1 if within is None else within, by)
+
+    def step_of_link(self, link: Origin, by: str) -> int | None:
+        """The step at which a link of a chain was written, if it was."""
+        if link.instruction is None:
+            return None
+        within = block_step_of(link.instruction, link.iteration, link.address)
+        return self._step_at(link.instruction.index, within, by)
+
+    def _step_at(self, position: int, block_step: int, by: str) -> int:
+        if by == "instruction":
+            return self.timeline(by).steps_of(position)[0]
+        blocks = self.timeline("block")
+        return blocks.counterpart(blocks.steps_of(position)[block_step], self.timeline(by))
+
+    def origin(self, by: str, step: int, role: str, address: int) -> Origin:
+        """Where the element that a step shows at an address, in one operand's grid, came from."""
+        blocks = self.timeline("block")
+        position, within = blocks.locate(self.timeline(by).counterpart(step, blocks))
+        instruction = self.instructions[position]
+        tensor = next(o.tensor for m in instruction.moves for o in m.operands if o.role == role)
+        moment = Moment(position, iterations_done(instruction, within, tensor, address))
+        found = follow(self.instructions, self.lifetimes, tensor, address, moment)
+        return with_values(found, self.replay, moment)
