@@ -24,8 +24,8 @@ from explorer.kernels.quantized.matmul import quantized_matmul
 from explorer.kernels.quantized.mx import mx_matmul, mx_quantize
 from explorer.kernels.quantized.reorder import reorder
 from explorer.machine import Machine
-from explorer.trace.findings import Finding, SimulationError
-from explorer.trace.trace import Trace
+from explorer.trace.findings import Finding
+from explorer.trace.trace import SimulationError, Trace
 
 __version__ = "0.1.0"
 

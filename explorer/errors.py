@@ -116,7 +116,3 @@ def integers(argument: str, values: Any, names: tuple[str, ...]) -> dict[str, in
             )
         )
     return {name: integer(name, value) for name, value in zip(names, values, strict=True)}
-
-
-def are_plain_integers(values: object) -> bool:
-    return type(values) is tuple and set(map(type, values)) == {int}

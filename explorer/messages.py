@@ -5,7 +5,7 @@ mark the ids that translators see, so each takes a literal, and a whole sentence
 """
 
 import gettext
-from collections.abc import Iterable, Mapping
+from collections.abc import Hashable, Iterable, Mapping
 from typing import Any, Self
 
 import numpy as np
@@ -67,6 +67,13 @@ def sentences(*parts: str) -> str:
     """Whole sentences, one after another. Empty ones are left out."""
     first, *others = [part for part in parts if part] or [""]
     return tr("{first} {second}", first=first, second=sentences(*others)) if others else first
+
+
+def identity(text: object) -> Hashable:
+    """Equal for messages that say the same, in whatever language each was made."""
+    if isinstance(text, Message):
+        return text.id, *map(identity, text.arguments.values())
+    return tuple(map(identity, text)) if isinstance(text, list) else str(text)
 
 
 def _plain(value: Any) -> Any:

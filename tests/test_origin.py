@@ -4,6 +4,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import explorer as ex
+from explorer.engine.memory import WRITTEN
 from explorer.kernels.rows import softmax
 from tests.helpers import brcb_machine
 
@@ -72,7 +73,7 @@ def test_leaves_against_sets_carried_forward(script, index):
     m.get_value(t, index)
     unwritten = any(kind == "unwritten" for kind, _, _ in made_of[index])
     assert origin.is_real != unwritten
-    assert (m.trace.memory["UB", 0].validity[4 * index] == 0) == unwritten
+    assert (m.trace.memory["UB", 0].validity[4 * index] != WRITTEN) == unwritten
 
 
 def test_a_reinterpreted_element_has_a_part_from_each_writer():

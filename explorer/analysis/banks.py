@@ -11,7 +11,8 @@ from explorer.hardware.buffers import BLOCK_BYTES, BLOCKS_PER_REPEAT
 from explorer.messages import tr, tr_plural
 from explorer.text import MAX_TABLE_ROWS, Table, Tabular, counted, listed, rest_note
 from explorer.trace.findings import Finding, Findings
-from explorer.trace.record import Instruction, Loop
+from explorer.trace.plan import Loop
+from explorer.trace.record import Instruction
 from explorer.trace.trace import Trace, trace_of
 
 KINDS = ("read/read", "write/write", "read/write")  # in order of precedence

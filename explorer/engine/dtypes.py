@@ -1,5 +1,7 @@
 """Element types, by their NumPy or AscendC names."""
 
+import re
+from contextlib import suppress
 from functools import cache
 from typing import Any
 
@@ -7,7 +9,9 @@ import ml_dtypes
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from explorer.engine.limits import check_gm_size
 from explorer.errors import ExplorerError, fold, unknown
+from explorer.messages import tr
 
 DType = np.dtype[Any]
 Array = NDArray[Any]
@@ -31,12 +35,20 @@ _SPELLINGS = {
     "bf16": "bfloat16",
     "int": "int32",
 }
+_NUMPY_CODE = re.compile(r"[<>=|][iuf][1248]")
 
 
 def element_type(dtype: object) -> DType:
     """The type that `dtype` names: 'half', 'fp16' and np.float16 are all float16."""
+    if type(dtype) is str and dtype in _SPELLINGS:
+        return DTYPES[_SPELLINGS[dtype]]
+    spelled: Any = dtype
     is_numpy_type = isinstance(dtype, type) and issubclass(dtype, np.generic)
-    name = _SPELLINGS.get(fold(getattr(dtype, "__name__", "") if is_numpy_type else dtype))
+    # NumPy's own codes count bytes, so '<i8' is int64, whereas a bare 'i8' counts bits.
+    if is_numpy_type or isinstance(dtype, np.dtype) or _NUMPY_CODE.fullmatch(str(dtype)):
+        with suppress(TypeError):  # An abstract type, such as np.floating, has no size.
+            spelled = np.dtype(spelled).name
+    name = _SPELLINGS.get(fold(spelled))
     if name is None:
         raise unknown("dtype", dtype, DTYPES)
     return DTYPES[name]
@@ -48,14 +60,21 @@ def type_name(dtype: DType) -> str:
     return str(dtype.name)
 
 
+def least_nbytes(values: Any, dtype: DType | None) -> int:
+    """At least how large `as_elements` would make these, found without taking that memory."""
+    if isinstance(values, list | tuple):
+        return len(values) and len(values) * least_nbytes(values[0], dtype)
+    if isinstance(values, range):
+        count = max(0, -((values.start - values.stop) // values.step))  # len() may overflow
+        return count * (8 if dtype is None else dtype.itemsize)
+    item_bytes = getattr(values, "itemsize", 1) if dtype is None else dtype.itemsize
+    return int(item_bytes * (values.size if isinstance(values, np.ndarray) else 1))
+
+
 def as_elements(argument: str, values: ArrayLike, dtype: DType | None = None) -> Array:
     """A private, contiguous copy of `values`. Floats may round; nothing may overflow or be cut."""
-    try:
-        given = np.asarray(values)
-    except ValueError:
-        raise ExplorerError(f"{argument} must be numbers in rows of equal length.") from None
-    if given.dtype.kind != "b" and given.dtype.name not in DTYPES:
-        raise ExplorerError(f"{argument} must be real numbers, not {given.dtype.name} values.")
+    check_gm_size(argument, least_nbytes(values, dtype))
+    given = _as_array(argument, values)
     dtype = element_type(given.dtype.name) if dtype is None else dtype
     with np.errstate(all="ignore"):
         elements = given.astype(dtype, order="C")
@@ -63,13 +82,61 @@ def as_elements(argument: str, values: ArrayLike, dtype: DType | None = None) ->
         exact = dtype.kind in "iu"
         lost = elements != given if exact else np.isfinite(given) & ~np.isfinite(elements)
         if lost.any():
-            raise ExplorerError(f"{argument} has {given[lost][0]}, which {dtype.name} cannot hold.")
+            raise ExplorerError(
+                tr(
+                    "{argument} has {value}, which {type} cannot hold.",
+                    argument=argument,
+                    value=str(given[lost][0]),
+                    type=dtype.name,
+                )
+            )
     return elements
+
+
+def _as_array(argument: str, values: ArrayLike) -> Array:
+    if isinstance(values, range) and max(abs(values.start), abs(values.stop)) < 2**53:
+        return np.arange(values.start, values.stop, values.step)  # with no Python int for each
+    try:
+        given = np.asarray(values)
+    except ValueError:
+        message = tr("{argument} must be numbers in rows of equal length.", argument=argument)
+        raise ExplorerError(message) from None
+    if given.dtype.kind != "b" and given.dtype.name not in DTYPES:
+        raise ExplorerError(
+            tr(
+                "{argument} must be real numbers, not {type} values.",
+                argument=argument,
+                type=given.dtype.name,
+            )
+        )
+    return given
 
 
 def as_scalar(argument: str, value: Any, dtype: DType) -> Any:
     """One number, in the type of the tensors that it is used with."""
+    if type(value) is dtype.type:
+        return value
+    kinds, least, most = _SAFE_SCALARS[dtype]
+    if type(value) in kinds and least <= value <= most:
+        return dtype.type(value)
     elements = as_elements(argument, value, dtype)
     if elements.ndim:
-        raise ExplorerError(f"{argument} must be one number, not {elements.size:,}.")
+        raise ExplorerError(
+            tr(
+                "{argument} must be one number, not {size:,}.",
+                argument=argument,
+                size=elements.size,
+            )
+        )
     return elements[()]
+
+
+def _safe_scalars(dtype: DType) -> tuple[tuple[type, ...], float, float]:
+    """The Python numbers that need no check to become this type, by kind and range."""
+    if dtype.kind in "iu":
+        return (int,), np.iinfo(dtype).min, np.iinfo(dtype).max
+    most = min(float(ml_dtypes.finfo(dtype).max), 2**24)
+    return (int, float) if dtype.itemsize > 1 else (), -most, most
+
+
+_SAFE_SCALARS = {dtype: _safe_scalars(dtype) for dtype in DTYPES.values()}

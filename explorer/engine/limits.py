@@ -1,6 +1,7 @@
 """How much the simulator takes on. Each limit is far above any real kernel."""
 
 from explorer.errors import ExplorerError
+from explorer.messages import tr
 from explorer.text import size_text
 
 MAX_ADDRESS = 2**48
@@ -14,6 +15,23 @@ MAX_OVERRUN_BYTES = 16 * 2**20  # how far past the end of a buffer its bytes are
 def check_simulated(name: str, end: int, limit: int) -> None:
     if end > limit:
         raise ExplorerError(
-            f"{name} ends at byte {end:,}. Bytes are simulated only up to "
-            f"{size_text(MAX_OVERRUN_BYTES)} past the end of their buffer."
+            tr(
+                "{name} ends at byte {end:,}. Bytes are simulated only up to {overrun} past the "
+                "end of their buffer.",
+                name=name,
+                end=end,
+                overrun=size_text(MAX_OVERRUN_BYTES),
+            )
+        )
+
+
+def check_gm_size(name: str, end: int) -> None:
+    if end > MAX_GM_BYTES:
+        raise ExplorerError(
+            tr(
+                "With {name}, GM would hold {end:,} bytes. The limit is {limit}.",
+                name=name,
+                end=end,
+                limit=size_text(MAX_GM_BYTES),
+            )
         )

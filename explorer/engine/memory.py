@@ -1,19 +1,22 @@
-"""The bytes of every buffer, each with a validity that says whether it holds a real value."""
+"""The bytes of every buffer, each with its validity: whether it holds a real value."""
 
-from collections import defaultdict
-from typing import NamedTuple
+import re
+from collections.abc import Iterable, Iterator
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from explorer.engine.overlap import revisited
+from explorer.engine.overlap import Span, revisited
 from explorer.engine.pattern import Bytes, Pattern
 
-# A computed value takes the lowest validity among its inputs.
-UNWRITTEN, PADDING, WRITTEN = 0, 1, 2
-MAX_VIEWS = 64
-MIN_BYTES = 2**17  # so that a typical UB grows only once
+# A computed value takes the lowest validity among its inputs. EXCUSED bytes hold no real value
+# because of an error that has been reported. Only a running machine sets it, and no replay does.
+UNWRITTEN, PADDING, EXCUSED, WRITTEN = range(4)
+PAGE_BYTES = 2**16
+_ALL_WRITTEN = bytes([WRITTEN]) * 2**18
 
 Place = tuple[str, int]  # a buffer and its core; GM is shared, and kept under core 0
+Write = tuple[Any, Any, Any]  # the target, index and data of `target[index] = data`
 
 
 class Data(NamedTuple):
@@ -24,93 +27,132 @@ class Data(NamedTuple):
 
 
 class Store:
-    """One buffer of one core. It grows on demand, so that overruns can be simulated too."""
+    """One buffer of one core. It grows on demand, so that overruns can be simulated too.
 
-    def __init__(self) -> None:
-        self._hold(np.zeros((2, 0), np.uint8))
-        self._unmarked: list[Pattern] = []  # written, though their validity do not say so yet
-        self._unmarked_from = 0  # the lowest address among them
+    A page that nothing has touched is never copied or cleared, so it takes no real memory.
+    """
+
+    def __init__(self, size: int = 0) -> None:
+        self._touched = bytearray(_pages(size))
+        self._hold(np.zeros((2, size), np.uint8))
 
     def _hold(self, planes: Bytes) -> None:
         # Values and validity are two planes of one array, so that one assignment copies both.
-        self._planes, self.size = planes, planes.shape[1]
-        self.values: Bytes = planes[0]
-        self._views: dict[Pattern, Bytes] = {}
-
-    @property
-    def validity(self) -> Bytes:
-        self._mark_written()
-        validity: Bytes = self._planes[1]
-        return validity
-
-    def write_real(self, pattern: Pattern, values: Bytes) -> None:
-        """Store bytes that all hold real values. The validity, half the work, wait until needed."""
-        self.grow(pattern.reach)
-        self._strided(pattern)[0] = values
-        if not self._unmarked or pattern.base < self._unmarked_from:
-            self._unmarked_from = pattern.base
-        self._unmarked.append(pattern)
-
-    def just_wrote_real(self, pattern: Pattern) -> bool:
-        return bool(self._unmarked) and self._unmarked[-1] is pattern
-
-    def _mark_written(self) -> None:
-        while self._unmarked:
-            self._strided(self._unmarked.pop())[1] = WRITTEN
-
-    def _strided(self, pattern: Pattern) -> Bytes:
-        base, width, repeats, repeat_stride, bursts, burst_stride, _ = pattern
-        shape, strides = (2, repeats, bursts, width), (self.size, repeat_stride, burst_stride, 1)
-        return np.ndarray(shape, np.uint8, self._planes, base, strides)
+        self.planes, self.values, self.validity = planes, planes[0], planes[1]
+        self.validity_bytes, self.size = planes[1].data, planes.shape[1]
 
     def grow(self, end: int) -> None:
         if end > self.size:
-            planes = np.zeros((2, max(end, self.size + self.size // 2, MIN_BYTES)), np.uint8)
-            planes[:, : self.size] = self._planes
+            pages = _pages(max(end, self.size + self.size // 2))
+            planes = np.zeros((2, pages * PAGE_BYTES), np.uint8)
+            for start, stop in self.touched_spans():
+                planes[:, start:stop] = self.planes[:, start:stop]
+            self._touched = self._touched.ljust(pages, b"\0")
             self._hold(planes)
 
-    def view(self, pattern: Pattern) -> Bytes:
-        """The bytes themselves, indexed by plane, repeat, burst and byte."""
-        if self._unmarked and pattern.reach > self._unmarked_from:
-            self._mark_written()
-        view = self._views.get(pattern)
-        if view is None:
-            self.grow(pattern.reach)
-            if len(self._views) == MAX_VIEWS:
-                self._views.clear()
-            view = self._views[pattern] = self._strided(pattern)
-        return view
+    def touch(self, start: int, end: int) -> None:
+        """Make these bytes ready for use. Views made earlier may go out of date."""
+        if end > self.size:
+            self.grow(end)
+        first, stop = start // PAGE_BYTES, -(-end // PAGE_BYTES)
+        if self._touched.find(0, first, stop) >= 0:
+            self._touched[first:stop] = b"\1" * (stop - first)
 
-    def read(self, pattern: Pattern) -> Data:
-        """What the pattern covers, mask or no mask. It may be a view: copy it to keep it."""
-        rows = self.view(pattern).reshape(2, pattern.repeats, -1)
-        return Data(rows[0], rows[1])
+    def touched_spans(self) -> Iterator[Span]:
+        for run in re.finditer(b"\1+", bytes(self._touched)):
+            yield run.start() * PAGE_BYTES, min(run.end() * PAGE_BYTES, self.size)
 
-    def write(self, pattern: Pattern, data: Data) -> None:
-        """`data` has a row for each repeat, or one row for all."""
-        view = self.view(pattern)
-        if not revisited(pattern):
-            shape = (-1, pattern.bursts, pattern.width)
-            selected = pattern.mask is None or pattern.selected().reshape(shape)
-            np.copyto(view[0], data.values.reshape(shape), where=selected)
-            np.copyto(view[1], data.validity.reshape(shape), where=selected)
-            return
-        # A strided view is filled in no set order. With an index array, the later write wins.
-        every_row = (pattern.repeats, pattern.row_bytes)
-        positions = np.flatnonzero(pattern.selected())
-        repeat_offsets = np.arange(pattern.repeats)[:, None] * pattern.repeat_stride
-        addresses = (repeat_offsets + pattern.addresses(0, positions)).ravel()
-        for target, rows in zip((self.values, self.validity), data, strict=True):
-            target[addresses] = np.broadcast_to(rows, every_row)[:, positions].ravel()
+    def preload(self, start: int, elements: np.ndarray[Any, Any]) -> None:
+        end = start + elements.nbytes
+        self.touch(start, end)
+        self.values[start:end].view(elements.dtype)[:] = elements.reshape(-1)
+        self.validity[start:end] = WRITTEN
+
+    def invalidate(self, start: int, end: int) -> None:
+        """Count these bytes as unwritten. Their values stay."""
+        for first, stop in self.touched_spans():
+            self.validity[max(start, first) : min(end, stop)] = UNWRITTEN
+
+    def excuse(self, start: int, end: int) -> None:
+        self.touch(start, end)
+        np.maximum(self.validity[start:end], EXCUSED, out=self.validity[start:end])
+
+    def is_written(self, start: int, end: int) -> bool:
+        """Whether all these bytes, which have been touched, hold real values."""
+        if end - start > len(_ALL_WRITTEN):
+            return bool(self.validity[start:end].min() == WRITTEN)
+        return _ALL_WRITTEN.startswith(self.validity_bytes[start:end])
 
     def span(self, start: int, end: int) -> Data:
-        """A view of the bytes from `start` up to `end`."""
+        """A view of the bytes from `start` up to `end`, for reading."""
         self.grow(end)
         return Data(self.values[start:end], self.validity[start:end])
 
+    def read(self, pattern: Pattern) -> Data:
+        """What the pattern covers, mask or no mask. It may be a view: copy it to keep it."""
+        self.touch(pattern.base, pattern.reach)
+        return Data(rows_of(self.values, pattern), rows_of(self.validity, pattern))
 
-class Memory(defaultdict[Place, Store]):
-    """Every buffer of every core, each made when it is first touched."""
+    def write(self, pattern: Pattern, data: Data) -> None:
+        """`data` has a row for each repeat, or one row for all."""
+        self.touch(pattern.base, pattern.reach)
+        planes = zip((self.values, self.validity), data, strict=True)
+        apply([write_of(plane, pattern, rows) for plane, rows in planes])
 
-    def __init__(self) -> None:
-        super().__init__(Store)
+    def __getstate__(self) -> dict[str, Any]:
+        pages = {start: self.planes[:, start:end] for start, end in self.touched_spans()}
+        return {"size": self.size, "pages": pages}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        Store.__init__(self, state["size"])
+        for start, planes in state["pages"].items():
+            self.touch(start, start + planes.shape[1])
+            self.planes[:, start : start + planes.shape[1]] = planes
+
+
+class Memory(dict[Place, Store]):
+    """Every buffer of every core, each made when it is first asked for."""
+
+    def __missing__(self, place: Place) -> Store:
+        return self.setdefault(place, Store())
+
+
+def _pages(nbytes: int) -> int:
+    return -(-nbytes // PAGE_BYTES)
+
+
+def view_of(plane: Bytes, pattern: Pattern, offset: int = 0) -> Bytes:
+    """The bytes of a pattern that is moved by `offset`, indexed by repeat, burst and byte."""
+    base, width, repeats, repeat_stride, bursts, burst_stride, _ = pattern
+    shape, strides = (repeats, bursts, width), (repeat_stride, burst_stride, 1)
+    return np.ndarray(shape, np.uint8, plane, base + offset, strides)
+
+
+def rows_of(plane: Bytes, pattern: Pattern, offset: int = 0) -> Bytes:
+    return view_of(plane, pattern, offset).reshape(pattern.repeats, -1)
+
+
+def write_of(plane: Bytes, pattern: Pattern, rows: Bytes | int, offset: int = 0) -> Write:
+    """What stores a row for each repeat, one row for all, or one byte everywhere."""
+    if pattern.repeat_stride == 0 and pattern.repeats > 1:
+        pattern, rows = pattern.only(0), rows if isinstance(rows, int) else rows[-1:]
+    if isinstance(rows, int):
+        index = ... if pattern.mask is None else (..., _selected_by_burst(pattern))
+        return view_of(plane, pattern, offset), index, rows
+    if pattern.mask is None and not revisited(pattern):
+        by_burst = rows[:, : pattern.row_bytes].reshape(-1, pattern.bursts, pattern.width)
+        return view_of(plane, pattern, offset), ..., by_burst
+    # A strided view is filled in no set order. With an index array, the later write wins.
+    positions = np.flatnonzero(pattern.selected())
+    starts = offset + np.arange(pattern.repeats)[:, None] * pattern.repeat_stride
+    addresses = starts + pattern.addresses(0, positions)
+    return plane, addresses.ravel(), np.broadcast_to(rows[:, positions], addresses.shape).ravel()
+
+
+def _selected_by_burst(pattern: Pattern) -> np.ndarray[Any, Any]:
+    return pattern.selected().reshape(pattern.bursts, pattern.width)
+
+
+def apply(writes: Iterable[Write]) -> None:
+    for target, index, data in writes:
+        target[index] = data

@@ -2,17 +2,20 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
 from itertools import pairwise, permutations
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
+from explorer.engine.dtypes import type_name
 from explorer.engine.layout import Layout
 from explorer.engine.memory import WRITTEN, Data, Memory
 from explorer.engine.overlap import revisited, shared
-from explorer.engine.pattern import Offsets, Pattern
+from explorer.engine.pattern import Bytes, Offsets, Pattern
 from explorer.engine.tensor import Tensor
+from explorer.messages import Message, tr_noop
+
+SCRATCH = "scratch"  # the role of memory that an emulation uses, and puts in order, by itself
 
 
 class Operand(NamedTuple):
@@ -26,39 +29,41 @@ class Operand(NamedTuple):
     is_access: bool = True  # false for bytes that the instruction has fetched already
     layout: Layout | None = None  # if the instruction takes it for a matrix
 
+    def at(self, address: int, tensor: Tensor) -> "Operand":
+        """An operand whose pattern counts from its own start, on a real tensor."""
+        return Operand(self.role, tensor, self.pattern.shifted(address), *self[3:])
+
 
 @dataclass(frozen=True, eq=False)
 class Operation:
     """Turns the row of each source into the row of the destination. This one just copies.
 
-    `phrase` captions a step: {0}, {1} are the values read, {place} is the block written and
-    {count} its number of elements.
+    `phrase` is the id of a step's caption. Its holes are {first}, {second} and {last} for the
+    sources, {scalar}, and the {place} written with its {count} of elements and their {type}.
     """
 
-    phrase: str = "{0} is copied to {place}"
-    validity: int = WRITTEN  # lower if what it writes is only padding
+    phrase: str = tr_noop("{first} is copied to {place}")
+    validity: int = WRITTEN  # of what it makes from real values; lower if that is only padding
 
-    def apply(self, move: "Move", sources: Sequence[Data]) -> Data:
-        (values, validity), width = sources[0], move.dst.pattern.row_bytes
-        return Data(values[:, :width], validity[:, :width])
+    def compute(self, move: "Move", sources: Sequence[Bytes]) -> Bytes:
+        """The rows of dst, or one row for all."""
+        return sources[0][:, : move.dst.pattern.row_bytes]
+
+    def propagate(self, move: "Move", sources: Sequence[Bytes]) -> Bytes:
+        """The validity of dst, from that of the sources. Here it goes where the bytes go."""
+        return self.compute(move, sources)
 
     def feeds(self, move: "Move", source: int, positions: Offsets) -> Offsets:
         """The positions in a source's row on which these positions in dst's row depend."""
         return positions
 
-
-@dataclass(frozen=True, eq=False, kw_only=True)
-class Rearrange(Operation):
-    """Byte i of the destination's row is byte `order[i]` of the source's."""
-
-    order: Offsets
-
     def apply(self, move: "Move", sources: Sequence[Data]) -> Data:
-        values, validity = sources[0]
-        return Data(values.take(self.order, axis=1), validity.take(self.order, axis=1))
+        with np.errstate(all="ignore"):
+            values = self.compute(move, [source.values for source in sources])
+        return Data(values, self.propagate(move, [source.validity for source in sources]))
 
-    def feeds(self, move: "Move", source: int, positions: Offsets) -> Offsets:
-        return np.unique(self.order[positions])
+
+COPY = Operation()
 
 
 class Move(NamedTuple):
@@ -68,6 +73,7 @@ class Move(NamedTuple):
     dst: Operand
     sources: tuple[Operand, ...]
     first_repeat: int = 0  # which repeat of the instruction it starts at
+    scalar: Any = None  # the call's scalar, in the type of dst
 
     @property
     def repeats(self) -> int:
@@ -79,7 +85,10 @@ class Move(NamedTuple):
 
     def describe(self, sources: Sequence[str], place: str, count: int) -> str:
         """What one step does, given words for its sources and for the `count` elements written."""
-        return self.operation.phrase.format(*sources, place=place, count=count)
+        holes: dict[str, object] = dict(zip(("first", "second"), sources, strict=False))
+        holes |= {"last": sources[-1] if sources else "", "scalar": str(self.scalar)}
+        holes |= {"place": place, "count": count, "type": type_name(self.dst.tensor.dtype)}
+        return Message(self.operation.phrase, holes)
 
     def read(self, memory: Memory, repeat: int | None = None) -> list[Data]:
         """The rows of every source, for all repeats or for one."""
@@ -108,10 +117,8 @@ def schedule(moves: Sequence[Move]) -> Iterator[tuple[Move, int]]:
 
 
 def execute(moves: Sequence[Move], memory: Memory) -> None:
-    """Run an instruction. Each repeat reads all its input before it writes."""
-    if len(moves) == 1 and _copy_at_once(moves[0], memory):
-        return
-    if _order_matters(moves):
+    """Run an instruction the plain way. Each repeat reads all its input before it writes."""
+    if are_entangled(moves) or any(map(reads_own_output, moves)):
         for move, repeat in schedule(moves):
             move.run(memory, repeat)
     else:
@@ -119,43 +126,19 @@ def execute(moves: Sequence[Move], memory: Memory) -> None:
             move.run(memory)
 
 
-def _copy_at_once(move: Move, memory: Memory) -> bool:
-    """Most instructions are plain copies, which take one assignment. False if this one does not."""
-    operation, dst, sources, _ = move
-    written = dst.pattern
-    if type(operation) is not Operation or written.mask is not None or written.bursts > 1:
-        return False
-    read, place = sources[0].pattern, dst.tensor.allocation.place
-    source_place = sources[0].tensor.allocation.place
-    if written.repeat_stride < written.width or (place == source_place and _meet(written, read)):
-        return False
-    rows = memory[source_place].view(read)
-    if read.width != written.width:
-        rows = rows[..., : written.width]
-    if place[0] == "GM" and np.minimum.reduce(rows[1], None) == WRITTEN:
-        memory[place].write_real(written, rows[0])
-    else:
-        memory[place].view(written)[...] = rows
-    return True
-
-
-@lru_cache(maxsize=256)
-def _meet(first: Pattern, second: Pattern) -> bool:
-    return shared(first, second) is not None
-
-
-def _order_matters(moves: Sequence[Move]) -> bool:
-    """Whether running each move whole could differ from running them repeat by repeat."""
+def are_entangled(moves: Sequence[Move]) -> bool:
+    """Whether moves share repeats and bytes, so that they cannot run one after another."""
     if all(a.first_repeat + a.repeats <= b.first_repeat for a, b in pairwise(moves)):
-        return any(map(_reads_own_output, moves))
-    return any(map(_reads_own_output, moves)) or any(
+        return False
+    return any(
         touch(move.dst, operand)
         for move, other in permutations(moves, 2)
         for operand in other.operands
     )
 
 
-def _reads_own_output(move: Move) -> bool:
+def reads_own_output(move: Move) -> bool:
+    """Whether one of its repeats may read what another wrote."""
     written = move.dst.pattern
     return written.repeats > 1 and any(
         touch(move.dst, source) and (source.pattern != written or revisited(written))

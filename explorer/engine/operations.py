@@ -1,4 +1,4 @@
-"""Operations that make new values: constants, arithmetic lane by lane, and reductions."""
+"""The operations that instructions share: rearranging, constants, arithmetic and reductions."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -7,51 +7,62 @@ import numpy as np
 from numpy.typing import NDArray
 
 from explorer.engine.dtypes import Array
-from explorer.engine.memory import PADDING, WRITTEN, Data
-from explorer.engine.moves import Move, Operation, Rearrange
+from explorer.engine.memory import PADDING, WRITTEN
+from explorer.engine.moves import Move, Operation
 from explorer.engine.pattern import Bytes, Offsets
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class Fill(Operation):
-    """Writes one element over and over, and reads nothing."""
+class Rearrange(Operation):
+    """Byte i of the destination's row is byte `order[i]` of the source's."""
 
-    element: bytes
+    order: Offsets
 
-    def apply(self, move: Move, sources: Sequence[Data]) -> Data:
-        """One row, which serves for every repeat."""
-        shape = (1, move.dst.pattern.row_bytes)
-        values = np.resize(np.frombuffer(self.element, np.uint8), shape)
-        return Data(values, np.full(shape, self.validity, np.uint8))
+    def compute(self, move: Move, sources: Sequence[Bytes]) -> Bytes:
+        return sources[0].take(self.order, axis=1)
+
+    def feeds(self, move: Move, source: int, positions: Offsets) -> Offsets:
+        return np.unique(self.order[positions])
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Dummy(Rearrange):
-    """Copies bytes only to fill a block out. They are marked as padding, whatever they hold."""
+    """Copies bytes only to fill a block out. They count as padding, whatever they hold."""
 
     validity: int = PADDING
 
-    def apply(self, move: Move, sources: Sequence[Data]) -> Data:
-        values, validity = super().apply(move, sources)
-        return Data(values, np.full_like(validity, self.validity))
+    def propagate(self, move: Move, sources: Sequence[Bytes]) -> Bytes:
+        return np.full((1, len(self.order)), self.validity, np.uint8)
+
+
+@dataclass(frozen=True, eq=False)
+class Fill(Operation):
+    """Writes the call's scalar over and over, and reads nothing. Arbitrary padding is zeros."""
+
+    def compute(self, move: Move, sources: Sequence[Bytes]) -> Bytes:
+        dtype, value = move.dst.tensor.dtype, move.scalar if self.validity == WRITTEN else 0
+        row = np.full((1, move.dst.pattern.row_bytes // dtype.itemsize), value, dtype)
+        return row.view(np.uint8)
+
+    def propagate(self, move: Move, sources: Sequence[Bytes]) -> Bytes:
+        return np.full((1, move.dst.pattern.row_bytes), self.validity, np.uint8)
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Lanewise(Operation):
-    """Lane i of dst is a function of lane i of each source. Their widths may differ."""
+    """Lane i of dst is a function of lane i of each source, and then of the scalar if any."""
 
     function: Callable[..., Array]
 
-    def apply(self, move: Move, sources: Sequence[Data]) -> Data:
-        typed = [(d, o.tensor.dtype) for d, o in zip(sources, move.sources, strict=True)]
-        lanes = [np.ascontiguousarray(data.values).view(dtype) for data, dtype in typed]
-        with np.errstate(all="ignore"):
-            result = self.function(*lanes).astype(move.dst.tensor.dtype, copy=False)
-        values = result.view(np.uint8)
-        if all(data.validity.min() == WRITTEN for data in sources):
-            return Data(values, np.full_like(values, WRITTEN))
-        validity = [element_validity(data.validity, dtype.itemsize) for data, dtype in typed]
-        return Data(values, np.minimum.reduce(validity).repeat(result.itemsize, axis=1))
+    def compute(self, move: Move, sources: Sequence[Bytes]) -> Bytes:
+        scalars = () if move.scalar is None else (move.scalar,)
+        result = self.function(*as_lanes(move, sources), *scalars)
+        return result.astype(move.dst.tensor.dtype, copy=False).view(np.uint8)
+
+    def propagate(self, move: Move, sources: Sequence[Bytes]) -> Bytes:
+        sizes = (source.tensor.dtype.itemsize for source in move.sources)
+        lowest: Bytes = np.minimum.reduce(list(map(element_validity, sources, sizes)))
+        return lowest.repeat(move.dst.tensor.dtype.itemsize, axis=1)
 
     def feeds(self, move: Move, source: int, positions: Offsets) -> Offsets:
         size = move.sources[source].tensor.dtype.itemsize
@@ -68,16 +79,18 @@ class Reduce(Operation):
 
     function: Callable[[Array, NDArray[np.bool_]], Array]
 
-    def apply(self, move: Move, sources: Sequence[Data]) -> Data:
-        (source,), (data,), written = move.sources, sources, move.dst.pattern
-        dtype, grouped = source.tensor.dtype, (len(data.values), written.bursts, -1)
-        selected = source.pattern.selected().reshape(grouped[1:])
-        lanes = np.ascontiguousarray(data.values).view(dtype).reshape(grouped)
-        with np.errstate(all="ignore"):
-            result = np.ascontiguousarray(self.function(lanes, selected[:, :: dtype.itemsize]))
-        validity = data.validity.reshape(grouped).min(axis=2, where=selected, initial=WRITTEN)
-        values = result.reshape(len(result), -1).view(np.uint8)
-        return Data(values, validity.repeat(written.width, axis=1))
+    def compute(self, move: Move, sources: Sequence[Bytes]) -> Bytes:
+        (lanes,), (source,), groups = as_lanes(move, sources), move.sources, move.dst.pattern.bursts
+        selected = source.pattern.selected()[:: lanes.itemsize].reshape(groups, -1)
+        result = self.function(lanes.reshape(len(lanes), groups, -1), selected)
+        return np.ascontiguousarray(result).reshape(len(lanes), -1).view(np.uint8)
+
+    def propagate(self, move: Move, sources: Sequence[Bytes]) -> Bytes:
+        (rows,), written = sources, move.dst.pattern
+        selected = move.sources[0].pattern.selected().reshape(written.bursts, -1)
+        groups = rows.reshape(len(rows), written.bursts, -1)
+        lowest: Bytes = groups.min(axis=2, where=selected, initial=WRITTEN)
+        return lowest.repeat(written.width, axis=1)
 
     def feeds(self, move: Move, source: int, positions: Offsets) -> Offsets:
         read, written = move.sources[0].pattern, move.dst.pattern
@@ -86,9 +99,17 @@ class Reduce(Operation):
         return selected[np.isin(groups, positions // written.width)]
 
 
+def as_lanes(move: Move, sources: Sequence[Bytes]) -> list[Array]:
+    """The rows of each source, as elements of its type."""
+    return [
+        np.ascontiguousarray(rows).view(source.tensor.dtype)
+        for rows, source in zip(sources, move.sources, strict=True)
+    ]
+
+
 def element_validity(validity: Bytes, element_bytes: int) -> Bytes:
     """The validity of each element in some rows of bytes: the lowest among its bytes."""
-    lowest: Bytes = np.minimum.reduce(
-        [validity[:, byte::element_bytes] for byte in range(element_bytes)]
-    )
-    return lowest
+    while element_bytes > 1:
+        validity = np.minimum(validity[:, 0::2], validity[:, 1::2])
+        element_bytes //= 2
+    return validity

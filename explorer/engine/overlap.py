@@ -45,8 +45,14 @@ def shared(first: Pattern, second: Pattern) -> Runs | None:
 
 @lru_cache(maxsize=1024)
 def _shared(first: Pattern, second: Pattern) -> Runs | None:
-    (starts, ends), (other_starts, other_ends) = merged(*runs(first)), merged(*runs(second))
+    (starts, ends), (other_starts, other_ends) = runs_of(first), runs_of(second)
     return _doubly_covered(np.append(starts, other_starts), np.append(ends, other_ends))
+
+
+def runs_of(pattern: Pattern) -> Runs:
+    """The bytes that a pattern touches."""
+    simple = pattern.simplified()
+    return merged(*runs(simple if simple.repeat_stride else simple.only(0)))
 
 
 def revisited(pattern: Pattern) -> Runs | None:
@@ -60,7 +66,7 @@ def revisited(pattern: Pattern) -> Runs | None:
 
 @lru_cache(maxsize=1024)
 def _revisited(pattern: Pattern) -> Runs | None:
-    return _doubly_covered(*runs(pattern))
+    return _doubly_covered(*runs(pattern.simplified()))
 
 
 def _doubly_covered(starts: Offsets, ends: Offsets) -> Runs | None:

@@ -55,6 +55,41 @@ class Pattern(NamedTuple):
         """The same pattern, cut down to `count` repeats from `repeat` on."""
         return Pattern(self.base + repeat * self.repeat_stride, self.width, count, *self[3:])
 
+    @property
+    def is_one_run(self) -> bool:
+        return self.repeats == self.bursts == 1 and self.mask is None
+
+    @property
+    def is_dense(self) -> bool:
+        """Whether going over its gaps too costs little more than going over its own bytes."""
+        return self.reach - self.base <= 2**16 + 8 * self.nbytes
+
+    def shifted(self, offset: int) -> "Pattern":
+        return Pattern(self[0] + offset, *self[1:])
+
+    def trimmed(self) -> "Pattern":
+        """The same bytes in the same repeats. A row with no gap becomes one burst with no mask."""
+        used = self.row_bytes if self.mask is None else self.mask.count(1)
+        is_prefix = self.mask is None or self.mask.find(0) in (used, -1)
+        if is_prefix and (used <= self.width or self.burst_stride == self.width):
+            return Pattern(self.base, used, self.repeats, self.repeat_stride)
+        if is_prefix and used % self.width == 0:
+            return Pattern(*self[:4], used // self.width, self.burst_stride)
+        return self
+
+    def simplified(self) -> "Pattern":
+        """The same bytes in the same order, in as few loops as will do."""
+        base, width, repeats, stride, bursts, burst_stride, mask = trimmed = self.trimmed()
+        if mask is not None:
+            return trimmed
+        if bursts > 1 and (repeats == 1 or stride == bursts * burst_stride):
+            repeats, stride = repeats * bursts, burst_stride
+        elif bursts > 1:
+            return trimmed
+        if repeats == 1 or stride == width:
+            return Pattern(base, repeats * width)
+        return Pattern(base, width, repeats, stride)
+
     def addresses(self, repeat: int, positions: Offsets) -> Offsets:
         """The addresses of some positions in the row of one repeat."""
         burst, byte = positions // self.width, positions % self.width

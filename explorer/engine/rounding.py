@@ -31,7 +31,7 @@ TO_WHOLE: dict[str, Callable[[Array], Array]] = {
 
 def _never_overflows(source: DType, target: DType) -> bool:
     """Whether the target is a real type, of NumPy's own, that spans all of the source's range."""
-    if source.kind == "f":
+    if source.kind == "f" or source == ml_dtypes.bfloat16:
         return target.kind == "f" and target.itemsize > source.itemsize
     is_wide = target.itemsize >= 4 or source.itemsize == 1 or source == np.int16
     return source.kind in "iu" and target.type in (np.float16, np.float32) and is_wide
@@ -39,9 +39,18 @@ def _never_overflows(source: DType, target: DType) -> bool:
 
 def convert(values: Array, dtype: DType, mode: str, scale: float = 1.0) -> Array:
     """`values × scale` as `dtype`. float64 holds every value of up to 32 bits exactly."""
-    if mode in ("NONE", "RINT") and scale == 1 and _never_overflows(values.dtype, dtype):
-        return values.astype(dtype)  # NumPy rounds half to even, and many times faster.
-    exact, to_whole = values.astype(np.float64) * scale, TO_WHOLE[mode]
+    # NumPy itself rounds half to even, and many times faster than the general way.
+    if mode in ("NONE", "RINT") and scale == 1:
+        if _never_overflows(values.dtype, dtype):
+            return values.astype(dtype)
+        if values.dtype == np.float32 and dtype in (np.float16, ml_dtypes.bfloat16):
+            largest = float(ml_dtypes.finfo(dtype).max)
+            return np.where(np.isinf(values), values, values.clip(-largest, largest)).astype(dtype)
+    # float32 is exact enough where it holds both the source and the limits of the target.
+    is_small = values.dtype.kind == "f" and values.itemsize <= 4 and dtype.itemsize <= 2
+    is_small = is_small and dtype.kind in "iu" and scale == 1
+    exact = values.astype(np.float32) if is_small else values.astype(np.float64) * scale
+    to_whole = TO_WHOLE[mode]
     if dtype.kind in "iu":
         limits = np.iinfo(dtype)
         whole = to_whole(exact)

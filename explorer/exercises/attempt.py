@@ -16,7 +16,6 @@ from explorer.exercises.blanks import stopped_at_blank
 from explorer.exercises.task import Case
 from explorer.machine import Machine
 from explorer.messages import sentences, tr
-from explorer.trace.record import Instructions
 from explorer.trace.replay import Replay
 from explorer.trace.trace import Trace
 
@@ -42,18 +41,17 @@ class _Runaway(BaseException):
     """Not an Exception, so that a `try` inside the loop cannot keep it going."""
 
 
-class _Bounded(list[Any]):
-    def append(self, record: Any) -> None:
-        if len(self) >= MAX_CALLS:
+class _BoundedMachine(Machine):
+    def __init__(self, case: Case, sync: str) -> None:
+        super().__init__(case.arch, False, sync, case.cores)
+        self._recorder.before_call = self._stop_if_endless
+
+    def _stop_if_endless(self) -> None:
+        if max(len(self.trace.instructions), len(self.trace.lifetimes)) >= MAX_CALLS:
             raise _Runaway
-        super().append(record)
 
 
-class _BoundedInstructions(_Bounded, Instructions):
-    pass
-
-
-class _SubstituteMachine(Machine):
+class _SubstituteMachine(_BoundedMachine):
     """Its memory holds substitute inputs. Its trace has the true ones, which only a replay sees."""
 
     _truth: Replay | None = None
@@ -69,9 +67,8 @@ class _SubstituteMachine(Machine):
 
 def attempt(answer: Answer, case: Case, sync: str, substitute: Case | None = None) -> Attempt:
     """With a `substitute`, Python sees that case's inputs, while the trace is of the true ones."""
-    m = (_SubstituteMachine if substitute else Machine)(case.arch, False, sync, case.cores)
+    m = (_SubstituteMachine if substitute else _BoundedMachine)(case, sync)
     trace = m.trace
-    trace.instructions, trace.lifetimes = _BoundedInstructions(), _Bounded()
     shown = (substitute or case).inputs
     inputs = {name: _place(m, case.buffer(name), name, shown[name], True) for name in shown}
     outputs = {n: _place(m, case.buffer(n), n, like, False) for n, like in case.outputs.items()}

@@ -1,4 +1,4 @@
-"""The types that the vector unit's instructions take, and how pipes are ordered."""
+"""How the vector unit differs between architectures, and how pipes are ordered."""
 
 from typing import Literal, NamedTuple
 
@@ -6,18 +6,7 @@ PIPES = ("S", "MTE2", "MTE1", "M", "FIX", "V", "MTE3")
 ROUND_MODES = ("NONE", "RINT", "FLOOR", "CEIL", "ROUND", "TRUNC", "ODD")
 
 FLOATS = ("float16", "float32")
-_ARITHMETIC = ("int16", "float16", "int32", "float32")
 MOVABLE = ("uint16", "int16", "float16", "bfloat16", "uint32", "int32", "float32")
-
-_A2A3_TYPES: dict[str, tuple[str, ...]] = {
-    **dict.fromkeys(("Add", "Sub", "Mul", "Max", "Min", "Adds", "Muls"), _ARITHMETIC),
-    **dict.fromkeys(("Div", "Abs", "Exp", "Sqrt", "Reduce"), FLOATS),
-    **dict.fromkeys(("Duplicate", "Copy"), MOVABLE),
-}
-_KIRIN_TYPES = _A2A3_TYPES | {
-    "Duplicate": ("float16",),
-    "Copy": tuple(name for name in MOVABLE if name != "bfloat16"),
-}
 
 Casts = dict[tuple[str, str], tuple[str, ...]]  # the round modes of each (source, target) pair
 _NOT_ODD, _ROUNDING = ROUND_MODES[:-1], ROUND_MODES[1:-1]
@@ -41,28 +30,19 @@ NEVER_CAST = frozenset({("float32", "int8"), ("int8", "float32")})
 
 
 class VectorRules(NamedTuple):
-    """What is documented. Anything else runs with a note, unless its list is `complete`."""
+    """What is documented. The types that an instruction takes are in its definition."""
 
-    types: dict[str, tuple[str, ...]]
-    complete: frozenset[str]
     casts: Casts
     copy_has_count_form: bool = False
     zero_mask_is_error: bool = False
     brcb_resets_mask: bool = False
 
 
-A2A3_VECTOR = VectorRules(
-    _A2A3_TYPES, frozenset(_A2A3_TYPES), _A2A3_CASTS, False, brcb_resets_mask=True
-)
+A2A3_VECTOR = VectorRules(_A2A3_CASTS, brcb_resets_mask=True)
 A5_VECTOR = VectorRules(
-    _A2A3_TYPES, frozenset(), _A2A3_CASTS | dict.fromkeys(_NEED_A_MODE_ON_A5, _ROUNDING), True
+    _A2A3_CASTS | dict.fromkeys(_NEED_A_MODE_ON_A5, _ROUNDING), copy_has_count_form=True
 )
-KIRIN_VECTOR = VectorRules(
-    _KIRIN_TYPES,
-    frozenset({"Add", "Sub", "Mul", "Adds", "Muls", "Div", "Reduce", "Copy"}),
-    {},
-)
-UNKNOWN_VECTOR = VectorRules({}, frozenset(), {})
+KIRIN_VECTOR = UNKNOWN_VECTOR = VectorRules({})
 
 
 class SyncRules(NamedTuple):

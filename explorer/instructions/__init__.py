@@ -1,1 +1,1 @@
-"""The instructions, one module per family. Each turns its arguments into moves and findings."""
+"""The instructions, in families. A family has their definitions, and the methods that call them."""

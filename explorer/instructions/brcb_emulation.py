@@ -8,24 +8,24 @@ from itertools import groupby
 
 import numpy as np
 
-from explorer.engine.memory import Place
-from explorer.engine.moves import Move, Operand, Operation, Rearrange
+from explorer.engine.moves import SCRATCH, Move, Operand, Operation
+from explorer.engine.operations import Rearrange
 from explorer.engine.pattern import Pattern
-from explorer.engine.tensor import Allocation, Tensor
-from explorer.hardware.arch import Arch
+from explorer.engine.tensor import Tensor
 from explorer.hardware.buffers import BLOCK_BYTES, BLOCKS_PER_REPEAT, KIB, REPEAT_BYTES
-from explorer.instructions.call import Call
+from explorer.instructions.checked_plan import CheckedPlan
+from explorer.messages import tr, tr_noop
 
 OFFSET_ELEMENTS = 2**16  # the emulation counts elements in uint16 variables
 SCRATCH_BYTES = 8 * KIB
 SQUARE_OFFSET_BYTES = {2: 1024, 4: 0}  # by element size
 SAVED_OFFSET_BYTES = 1536
 
-_SAVE = Operation("{0}, which the transpose will overwrite, is saved in {place}")
-_RESTORE = Operation("{0} is restored to {place}")
+_SAVE = Operation(tr_noop("{first}, which the transpose will overwrite, is saved in {place}"))
+_RESTORE = Operation(tr_noop("{first} is restored to {place}"))
 
 
-def wrap_offsets(call: Call, move: Move) -> list[Move]:
+def wrap_offsets(plan: CheckedPlan, move: Move) -> list[Move]:
     """The move as the emulation addresses it, cut in parts wherever its offset wraps."""
     dst, (src,) = move.dst, move.sources
     wrap_bytes = OFFSET_ELEMENTS * dst.tensor.dtype.itemsize
@@ -47,30 +47,25 @@ def wrap_offsets(call: Call, move: Move) -> list[Move]:
         parts.append(Move(move.operation, dst._replace(pattern=written), (read,), repeats[0]))
     if len(parts) > 1 or pattern != asked:
         wrap_blocks = wrap_bytes // BLOCK_BYTES
-        message = (
-            f"{call.arch.name} emulates Brcb with 16-bit element offsets, which wrap at "
-            f"{wrap_blocks:,} blocks of {dst.tensor.dtype.name}. These strides reach block "
-            f"{(asked.end - asked.base) // BLOCK_BYTES - 1:,}, so some blocks land too early."
+        message = tr(
+            "{arch} emulates Brcb with 16-bit element offsets, which wrap at {wrap_blocks:,} "
+            "blocks of {type}. These strides reach block {last:,}, so some blocks land too early.",
+            arch=plan.arch.name,
+            wrap_blocks=wrap_blocks,
+            type=dst.tensor.dtype.name,
+            last=asked.end // BLOCK_BYTES - 1,
         )
-        hint = f"Split it into calls that each stay within {wrap_blocks:,} blocks of their dst."
-        call.report("error", "range", message, hint)
+        hint = tr(
+            "Split it into calls that each stay within {wrap_blocks:,} blocks of their dst.",
+            wrap_blocks=wrap_blocks,
+        )
+        plan.report("error", "range", message, hint)
     return parts
 
 
-def through_scratch(arch: Arch, parts: list[Move]) -> list[Move]:
+def through_scratch(plan: CheckedPlan, parts: list[Move]) -> list[Move]:
     """The same writes, made the way the emulation makes them."""
-    scratch = _scratch(arch, parts[0].dst.tensor)
-    return [move for part in parts for move in _transposed(part, scratch)]
-
-
-def _scratch(arch: Arch, like: Tensor) -> Tensor:
-    """The toolchain's scratch area, which starts where usable UB ends."""
-    address, owner = arch.usable("UB") or 0, like.allocation
-    place: Place = owner.place
-    area = Allocation(
-        "scratch", place, address, SCRATCH_BYTES, like.dtype, owner.limit, owner.memory
-    )
-    return Tensor(area, address, (SCRATCH_BYTES // like.dtype.itemsize,), like.dtype)
+    return [move for part in parts for move in _transposed(part, plan.operands[SCRATCH])]
 
 
 def _transposed(part: Move, scratch: Tensor) -> list[Move]:
@@ -78,9 +73,8 @@ def _transposed(part: Move, scratch: Tensor) -> list[Move]:
     side = BLOCK_BYTES // size
 
     def in_scratch(offset_bytes: int, blocks: int) -> Operand:
-        base = scratch.address + offset_bytes
-        pattern = Pattern(base, BLOCK_BYTES, part.repeats, 0, blocks, BLOCK_BYTES)
-        return Operand("scratch", scratch, pattern)
+        pattern = Pattern(offset_bytes, BLOCK_BYTES, part.repeats, 0, blocks, BLOCK_BYTES)
+        return Operand(SCRATCH, scratch, pattern)
 
     square = in_scratch(SQUARE_OFFSET_BYTES[size], side)
     output = part.dst._replace(pattern=part.dst.pattern._replace(bursts=side))
@@ -100,10 +94,11 @@ def _stage_and_transpose(element_bytes: int) -> tuple[Rearrange, Rearrange]:
     square = np.arange(side * BLOCK_BYTES).reshape(side, side, element_bytes)
     return (
         Rearrange(
-            "{0} is staged as a row in {place}",
+            tr_noop("{first} is staged as a row in {place}"),
             order=square.ravel() % (BLOCKS_PER_REPEAT * element_bytes),
         ),
         Rearrange(
-            "a column of the staged square becomes {place}", order=square.swapaxes(0, 1).ravel()
+            tr_noop("a column of the staged square becomes {place}"),
+            order=square.swapaxes(0, 1).ravel(),
         ),
     )

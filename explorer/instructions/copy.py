@@ -1,131 +1,151 @@
 """DataCopy: bursts of whole blocks. Its strides are gaps, from the end of a burst to the next."""
 
-from explorer.engine.moves import Move, Operand, Operation
+from collections.abc import Sequence
+
+from explorer.engine.moves import COPY, Move, Operand
 from explorer.engine.pattern import Pattern
 from explorer.engine.tensor import Tensor
-from explorer.errors import integer, integers
-from explorer.hardware.arch import Arch
+from explorer.errors import integer
 from explorer.hardware.buffers import BLOCK_BYTES
-from explorer.hardware.paths import WHY_UNCONFIRMED
-from explorer.instructions.call import Call
-from explorer.instructions.checks import check_apart, check_operands
-from explorer.text import counted
-from explorer.trace.record import Signature
-
-COUNTED = Signature("DataCopy", "({dst}, {src}, {count})", "burst")
-STRIDED = Signature(
-    "DataCopy", "({dst}, {src}, {{{blockCount}, {blockLen}, {srcGap}, {dstGap}}})", "burst"
+from explorer.instructions.address_rules import (
+    ENLARGE,
+    are_apart,
+    check_if_simulated,
+    require_operands,
 )
-BURST_FIELDS = ("blockCount", "blockLen", "srcGap", "dstGap")
+from explorer.instructions.checked_plan import CheckedPlan, Placement
+from explorer.instructions.cube.nd2nz import ND2NZ
+from explorer.instructions.definition import Definition, Family
+from explorer.instructions.fields import Field, fields_of, struct_of, whole_numbers
+from explorer.instructions.operand_rules import has_path, pipe_of_path, same_type
+from explorer.instructions.params import DataCopyParams, Nd2NzParams
+from explorer.messages import tr, tr_noop
+from explorer.text import counted
+from explorer.trace.plan import Loop
+
 MAX_BURST_BLOCKS = 2**16 - 1
-COPY = Operation()
+_ENLARGE_BY_UNIT = {
+    32: tr_noop("Give {tensor} at least {amount}; blockLen counts 32-byte blocks."),
+    64: tr_noop("Give {tensor} at least {amount}; blockLen counts 64-byte blocks."),
+    128: tr_noop("Give {tensor} at least {amount}; blockLen counts 128-byte blocks."),
+}
 
-Bursts = tuple[int, int, int, int]
+
+def _counted_copy(plan: CheckedPlan) -> None:
+    if _can_copy(plan):
+        _add_bursts(plan, ENLARGE, 1, _whole_blocks(plan), 0, 0)
 
 
-def data_copy(arch: Arch, dst: Tensor, src: Tensor, params: int | Bursts) -> Call:
-    path = arch.path(src.buffer, dst.buffer)
-    pipe = path.pipe if path else "-"
-    if hasattr(params, "__len__"):
-        fields = integers("params", params, BURST_FIELDS)
-        call = Call(arch, STRIDED, pipe, dst=dst, src=src, **fields)
-    else:
-        call = Call(arch, COUNTED, pipe, dst=dst, src=src, count=integer("count", params))
-    if not (check_path(call, dst, src) and call.same_type(dst=dst, src=src)):
-        return call
-    unit = _unit_bytes(arch, dst.buffer)
-    bursts, length, src_gap, dst_gap = (
-        _counted_burst(call, dst, unit) if call.signature is COUNTED else _bursts(call)
-    )
-    if bursts > 1 and dst.buffer in ("Bias", "FBuffer"):
-        call.unconfirmed(f"Manuals differ on the gaps of a copy into {dst.buffer}.")
+def _strided_copy(plan: CheckedPlan) -> None:
+    if _can_copy(plan):
+        _add_bursts(plan, _ENLARGE_BY_UNIT[_unit_bytes(plan)], *map(plan.stored, plan.fields))
+
+
+def _can_copy(plan: CheckedPlan) -> bool:
+    plan.pipe = pipe_of_path(plan, otherwise="-")
+    return has_path(plan) and same_type(plan, "dst", "src")
+
+
+def _add_bursts(
+    plan: CheckedPlan, hint_id: str, bursts: int, length: int, src_gap: int, dst_gap: int
+) -> None:
+    target, width = plan.operands["dst"].buffer, length * _unit_bytes(plan)
+    if bursts > 1 and target in ("Bias", "FBuffer"):
+        plan.unconfirmed(tr("Manuals differ on the gaps of a copy into {buffer}.", buffer=target))
     if bursts == 0 or length == 0:
-        check_empty_copy(call)
-        return call
+        note_empty_copy(plan)
+        return
 
-    def operand(role: str, tensor: Tensor, gap: int) -> Operand:
-        pattern = Pattern(tensor.address, length * unit, bursts, length * unit + gap * BLOCK_BYTES)
-        return Operand(role, tensor, pattern, f"blockLen + {role}Gap")
+    def operand(role: str, gap: int) -> Operand:
+        pattern = Pattern(0, width, bursts, width + gap * BLOCK_BYTES)
+        return Operand(role, plan.operands[role], pattern, f"blockLen + {role}Gap")
 
-    source, target = operand("src", src, src_gap), operand("dst", dst, dst_gap)
-    advice = "" if call.signature is COUNTED else f"; blockLen counts {unit}-byte blocks"
-    if check_operands(call, target, [source], advice):
-        check_apart(call, target, source)
-        call.moves = [Move(COPY, target, (source,))]
-    return call
+    plan.moves = [Move(COPY, operand("dst", dst_gap), (operand("src", src_gap),))]
+    require_operands(plan, plan.moves[0].operands, hint_id)
+    check_if_simulated(plan, _check_apart)
 
 
-def _unit_bytes(arch: Arch, target: str) -> int:
+def _check_apart(call: Placement) -> None:
+    are_apart(call, call.moves[0].dst, *call.moves[0].sources)
+
+
+def _unit_bytes(plan: CheckedPlan) -> int:
     """What blockLen counts."""
-    units = {
-        "Bias": arch.cube.bias_unit_bytes,
-        "FBuffer": arch.cube.fbuffer_unit_bytes,
-    }
-    return units.get(target, BLOCK_BYTES)
+    units = {"Bias": plan.arch.cube.bias_unit_bytes, "FBuffer": plan.arch.cube.fbuffer_unit_bytes}
+    return units.get(plan.operands["dst"].buffer, BLOCK_BYTES)
 
 
-def check_path(call: Call, dst: Tensor, src: Tensor, carrier: str = "DataCopy") -> bool:
-    """Whether this kind of instruction can go straight from the one buffer to the other."""
-    arch = call.arch
-    path = arch.path(src.buffer, dst.buffer)
-    if path is None or (path.carrier == "Mmad" and carrier != "Mmad"):
-        route = arch.route(src.buffer, dst.buffer)
-        hint = f"No chain of copies leads from {src.buffer} to {dst.buffer} either."
-        if route:
-            hint = f"Go by way of {' → '.join([src.buffer, *(hop.target for hop in route)])}."
-        message = f"{arch.name} has no path that copies from {src.buffer} to {dst.buffer}."
-        call.report("error", "unsupported", message, hint)
-        return False
-    if carrier not in (path.carrier, "DataCopy"):
-        message = f"{call.name} does not take the path {path}."
-        call.report("error", "unsupported", message, f"{path.carrier} does.")
-        return False
-    if not path.confirmed:
-        why = WHY_UNCONFIRMED[path.support]
-        call.unconfirmed(f"The path {path} on {arch.name} is unconfirmed: {why}.")
-    elif path.carrier != carrier:
-        call.unconfirmed(
-            f"AscendC takes the path {path} with {path.carrier}, which also arranges the data. "
-            "Here the bytes are copied as they are."
+def note_empty_copy(plan: CheckedPlan) -> None:
+    if not plan.arch.empty_copy_documented:
+        plan.unconfirmed(
+            tr("No source says that an empty copy does nothing on {arch}.", arch=plan.arch.name)
         )
-    return True
 
 
-def check_empty_copy(call: Call) -> None:
-    if not call.arch.empty_copy_documented:
-        call.unconfirmed(f"No source says that an empty copy does nothing on {call.arch.name}.")
-
-
-def _bursts(call: Call) -> Bursts:
-    split = "Split it into several copies."
-    return (
-        call.field("blockCount", 12, split),
-        call.field("blockLen", 16, split),
-        call.field("srcGap", 16),
-        call.field("dstGap", 16),
-    )
-
-
-def _counted_burst(call: Call, dst: Tensor, unit_bytes: int) -> Bursts:
+def _whole_blocks(plan: CheckedPlan) -> int:
     """A count becomes one burst of whole blocks, and what is left over is silently dropped."""
-    count, per_block = call.params["count"], unit_bytes // dst.dtype.itemsize
+    count = plan.arguments["count"]
+    per_block = _unit_bytes(plan) // plan.operands["dst"].dtype.itemsize
     blocks, dropped = divmod(count, per_block)
     if not 0 <= blocks <= MAX_BURST_BLOCKS:
-        message = (
-            f"DataCopy's count of {count:,} is {blocks:,} blocks, but the 16-bit blockLen holds "
-            f"only 0 to {MAX_BURST_BLOCKS:,}, so it wraps to {blocks & MAX_BURST_BLOCKS:,}."
+        message = tr(
+            "DataCopy's count of {count:,} is {blocks:,} blocks, but the 16-bit blockLen holds "
+            "only 0 to {most:,}, so it wraps to {stored:,}.",
+            count=count,
+            blocks=blocks,
+            most=MAX_BURST_BLOCKS,
+            stored=blocks & MAX_BURST_BLOCKS,
         )
-        hint = f"Copy 0 to {MAX_BURST_BLOCKS * per_block:,} elements at a time."
-        call.report("error", "range", message, hint)
+        hint = tr("Copy 0 to {most:,} elements at a time.", most=MAX_BURST_BLOCKS * per_block)
+        plan.report("error", "range", message, hint)
     elif dropped:
-        size, moved = dst.dtype.itemsize, count - dropped
-        message = (
-            f"DataCopy moves whole {unit_bytes}-byte blocks, so of {counted(count, 'element')} "
-            f"({count * size:,} bytes) it moves {moved:,} and drops {dropped}."
+        plan.report_with_tensors("warning", "truncated", _report_truncated)
+    return int(blocks & MAX_BURST_BLOCKS)
+
+
+def _report_truncated(call: Placement) -> None:
+    dst, count, unit = call.tensors["dst"], call.plan.arguments["count"], _unit_bytes(call.plan)
+    size = dst.dtype.itemsize
+    moved = count - count % (unit // size)
+    message = tr(
+        "DataCopy moves whole {unit}-byte blocks, so of {amount} ({nbytes:,} bytes) it moves "
+        "{moved:,} and drops {dropped}.",
+        unit=unit,
+        amount=counted(count, "element"),
+        nbytes=count * size,
+        moved=moved,
+        dropped=count - moved,
+    )
+    hint = tr("Round the count up to {count:,}.", count=moved + unit // size)
+    if {dst.buffer, call.tensors["src"].buffer} == {"GM", "UB"}:
+        hint = tr(
+            "Round the count up to {count:,}, or copy exactly {nbytes:,} bytes with DataCopyPad.",
+            count=moved + unit // size,
+            nbytes=count * size,
         )
-        hint = f"Round the count up to {moved + per_block:,}"
-        can_pad = {dst.buffer, call.params["src"].buffer} == {"GM", "UB"}
-        hint += f", or copy exactly {count * size:,} bytes with DataCopyPad." if can_pad else "."
-        span = (dst.address + moved * size, dst.address + count * size)
-        call.report("warning", "truncated", message, hint, dst, span)
-    return 1, blocks & MAX_BURST_BLOCKS, 0, 0
+    span = (dst.address + moved * size, dst.address + count * size)
+    call.report("warning", "truncated", message, hint, "dst", span)
+
+
+COUNTED = Definition("DataCopy", "", ("dst", "src", Field("count")), _counted_copy, loop=Loop.BURST)
+STRIDED = Definition(
+    "DataCopy", "", ("dst", "src", fields_of(DataCopyParams)), _strided_copy, "bursts", Loop.BURST
+)
+_OVERLOADS = {DataCopyParams: STRIDED, Nd2NzParams: ND2NZ}
+
+
+class DataCopy(Family):
+    def data_copy(
+        self, dst: Tensor, src: Tensor, params: int | DataCopyParams | Nd2NzParams | Sequence[int]
+    ) -> None:
+        """DataCopy. `params` is a count of elements, which is rounded down to whole blocks, or:
+
+        DataCopyParams(block_count, block_len, src_gap, dst_gap), with the last three in blocks;
+        Nd2NzParams(...), which turns a matrix in GM into fractals in L1.
+        """
+        tensors = self._operands(dst=dst, src=src)
+        if type(params) is int or not hasattr(params, "__len__") or getattr(params, "ndim", 1) == 0:
+            self._issue(COUNTED, tensors, (integer("count", params),))
+        else:
+            struct = struct_of("params", params, *_OVERLOADS)
+            self._issue(_OVERLOADS[struct], tensors, whole_numbers("params", params, struct))

@@ -3,6 +3,7 @@
 Lengths are bytes. A gap is bytes in GM and blocks in UB, where every burst starts a new block.
 """
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -10,158 +11,202 @@ import numpy as np
 from explorer.engine.allocator import round_up
 from explorer.engine.dtypes import as_scalar
 from explorer.engine.memory import PADDING
-from explorer.engine.moves import Move, Operand, Operation
+from explorer.engine.moves import COPY, Move, Operand
 from explorer.engine.operations import Dummy, Fill
 from explorer.engine.pattern import Pattern
 from explorer.engine.tensor import Tensor
-from explorer.errors import ExplorerError, integer, integers
-from explorer.hardware.arch import Arch
+from explorer.errors import ExplorerError, integer
 from explorer.hardware.buffers import BLOCK_BYTES
-from explorer.instructions.call import Call
-from explorer.instructions.checks import check_alignment, check_bounds
-from explorer.instructions.copy import BURST_FIELDS, COPY, Bursts, check_empty_copy
-from explorer.trace.record import Signature
+from explorer.instructions.address_rules import require_alignment, require_bounds
+from explorer.instructions.checked_plan import CheckedPlan, Placement
+from explorer.instructions.copy import note_empty_copy
+from explorer.instructions.definition import Definition, Family, Parameter
+from explorer.instructions.fields import fields_of, struct_of, whole_numbers
+from explorer.instructions.operand_rules import same_type
+from explorer.instructions.params import DataCopyExtParams, DataCopyPadExtParams, DataCopyParams
+from explorer.messages import tr, tr_noop
+from explorer.trace.plan import Loop
 
-_PARAMS = "({dst}, {src}, {{{blockCount}, {blockLen}, {srcGap}, {dstGap}}}"
-_PAD = ", {{{isPad}, {leftPadding}, {rightPadding}, {paddingValue}}}"
-PLAIN = Signature("DataCopyPad", _PARAMS + ")", "burst")
-PADDED = Signature("DataCopyPad", _PARAMS + _PAD + ")", "burst")
+_ENLARGE = tr_noop(
+    "Give {tensor} at least {amount}; blockLen counts bytes, and a gap is bytes in GM but blocks "
+    "in UB."
+)
+_DUMMY = tr_noop("dummy copies of {first} fill out the block, in {place}")
+_ARBITRARY = Fill(tr_noop("arbitrary padding fills {place}"), PADDING)
+_PADDING_VALUE = Fill(tr_noop("the padding value {scalar} fills {place}"))
 
-Pad = tuple[bool, int, int, Any]
-_ADVICE = "; blockLen counts bytes, and a gap is bytes in GM but blocks in UB"
 
-
-def data_copy_pad(arch: Arch, dst: Tensor, src: Tensor, params: Bursts, pad: Pad | None) -> Call:
-    # DataCopyExtParams ends with a reserved field.
-    reserved = ("rsv",) * (isinstance(params, tuple | list) and len(params) > len(BURST_FIELDS))
-    fields = integers("params", params, BURST_FIELDS + reserved) | _pad_fields(pad, dst)
-    inbound = src.buffer == "GM"
-    if pad is not None and not inbound:
-        raise ExplorerError("pad applies only to a copy from GM into UB.")
-    signature = PLAIN if pad is None else PADDED
-    call = Call(arch, signature, "MTE2" if inbound else "MTE3", dst=dst, src=src, **fields)
-    if not (_is_supported(call, dst, src) and call.same_type(dst=dst, src=src)):
-        return call
-    bursts = call.field("blockCount", 12, "Split it into several copies.")
-    length = _burst_bytes(call, dst.dtype.itemsize)
-    gm_gap, ub_gap = _gaps(call, length, inbound)
-    if bursts == 0 or length == 0:
-        check_empty_copy(call)
-        return call
-    gm, ub = (src, dst) if inbound else (dst, src)
+def _copy_pad(plan: CheckedPlan) -> None:
+    inbound = plan.operands["src"].buffer == "GM"
+    plan.pipe = "MTE2" if inbound else "MTE3"
+    if not (_is_supported(plan) and same_type(plan, "dst", "src")):
+        return
+    bursts, length = plan.stored("blockCount"), _burst_bytes(plan)
     gm_role, ub_role = ("src", "dst") if inbound else ("dst", "src")
-    in_gm = Pattern(gm.address, length, bursts, length + gm_gap)
-    left, right = _pad_bytes(call, dst) if pad else (0, 0)
+    gm_gap, ub_gap = _gaps(plan, length, f"{gm_role}Gap", f"{ub_role}Gap")
+    if bursts == 0 or length == 0:
+        note_empty_copy(plan)
+        return
+    left, right = _pad_bytes(plan)
     filled = round_up(left + length + right, BLOCK_BYTES)
-    in_ub = Pattern(ub.address, filled, bursts, filled + ub_gap * BLOCK_BYTES)
-    outer = Operand(gm_role, gm, in_gm, f"blockLen + {gm_role}Gap")
-    inner = Operand(ub_role, ub, in_ub, f"padded burst + {ub_role}Gap")
+    in_gm = Pattern(0, length, bursts, length + gm_gap)
+    in_ub = Pattern(0, filled, bursts, filled + ub_gap * BLOCK_BYTES)
+    outer = Operand(gm_role, plan.operands[gm_role], in_gm, f"blockLen + {gm_role}Gap")
+    pitch_name = tr("padded burst + {gap}", gap=f"{ub_role}Gap")
+    inner = Operand(ub_role, plan.operands[ub_role], in_ub, pitch_name)
 
-    check_alignment(call, ub_role, ub)
+    require_alignment(plan, ub_role)
+    require_bounds(plan, gm_role, in_gm.reach, _ENLARGE)
     # The rest of the last block is not held against the tensor: AscendC allocates whole blocks.
-    ub_end = in_ub.reach - filled + left + length + right
-    verbs = ("reads", "writes") if inbound else ("writes", "reads")
-    simulated = check_bounds(call, outer, in_gm.reach, verbs[0], _ADVICE)
-    if check_bounds(call, inner, ub_end, verbs[1], _ADVICE) and simulated:
-        call.moves = (
-            _copy_in(call, inner, outer, left, right) if inbound else [Move(COPY, outer, (inner,))]
-        )
-    return call
+    require_bounds(plan, ub_role, in_ub.reach - filled + left + length + right, _ENLARGE)
+    plan.moves = (
+        _copy_in(plan, inner, outer, left, right) if inbound else [Move(COPY, outer, (inner,))]
+    )
 
 
-def _pad_fields(pad: Pad | None, dst: Tensor) -> dict[str, Any]:
-    if pad is None:
-        return {}
-    if not isinstance(pad, tuple | list) or len(pad) != 4 or pad[0] not in (True, False):
-        raise ExplorerError(
-            f"pad must be (is_pad, left_padding, right_padding, value), not {pad!r}."
-        )
-    return {
-        "isPad": bool(pad[0]),
-        "leftPadding": integer("left_padding", pad[1], 0, 255),
-        "rightPadding": integer("right_padding", pad[2], 0, 255),
-        "paddingValue": as_scalar("the padding value", pad[3], dst.dtype),
-    }
-
-
-def _is_supported(call: Call, dst: Tensor, src: Tensor) -> bool:
-    arch = call.arch
+def _is_supported(plan: CheckedPlan) -> bool:
+    arch, source, target = plan.arch, plan.operands["src"].buffer, plan.operands["dst"].buffer
     if arch.copy_pad == "no":
-        hint = "Use data_copy, with lengths rounded up to whole blocks."
-        call.report("error", "unsupported", f"{arch.name} has no DataCopyPad instruction.", hint)
+        message = tr("{arch} has no DataCopyPad instruction.", arch=arch.name)
+        hint = tr("Use data_copy, with lengths rounded up to whole blocks.")
+        plan.report("error", "unsupported", message, hint)
         return False
-    if {src.buffer, dst.buffer} != {"GM", "UB"}:
-        message = f"DataCopyPad copies between GM and UB, not from {src.buffer} to {dst.buffer}."
-        call.report("error", "unsupported", message, "Use data_copy for other paths.")
+    if {source, target} != {"GM", "UB"}:
+        message = tr(
+            "DataCopyPad copies between GM and UB, not from {source} to {target}.",
+            source=source,
+            target=target,
+        )
+        plan.report("error", "unsupported", message, tr("Use data_copy for other paths."))
         return False
     if arch.copy_pad != "yes":
-        call.unconfirmed(f"No manual lists DataCopyPad for {arch.name}.")
+        plan.unconfirmed(tr("No manual lists DataCopyPad for {arch}.", arch=arch.name))
     return True
 
 
-def _burst_bytes(call: Call, element_bytes: int) -> int:
-    length = call.field("blockLen", 21, "Split it into several bursts.")
-    if length % element_bytes:
-        message = (
-            f"DataCopyPad's blockLen is {length:,} bytes, which is no whole number of "
-            f"{element_bytes}-byte elements."
+def _burst_bytes(plan: CheckedPlan) -> int:
+    length, size = plan.stored("blockLen"), plan.operands["dst"].dtype.itemsize
+    if length % size:
+        message = tr(
+            "DataCopyPad's blockLen is {length:,} bytes, which is no whole number of {size}-byte "
+            "elements.",
+            length=length,
+            size=size,
         )
-        hint = f"blockLen counts bytes: for {length:,} elements, pass {length * element_bytes:,}."
-        call.report("error", "alignment", message, hint)
-    return length - length % element_bytes
+        hint = tr(
+            "blockLen counts bytes: for {length:,} elements, pass {nbytes:,}.",
+            length=length,
+            nbytes=length * size,
+        )
+        plan.report("error", "alignment", message, hint)
+    return length - length % size
 
 
-def _gaps(call: Call, length: int, inbound: bool) -> tuple[int, int]:
-    """The gap in GM and the gap in UB."""
-    in_gm, in_ub = ("srcGap", "dstGap") if inbound else ("dstGap", "srcGap")
-    if not call.arch.copy_pad_steps_back:
-        return call.field(in_gm, 32), call.field(in_ub, 32)
-    steps_back = inbound and -length <= call.params[in_gm] < 0
-    return call.params[in_gm] if steps_back else call.field(in_gm, 40), call.field(in_ub, 16)
+def _gaps(plan: CheckedPlan, length: int, in_gm: str, in_ub: str) -> tuple[int, int]:
+    """The gap in GM and the gap in UB, given the names of their fields."""
+    if not plan.arch.copy_pad_steps_back:
+        return plan.stored(in_gm), plan.stored(in_ub)
+    steps_back = in_gm == "srcGap" and -length <= plan.arguments[in_gm] < 0
+    return plan.arguments[in_gm] if steps_back else plan.stored(in_gm, 40), plan.stored(in_ub, 16)
 
 
-def _pad_bytes(call: Call, dst: Tensor) -> tuple[int, int]:
-    size = dst.dtype.itemsize
-    left, right = (call.params[side] * size for side in ("leftPadding", "rightPadding"))
+def _pad_bytes(plan: CheckedPlan) -> tuple[int, int]:
+    size = plan.operands["dst"].dtype.itemsize
+    left = size * integer("left_padding", plan.arguments.get("leftPadding", 0), 0, 255)
+    right = size * integer("right_padding", plan.arguments.get("rightPadding", 0), 0, 255)
     if max(left, right) > BLOCK_BYTES:
-        message = f"DataCopyPad pads with {max(left, right):,} bytes, but the most is 32 a side."
-        hint = f"Padding counts elements: use at most {BLOCK_BYTES // size}."
-        call.report("error", "range", message, hint)
-    if size == 8 and call.params["isPad"] and call.params["paddingValue"] != 0:
-        message = f"DataCopyPad pads {dst.dtype.name} only with 0."
-        call.report("error", "range", message, "Pad with 0, then overwrite it.")
+        message = tr(
+            "DataCopyPad pads with {nbytes:,} bytes, but the most is 32 a side.",
+            nbytes=max(left, right),
+        )
+        hint = tr("Padding counts elements: use at most {most}.", most=BLOCK_BYTES // size)
+        plan.report("error", "range", message, hint)
+    if size == 8 and plan.arguments.get("isPad"):
+        plan.is_always_checked = True
+        plan.checks.append(_check_wide_padding_value)
     return left, right
 
 
-def _copy_in(call: Call, dst: Operand, src: Operand, left: int, right: int) -> list[Move]:
+def _check_wide_padding_value(call: Placement) -> None:
+    if call.scalar != 0:
+        message = tr("DataCopyPad pads {type} only with 0.", type=call.tensors["dst"].dtype.name)
+        call.report("error", "range", message, tr("Pad with 0, then overwrite it."))
+
+
+def _copy_in(plan: CheckedPlan, dst: Operand, src: Operand, left: int, right: int) -> list[Move]:
     """Each burst is its left padding, its data, and whatever fills out its last block."""
     length, size = src.pattern.width, dst.tensor.dtype.itemsize
     rest = dst.pattern.width - left - length
 
     def part(offset: int, nbytes: int) -> Operand:
-        return dst._replace(
-            pattern=dst.pattern._replace(base=dst.pattern.base + offset, width=nbytes)
-        )
+        return dst._replace(pattern=dst.pattern._replace(base=offset, width=nbytes))
 
     data = Move(COPY, part(left, length), (src,))
     if not left and not right:
         first = src._replace(pattern=src.pattern._replace(width=size), is_access=False)
-        phrase = "dummy copies of {0} fill out the block, in {place}"
-        dummy = Move(Dummy(phrase, order=np.arange(rest) % size), part(length, rest), (first,))
+        dummy = Move(Dummy(_DUMMY, order=np.arange(rest) % size), part(length, rest), (first,))
         return [data, dummy] if rest else [data]
-    value = call.params["paddingValue"]
-    filler: Operation = Fill(
-        "arbitrary padding fills {place}", element=bytes(size), validity=PADDING
-    )
-    if call.params["isPad"]:
-        filler = Fill(f"the padding value {value!s} fills {{place}}", element=value.tobytes())
+    filler = _PADDING_VALUE if plan.arguments["isPad"] else _ARBITRARY
     moves = [Move(filler, part(0, left), ()), data, Move(filler, part(left + length, rest), ())]
     return [move for move in moves if move.dst.pattern.width]
 
 
-def moved_in_gm(earlier: Call, dst: Tensor) -> Call | None:
-    """A faultless copy out to GM, aimed at another place. None if that place needs checking."""
-    _, width, bursts, pitch, *_ = earlier.moves[0].dst.pattern
-    if (bursts - 1) * pitch + width > dst.nbytes:
-        return None
-    return earlier.on(dst, earlier.params["src"], Pattern(dst.address, width, bursts, pitch))
+_BURSTS = fields_of(DataCopyExtParams)[:4]  # Its last field is reserved.
+_PAD: Parameter = (*fields_of(DataCopyPadExtParams)[:3], "paddingValue")
+PLAIN = Definition("DataCopyPad", "", ("dst", "src", _BURSTS), _copy_pad, loop=Loop.BURST)
+PADDED = Definition(
+    "DataCopyPad",
+    "",
+    ("dst", "src", _BURSTS, _PAD),
+    _copy_pad,
+    "padded",
+    Loop.BURST,
+    scalar="paddingValue",
+)
+
+
+class DataCopyPad(Family):
+    def data_copy_pad(
+        self,
+        dst: Tensor,
+        src: Tensor,
+        params: DataCopyExtParams | Sequence[int],
+        pad: DataCopyPadExtParams | tuple[bool, int, int, Any] | None = None,
+    ) -> None:
+        """DataCopyPad, between GM and UB.
+
+        `params` is DataCopyExtParams(block_count, block_len, src_gap, dst_gap). The length is in
+        bytes, and a gap is bytes in GM but blocks in UB. Into UB, `pad` is
+        DataCopyPadExtParams(is_pad, left_padding, right_padding, padding_value), in elements.
+        """
+        tensors, bursts = self._operands(dst=dst, src=src), _bursts(params)
+        if pad is None:
+            self._issue(PLAIN, tensors, bursts)
+            return
+        *padding, value = _padding(pad)
+        if src.buffer != "GM":
+            raise ExplorerError(tr("pad applies only to a copy from GM into UB."))
+        scalar = as_scalar(tr("the padding value"), value, dst.dtype)
+        self._issue(PADDED, tensors, (*bursts, *padding), scalar)
+
+
+def _bursts(params: Any) -> tuple[int, ...]:
+    """A plain tuple may leave the reserved field out, and then has those of DataCopyParams."""
+    struct = struct_of("params", params, DataCopyExtParams)
+    if not (isinstance(params, tuple | list) and len(params) > len(_BURSTS)):
+        struct = DataCopyParams
+    return whole_numbers("params", params, struct)[: len(_BURSTS)]
+
+
+def _padding(pad: Any) -> tuple[bool, int, int, Any]:
+    struct_of("pad", pad, DataCopyPadExtParams)
+    is_four = isinstance(pad, tuple | list) and len(pad) == 4
+    if not is_four or np.ndim(pad[0]) or pad[0] not in (True, False):
+        raise ExplorerError(
+            tr(
+                "pad must be (is_pad, left_padding, right_padding, value), not {pad}.",
+                pad=repr(pad),
+            )
+        )
+    left, right = integer("left_padding", pad[1], 0, 255), integer("right_padding", pad[2], 0, 255)
+    return bool(pad[0]), left, right, pad[3]

@@ -1,7 +1,8 @@
 """Reductions: one result for each repeat (WholeReduce), or for each block (BlockReduce)."""
 
 import re
-from functools import cache, partial
+from functools import partial
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,18 +12,32 @@ from explorer.engine.moves import Move, Operand
 from explorer.engine.operations import Reduce
 from explorer.engine.pattern import Pattern
 from explorer.engine.tensor import Tensor
-from explorer.errors import choice, integer, integers
-from explorer.hardware.arch import Arch
+from explorer.errors import choice, integer
 from explorer.hardware.buffers import BLOCKS_PER_REPEAT
 from explorer.hardware.vector import FLOATS
-from explorer.instructions.call import Call
-from explorer.instructions.checks import check_alignment
-from explorer.instructions.masks import Form, MaskRegister, in_effect, stretches
-from explorer.instructions.repeats import begin, finish, lanes_per_repeat, operand, takes_type
+from explorer.instructions.address_rules import require_alignment
+from explorer.instructions.checked_plan import CheckedPlan
+from explorer.instructions.definition import Definition, Family, Parameter
+from explorer.instructions.fields import Field, field_names, fields_of
+from explorer.instructions.forms import (
+    COUNT,
+    MASK,
+    REPEAT_TIME,
+    Given,
+    lanes_per_repeat,
+    read_form,
+    settle_form,
+)
+from explorer.instructions.lanewise import Method, has_suitable_operands, named
+from explorer.instructions.masks import repeat_ranges
+from explorer.instructions.operand_rules import KIRINS, at_least, only
+from explorer.instructions.params import ReduceStrides
+from explorer.instructions.repeats import finish, operand
+from explorer.messages import tr_noop
 
-FIELDS = ("dstRepStride", "srcBlkStride", "srcRepStride")
 ORDERS = ("VALUE_INDEX", "INDEX_VALUE", "ONLY_VALUE", "ONLY_INDEX")
 Selected = NDArray[np.bool_]
+ByOrder = dict[str, Reduce]
 
 
 def _pairwise_sum(lanes: Array, selected: Selected) -> Array:
@@ -46,61 +61,146 @@ def _extreme(lanes: Array, selected: Selected, sign: int, order: str) -> Array:
     return np.concatenate(parts.get(order, [index_bits, value]), axis=-1)
 
 
-@cache
-def _operation(kind: str, order: str) -> Reduce:
-    if kind == "Sum":
-        return Reduce("the sum of {0} goes to {place}", function=_pairwise_sum)
-    what = f"the {'largest' if kind == 'Max' else 'smallest'} of {{0}}"
-    phrase = {"ONLY_VALUE": what, "ONLY_INDEX": f"the index of {what}"}
-    return Reduce(
-        phrase.get(order, f"{what}, with its index,") + " goes to {place}",
-        function=partial(_extreme, sign=1 if kind == "Max" else -1, order=order),
+def _extremes(sign: int, value: str, index: str, both: str) -> ByOrder:
+    phrases = dict.fromkeys(ORDERS, both) | {"ONLY_VALUE": value, "ONLY_INDEX": index}
+    return {o: Reduce(phrases[o], function=partial(_extreme, sign=sign, order=o)) for o in ORDERS}
+
+
+_SUM = {"ONLY_VALUE": Reduce(tr_noop("the sum of {first} goes to {place}"), function=_pairwise_sum)}
+_MAX = _extremes(
+    1,
+    tr_noop("the largest of {first} goes to {place}"),
+    tr_noop("the index of the largest of {first} goes to {place}"),
+    tr_noop("the largest of {first}, with its index, goes to {place}"),
+)
+_MIN = _extremes(
+    -1,
+    tr_noop("the smallest of {first} goes to {place}"),
+    tr_noop("the index of the smallest of {first} goes to {place}"),
+    tr_noop("the smallest of {first}, with its index, goes to {place}"),
+)
+
+
+def _reduce(plan: CheckedPlan, operations: ByOrder, results: int) -> None:
+    """Each repeat gives `results` outputs."""
+    _, state = settle_form(plan, ReduceStrides, (1, 1, 8), has_counted_syntax=False)
+    (_, dst_stride), *src_strides = (
+        (name, integer(name, plan.arguments[name], 0, 2**31 - 1))
+        for name in field_names(ReduceStrides)
+    )
+    order = plan.arguments.get("order", "ONLY_VALUE")
+    if "order" in plan.params:
+        plan.params["order"] = f"ORDER_{order}"
+    if not has_suitable_operands(plan, FLOATS):
+        return
+    dst, lanes = plan.operands["dst"], lanes_per_repeat(plan.operands)
+    width = {"ONLY_VALUE": dst.dtype.itemsize, "ONLY_INDEX": 4}.get(order, 2 * dst.dtype.itemsize)
+    # dstRepStride counts the output of one repeat, which is also dst's alignment.
+    pitch, moves = dst_stride * results * width, []
+    for part in repeat_ranges(plan, state, lanes):
+        source = operand(plan, "src", lanes, part, *src_strides)
+        fed = source.pattern.selected().reshape(results, -1).any(axis=1)
+        mask = None if fed.all() else fed.repeat(width).tobytes()
+        written = Pattern(
+            part.first_repeat * pitch, width, part.repeats, pitch, results, width, mask
+        )
+        moves.append(
+            Move(operations[order], Operand("dst", dst, written), (source,), part.first_repeat)
+        )
+    require_alignment(plan, "src")
+    require_alignment(plan, "dst", results * width)
+    finish(plan, moves)
+
+
+def _define(name: str, operations: ByOrder, results: int, *parameters: Parameter) -> Definition:
+    return Definition(
+        name,
+        "V",
+        ("dst", "src", COUNT, *parameters),
+        partial(_reduce, operations=operations, results=results),
+        types=only(FLOATS, "A2A3", *KIRINS) | at_least(FLOATS, "A5"),
+        uses_state=True,
     )
 
 
-def reduce(
-    arch: Arch,
-    name: str,
-    tensors: dict[str, Tensor],
-    order: str | None,
-    form: Form,
-    register: MaskRegister,
-) -> Call:
-    """`order` is for WholeReduceMax and Min, and None for the rest."""
-    fields = integers("strides", (1, 1, 8) if form.strides is None else form.strides, FIELDS)
-    for field, value in fields.items():
-        integer(field, value, 0, 2**31 - 1)
-    whole, state = name.startswith("Whole"), in_effect(form, register)
-    tail = "{mask}, {repeatTime}" if whole else "{repeatTime}, {mask}"
-    tail += "".join(f", {{{field}}}" for field in FIELDS) + (", {order}" if order else "")
-    call = begin(arch, name, tensors, {}, form, state, fields, tail)
-    if order:
-        order = choice("order", re.sub(r"(?i)^.*order[_ ]", "", str(order)), ORDERS)
-        call.params["order"] = f"ORDER_{order}"
-    dst, src = tensors["dst"], tensors["src"]
-    if not (
-        call.in_ub(**tensors)
-        and call.same_type(**tensors)
-        and takes_type(call, "Reduce", src, FLOATS)
-    ):
-        return call
+def whole_sum(name: str, operations: ByOrder) -> Method:
+    definition = _define(name, operations, 1, MASK, REPEAT_TIME, *fields_of(ReduceStrides))
 
-    order, size, lanes = order or "ONLY_VALUE", src.dtype.itemsize, lanes_per_repeat(src)
-    width = {"ONLY_VALUE": size, "ONLY_INDEX": 4}.get(order, 2 * size)
-    results = 1 if whole else BLOCKS_PER_REPEAT
-    # dstRepStride counts the output of one repeat, which is also dst's alignment.
-    pitch = fields["dstRepStride"] * results * width
-    moves = []
-    for part in stretches(call, state, lanes):
-        source = operand("src", src, lanes, part, list(fields.items())[1:])
-        fed = source.pattern.selected().reshape(results, -1).any(axis=1)
-        mask = None if fed.all() else fed.repeat(width).tobytes()
-        base = dst.address + part.first_repeat * pitch
-        target = Operand(
-            "dst", dst, Pattern(base, width, part.repeats, pitch, results, width, mask)
-        )
-        moves.append(Move(_operation(name[-3:], order), target, (source,), part.first_repeat))
-    check_alignment(call, "src", src)
-    check_alignment(call, "dst", dst, boundary=results * width)
-    finish(call, moves)
-    return call
+    def method(
+        self: Family,
+        dst: Tensor,
+        src: Tensor,
+        *args: Any,
+        count: int | None = None,
+        mask: Any = None,
+        repeat: int | None = None,
+        strides: Any = None,
+        **others: Any,
+    ) -> None:
+        """One result per repeat. The `strides` are dst by repeat, src by block, src by repeat."""
+        tensors = self._operands(dst=dst, src=src)
+        given = Given(args, count, mask, repeat, strides, others)
+        self._issue(definition, tensors, read_form(given, tensors, ReduceStrides))
+
+    return named(method, name)
+
+
+def whole_extreme(name: str, operations: ByOrder) -> Method:
+    parameters = (MASK, REPEAT_TIME, *fields_of(ReduceStrides), Field("order"))
+    definition = _define(name, operations, 1, *parameters)
+
+    def method(
+        self: Family,
+        dst: Tensor,
+        src: Tensor,
+        *args: Any,
+        count: int | None = None,
+        mask: Any = None,
+        repeat: int | None = None,
+        strides: Any = None,
+        order: str | None = "VALUE_INDEX",
+        **others: Any,
+    ) -> None:
+        """As `whole_reduce_sum`. It writes (value, index) pairs unless `order="ONLY_VALUE"`."""
+        if args and isinstance(args[-1], str):
+            args, order = args[:-1], args[-1]
+        tensors = self._operands(dst=dst, src=src)
+        form = read_form(Given(args, count, mask, repeat, strides, others), tensors, ReduceStrides)
+        spelled = re.sub(r"(?i)^.*order[_ ]", "", str(order or "VALUE_INDEX"))
+        self._issue(definition, tensors, (*form, choice("order", spelled, ORDERS)))
+
+    return named(method, name)
+
+
+def by_block(name: str, operations: ByOrder) -> Method:
+    parameters = (REPEAT_TIME, MASK, *fields_of(ReduceStrides))
+    definition = _define(name, operations, BLOCKS_PER_REPEAT, *parameters)
+
+    def method(
+        self: Family,
+        dst: Tensor,
+        src: Tensor,
+        *args: Any,
+        count: int | None = None,
+        mask: Any = None,
+        repeat: int | None = None,
+        strides: Any = None,
+        **others: Any,
+    ) -> None:
+        """One result per block. As in AscendC, `repeat` comes before `mask`, then `strides`."""
+        tensors = self._operands(dst=dst, src=src)
+        given = Given(args, count, mask, repeat, strides, others)
+        repeat_first = len(args) > 1 or mask is not None
+        count, mask, repeat, *rest = read_form(given, tensors, ReduceStrides, repeat_first)
+        self._issue(definition, tensors, (count, repeat, mask, *rest))
+
+    return named(method, name)
+
+
+class Reductions(Family):
+    whole_reduce_sum = whole_sum("WholeReduceSum", _SUM)
+    whole_reduce_max = whole_extreme("WholeReduceMax", _MAX)
+    whole_reduce_min = whole_extreme("WholeReduceMin", _MIN)
+    block_reduce_sum = by_block("BlockReduceSum", _SUM)
+    block_reduce_max = by_block("BlockReduceMax", _MAX)
+    block_reduce_min = by_block("BlockReduceMin", _MIN)

@@ -7,49 +7,79 @@ from explorer.engine.limits import MAX_ADDRESS
 from explorer.engine.moves import Move, Operand, Operation
 from explorer.engine.operations import Fill
 from explorer.engine.pattern import Pattern
-from explorer.engine.tensor import Allocation, Tensor
+from explorer.engine.tensor import Tensor
 from explorer.errors import integer
-from explorer.hardware.arch import Arch
 from explorer.hardware.buffers import REGISTER
-from explorer.instructions.call import Call
-from explorer.instructions.checks import check_bounds
-from explorer.trace.record import Signature
+from explorer.instructions.address_rules import require_bounds
+from explorer.instructions.checked_plan import CheckedPlan
+from explorer.instructions.definition import Definition, Family
+from explorer.instructions.operand_rules import refuse
+from explorer.messages import tr, tr_noop
 
-GET_VALUE = Signature("GetValue", "({src}, {index})", "")
-SET_VALUE = Signature("SetValue", "({dst}, {index}, {value})", "")
-_LOAD = Operation("{0} is read into the scalar unit")
+_LOAD = Operation(tr_noop("{first} is read into the scalar unit"))
+_STORE = Fill(tr_noop("{scalar} goes to {place}"))
 
 
-def get_value(arch: Arch, core: int, src: Tensor, index: int) -> Call:
-    """The value lands in a register, so that it can be followed like any other."""
-    call = Call(arch, GET_VALUE, "S", src=src, index=integer("index", index, 0, MAX_ADDRESS))
-    if source := _element(call, "src", src, "reads"):
-        size = src.dtype.itemsize
-        slot = Allocation(
-            "value", (REGISTER, core), 0, size, src.dtype, size, src.allocation.memory
+def _get_value(plan: CheckedPlan) -> None:
+    if source := _element(plan, "src"):
+        register = Operand("dst", plan.operands["dst"], source.pattern, is_access=False)
+        plan.moves = [Move(_LOAD, register, (source,))]
+
+
+def _set_value(plan: CheckedPlan) -> None:
+    if target := _element(plan, "dst"):
+        plan.moves = [Move(_STORE, target, ())]
+
+
+def _element(plan: CheckedPlan, role: str) -> Operand | None:
+    operand = plan.operands[role]
+    if operand.buffer not in ("UB", "GM"):
+        refuse(
+            plan,
+            "unsupported",
+            lambda tensors: tr(
+                "{name} reaches only UB and GM, but {tensor} is in {buffer}.",
+                name=plan.name,
+                tensor=tensors[role],
+                buffer=operand.buffer,
+            ),
+            tr("Copy it to one of them first."),
         )
-        register = Operand(
-            "dst", Tensor(slot, 0, (1,), src.dtype), Pattern(0, size), is_access=False
-        )
-        call.moves = [Move(_LOAD, register, (source,))]
-    return call
-
-
-def set_value(arch: Arch, dst: Tensor, index: int, scalar: Any) -> Call:
-    index, value = integer("index", index, 0, MAX_ADDRESS), as_scalar("value", scalar, dst.dtype)
-    call = Call(arch, SET_VALUE, "S", dst=dst, index=index, value=value)
-    if target := _element(call, "dst", dst, "writes"):
-        call.moves = [
-            Move(Fill(f"{value!s} goes to {{place}}", element=value.tobytes()), target, ())
-        ]
-    return call
-
-
-def _element(call: Call, role: str, tensor: Tensor, verb: str) -> Operand | None:
-    if tensor.buffer not in ("UB", "GM"):
-        message = f"{call.name} reaches only UB and GM, but {tensor} is in {tensor.buffer}."
-        call.report("error", "unsupported", message, "Copy it to one of them first.")
         return None
-    size = tensor.dtype.itemsize
-    operand = Operand(role, tensor, Pattern(tensor.address + call.params["index"] * size, size))
-    return operand if check_bounds(call, operand, operand.pattern.end, verb) else None
+    require_bounds(plan, role, operand.dtype.itemsize)
+    return Operand(role, operand, Pattern(0, operand.dtype.itemsize))
+
+
+GET_VALUE = Definition(
+    "GetValue", "S", ("src", "index"), _get_value, loop=None, is_indexed=True, implicit=("dst",)
+)
+SET_VALUE = Definition(
+    "SetValue",
+    "S",
+    ("dst", "index", "value"),
+    _set_value,
+    loop=None,
+    is_indexed=True,
+    scalar="value",
+)
+
+
+class ScalarAccess(Family):
+    def get_value(self, tensor: Tensor, index: int) -> Any:
+        """GetValue: one element, read on the scalar pipe. It is 0 if the read could not be made."""
+        self._operands(tensor=tensor)
+        # The value lands in a register, so that it can be followed like any other.
+        register = self._implicit("value", REGISTER, 0, tensor.dtype.itemsize, tensor.dtype)
+        element = integer("index", index, 0, MAX_ADDRESS)
+        if self._issue(GET_VALUE, {"src": tensor, "dst": register}, element=element):
+            return register.numpy()[0]
+        return tensor.dtype.type(0)
+
+    def set_value(self, tensor: Tensor, index: int, value: Any) -> None:
+        """SetValue: one element, written on the scalar pipe."""
+        self._operands(tensor=tensor)
+        element, scalar = (
+            integer("index", index, 0, MAX_ADDRESS),
+            as_scalar("value", value, tensor.dtype),
+        )
+        self._issue(SET_VALUE, {"dst": tensor}, (), scalar, element)

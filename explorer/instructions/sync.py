@@ -1,72 +1,126 @@
 """Flags and barriers, which put pipes in order."""
 
 import re
+from collections.abc import Hashable
+from functools import partial
 from typing import Literal
 
+from explorer.engine.order import Sync
 from explorer.errors import ExplorerError, choice, fold, integer
-from explorer.hardware.arch import Arch
 from explorer.hardware.vector import PIPES
-from explorer.instructions.call import Call
-from explorer.trace.record import Signature, Sync
+from explorer.instructions.checked_plan import CheckedPlan
+from explorer.instructions.definition import Definition, Family
+from explorer.instructions.fields import Field
+from explorer.messages import tr
 
-SET_FLAG = Signature("SetFlag", "<{event}>({eventID})")
-WAIT_FLAG = Signature("WaitFlag", "<{event}>({eventID})")
-PIPE_BARRIER = Signature("PipeBarrier", "<PIPE_{barrier}>()")
 SYSTEM_FLAG_IDS = (6, 7)
+EVENTS = {f"{a}_{b}": (a, b) for a in PIPES for b in PIPES if a != b}  # who sets it, who waits
+_SPELLINGS = {fold(event): event for event in EVENTS}
+_BARRIERS = (*PIPES, "ALL")
 
-Event = tuple[str, str]  # the pipe that sets a flag, and the pipe that waits for it
-_EVENTS = {fold(a + b): (a, b) for a in PIPES for b in PIPES if a != b}
+Kind = Literal["set", "wait"]
 
 
-def event_pipes(event: str) -> Event:
-    """'MTE2_V', 'mte2->v' and 'HardEvent::MTE2_V' all give ('MTE2', 'V')."""
-    pipes = _EVENTS.get(fold(str(event).rpartition("::")[2]))
-    if pipes is None:
-        raise ExplorerError(
-            f"event must name two different pipes, such as 'MTE2_V', not {event!r}. "
-            f"The pipes are {', '.join(PIPES)}."
+def event_name(event: object) -> str:
+    """'MTE2_V', 'mte2->v' and 'HardEvent::MTE2_V' all give 'MTE2_V'."""
+    if type(event) is str and event in EVENTS:
+        return event
+    if name := _SPELLINGS.get(fold(str(event).rpartition("::")[2])):
+        return name
+    raise ExplorerError(
+        tr(
+            "event must name two different pipes, such as 'MTE2_V', not {event}. The pipes are "
+            "{pipes}.",
+            event=repr(event),
+            pipes=list(PIPES),
         )
-    return pipes
+    )
 
 
-def flag(
-    arch: Arch, kind: Literal["set", "wait"], pipes: Event, name: object, optional: bool = False
-) -> Call:
-    """Set or wait for the flag that `name` picks out: an id, or one of a queue's buffers."""
-    signature, pipe = (SET_FLAG, pipes[0]) if kind == "set" else (WAIT_FLAG, pipes[1])
-    call = Call(arch, signature, pipe, event="_".join(pipes), eventID=name)
-    if arch.sync.pairs is not None and frozenset(pipes) not in arch.sync.pairs:
-        if kind == "set":
-            message = f"{arch.name} has no flag between {pipes[0]} and {pipes[1]}."
-            hint = "They belong to different units. Order them by way of MTE2 or MTE3."
-            call.report("error", "unsupported", message, hint)
-        return call
-    call.sync = Sync(kind, *pipes, (pipes, name), must_be_waited_for=not optional)
-    return call
+def _flag(plan: CheckedPlan, kind: Kind, flag: Hashable, must_be_waited_for: bool = True) -> None:
+    event, pairs = plan.arguments["event"], plan.arch.sync.pairs
+    source, target = EVENTS[event]
+    plan.pipe, plan.template_argument = source if kind == "set" else target, f"<{event}>"
+    plan.syntax = ("eventID",)
+    if pairs is None or frozenset((source, target)) in pairs:
+        plan.sync = Sync(kind, source, target, (event, flag), must_be_waited_for)
+    elif kind == "set":
+        message = tr(
+            "{arch} has no flag between {source} and {target}.",
+            arch=plan.arch.name,
+            source=source,
+            target=target,
+        )
+        hint = tr("They belong to different units. Order them by way of MTE2 or MTE3.")
+        plan.report("error", "unsupported", message, hint, event)
 
 
-def numbered_flag(arch: Arch, kind: Literal["set", "wait"], event: str, event_id: int) -> Call:
-    event_id, rules = integer("event_id", event_id), arch.sync
-    call = flag(arch, kind, event_pipes(event), event_id)
-    if kind == "wait":
-        return call
+def _wait_flag(plan: CheckedPlan) -> None:
+    _flag(plan, "wait", plan.arguments["eventID"])
+
+
+def _set_flag(plan: CheckedPlan) -> None:
+    event_id, rules, arch = plan.arguments["eventID"], plan.arch.sync, plan.arch.name
+    _flag(plan, "set", event_id)
     if not 0 <= event_id < rules.flag_ids:
-        message = f"SetFlag's id is {event_id:,}, but {arch.name} has 0 to {rules.flag_ids - 1}."
-        call.report("error", "range", message, "Reuse an id once its flag has been waited for.")
+        message = tr(
+            "SetFlag's id is {id:,}, but {arch} has 0 to {most}.",
+            id=event_id,
+            arch=arch,
+            most=rules.flag_ids - 1,
+        )
+        plan.report("error", "range", message, tr("Reuse an id once its flag has been waited for."))
     elif event_id >= rules.confirmed_flag_ids:
-        call.unconfirmed(f"AscendC itself uses only {rules.confirmed_flag_ids} ids on {arch.name}.")
+        plan.unconfirmed(
+            tr(
+                "AscendC itself uses only {ids} ids on {arch}.",
+                ids=rules.confirmed_flag_ids,
+                arch=arch,
+            )
+        )
     elif event_id in SYSTEM_FLAG_IDS:
-        message = "The manual leaves the flag ids 6 and 7 to the system."
-        call.report("note", "range", message, "Use 0 to 5.")
-    return call
+        message = tr("The manual leaves the flag ids 6 and 7 to the system.")
+        plan.report("note", "range", message, tr("Use 0 to 5."))
 
 
-def pipe_barrier(arch: Arch, pipe: str) -> Call:
-    pipe = choice("pipe", re.sub(r"(?i)^\s*pipe[_ ]?", "", str(pipe)), (*PIPES, "ALL"))
-    call = Call(arch, PIPE_BARRIER, pipe, barrier=pipe)
+def _queue_flag(plan: CheckedPlan, kind: Kind) -> None:
+    """It goes by the name and serial number of a queue's buffer, which no id can clash with."""
+    serial, must_be_waited_for = plan.params.pop("serial"), plan.params.pop("mustBeWaitedFor")
+    _flag(plan, kind, (plan.arguments["eventID"], serial), must_be_waited_for)
+
+
+def _pipe_barrier(plan: CheckedPlan) -> None:
+    plan.pipe = pipe = plan.arguments["barrier"]
+    plan.template_argument, plan.syntax = f"<PIPE_{pipe}>", ()
     if pipe == "S":
-        message = "PipeBarrier does not take PIPE_S."
-        call.report("error", "unsupported", message, "Leave it out: the scalar unit runs in order.")
+        hint = tr("Leave it out: the scalar unit runs in order.")
+        plan.report("error", "unsupported", tr("PipeBarrier does not take PIPE_S."), hint)
     else:
-        call.sync = Sync("barrier", pipe, pipe)
-    return call
+        plan.sync = Sync("barrier", pipe, pipe)
+
+
+_FLAG = (Field("event"), Field("eventID"))
+_QUEUE_FLAG = (*_FLAG, Field("serial"), Field("mustBeWaitedFor"))
+SET_FLAG = Definition("SetFlag", "", _FLAG, _set_flag)
+WAIT_FLAG = Definition("WaitFlag", "", _FLAG, _wait_flag)
+SET_QUEUE_FLAG = Definition("SetFlag", "", _QUEUE_FLAG, partial(_queue_flag, kind="set"), "queue")
+WAIT_QUEUE_FLAG = Definition(
+    "WaitFlag", "", _QUEUE_FLAG, partial(_queue_flag, kind="wait"), "queue"
+)
+PIPE_BARRIER = Definition("PipeBarrier", "", (Field("barrier"),), _pipe_barrier)
+
+
+class Synchronisation(Family):
+    def set_flag(self, event: str, event_id: int = 0) -> None:
+        """SetFlag: for "MTE2_V", raise a flag once MTE2 has finished all that came before."""
+        self._issue(SET_FLAG, {}, (event_name(event), integer("event_id", event_id)))
+
+    def wait_flag(self, event: str, event_id: int = 0) -> None:
+        """WaitFlag: for "MTE2_V", hold V until that flag is up, and lower it."""
+        self._issue(WAIT_FLAG, {}, (event_name(event), integer("event_id", event_id)))
+
+    def pipe_barrier(self, pipe: str) -> None:
+        """PipeBarrier: let a pipe, or "ALL", finish what came before."""
+        if not (type(pipe) is str and pipe in _BARRIERS):
+            pipe = choice("pipe", re.sub(r"(?i)^\s*pipe[_ ]?", "", str(pipe)), _BARRIERS)
+        self._issue(PIPE_BARRIER, {}, (pipe,))

@@ -6,34 +6,43 @@ one wrote. The one exception is accumulating in src1.
 
 from collections.abc import Sequence
 from itertools import combinations
+from math import gcd
 
 import numpy as np
 
+from explorer.engine.allocator import ceil_div
 from explorer.engine.dtypes import type_name
-from explorer.engine.moves import Move, Operand, touch
+from explorer.engine.moves import Operand, touch
 from explorer.engine.overlap import merged, revisited
-from explorer.engine.pattern import Offsets
-from explorer.instructions.call import Call
-from explorer.instructions.checks import alias
+from explorer.engine.pattern import Offsets, pieces
+from explorer.instructions.address_rules import alias
+from explorer.instructions.checked_plan import Placement
+from explorer.messages import Message, tr, tr_noop
 from explorer.text import range_text
 
-_ACCUMULATING = ("Add", "Sub", "Mul", "Max", "Min")
+_PARTLY = tr_noop(
+    "{name}'s dst ({dst}) and {role} ({source}) overlap only partly within a repeat, in UB bytes "
+    "{span}."
+)
+_STALE = tr_noop(
+    "{name}'s repeat {repeat} reads {role} ({source}) where an earlier repeat wrote dst ({dst}), "
+    "in UB bytes {span}."
+)
 
 
-def check_lane_overlap(call: Call, moves: Sequence[Move]) -> bool:
-    """Report the first source that overlaps dst illegally. True if dst is src1's accumulator."""
-    accumulates, dsts = False, [move.dst for move in moves]
-    for sources in zip(*(move.sources for move in moves), strict=True):
+def check_lane_overlap(call: Placement, may_accumulate: bool) -> bool:
+    """Report the first source that overlaps dst illegally. True if so, or if dst accumulates."""
+    accumulates, dsts = False, [move.dst for move in call.moves]
+    for sources in zip(*(move.sources for move in call.moves), strict=True):
         dst, source = dsts[0], sources[0]
         pairs = ((one, other) for one in dsts for other in sources)
-        if not alias(dst.tensor, source.tensor) or not any(touch(*pair) for pair in pairs):
+        if not alias(dst.tensor, source.tensor) or _is_plainly_in_place(dsts, sources):
             continue
-        if _is_plainly_in_place(dsts, sources):
-            continue
-        may_accumulate = _may_accumulate(call, dst, source)
-        accumulates |= may_accumulate
-        if not _check_bytes(call, moves, dsts, sources, may_accumulate):
-            return True
+        if any(touch(*pair) for pair in pairs):
+            is_accumulator = may_accumulate and _is_accumulator(dst, source)
+            accumulates |= is_accumulator
+            if not _overlap_is_legal(call, dsts, sources, is_accumulator):
+                return True
     return accumulates
 
 
@@ -44,41 +53,57 @@ def _is_plainly_in_place(dsts: Sequence[Operand], sources: Sequence[Operand]) ->
     return coincide and not any(touch(*pair) for pair in combinations(dsts, 2))
 
 
-def _may_accumulate(call: Call, dst: Operand, source: Operand) -> bool:
+def _is_accumulator(dst: Operand, source: Operand) -> bool:
     return (
-        call.name in _ACCUMULATING
-        and source.role == "src1"
+        source.role == "src1"
         and type_name(dst.tensor.dtype) in ("float16", "float32", "int32")
         and 0 in (dst.pattern.repeat_stride, source.pattern.repeat_stride)
     )
 
 
-def _bytes_of(moves: Sequence[Move], operands: Sequence[Operand]) -> tuple[Offsets, Offsets]:
-    """The repeat and the address of every byte touched, in order."""
+def _unit_bytes(operands: Sequence[Operand]) -> int:
+    """The most bytes that all these operands use or leave together: as a rule, a whole block."""
+    unit = 0
+    for _, _, pattern, *_ in operands:
+        row = pieces(pattern)
+        unit = gcd(
+            unit, pattern.base, pattern.repeat_stride, np.gcd.reduce([row.offset, row.nbytes], None)
+        )
+    return unit
+
+
+def _repeats_that_matter(operands: Sequence[Operand]) -> int:
+    """Later ones are past the tensors, and so have their error, or else only do the same again."""
+    strides = [(each.tensor.nbytes, each.pattern.repeat_stride) for each in operands]
+    return max([2, *(ceil_div(nbytes, stride) for nbytes, stride in strides if stride)])
+
+
+def _units_of(
+    call: Placement, operands: Sequence[Operand], unit: int, most_repeats: int
+) -> tuple[Offsets, Offsets]:
+    """The repeat and the address of every unit of bytes touched, in order."""
     repeats, addresses = [], []
-    for move, operand in zip(moves, operands, strict=True):
-        pattern = operand.pattern
-        row = pattern.addresses(0, np.flatnonzero(pattern.selected()))
-        own_repeats = np.arange(pattern.repeats)
+    for move, (_, _, pattern, *_) in zip(call.moves, operands, strict=True):
+        row = pattern.addresses(0, np.flatnonzero(pattern.selected())[::unit])
+        own_repeats = np.arange(min(pattern.repeats, most_repeats))
         repeats.append((move.first_repeat + own_repeats).repeat(len(row)))
         addresses.append((own_repeats[:, None] * pattern.repeat_stride + row).ravel())
     return np.concatenate(repeats), np.concatenate(addresses)
 
 
-def _check_bytes(
-    call: Call,
-    moves: Sequence[Move],
-    dsts: Sequence[Operand],
-    sources: Sequence[Operand],
-    may_accumulate: bool,
+def _overlap_is_legal(
+    call: Placement, dsts: Sequence[Operand], sources: Sequence[Operand], is_accumulator: bool
 ) -> bool:
-    (written_in, written), (read_in, read) = _bytes_of(moves, dsts), _bytes_of(moves, sources)
     dst, source = dsts[0].tensor, sources[0]
+    unit, repeats = _unit_bytes([*dsts, *sources]), _repeats_that_matter([dsts[0], source])
+    written_in, written = _units_of(call, dsts, unit, repeats)
+    read_in, read = _units_of(call, sources, unit, repeats)
 
-    def refuse(what: str, at: Offsets, hint: str) -> bool:
-        runs = merged(at, at + 1)
-        message = f"{call.name}'s {what}, in UB bytes {range_text(*runs.span)}."
-        call.report("error", "overlap", message, hint, dst, runs)
+    def refuse(message_id: str, at: Offsets, hint: str, **holes: int) -> bool:
+        runs = merged(at, at + unit)
+        names = {"name": call.name, "dst": dst, "role": source.role, "source": source.tensor}
+        message = Message(message_id, {**names, **holes, "span": range_text(*runs.span)})
+        call.report("error", "overlap", message, hint, "dst", runs)
         return False
 
     span = int(max(written.max(), read.max())) + 1
@@ -87,24 +112,20 @@ def _check_bytes(
         clashes &= np.isin(read_in, read_in[read != written])
     narrows_in_place = len(written) < len(read) and dst.address == source.tensor.address
     if clashes.any() and not narrows_in_place:
-        return refuse(
-            f"dst ({dst}) and {source.role} ({source.tensor}) overlap only partly within a repeat",
-            read[clashes],
-            "Make the two coincide exactly, strides and all, or give dst bytes of its own.",
-        )
+        hint = tr("Make the two coincide exactly, strides and all, or give dst bytes of its own.")
+        return refuse(_PARTLY, read[clashes], hint)
     addresses, first = np.unique(written, return_index=True)
     nearest = addresses.searchsorted(read).clip(max=len(addresses) - 1)
     stale = (addresses[nearest] == read) & (written_in[first[nearest]] < read_in)
-    if stale.any() and not may_accumulate:
-        return refuse(
-            f"repeat {read_in[stale][0]} reads {source.role} ({source.tensor}) where an earlier "
-            f"repeat wrote dst ({dst})",
-            read[stale],
-            "Give dst bytes of its own, or split the call with a barrier in between.",
-        )
+    if stale.any() and not is_accumulator:
+        hint = tr("Give dst bytes of its own, or split the call with a barrier in between.")
+        return refuse(_STALE, read[stale], hint, repeat=read_in[stale][0])
     if clashes.any():
         call.unconfirmed(
-            f"{call.name} writes a smaller result over the start of its own source. The general "
-            "rule on overlap does not cover that."
+            tr(
+                "{name} writes a smaller result over the start of its own source. The general "
+                "rule on overlap does not cover that.",
+                name=call.name,
+            )
         )
     return True

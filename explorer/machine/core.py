@@ -1,31 +1,39 @@
 """A core, and the machine that holds the cores."""
 
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from explorer.engine.dtypes import as_elements, element_type
-from explorer.engine.limits import MAX_ADDRESS, MAX_CORES, MAX_QUEUE_BUFFERS
-from explorer.engine.tensor import Tensor
-from explorer.errors import ExplorerError, are_plain_integers, choice, integer, switch
-from explorer.hardware.arch import Arch
+from explorer.engine.dtypes import Array, DType, as_elements, element_type, least_nbytes
+from explorer.engine.limits import MAX_ADDRESS, MAX_CORES, MAX_QUEUE_BUFFERS, check_gm_size
+from explorer.engine.tensor import Allocation, Tensor
+from explorer.errors import ExplorerError, choice, integer, switch
 from explorer.hardware.buffers import ON_CHIP, buffer_name
 from explorer.hardware.lookup import ArchName, get_arch
-from explorer.instructions import copy, copy_pad, scalar, sync
-from explorer.instructions.call import Call
-from explorer.instructions.cube import nd2nz
-from explorer.machine.cube_unit import CubeUnit
+from explorer.instructions.definition import Definition, Tensors, make_plan
+from explorer.instructions.families import InstructionSet
 from explorer.machine.queue import Queue, position_pipes
-from explorer.machine.recorder import Recorder, check_gm_size
-from explorer.machine.vector_unit import VectorUnit
+from explorer.machine.recorder import Recorder
+from explorer.messages import tr
 from explorer.text import counted
-from explorer.trace.findings import Finding, SimulationError
-from explorer.trace.trace import Trace
+from explorer.trace.findings import Finding
+from explorer.trace.location import Location, SourceLine
+from explorer.trace.trace import SimulationError, Trace
+
+_GM = ("GM", 0)
 
 
-class Core(VectorUnit, CubeUnit):
+class Core(InstructionSet):
     """One AI core, with its own nine buffers and pipes. All the cores of a machine share GM."""
+
+    def __init__(self, recorder: Recorder, index: int) -> None:
+        self._recorder, self.index = recorder, index
+        self.trace, self.arch = recorder.trace, recorder.trace.arch
+        self._implicit_tensors: dict[tuple[str, DType], Tensor] = {}
+        self._queue_buffers = 0
 
     def gm(
         self,
@@ -39,14 +47,16 @@ class Core(VectorUnit, CubeUnit):
         name = _tensor_name(name)
         kind = None if dtype is None else element_type(dtype)
         if values is not None and shape is None:
-            check_gm_size(name, values.nbytes if isinstance(values, np.ndarray) else 0)
+            nbytes = least_nbytes(values, kind)
+            check_gm_size(name, self._recorder.allocations.find(_GM, nbytes) + nbytes)
             data = as_elements("values", values, kind)
-            return self._recorder.allocate(("GM", 0), name, data.shape, data.dtype, None, data)
+            return self._allocate(_GM, name, data.shape, data.dtype, None, data)
         if values is not None or shape is None or kind is None:
-            raise ExplorerError("gm takes either values, or a shape and a dtype.")
+            raise ExplorerError(tr("gm takes either values, or a shape and a dtype."))
         sizes = shape if isinstance(shape, tuple | list) else (shape,)
-        shape = tuple(integer("shape", size, least=0) for size in sizes)
-        return self._recorder.allocate(("GM", 0), name, shape, kind, None, None)
+        return self._allocate(
+            _GM, name, tuple(integer("shape", n, 0) for n in sizes), kind, None, None
+        )
 
     def alloc(
         self,
@@ -66,78 +76,48 @@ class Core(VectorUnit, CubeUnit):
         count, kind = integer("count", count, 0, MAX_ADDRESS), element_type(dtype)
         if address is not None:
             address = integer("address", address, 0, MAX_ADDRESS)
-        data = None if values is None else as_elements("values", values, kind)
-        if data is not None:
-            if data.ndim and data.size != count:
-                given = counted(data.size, "element")
-                raise ExplorerError(f"values has {given}, but count is {count:,}.")
-            data = np.broadcast_to(data.reshape(-1), count)
-        return self._recorder.allocate(place, _tensor_name(name), (count,), kind, address, data)
+        data = None if values is None else _preload(values, count, kind)
+        return self._allocate(place, _tensor_name(name), (count,), kind, address, data)
 
     def free(self, tensor: Tensor) -> None:
         """Give back a tensor's whole allocation. Its bytes stay until something overwrites them."""
-        self._own(tensor=tensor)
-        self._recorder.free(tensor)
+        self._operands(tensor=tensor)
+        self._recorder.allocations.free(tensor)
 
-    def data_copy(self, dst: Tensor, src: Tensor, params: int | tuple[int, ...]) -> None:
-        """DataCopy. `params` is a count of elements, rounded down to whole blocks, or
-        (block_count, block_len, src_gap, dst_gap) with the last three in blocks.
-
-        Eight numbers are Nd2NzParams, which turn a matrix in GM into fractals in L1: (ndNum,
-        nValue, dValue, srcNdMatrixStride, srcDValue, dstNzC0Stride, dstNzNStride,
-        dstNzMatrixStride).
-        """
-        self._run_again(self._plan_copy, dst, src, params)
-
-    def _plan_copy(self, _: Arch, dst: Tensor, src: Tensor, params: Any) -> Call:
-        to_fractals = isinstance(params, tuple | list) and len(params) == len(nd2nz.RANGES)
-        return self._plan_once(nd2nz.nd2nz if to_fractals else copy.data_copy, dst, src, params)
-
-    def data_copy_pad(
-        self, dst: Tensor, src: Tensor, params: copy.Bursts, pad: copy_pad.Pad | None = None
-    ) -> None:
-        """DataCopyPad, between GM and UB. `params` is (block_count, block_len_bytes, src_gap,
-        dst_gap), and a gap is bytes in GM but blocks in UB. Into UB, `pad` is (is_pad,
-        left_padding, right_padding, value), in elements."""
-        self._own(dst=dst, src=src)
-        # A tile tends to go out to many places in GM, by copies that differ in nothing else.
-        repeatable = dst.buffer == "GM" and pad is None and are_plain_integers(params)
-        plans, key = self._recorder.plans, (dst.allocation, dst.dtype, src, params)
-        earlier = plans.get(key) if repeatable else None
-        call = earlier and copy_pad.moved_in_gm(earlier, dst)
-        if call is None:
-            call = copy_pad.data_copy_pad(self.arch, dst, src, params, pad)
-            if repeatable and call.moves and not call.findings:
-                self._remember(key, call)
-        self._run(call)
-
-    def get_value(self, tensor: Tensor, index: int) -> Any:
-        """GetValue: one element, read on the scalar pipe. It is 0 if the read could not be made."""
-        self._own(tensor=tensor)
-        call = scalar.get_value(self.arch, self.index, tensor, index)
-        self._run(call)
-        return call.moves[0].dst.tensor.numpy()[0] if call.moves else tensor.dtype.type(0)
-
-    def set_value(self, tensor: Tensor, index: int, value: Any) -> None:
-        """SetValue: one element, written on the scalar pipe."""
-        self._own(tensor=tensor)
-        self._run(scalar.set_value(self.arch, tensor, index, value))
-
-    def set_flag(self, event: str, event_id: int = 0) -> None:
-        """SetFlag: for "MTE2_V", raise a flag once MTE2 has finished all that came before."""
-        self._run_again(sync.numbered_flag, "set", event, event_id)
-
-    def wait_flag(self, event: str, event_id: int = 0) -> None:
-        """WaitFlag: for "MTE2_V", hold V until that flag is up, and lower it."""
-        self._run_again(sync.numbered_flag, "wait", event, event_id)
-
-    def pipe_barrier(self, pipe: str) -> None:
-        """PipeBarrier: let a pipe, or "ALL", finish what came before."""
-        self._run_again(sync.pipe_barrier, pipe)
-
-    def report(self, *findings: Finding) -> None:
+    def report(self, *findings: Finding | Iterable[Finding]) -> None:
         """Add findings that a program has made itself. In strict mode an error raises."""
-        self._recorder.report(findings, self.index, None)
+        flat: list[Any] = [
+            f for each in findings for f in (each if isinstance(each, list | tuple) else [each])
+        ]
+        for each in flat:
+            if not isinstance(each, Finding):
+                raise ExplorerError(
+                    tr(
+                        "report takes findings made with ex.Finding, not {type}.",
+                        type=type(each).__name__,
+                    )
+                )
+        self._recorder.reporter.report(flat, self.index)
+
+    @contextmanager
+    def at(self, file: object, line: int, text: str = "", function: str = "") -> Iterator[None]:
+        """Within this `with` block, calls on any core count as made on this line of this file.
+
+        It is for programs that run another language's source. One inside another is called by it.
+        """
+        reporter, where = (
+            self._recorder.reporter,
+            SourceLine(str(file), integer("line", line, 0), str(text)),
+        )
+        outer = reporter.supplied
+        if outer is None:
+            reporter.supplied = Location(where, (), (str(function),))
+        else:
+            reporter.supplied = outer.calling(where, str(function))
+        try:
+            yield
+        finally:
+            reporter.supplied = outer
 
     def queue(self, position: str, name: str, count: int, dtype: object, buffers: int = 1) -> Queue:
         """A TQue at "VECIN" or "VECOUT". It takes `buffers` × `count` elements of UB at once."""
@@ -152,10 +132,52 @@ class Core(VectorUnit, CubeUnit):
             for tensor in tensors:
                 self.free(tensor)
             raise
-        return Queue(self._recorder, name, pipes, tensors)
+        self._queue_buffers += buffers
+        return Queue(self._recorder, name, pipes, tensors, self._queue_buffers - buffers)
+
+    def _allocate(self, *arguments: Any) -> Tensor:
+        if self._recorder.before_call:
+            self._recorder.before_call()
+        return self._recorder.allocations.allocate(*arguments)
+
+    def _operands(self, **tensors: Any) -> Tensors:
+        for argument, tensor in tensors.items():
+            if type(tensor) is not Tensor or tensor.memory is not self.trace.memory:
+                self.trace.check_owns(argument, tensor)
+            buffer, core = tensor.allocation.place
+            if core != self.index and buffer != "GM":
+                raise ExplorerError(
+                    tr(
+                        "{argument} ({tensor}) is in the {buffer} of core {core}, which core {own} "
+                        "cannot reach. Cores share only GM.",
+                        argument=argument,
+                        tensor=tensor,
+                        buffer=buffer,
+                        core=core,
+                        own=self.index,
+                    )
+                )
+        return tensors
+
+    def _implicit(self, name: str, buffer: str, address: int, nbytes: int, dtype: DType) -> Tensor:
+        if (name, dtype) not in self._implicit_tensors:
+            place, shape = (buffer, self.index), (nbytes // dtype.itemsize,)
+            allocation = Allocation(name, place, address, shape, dtype, limit=address + nbytes)
+            self._implicit_tensors[name, dtype] = allocation.tensor(self.trace.memory)
+        return self._implicit_tensors[name, dtype]
+
+    def _issue(
+        self,
+        definition: Definition,
+        tensors: Tensors,
+        arguments: tuple[Any, ...] = (),
+        scalar: Any = None,
+        element: int = 0,
+    ) -> bool:
+        return self._recorder.issue(self.index, definition, tensors, arguments, scalar, element)
 
     def __repr__(self) -> str:
-        return f"<Core {self.index} of {self.arch.name}>"
+        return f"<Core {self.index} of {self.arch.name}>"  # not prose
 
 
 class Machine(Core):
@@ -173,13 +195,13 @@ class Machine(Core):
     ) -> None:
         sync = choice("sync", sync, ("auto", "flags", "manual"))
         cores = integer("cores", cores, 1, MAX_CORES)
-        recorder = Recorder(Trace(get_arch(arch), cores), switch("strict", strict), sync)
+        recorder = Recorder(Trace(get_arch(arch), cores, make_plan), switch("strict", strict), sync)
         super().__init__(recorder, 0)
         self._others = [Core(recorder, index) for index in range(1, cores)]
 
     @property
     def strict(self) -> bool:
-        return self._recorder.strict
+        return self._recorder.reporter.strict
 
     @property
     def sync(self) -> str:
@@ -199,7 +221,26 @@ class Machine(Core):
         return f"<Machine {self.arch.name}, {counted(self.cores, 'core')}, {ran}>"
 
 
+def _preload(values: ArrayLike, count: int, dtype: DType) -> Array:
+    """One value for each element. Too many are refused before they take any memory."""
+    given = least_nbytes(values, dtype) // dtype.itemsize
+    if given <= max(count, 1):
+        data = as_elements("values", values, dtype)
+        if data.ndim == 0 or data.size == count:
+            return np.broadcast_to(data.reshape(-1), count)
+        given = data.size
+    raise ExplorerError(
+        tr(
+            "values has {amount}, but count is {count:,}.",
+            amount=counted(given, "element"),
+            count=count,
+        )
+    )
+
+
 def _tensor_name(name: object) -> str:
     if not isinstance(name, str) or not name.strip():
-        raise ExplorerError(f"name must be some text to call the tensor by, not {name!r}.")
+        raise ExplorerError(
+            tr("name must be some text to call the tensor by, not {name}.", name=repr(name))
+        )
     return name

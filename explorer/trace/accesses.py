@@ -8,6 +8,7 @@ from explorer.engine.dtypes import Array
 from explorer.engine.moves import Operand
 from explorer.engine.pattern import pieces
 from explorer.errors import ExplorerError
+from explorer.messages import tr
 from explorer.trace.record import Instruction
 
 MAX_ROWS = 10_000_000
@@ -38,8 +39,12 @@ def access_table(
     count = sum(count_rows(operand) for _, operand, _, _ in wanted)
     if count > MAX_ROWS:
         raise ExplorerError(
-            f"That is {count:,} accesses, and the limit is {MAX_ROWS:,}. "
-            "Narrow it with buffer=, kind=, core= or instruction=."
+            tr(
+                "That is {count:,} accesses, and the limit is {limit:,}. "
+                "Narrow it with buffer=, kind=, core= or instruction=.",
+                count=count,
+                limit=MAX_ROWS,
+            )
         )
     table = np.concatenate([np.empty(0, ACCESS), *(access_rows(*each) for each in wanted)])
     ordered: Array = table[np.lexsort((table["repeat"], table["instruction"]))]

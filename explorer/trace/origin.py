@@ -7,13 +7,22 @@ from typing import Any, Literal, NamedTuple
 from explorer.engine.dtypes import DType
 from explorer.engine.memory import WRITTEN
 from explorer.engine.tensor import Allocation
-from explorer.text import Table, Tabular, counted
+from explorer.messages import Message, tr, tr_noop, tr_plural
+from explorer.text import Table, Tabular
 from explorer.trace.record import Instruction
 
 MAX_ROWS, MAX_SOURCES_LISTED = 60, 2
 
 # parts: an element whose bytes had several writers. unexplored: past the limit on links.
 Kind = Literal["computed", "constant", "padding", "input", "unwritten", "parts", "unexplored"]
+_SENTENCES = {
+    "computed": tr_noop("{element}: written by {name}, line {line}"),
+    "constant": tr_noop("{element}: a constant from {name}, line {line}"),
+    "padding": tr_noop("{element}: padding from {name}, line {line}"),
+    "input": tr_noop("{element}: an input in {buffer}"),
+    "unwritten": tr_noop("{element}: never written"),
+    "unexplored": tr_noop("{element}: not followed further"),
+}
 
 
 @dataclass(eq=False, repr=False, slots=True)
@@ -73,18 +82,19 @@ class Origin(Tabular):
         return f"{self.name}[{self.index}]"
 
     def sentence(self) -> str:
-        value = f" = {self.value!s}" if self.is_real else ""
-        by = self.instruction and f"{self.instruction.name}, line {self.instruction.line.number}"
-        cause = {
-            "computed": f"written by {by}",
-            "constant": f"a constant from {by}",
-            "padding": f"padding from {by}",
-            "input": f"an input in {self.buffer}",
-            "unwritten": "never written",
-            "parts": f"written in {counted(len(self.sources), 'part')}",
-            "unexplored": "not followed further",
-        }
-        return f"{self.element()}{value}: {cause[self.kind]}"
+        holes: dict[str, object] = {"element": self.element(), "buffer": self.buffer}
+        if self.is_real:
+            holes["element"] = f"{self.element()} = {self.value!s}"
+        if self.instruction:
+            holes |= {"name": self.instruction.name, "line": self.instruction.line.number}
+        if self.kind == "parts":
+            return tr_plural(
+                "{element}: written in {count:,} part",
+                "{element}: written in {count:,} parts",
+                len(self.sources),
+                element=holes["element"],
+            )
+        return Message(_SENTENCES[self.kind], holes)
 
     def outline(self) -> list["Row"]:
         """The links as an indented list of bounded length, with the suspect ones first."""
@@ -95,19 +105,24 @@ class Origin(Tabular):
             if link is None:
                 rows.append(Row(depth, None, text))
                 continue
-            again = link in seen and bool(link.sources)
-            rows.append(Row(depth, link, link.sentence() + (" (as above)" if again else "")))
+            text, again = link.sentence(), link in seen and bool(link.sources)
+            rows.append(Row(depth, link, tr("{link} (as above)", link=text) if again else text))
             seen.add(link)
             if not again:
                 pending += reversed(_branches(link, depth))
-        return rows + [Row(0, None, "... and more")] * bool(pending)
+        return rows + [Row(0, None, tr("... and more"))] * bool(pending)
 
     def table(self) -> Table:
         rows = [
-            (str(link.instruction.index) if link and link.instruction else "", "· " * depth + text)
+            (
+                str(link.instruction.index) if link and link.instruction else "",
+                "· " * depth + str(text),
+            )
             for depth, link, text in self.outline()
         ]
-        return Table(f"Where {self.element()} came from", ("#", "Element"), rows)
+        return Table(
+            tr("Where {element} came from", element=self.element()), ("#", tr("Element")), rows
+        )
 
 
 class Row(NamedTuple):
@@ -121,7 +136,9 @@ def _branches(link: Origin, depth: int) -> list[Row]:
     sources = sorted(link.sources, key=lambda source: source.validity)
     if len(sources) <= MAX_SOURCES_LISTED:
         return [Row(depth, source, "") for source in sources]
-    rest = f"... and {len(sources) - 1:,} more elements of {sources[-1].name}"
+    rest = tr(
+        "... and {count:,} more elements of {name}", count=len(sources) - 1, name=sources[-1].name
+    )
     # Of the many inputs of a maximum, the one that matters has its value.
     shown = min(sources, key=lambda source: (source.validity, source.value != link.value))
     return [Row(depth, shown, ""), Row(depth, None, rest)]

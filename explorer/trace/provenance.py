@@ -51,7 +51,7 @@ def follow(
                 instructions[position], moment.iterations if position == moment.position else None
             )
         while births and births[-1].position == position:
-            sweep.unmake(births.pop().allocation)
+            sweep.undo_allocation(births.pop().allocation)
         if sweep.is_done:
             break
     return sweep.finish()
@@ -89,11 +89,7 @@ class _Sweep:
 
     def undo(self, instruction: Instruction, iterations: int | None) -> None:
         """Step back over the first `iterations` of an instruction, or all of it."""
-        targets = (move.dst for move in instruction.moves)
-        if any(
-            self._wanted(t.tensor.allocation.place, t.pattern.base, t.pattern.reach)
-            for t in targets
-        ):
+        if any(self._wanted(*span) for span in instruction.written_spans()):
             played = list(enumerate(schedule(instruction.moves)))[:iterations]
             for iteration, (move, repeat) in reversed(played):
                 self._undo_iteration(instruction, iteration, move, repeat)
@@ -131,7 +127,7 @@ class _Sweep:
                 addresses = source.pattern.addresses(repeat, fed).tolist()
                 self._want(Want(link, source.tensor, rank), addresses)
 
-    def unmake(self, allocation: Allocation) -> None:
+    def undo_allocation(self, allocation: Allocation) -> None:
         """Step back over an allocation, which is as far as its bytes go if it set them."""
         wanted = self._wanted(allocation.place, allocation.address, allocation.end)
         if allocation.preload is not None:
@@ -178,7 +174,6 @@ def with_values(origin: Origin, replay: Replay, moment: Moment) -> Origin:
         for iterations in replay.iterations(position):
             for link in due.get(Moment(position, iterations), ()):
                 store = replay.memory[link.allocation.place]
-                end = link.address + link.dtype.itemsize
-                store.grow(end)
-                link.value = store.values[link.address : end].view(link.dtype)[0]
+                values, _ = store.span(link.address, link.address + link.dtype.itemsize)
+                link.value = values.view(link.dtype)[0]
     return origin

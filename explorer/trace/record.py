@@ -1,115 +1,259 @@
-"""One executed instruction, as the trace keeps it."""
+"""One executed instruction: the record that a trace keeps, and what can be asked of it."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
-from enum import Enum, auto
-from functools import cache
-from typing import Any, Literal, NamedTuple
+from array import array
+from collections.abc import Iterable, Iterator, Sequence
+from operator import getitem
+from typing import Any, NamedTuple, overload
 
+from explorer.engine.memory import Memory, Place, apply
 from explorer.engine.moves import Move, Operand
+from explorer.engine.order import Sync
+from explorer.engine.tensor import Allocation, Tensor
+from explorer.messages import tr
 from explorer.text import MAX_TABLE_ROWS, Table, Tabular, counted, rest_note
-from explorer.trace.findings import SourceLine
+from explorer.trace.location import Location, SourceLine
+from explorer.trace.plan import Call, Loop, Plan, PlanCache
 
 
-class Loop(Enum):
-    """What one round of an instruction's outer loop is."""
+class Record(NamedTuple):
+    """Plain data. The call and the location are shared by all records that have the same."""
 
-    REPEAT = auto()
-    BURST = auto()
-    ROW = auto()
-
-
-@dataclass(frozen=True, slots=True, eq=False)
-class Signature:
-    """How a call is written in AscendC. `template` has a field for each parameter."""
-
-    name: str
-    template: str
-    repeat_word: str = "repeat"  # what one round of its outer loop is called
-    needs_no_barrier: bool = False  # before the next instruction on its own pipe
-
-
-@cache
-def struct_signature(
-    name: str,
-    tensors: tuple[str, ...],
-    fields: tuple[str, ...],
-    repeat_word: str = "repeat",
-    needs_no_barrier: bool = False,
-) -> Signature:
-    """For a call of the form Name(dst, src, {field, field})."""
-    operands, struct = (", ".join(f"{{{each}}}" for each in part) for part in (tensors, fields))
-    return Signature(name, f"({operands}, {{{{{struct}}}}})", repeat_word, needs_no_barrier)
-
-
-class Sync(NamedTuple):
-    """What a flag or a barrier does to the order of pipes."""
-
-    kind: Literal["set", "wait", "barrier"]
-    source: str
-    target: str
-    flag: object = None  # equal for a set and the wait that belongs to it
-    must_be_waited_for: bool = True
-
-
-@dataclass(slots=True, eq=False, repr=False)
-class Instruction:
-    index: int
+    call: Call
     core: int
-    pipe: str
-    signature: Signature
-    params: dict[str, Any]  # as the caller gave them, under their AscendC names
-    moves: tuple[Move, ...]
-    line: SourceLine
-    sync: Sync | None = None
+    location: Location
+    allocations: tuple[Allocation, ...]  # one for each of the call's operands
+    spans: bytes  # where each operand starts, then where each ends; see `pack`
+    scalar: Any
+    element: int  # the index that GetValue or SetValue adds to its first operand
+    is_simulated: bool  # false if a fault kept it from moving anything
+
+
+def pack(addresses: Iterable[int]) -> bytes:
+    """Eight bytes for each, where a tuple of Python's integers would take forty."""
+    return array("q", addresses).tobytes()
+
+
+def unpack(spans: bytes) -> list[int]:
+    return array("q", spans).tolist()
+
+
+class Instruction:
+    """A record with its plan. It is made when asked for, so compare two with == and not `is`."""
+
+    __slots__ = ("_moves", "_owner", "index", "plan", "record")
+
+    def __init__(self, owner: "Instructions", index: int) -> None:
+        self._owner, self.index, self.record = owner, index, owner.records[index]
+        self.plan: Plan = owner.plans[self.record.call]
+        self._moves: tuple[Move, ...] | None = None
 
     @property
     def name(self) -> str:
-        return self.signature.name
+        return self.plan.name
+
+    @property
+    def pipe(self) -> str:
+        return self.plan.pipe
 
     @property
     def loop(self) -> Loop | None:
-        return Loop.__members__.get(self.signature.repeat_word.upper())
+        return self.plan.loop
+
+    @property
+    def sync(self) -> Sync | None:
+        return self.plan.sync
+
+    @property
+    def core(self) -> int:
+        return self.record.core
+
+    @property
+    def location(self) -> Location:
+        return self.record.location
+
+    @property
+    def line(self) -> SourceLine:
+        return self.record.location.line
 
     @property
     def callers(self) -> tuple[SourceLine, ...]:
         """The lines of the calls that led to `line`, innermost first."""
-        return ()
+        return self.record.location.callers
+
+    @property
+    def params(self) -> dict[str, Any]:
+        """As the caller gave them, under their AscendC names."""
+        record = self.record
+        given = self._tensors() | {"index": record.element}
+        return {
+            name: given.get(name, record.scalar) if value is None else value
+            for name, value in self.plan.params.items()
+        }
+
+    @property
+    def relative_moves(self) -> Sequence[Move]:
+        """Its moves with no addresses or tensors, which cost nothing to ask for."""
+        return self.plan.moves if self.record.is_simulated else ()
+
+    @property
+    def moves(self) -> tuple[Move, ...]:
+        if self._moves is None:
+            self._moves = ()
+            if self.relative_moves:
+                self._moves = self.plan.placed(self.bases(), self._tensors(), self.record.scalar)
+        return self._moves
+
+    def bases(self) -> list[int]:
+        """The address from which the patterns of each operand count."""
+        call, _, _, allocations, spans, _, element, _ = self.record
+        bases = unpack(spans)[: len(allocations)]
+        if element:
+            bases[0] += element * call.operands[0][2].itemsize
+        return bases
+
+    def _tensors(self) -> dict[str, Tensor]:
+        call, _, _, allocations, spans, *_ = self.record
+        addresses, tensors = unpack(spans), {}
+        ends = addresses[len(allocations) :]
+        for (role, _, dtype), owner, start, end in zip(call.operands, allocations, addresses, ends):  # noqa: B905
+            is_whole = (start, end, dtype.itemsize) == (
+                owner.address,
+                owner.end,
+                owner.dtype.itemsize,
+            )
+            shape = owner.shape if is_whole else None
+            tensors[role] = Tensor(self._owner.memory, owner, start, end, dtype, shape)
+        return tensors
+
+    def written_spans(self) -> list[tuple[Place, int, int]]:
+        """Spans that hold all that it writes."""
+        if not self.relative_moves:
+            return []
+        bases, allocations = self.bases(), self.record.allocations
+        return [
+            (allocations[slot].place, bases[slot] + start, bases[slot] + end)
+            for slot, start, end in self.plan.written
+        ]
+
+    def run(self, memory: Memory) -> None:
+        """Do to some memory what it did to the machine's."""
+        plan, record = self.plan, self.record
+        if plan.moves and record.is_simulated:
+            stores, bases = [memory[each.place] for each in record.allocations], self.bases()
+            executor = plan.executor(plan.case(bases), bases)
+            apply(executor.prepare(stores, bases, record.scalar)[0])
 
     def accesses(
         self, buffer: str | None = None, kind: str | None = None
     ) -> Iterator[tuple[Move, Operand, str]]:
         """Each operand that lies in a buffer, with its move and "read" or "write"."""
-        for move in self.moves:
-            for operand in move.operands:
-                own_buffer = operand.tensor.buffer
-                own_kind = "write" if operand is move.dst else "read"
-                if operand.is_access and buffer in (None, own_buffer) and kind in (None, own_kind):
-                    yield move, operand, own_kind
+        return accesses_of(self.moves, buffer, kind)
 
     def bytes_moved(self, buffer: str | None, kind: str | None) -> int:
-        return sum(operand.pattern.nbytes for _, operand, _ in self.accesses(buffer, kind))
+        accesses = accesses_of(self.relative_moves, buffer, kind)
+        return sum(operand.pattern.nbytes for _, operand, _ in accesses)
 
     def __str__(self) -> str:
-        """The call in AscendC: 'Brcb(dst, src, 2, {1, 8})'."""
-        texts = {n: str(v).lower() if type(v) is bool else str(v) for n, v in self.params.items()}
-        return self.name + self.signature.template.format_map(texts)
+        return call_text(self.plan, self.params)
 
     def __repr__(self) -> str:
-        return f"<Instruction {self.index}: {self} on core {self.core}, pipe {self.pipe}>"
+        return (
+            f"<Instruction {self.index}: {self} on core {self.core}, pipe {self.pipe}>"  # not prose
+        )
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Instruction) and self.record is other.record
+
+    def __hash__(self) -> int:
+        return self.index
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return getitem, (self._owner, self.index)
 
 
-class Instructions(Tabular, list[Instruction]):
-    """A list of instructions that prints well."""
+def accesses_of(
+    moves: Iterable[Move], buffer: str | None, kind: str | None
+) -> Iterator[tuple[Move, Operand, str]]:
+    for move in moves:
+        for operand in move.operands:
+            own_kind = "write" if operand is move.dst else "read"
+            if (
+                operand.is_access
+                and buffer in (None, operand.tensor.buffer)
+                and kind in (None, own_kind)
+            ):
+                yield move, operand, own_kind
+
+
+def call_text(plan: Plan, params: dict[str, Any]) -> str:
+    """The call in AscendC: 'Brcb(dst, src, 2, {1, 8})'. What it did not give is left out."""
+
+    def texts(names: Iterable[str]) -> list[str]:
+        values = (params[name] for name in names if name in params)
+        return [str(value).lower() if type(value) is bool else str(value) for value in values]
+
+    parts = []
+    for item in plan.syntax:
+        if isinstance(item, str):
+            parts += texts([item])
+        elif fields := texts(item):
+            parts.append("{" + ", ".join(fields) + "}")
+    return f"{plan.name}{plan.template_argument}({', '.join(parts)})"
+
+
+class Instructions(Tabular, Sequence[Instruction]):
+    """The instructions of a trace. It reads like a list, and prints well."""
+
+    def __init__(self, plans: PlanCache[Any], memory: Memory) -> None:
+        self.records: list[Record] = []
+        self.plans, self.memory = plans, memory
+
+    def __len__(self) -> int:
+        return len(self.records)
+
+    @overload
+    def __getitem__(self, index: int) -> Instruction: ...
+
+    @overload
+    def __getitem__(self, index: slice) -> list[Instruction]: ...
+
+    def __getitem__(self, index: int | slice) -> Instruction | list[Instruction]:
+        chosen = range(len(self.records))[index]
+        if isinstance(chosen, int):
+            return Instruction(self, chosen)
+        return [Instruction(self, each) for each in chosen]
+
+    def __iter__(self) -> Iterator[Instruction]:
+        return (Instruction(self, index) for index, _ in enumerate(self.records))
+
+    def __eq__(self, other: object) -> bool:
+        is_list = isinstance(other, list | Instructions)
+        return is_list and len(self) == len(other) and list(self) == list(other)  # type: ignore[arg-type, call-overload]
+
+    def __add__(self, other: Iterable[Instruction]) -> list[Instruction]:
+        return [*self, *other]
+
+    def __radd__(self, other: Iterable[Instruction]) -> list[Instruction]:
+        return [*other, *self]
+
+    def copy(self) -> list[Instruction]:
+        return list(self)
 
     def table(self) -> Table:
         rows = [
             (
                 *map(str, (each.index, each.core, each.pipe, each)),
                 *(f"{each.bytes_moved(None, kind):,}" for kind in ("read", "write")),
-                str(each.line.number),
+                _lines_text(each.location),
             )
             for each in self[:MAX_TABLE_ROWS]
         ]
-        header = ("#", "Core", "Pipe", "Call", "Bytes read", "Bytes written", "Line")
-        return Table(counted(len(self), "instruction"), header, rows, rest_note(len(self)))
+        header = ("#", tr("Core"), tr("Pipe"), tr("Call"), tr("Bytes read"), tr("Bytes written"))
+        title = counted(len(self), "instruction")
+        return Table(title, (*header, tr("Line")), rows, rest_note(len(self)))
+
+
+def _lines_text(location: Location) -> str:
+    """'3 < 12' is line 3, in a function that line 12 called."""
+    callers = (line for line in location.callers if not line.is_built_in)
+    return " < ".join(str(line.number) for line in (location.line, *callers))

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from typing import NamedTuple
 
 from explorer.engine.memory import Data, Memory
-from explorer.engine.moves import execute, schedule
+from explorer.engine.moves import schedule
 from explorer.engine.tensor import Allocation
 from explorer.trace.record import Instruction
 
@@ -40,15 +40,14 @@ class Replay:
         while self._ran < position:
             upcoming = self._events[self._applied : self._applied + 1]
             stop = min([position, *(event.position for event in upcoming)])
-            for instruction in self._instructions[self._ran : stop]:
-                if instruction.moves:
-                    execute(instruction.moves, self.memory)
+            for index in range(self._ran, stop):
+                self._instructions[index].run(self.memory)
             self._ran = stop
             self._apply_events()
 
     def advance(self) -> None:
         """Run the next instruction, and nothing that the program does after it."""
-        execute(self._instructions[self._ran].moves, self.memory)
+        self._instructions[self._ran].run(self.memory)
         self._ran += 1
 
     def iterations(self, position: int) -> Iterator[int | None]:

@@ -1,41 +1,96 @@
 """The trace: everything that a program did. Every number and picture is computed from it."""
 
 from collections import Counter
+from collections.abc import Callable, Hashable, Iterator
+from typing import Any
 
 from explorer.engine.dtypes import Array
 from explorer.engine.memory import Memory, Place
-from explorer.engine.order import PipeOrder
 from explorer.engine.tensor import Tensor
-from explorer.errors import ExplorerError, choice, integer
+from explorer.errors import ExplorerError, choice, integer, unknown
 from explorer.hardware.arch import Arch
 from explorer.hardware.buffers import BUFFERS, buffer_name
+from explorer.messages import tr
 from explorer.text import Table, Tabular, counted
 from explorer.trace.accesses import access_table
-from explorer.trace.findings import Findings
+from explorer.trace.findings import Finding, FindingLog, Findings
 from explorer.trace.origin import Origin
+from explorer.trace.plan import Call, Plan, PlanCache
 from explorer.trace.provenance import Moment, follow, with_values
 from explorer.trace.record import Instruction, Instructions
 from explorer.trace.replay import Lifetime, Replay
+
+MAX_FINDINGS_SHOWN = 5
+
+
+def _no_plan(arch: Arch, call: Call) -> Plan:
+    raise KeyError(call.opcode)
 
 
 class Trace(Tabular):
     """What a `Machine` has done so far."""
 
-    def __init__(self, arch: Arch, cores: int) -> None:
+    def __init__(
+        self, arch: Arch, cores: int, make_plan: Callable[[Arch, Call], Plan] = _no_plan
+    ) -> None:
+        """`make_plan` knows the instructions. Without it, the trace can only stay empty."""
         self.arch = arch
         self.cores = cores
-        self.instructions = Instructions()
-        self.recorded_findings = Findings()
-        self.pipe_orders: dict[int, PipeOrder] = {}  # by core, unless sync is "auto"
         self.memory = Memory()
+        self.instructions = Instructions(PlanCache(arch, make_plan), self.memory)
         self.lifetimes: list[Lifetime] = []
         self.peak_bytes: Counter[Place] = Counter()
+        self.finding_log = FindingLog()
+        self.unpaired_flags: dict[Hashable, int] = {}  # the instruction that set each
+        self.run: Any = None  # in a loaded trace, the run that was saved with it
 
     @property
     def findings(self) -> Findings:
         """Everything found so far. A flag that is set counts as unpaired until it is waited for."""
-        unpaired = [found for order in self.pipe_orders.values() for found in order.unpaired()]
-        return Findings([*self.recorded_findings, *unpaired])
+        unpaired = FindingLog.of(self._unpaired_findings())
+        return Findings([*self.finding_log.findings(), *unpaired.findings()])
+
+    def _unpaired_findings(self) -> Iterator[Finding]:
+        for setter in map(self.instructions.__getitem__, self.unpaired_flags.values()):
+            yield Finding(
+                "hazard",
+                "error",
+                tr(
+                    "Nothing waits for {call}, on line {line}.",
+                    call=setter,
+                    line=setter.line.number,
+                ),
+                tr("Pair every set_flag with a wait_flag, and every enqueue with a dequeue."),
+                core=setter.core,
+                instruction=setter.index,
+                position=setter.index,
+                line=setter.line,
+                callers=setter.callers,
+                subject=setter.plan.template_argument,
+            )
+
+    def tensor(self, name: str, core: int | None = None) -> Tensor:
+        """The latest tensor of this name: in GM, or else on `core` or the first that has one."""
+        if core is not None:
+            core = integer("core", core, 0, self.cores - 1)
+        made = (event.allocation for event in reversed(self.lifetimes) if event.begins)
+        reachable = [
+            each
+            for each in made
+            if core is None or each.place in ((each.place[0], core), ("GM", 0))
+        ]
+        names = list(dict.fromkeys(each.name for each in reversed(reachable)))
+        if name not in names:
+            near = [
+                each for each in names if each.casefold().strip() == str(name).casefold().strip()
+            ]
+            if len(near) != 1:
+                raise unknown(tr("tensor"), name, names)
+            name = near[0]
+        found = [each for each in reachable if each.name == name]
+        return min(found, key=lambda each: (each.place[0] != "GM", each.place[1])).tensor(
+            self.memory
+        )
 
     def accesses(
         self,
@@ -69,7 +124,7 @@ class Trace(Tabular):
         index, replay = self._instruction(after, "after").index, self.replay()
         replay.seek(index)
         replay.advance()
-        if tensor.allocation.born == index + 1:
+        if _is_born_right_after(tensor, index):
             tensor.allocation.initialize(replay.memory)
         return tensor.view_in(replay.memory).copy()
 
@@ -78,11 +133,14 @@ class Trace(Tabular):
     ) -> Origin:
         """Where an element's value came from: now, or right after an instruction."""
         self.check_owns("tensor", tensor)
-        moment = Moment(len(self.instructions))
+        moment, lifetimes = Moment(len(self.instructions)), self.lifetimes
         if after is not None:
             moment = Moment(self._instruction(after, "after").index, None)
+            if _is_born_right_after(tensor, moment.position):
+                moment = Moment(moment.position + 1)
+                lifetimes = [Lifetime(moment.position, tensor.allocation, begins=True)]
         address = tensor.address + tensor.flat_index(index) * tensor.dtype.itemsize
-        found = follow(self.instructions, self.lifetimes, tensor, address, moment)
+        found = follow(self.instructions, lifetimes, tensor, address, moment)
         return with_values(found, self.replay(), moment)
 
     def replay(self) -> Replay:
@@ -91,33 +149,75 @@ class Trace(Tabular):
     def check_owns(self, argument: str, tensor: object) -> None:
         if not isinstance(tensor, Tensor):
             raise ExplorerError(
-                f"{argument} must be a tensor from alloc() or gm(), not {type(tensor).__name__}."
+                tr(
+                    "{argument} must be a tensor from alloc() or gm(), not {type}.",
+                    argument=argument,
+                    type=type(tensor).__name__,
+                )
             )
-        if tensor.allocation.memory is not self.memory:
+        if tensor.memory is not self.memory:
             raise ExplorerError(
-                f"{argument} ({tensor}) belongs to another Machine. Allocate it again on this one."
+                tr(
+                    "{argument} ({tensor}) belongs to another Machine. Allocate it again on this "
+                    "one, or find it with trace.tensor(name).",
+                    argument=argument,
+                    tensor=tensor,
+                )
             )
 
     def _instruction(self, index: int, argument: str = "instruction") -> Instruction:
         count = len(self.instructions)
         if not count:
-            raise ExplorerError(f"{argument} is {index!r}, but the trace has no instructions yet.")
+            raise ExplorerError(
+                tr(
+                    "{argument} is {index}, but the trace has no instructions yet.",
+                    argument=argument,
+                    index=repr(index),
+                )
+            )
         return self.instructions[integer(argument, index, -count, count - 1)]
 
     def table(self) -> Table:
-        table = self.instructions.table()
-        peaks = [f"{name} {self.peak(name):,}" for name in BUFFERS if self.peak(name)]
-        shown = self.findings[:5]
-        return table._replace(
-            title=f"{self.arch.name}, {counted(self.cores, 'core')}: {table.title}, "
-            f"{self.findings.summary()}",
-            notes=[
-                *table.notes,
-                *([f"Peak bytes allocated: {', '.join(peaks)}."] if peaks else []),
-                *map(str, shown),
-                *(["The rest are in trace.findings."] if len(shown) < len(self.findings) else []),
-            ],
+        table, findings = self.instructions.table(), self.findings
+        notes = list(table.notes)
+        if peaks := [f"{name} {self.peak(name):,}" for name in BUFFERS if self.peak(name)]:
+            notes.append(tr("Peak bytes allocated: {peaks}.", peaks=peaks))
+        notes += map(str, findings[:MAX_FINDINGS_SHOWN])
+        if len(findings) > MAX_FINDINGS_SHOWN:
+            notes.append(tr("The rest are in trace.findings."))
+        title = tr(
+            "{arch}, {cores}: {instructions}, {findings}",
+            arch=self.arch.name,
+            cores=counted(self.cores, "core"),
+            instructions=table.title,
+            findings=findings.summary(),
         )
+        return table._replace(title=title, notes=notes)
+
+
+class SimulationError(ExplorerError):
+    """A strict machine met an error. Memory is as it was before the call."""
+
+    def __init__(self, finding: Finding, trace: Trace) -> None:
+        super().__init__(
+            tr(
+                "[{code}] {message} {hint}",
+                code=finding.code,
+                message=finding.message,
+                hint=finding.hint,
+            )
+        )
+        self.finding = finding
+        self.trace = trace
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), (self.finding, self.trace), self.__dict__
+
+
+def _is_born_right_after(tensor: Tensor, index: int) -> bool:
+    """A tensor that sets its bytes before the next instruction counts as there already."""
+    allocation = tensor.allocation
+    return allocation.born == index + 1 and (allocation.fresh or allocation.preload is not None)
 
 
 def _filters(buffer: str | None, kind: str | None) -> tuple[str | None, str | None]:
@@ -132,6 +232,9 @@ def trace_of(source: object) -> Trace:
     trace = getattr(source, "trace", source)
     if not isinstance(trace, Trace):
         raise ExplorerError(
-            f"A trace, a Machine or a SimulationError is needed here, not {type(source).__name__}."
+            tr(
+                "A trace, a Machine or a SimulationError is needed here, not {type}.",
+                type=type(source).__name__,
+            )
         )
     return trace

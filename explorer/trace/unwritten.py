@@ -1,62 +1,170 @@
-"""The finding for bytes that hold no real value, once they reach a result."""
+"""The finding for bytes that hold no real value, once they reach a result.
+
+`Trace.origin` follows every input of an element, which can be many thousands. To explain a
+warning, one bad input at each step is enough. So the machine notes which bytes were bad when an
+instruction read them, and the walk back follows a single byte.
+"""
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import NamedTuple
 
 import numpy as np
 
-from explorer.engine.memory import WRITTEN, Memory
-from explorer.engine.moves import Operand
+from explorer.engine.memory import EXCUSED, WRITTEN, Memory
+from explorer.engine.moves import SCRATCH, Move, Operand, schedule
 from explorer.engine.overlap import Runs, merged
+from explorer.engine.pattern import Offsets, Pattern
+from explorer.engine.tensor import Allocation, Tensor
+from explorer.messages import sentences, tr
 from explorer.text import counted
 from explorer.trace.findings import Finding
-from explorer.trace.origin import Origin
+from explorer.trace.record import Instruction
+from explorer.trace.trace import Trace
+
+BadReads = tuple[tuple[bytes, ...], ...]  # by move and source, a bit for each byte of its rows
 
 
-def unreal_bytes(dst: Operand, memory: Memory) -> Runs | None:
+def bad_reads(moves: Sequence[Move], memory: Memory) -> BadReads:
+    """Which of the bytes that some moves are about to read hold no real value."""
+    return tuple(
+        tuple(np.packbits(rows.validity < EXCUSED).tobytes() for rows in move.read(memory))
+        for move in moves
+    )
+
+
+def bad_result(dst: Operand, memory: Memory) -> Runs | None:
     """The bytes that a move has just written without a real value in them."""
-    pattern, store = dst.pattern, memory[dst.tensor.allocation.place]
-    if store.just_wrote_real(pattern):
+    pattern = dst.pattern
+    is_bad = memory[dst.tensor.allocation.place].read(pattern).validity < EXCUSED
+    if not is_bad.any():
         return None
-    validity = store.read(pattern).validity
-    if validity.min() == WRITTEN:
-        return None
-    unreal = (validity != WRITTEN).reshape(pattern.repeats, pattern.bursts, pattern.width)
-    repeats, bursts, offsets = np.nonzero(np.diff(unreal, prepend=False, append=False))
+    is_bad = is_bad.reshape(pattern.repeats, pattern.bursts, pattern.width)
+    repeats, bursts, offsets = np.nonzero(np.diff(is_bad, prepend=False, append=False))
     addresses = pattern.base + repeats * pattern.repeat_stride + bursts * pattern.burst_stride
     addresses += offsets
     return merged(addresses[::2], addresses[1::2])
 
 
-def unwritten_finding(dst: Operand, unreal: Runs, origin: Origin) -> Finding:
-    """`origin` is that of the first element at fault."""
-    chain, tensor = origin.chain(), dst.tensor
-    leaf, steps = chain[-1], [link.instruction for link in chain[:-1] if link.instruction]
+class Cause(NamedTuple):
+    """A byte that was never given a real value, and the instruction that first read it."""
+
+    allocation: Allocation
+    address: int
+    reader: Instruction
+    padder: Instruction | None = None  # None if nothing wrote it at all
+
+
+def find_cause(trace: Trace, reads: Mapping[int, BadReads], tensor: Tensor, address: int) -> Cause:
+    """Follow a bad byte that the last instruction wrote back to where it came from."""
+    owner, reader = tensor.allocation, trace.instructions[-1]
+    for event in _backwards(trace):
+        if isinstance(event, Allocation):
+            if event.fresh and event.place == owner.place and event.address <= address < event.end:
+                return Cause(event, address, reader)
+        elif any(p == owner.place and a <= address < b for p, a, b in event.written_spans()):
+            for move, repeat in reversed(list(schedule(event.moves))):
+                position = move.dst.pattern.only(repeat).position_of(address)
+                if position is None or move.dst.tensor.allocation.place != owner.place:
+                    continue
+                if move.operation.validity != WRITTEN:
+                    return Cause(move.dst.tensor.allocation, address, reader, event)
+                bits = reads[event.index][event.moves.index(move)]
+                source, address, is_older = _bad_input(move, repeat, position, bits)
+                owner, reader = source.tensor.allocation, event
+                if is_older:
+                    break
+    return Cause(owner, address, reader)
+
+
+def _backwards(trace: Trace) -> Iterator[Instruction | Allocation]:
+    """The instructions and new allocations of a trace, from the last to the first."""
+    births = (event for event in reversed(trace.lifetimes) if event.begins)
+    birth = next(births, None)
+    for position in range(len(trace.instructions) - 1, -1, -1):
+        yield trace.instructions[position]
+        while birth and birth.position == position:
+            yield birth.allocation
+            birth = next(births, None)
+
+
+def _bad_input(
+    move: Move, repeat: int, position: int, bits: Sequence[bytes]
+) -> tuple[Operand, int, bool]:
+    """A bad byte that went into a position, and whether it was bad before the instruction began."""
+    size = move.dst.tensor.dtype.itemsize
+    element = np.arange(size) + position // size * size
+    feeds = [move.operation.feeds(move, slot, element) for slot in range(len(move.sources))]
+    # An accumulator gathers what earlier repeats read, so those count as well.
+    for earlier in range(repeat, -1 if move.dst.pattern.repeat_stride == 0 else repeat - 1, -1):
+        for source, fed, packed in zip(move.sources, feeds, bits, strict=True):
+            bad = fed[_are_set(packed, earlier * source.pattern.row_bytes + fed)]
+            if len(bad) and source.role != SCRATCH:
+                return source, _address(source.pattern, earlier, bad), True
+    # Then an earlier step of this instruction wrote it.
+    slot = next((i for i, s in enumerate(move.sources) if _may_meet(s, move.dst)), 0)
+    return move.sources[slot], _address(move.sources[slot].pattern, repeat, feeds[slot]), False
+
+
+def _are_set(packed: bytes, positions: Offsets) -> Offsets:
+    return np.flatnonzero(np.frombuffer(packed, np.uint8)[positions >> 3] & 128 >> (positions & 7))
+
+
+def _address(pattern: Pattern, repeat: int, positions: Offsets) -> int:
+    return int(pattern.addresses(repeat, positions[:1])[0])
+
+
+def _may_meet(source: Operand, dst: Operand) -> bool:
+    return source.pattern.base < dst.pattern.reach and dst.pattern.base < source.pattern.reach
+
+
+def unwritten_finding(name: str, tensor: Tensor, bad: Runs, cause: Cause) -> Finding:
+    """`name` is that of the instruction that wrote the `bad` bytes of `tensor`."""
+    start, end = bad.span
+    owner, padder = cause.allocation, cause.padder
+    element = _element(owner, cause.address, owner.dtype.itemsize)
+    holes = {"element": element, "reader": cause.reader.name, "line": cause.reader.line.number}
+    effect = tr("{name} returns no real value.", name=name)
     if tensor.buffer == "GM":
-        effect = (
-            f"{steps[0].name} sends {counted(unreal.nbytes, 'byte')} with no real value to "
-            f"{tensor.name} in GM. The first element, {origin.element()}, comes from"
+        effect = tr(
+            "{name} sends {amount} with no real value to {tensor} in GM. The first element is "
+            "{first}.",
+            name=name,
+            amount=counted(bad.nbytes, "byte"),
+            tensor=tensor.name,
+            first=_element(tensor.allocation, start, tensor.dtype.itemsize),
         )
-    else:
-        effect = f"{steps[0].name} returns no real value. It comes from"
-    reader = f"{steps[-1].name} reads it on line {steps[-1].line.number}"
-    offset = leaf.address - leaf.allocation.address
-    if leaf.instruction:
-        cause = (
-            f"{leaf.element()}, which is padding that {leaf.instruction.name} added on line "
-            f"{leaf.instruction.line.number}; {reader}."
+    if padder:
+        reason = tr(
+            "It comes from {element}, which is padding that {padder} added on line "
+            "{padder_line}; {reader} reads it on line {line}.",
+            padder=padder.name,
+            padder_line=padder.line.number,
+            **holes,
         )
-        hint = (
+        hint = tr(
             "DataCopyPad fills every burst out to a whole block. Copy the values as one burst, "
             "or keep the padding out with a mask or count."
         )
     else:
-        cause = f"{leaf.element()} (byte {offset:,} of {leaf.name}), which nothing wrote; {reader}."
-        hint = (
-            f"Write {leaf.element()} first, perhaps by rounding a count or repeatTime up, or keep "
-            "it out with a mask or count."
+        reason = tr(
+            "It comes from {element} (byte {offset:,} of {tensor}), which nothing wrote; "
+            "{reader} reads it on line {line}.",
+            offset=(cause.address - owner.address) // owner.dtype.itemsize * owner.dtype.itemsize,
+            tensor=owner.name,
+            **holes,
         )
-    start, end = unreal.span
+        hint = tr(
+            "Write {element} first, perhaps by rounding a count or repeatTime up, or keep it out "
+            "with a mask or count.",
+            element=element,
+        )
     return Finding(
-        *("uninitialized", "warning", f"{effect} {cause}", hint),
+        *("uninitialized", "warning", sentences(effect, reason), hint),
         *(tensor.buffer, start, end - start),
-        runs=unreal,
-        other=(leaf.instruction or steps[-1]).index,
+        runs=bad,
+        other=(padder or cause.reader).index,
     )
+
+
+def _element(allocation: Allocation, address: int, element_bytes: int) -> str:
+    return f"{allocation.name}[{(address - allocation.address) // element_bytes}]"

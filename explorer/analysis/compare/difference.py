@@ -50,7 +50,9 @@ def agreement(trace: Trace, baseline: Trace, label: str) -> Agreement:
     if not pairs:
         return Agreement(None, tr("It has no output in common with {label}.", label=label))
     for pair in pairs:
-        if text := _difference(*pair, label):
+        if text := _difference(
+            pair[0].tensor(trace.memory), pair[1].tensor(baseline.memory), label
+        ):
             return Agreement(False, text)
     names = _some_of(dict.fromkeys(tensor.name for tensor, _ in pairs))
     agrees = tr("It agrees with {label} on every bit of {names}.", label=label, names=names)
@@ -85,7 +87,7 @@ def _written(trace: Trace, tensors: dict[Key, Allocation]) -> list[Key]:
     return [key for key, a in tensors.items() if (a.place, a.address, a.name) in written]
 
 
-def _difference(ours: Allocation, theirs: Allocation, label: str) -> str:
+def _difference(ours: Tensor, theirs: Tensor, label: str) -> str:
     if (ours.dtype, ours.nbytes) != (theirs.dtype, theirs.nbytes):
         return tr(
             "{name} is {ours}, but {theirs} in {label}.",
@@ -117,13 +119,13 @@ def _difference(ours: Allocation, theirs: Allocation, label: str) -> str:
     )
 
 
-def _form(tensor: Allocation) -> str:
-    return f"{tensor.nbytes // tensor.dtype.itemsize:,} × {tensor.dtype.name}"
+def _form(tensor: Tensor) -> str:
+    return f"{tensor.size:,} × {tensor.dtype.name}"
 
 
-def _elements(tensor: Allocation) -> tuple[Array, Array]:
+def _elements(tensor: Tensor) -> tuple[Array, Array]:
     """Its values, and whether each is real. An unwritten 0 is not the same as a written one."""
-    values, validity = tensor.memory[tensor.place].span(tensor.address, tensor.end)
+    values, validity = tensor.memory[tensor.allocation.place].span(tensor.address, tensor.end)
     lowest = element_validity(validity[None], tensor.dtype.itemsize)[0]
     return values.view(tensor.dtype), lowest == WRITTEN
 

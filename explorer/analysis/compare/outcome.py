@@ -20,8 +20,8 @@ from explorer.hardware.targets import Target, target_label
 from explorer.hardware.vulkan.target import VulkanTarget
 from explorer.messages import sentences, tr
 from explorer.text import Table, Tabular
-from explorer.trace.findings import SEVERITIES, Finding, SimulationError
-from explorer.trace.trace import Trace
+from explorer.trace.findings import SEVERITIES, Finding
+from explorer.trace.trace import SimulationError, Trace
 
 Program = Callable[[Arch], object]
 _PASSING = ("fits", "warning", FALLS_BACK)

@@ -9,27 +9,28 @@ import numpy as np
 from explorer.engine.allocator import ceil_div
 from explorer.engine.dtypes import Array, type_name
 from explorer.engine.layout import Layout, packed, row_major
-from explorer.engine.memory import WRITTEN, Data
+from explorer.engine.memory import WRITTEN
 from explorer.engine.moves import Move, Operand, Operation
-from explorer.engine.operations import element_validity
-from explorer.engine.pattern import Offsets, Pattern
+from explorer.engine.operations import as_lanes, element_validity
+from explorer.engine.pattern import Bytes, Offsets, Pattern
 from explorer.engine.tensor import Tensor
-from explorer.errors import ExplorerError, choice, integer, integers
-from explorer.hardware.arch import Arch
-from explorer.hardware.cube import FRACTAL_ROWS, MAX_MMAD_SIZE
-from explorer.instructions.call import Call
-from explorer.instructions.checks import check_cube_operands, check_work, check_written_once
-from explorer.instructions.copy import check_path
+from explorer.errors import ExplorerError, choice, integer, switch
+from explorer.hardware.cube import FRACTAL_ROWS
+from explorer.instructions.address_rules import (
+    check_if_simulated,
+    limit_work,
+    require_cube_operands,
+    require_written_once,
+)
+from explorer.instructions.checked_plan import CheckedPlan, Placement
 from explorer.instructions.cube.word import Fields, stages, unpack
+from explorer.instructions.definition import Definition, Family
+from explorer.instructions.fields import Field, fields_of, whole_numbers
+from explorer.instructions.operand_rules import has_path, lies_in, takes_type
+from explorer.instructions.params import FixpipeParamsV220
+from explorer.messages import sentences, tr, tr_noop
 from explorer.text import listed
-from explorer.trace.record import struct_signature
 
-RANGES = {
-    "nSize": (0, MAX_MMAD_SIZE),
-    "mSize": (0, 65535),
-    "srcStride": (0, 65535),
-    "dstStride": (1, 2**32 - 1),
-}
 STRIP_ROW_BYTES = 4 * FRACTAL_ROWS  # the unit of srcStride
 
 
@@ -61,20 +62,17 @@ class FixpipeOperation(Operation):
     word: int | None
     relu: bool
 
-    def apply(self, move: Move, sources: Sequence[Data]) -> Data:
-        strips, columns = _strips(move), move.dst.pattern.width // move.dst.tensor.dtype.itemsize
-        values, validity = sources[0]
-        sums = strips.matrix(np.ascontiguousarray(values[0]).view(move.sources[0].tensor.dtype))
-        lowest, words = strips.matrix(element_validity(validity, 4)[0])[:, :columns], None
+    def compute(self, move: Move, sources: Sequence[Bytes]) -> Bytes:
+        sums, *words = (lanes[0] for lanes in as_lanes(move, sources))
+        fields = self.fields(words[0] if words else None)
+        *_, (_, result) = stages(_wanted(move, sums), fields, self.relu, move.dst.tensor.dtype)
+        return result.reshape(1, -1).view(np.uint8)
+
+    def propagate(self, move: Move, sources: Sequence[Bytes]) -> Bytes:
+        lowest = _wanted(move, element_validity(sources[0], 4)[0])
         if len(sources) > 1:
-            words = np.ascontiguousarray(sources[1].values[0]).view(np.uint64)
-            lowest = np.minimum(lowest, element_validity(sources[1].validity, 8))
-        with np.errstate(all="ignore"):
-            *_, (_, result) = stages(
-                sums[:, :columns], self.fields(words), self.relu, move.dst.tensor.dtype
-            )
-        row = result.reshape(1, -1)
-        return Data(row.view(np.uint8), lowest.reshape(1, -1).repeat(row.itemsize, axis=1))
+            lowest = np.minimum(lowest, element_validity(sources[1], 8))
+        return lowest.reshape(1, -1).repeat(move.dst.tensor.dtype.itemsize, axis=1)
 
     def fields(self, words: Array | None) -> Fields | None:
         """What drives it: these words from FBuffer, or else its own."""
@@ -95,92 +93,101 @@ def _strips(move: Move) -> Layout:
     return packed("Nz", (rows, read.bursts * FRACTAL_ROWS), (rows, FRACTAL_ROWS))
 
 
-def fixpipe(
-    arch: Arch,
-    tensors: dict[str, Tensor],
-    params: Sequence[int],
-    quant_pre: str,
-    deq_scalar: int | None,
-    relu: bool,
-) -> Call:
-    fields: dict[str, object] = {**integers("params", params, tuple(RANGES)), "reluEn": relu}
-    mode = choice("quant_pre", str(quant_pre).rpartition("::")[2], MODES)
-    word = _scalar_word(mode, deq_scalar, "words" in tensors)
-    fields |= {"quantPre": mode} | ({} if word is None else {"deqScalar": f"0x{word:X}"})
-    signature = struct_signature("Fixpipe", tuple(tensors), tuple(fields), repeat_word="")
-    call = Call(arch, signature, "FIX", **tensors, **fields)
-    if not (_is_supported(call, tensors) and _types_suit(call, mode) and call.in_range(RANGES)):
-        return call
-    if call.params["nSize"] % FRACTAL_ROWS:
-        call.unconfirmed(
-            f"Some of the manual's pages want Fixpipe's nSize to be a multiple of {FRACTAL_ROWS}, "
-            "and others let it be anything when the result is a plain matrix, as here."
-        )
-    if call.params["nSize"] and call.params["mSize"]:
-        dst, *sources = _operands(call)
-        if check_cube_operands(call, dst, sources, src=STRIP_ROW_BYTES):
-            scaled = ", scaled by {1}," if "words" in tensors else ", scaled," * (word is not None)
-            drain = FixpipeOperation(f"{{0}}{scaled} goes to {{place}}", word=word, relu=relu)
-            moves = [Move(drain, dst, tuple(sources))]
-            check_work(call, moves)
-            check_written_once(call, dst, "dstStride counts elements, and is at least nSize.")
-            _check_words(call, drain)
-            call.moves = moves
-    return call
+def _wanted(move: Move, elements: Array) -> Array:
+    """The matrix that goes to dst, out of the elements read."""
+    columns = move.dst.pattern.width // move.dst.tensor.dtype.itemsize
+    return _strips(move).matrix(elements)[:, :columns]
 
 
-def _scalar_word(mode: str, deq_scalar: int | None, has_words: bool) -> int | None:
-    wanted = "words" if mode.startswith("V") else "deq_scalar" if MODES[mode].scales else None
-    for name, given in (("words", has_words), ("deq_scalar", deq_scalar is not None)):
-        if given != (name == wanted):
-            raise ExplorerError(
-                f"Fixpipe in the mode {mode} {'takes no' if given else 'needs'} {name}. Modes "
-                "that start with V read words from FBuffer; others that scale take deq_scalar."
+def _fixpipe(plan: CheckedPlan) -> None:
+    *sizes, relu, mode, word = plan.call.arguments
+    params = FixpipeParamsV220(*sizes)
+    if word is not None:
+        plan.params["deqScalar"] = f"0x{word:X}"
+    if not (_is_supported(plan) and _types_suit(plan, mode) and plan.is_within_limits()):
+        return
+    if params.n_size % FRACTAL_ROWS:
+        plan.unconfirmed(
+            tr(
+                "Some of the manual's pages want Fixpipe's nSize to be a multiple of 16, and "
+                "others let it be anything when the result is a plain matrix, as here."
             )
-    return None if deq_scalar is None else integer("deq_scalar", deq_scalar, 0, 2**64 - 1)
-
-
-def _is_supported(call: Call, tensors: dict[str, Tensor]) -> bool:
-    homes = {"src": "L0C", "words": "FBuffer"}
-    if not call.lies_in(**{role: home for role, home in homes.items() if role in tensors}):
-        return False
-    if tensors["dst"].buffer == "L1":
-        call.not_simulated("a dst in L1, which stays in fractals", "Send it to GM.")
-        return False
-    return check_path(call, tensors["dst"], tensors["src"], "Fixpipe")
-
-
-def _types_suit(call: Call, name: str) -> bool:
-    arch, mode = call.arch, MODES[name]
-    source, target = (type_name(call.params[role].dtype) for role in ("src", "dst"))
-    if target not in mode.targets or source != (mode.source or target):
-        suited = [
-            n for n, m in MODES.items() if target in m.targets and source == (m.source or target)
-        ]
-        hint = f"Use {listed(suited, 'or')}." if suited else "No simulated mode does."
-        call.report(
-            "error", "dtype", f"Fixpipe's {name} does not turn {source} into {target}.", hint
         )
+    if not (params.n_size and params.m_size):
+        return
+    dst, *sources = _operands(plan, params)
+    plan.moves = [Move(FixpipeOperation(_phrase(plan), word=word, relu=relu), dst, tuple(sources))]
+    require_cube_operands(plan, [*sources, dst], src=STRIP_ROW_BYTES)
+    limit_work(plan)
+    require_written_once(plan, tr("dstStride counts elements, and is at least nSize."))
+    plan.is_always_checked |= "words" in plan.roles
+    check_if_simulated(plan, _check_words)
+
+
+def _phrase(plan: CheckedPlan) -> str:
+    if "words" in plan.roles:
+        return tr_noop("{first}, scaled by {second}, goes to {place}")
+    if "deqScalar" in plan.params:
+        return tr_noop("{first}, scaled, goes to {place}")
+    return tr_noop("{first} goes to {place}")
+
+
+def _is_supported(plan: CheckedPlan) -> bool:
+    homes = {"src": "L0C", "words": "FBuffer"}
+    if not lies_in(plan, **{role: home for role, home in homes.items() if role in plan.roles}):
         return False
-    if "words" in call.params and not call.takes_type(call.params["words"], ("uint64",)):
+    if plan.operands["dst"].buffer == "L1":
+        message = tr("Fixpipe is not simulated for a dst in L1, which stays in fractals.")
+        plan.report("error", "unsupported", message, tr("Send it to GM."))
+        return False
+    return has_path(plan, carrier="Fixpipe")
+
+
+def _types_suit(plan: CheckedPlan, mode: str) -> bool:
+    arch = plan.arch
+    source, target = (type_name(plan.operands[role].dtype) for role in ("src", "dst"))
+    suited = [n for n, m in MODES.items() if target in m.targets and source == (m.source or target)]
+    if mode not in suited:
+        message = tr(
+            "Fixpipe's {mode} does not turn {source} into {target}.",
+            mode=mode,
+            source=source,
+            target=target,
+        )
+        hint = (
+            tr("Use {modes}.", modes=listed(suited, "or"))
+            if suited
+            else tr("No simulated mode does.")
+        )
+        plan.report("error", "dtype", message, hint)
+        return False
+    if "words" in plan.roles and not takes_type(plan, "words", ("uint64",)):
         return False
     if (source, target) == ("int32", "bfloat16") and not arch.cube.fixpipe_makes_bfloat16_of_int32:
-        message = f"Fixpipe has the mode {name} only on A5, not on {arch.name}."
-        call.report("error", "unsupported", message, "Ask for float16.")
+        message = tr(
+            "Fixpipe has the mode {mode} only on A5, not on {arch}.", mode=mode, arch=arch.name
+        )
+        plan.report("error", "unsupported", message, tr("Ask for float16."))
         return False
     if target not in arch.cube.fixpipe_outputs:
-        call.unconfirmed(f"No manual lists {target} as an output of Fixpipe on {arch.name}.")
+        plan.unconfirmed(
+            tr(
+                "No manual lists {type} as an output of Fixpipe on {arch}.",
+                type=target,
+                arch=arch.name,
+            )
+        )
     return True
 
 
-def _operands(call: Call) -> list[Operand]:
-    columns, rows, src_stride, pitch = (call.params[name] for name in RANGES)
-    dst, src, words = call.params["dst"], call.params["src"], call.params.get("words")
+def _operands(plan: CheckedPlan, params: FixpipeParamsV220) -> list[Operand]:
+    columns, rows, src_stride, pitch = params
+    dst, src, words = plan.operands["dst"], plan.operands["src"], plan.operands.get("words")
     size = dst.dtype.itemsize
-    written = Pattern(dst.address, columns * size, bursts=rows, burst_stride=pitch * size)
+    written = Pattern(0, columns * size, bursts=rows, burst_stride=pitch * size)
     read = Pattern(
-        src.address,
-        rows * STRIP_ROW_BYTES,
+        base=0,
+        width=rows * STRIP_ROW_BYTES,
         bursts=ceil_div(columns, FRACTAL_ROWS),
         burst_stride=src_stride * STRIP_ROW_BYTES,
     )
@@ -191,32 +198,88 @@ def _operands(call: Call) -> list[Operand]:
         Operand("src", src, read, layout=fractals),
     ]
     if words is not None:
-        pattern = Pattern(words.address, 8 * columns)
+        pattern = Pattern(0, 8 * columns)
         operands.append(Operand("words", words, pattern, layout=row_major((1, columns), 0)))
     return operands
 
 
-def _check_words(call: Call, drain: FixpipeOperation) -> None:
+def _real_words(call: Placement) -> Array | None:
     """Only words that hold real values are judged: the others show up in the result."""
-    arch, dst, words = call.arch, call.params["dst"], None
-    if (tensor := call.params.get("words")) is not None:
-        store = tensor.allocation.memory[tensor.allocation.place]
-        values, validity = store.span(tensor.address, tensor.address + 8 * call.params["nSize"])
-        words = values.view(np.uint64)[element_validity(validity[None], 8)[0] == WRITTEN]
-    if (fields := drain.fields(words)) is None:
+    if (tensor := call.tensors.get("words")) is None:
+        return None
+    end = tensor.address + 8 * call.plan.arguments["nSize"]
+    values, validity = tensor.memory[tensor.allocation.place].span(tensor.address, end)
+    words: Array = values.view(np.uint64)
+    return words.compress(element_validity(validity[None], 8)[0] == WRITTEN)
+
+
+def _check_words(call: Placement) -> None:
+    arch, dst, operation = call.plan.arch, call.tensors["dst"], call.plan.moves[0].operation
+    assert isinstance(operation, FixpipeOperation)
+    if (fields := operation.fields(_real_words(call))) is None:
         return
     if (bad := ~np.isfinite(fields.scale) | (fields.scale == 0)).any():
-        message = f"A quantization word of Fixpipe has the scale {fields.scale[bad][0]}."
-        call.report("warning", "scale", message, "Bits 13 to 31 hold the top of a float32.")
-    if dst.dtype.itemsize == 1 and (fields.signed != (dst.dtype.kind == "i")).any():
-        message = (
-            f"Bit 46 of a quantization word does not ask for {dst.dtype.name}, which {dst} is."
+        message = tr(
+            "A quantization word of Fixpipe has the scale {scale}.", scale=fields.scale[bad][0]
         )
-        call.report("warning", "scale", message, "Set it to 1 for int8, and to 0 for uint8.")
+        call.report("warning", "scale", message, tr("Bits 13 to 31 hold the top of a float32."))
+    if dst.dtype.itemsize == 1 and (fields.signed != (dst.dtype.kind == "i")).any():
+        message = tr(
+            "Bit 46 of a quantization word does not ask for {type}, which {dst} is.",
+            type=dst.dtype.name,
+            dst=dst,
+        )
+        call.report("warning", "scale", message, tr("Set it to 1 for int8, and to 0 for uint8."))
     if dst.dtype.itemsize == 1 and (fields.offset < 0).any():
-        call.unconfirmed("No source confirms negative offsets. Here the 9 bits are signed.")
+        call.unconfirmed(tr("No source confirms negative offsets. Here the 9 bits are signed."))
     if fields.shift.any() and not arch.cube.fixpipe_shifts:
-        message = f"A quantization word asks for a shift, which only A2A3 has, not {arch.name}."
-        call.report("error", "unsupported", message, "Clear bit 36, and scale by a power of 2.")
+        message = tr(
+            "A quantization word asks for a shift, which only A2A3 has, not {arch}.", arch=arch.name
+        )
+        call.report("error", "unsupported", message, tr("Clear bit 36, and scale by a power of 2."))
     elif fields.shift.any():
-        call.unconfirmed("The manual shifts by n + 1, as here, but upstream's examples by n.")
+        call.unconfirmed(tr("The manual shifts by n + 1, as here, but upstream's examples by n."))
+
+
+_FIELDS = (*fields_of(FixpipeParamsV220), Field("reluEn"), Field("quantPre"), Field("deqScalar"))
+FIXPIPE = Definition("Fixpipe", "FIX", ("dst", "src", "words", _FIELDS), _fixpipe, loop=None)
+
+
+class Fixpipe(Family):
+    def fixpipe(
+        self,
+        dst: Tensor,
+        src: Tensor,
+        params: FixpipeParamsV220 | Sequence[int],
+        quant_pre: str = "NoQuant",
+        *,
+        deq_scalar: int | None = None,
+        words: Tensor | None = None,
+        relu: bool = False,
+    ) -> None:
+        """Send accumulators out of L0C, row by row. `params` is (nSize, mSize, srcStride,
+        dstStride): srcStride is the rows of src rounded up to 16, and dstStride is in elements.
+
+        A `quant_pre` such as "REQ8" takes one word in `deq_scalar`, and one such as "VREQ8" a word
+        for each column in `words`, in FBuffer. `ex.fixpipe_word` makes them.
+        """
+        tensors = self._operands(dst=dst, src=src, **({} if words is None else {"words": words}))
+        sizes = whole_numbers("params", params, FixpipeParamsV220)
+        mode = choice("quant_pre", str(quant_pre).rpartition("::")[2], MODES)
+        word = _scalar_word(mode, deq_scalar, words is not None)
+        self._issue(FIXPIPE, tensors, (*sizes, switch("relu", relu), mode, word))
+
+
+def _scalar_word(mode: str, deq_scalar: int | None, has_words: bool) -> int | None:
+    wanted = "words" if mode.startswith("V") else "deq_scalar" if MODES[mode].scales else None
+    for name, given in (("words", has_words), ("deq_scalar", deq_scalar is not None)):
+        if given != (name == wanted):
+            problem = tr("Fixpipe in the mode {mode} needs {name}.", mode=mode, name=name)
+            if given:
+                problem = tr("Fixpipe in the mode {mode} takes no {name}.", mode=mode, name=name)
+            rule = tr(
+                "Modes that start with V read words from FBuffer; others that scale take "
+                "deq_scalar."
+            )
+            raise ExplorerError(sentences(problem, rule))
+    return None if deq_scalar is None else integer("deq_scalar", deq_scalar, 0, 2**64 - 1)

@@ -4,7 +4,7 @@ Rows past m and columns past n are worked out too, from whatever the padding hol
 k terms are summed, so padding along K does no harm.
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -12,23 +12,24 @@ import numpy as np
 from explorer.engine.allocator import round_up
 from explorer.engine.dtypes import DTYPES, Array, DType, type_name
 from explorer.engine.layout import Layout, packed, row_major
-from explorer.engine.memory import Data
 from explorer.engine.moves import Move, Operand, Operation
-from explorer.engine.operations import element_validity
-from explorer.engine.pattern import Offsets, Pattern
+from explorer.engine.operations import as_lanes, element_validity
+from explorer.engine.pattern import Bytes, Offsets, Pattern
 from explorer.engine.tensor import Tensor
-from explorer.errors import ExplorerError, integers
+from explorer.errors import ExplorerError, switch
 from explorer.hardware import cube
 from explorer.hardware.arch import Arch
 from explorer.hardware.buffers import BLOCK_BYTES
 from explorer.hardware.cube import FRACTAL_ROWS, MX_GROUP
-from explorer.instructions.call import Call
-from explorer.instructions.checks import check_alignment, check_cube_operands
-from explorer.instructions.copy import check_path
+from explorer.instructions.address_rules import require_alignment, require_cube_operands
+from explorer.instructions.checked_plan import CheckedPlan, Placement
+from explorer.instructions.definition import Definition, Family
+from explorer.instructions.fields import Field, fields_of, whole_numbers
+from explorer.instructions.operand_rules import has_path, lies_in, refuse, same_type, takes_type
+from explorer.instructions.params import MmadParams
+from explorer.messages import tr, tr_noop
 from explorer.text import listed
-from explorer.trace.record import struct_signature
 
-SIZES = dict.fromkeys(("m", "n", "k"), (0, cube.MAX_MMAD_SIZE))
 MIN_FRACTALS_WITHOUT_BARRIER = 10
 MX_OPERAND_ALIGNMENT_BYTES = 1024
 _HOMES = {"dst": "L0C", "fm": "L0A", "filter": "L0B", "bias": "Bias"}
@@ -42,16 +43,18 @@ class MatrixProduct(Operation):
 
     k: int
 
-    def apply(self, move: Move, sources: Sequence[Data]) -> Data:
-        values, validity = {}, {}
-        for operand, data in zip(move.sources, sources, strict=True):
-            layout, dtype = _layout_of_row(operand), operand.tensor.dtype
-            values[operand.role] = layout.matrix(np.ascontiguousarray(data.values[0]).view(dtype))
-            validity[operand.role] = layout.matrix(
-                element_validity(data.validity, dtype.itemsize)[0]
-            )
-        with np.errstate(all="ignore"):
-            result = self._product(values, move.dst.tensor.dtype)
+    def compute(self, move: Move, sources: Sequence[Bytes]) -> Bytes:
+        values = {
+            operand.role: _layout_of_row(operand).matrix(lanes[0])
+            for operand, lanes in zip(move.sources, as_lanes(move, sources), strict=True)
+        }
+        return _in_strips(self._product(values, move.dst.tensor.dtype)).view(np.uint8)
+
+    def propagate(self, move: Move, sources: Sequence[Bytes]) -> Bytes:
+        validity = {
+            o.role: _layout_of_row(o).matrix(element_validity(rows, o.tensor.dtype.itemsize)[0])
+            for o, rows in zip(move.sources, sources, strict=True)
+        }
         lowest = np.minimum(
             validity.pop("fm")[:, : self.k].min(axis=1, keepdims=True),
             validity.pop("filter")[: self.k].min(axis=0),
@@ -59,7 +62,7 @@ class MatrixProduct(Operation):
         for role, each in validity.items():
             along_k = {"fmScale": 1, "filterScale": 0}.get(role, ())
             lowest = np.minimum(lowest, each.min(axis=along_k, keepdims=True))
-        return Data(_in_strips(result).view(np.uint8), _in_strips(lowest).repeat(4, axis=1))
+        return _in_strips(lowest).repeat(4, axis=1)
 
     def _product(self, values: dict[str, Array], dtype: DType) -> Array:
         # float64 holds every sum of int8 products exactly.
@@ -102,31 +105,23 @@ def _in_strips(matrix: Array) -> Array:
     return matrix.reshape(len(matrix), -1, FRACTAL_ROWS).transpose(1, 0, 2).reshape(1, -1)
 
 
-def mmad(arch: Arch, tensors: dict[str, Tensor], params: Sequence[int], init: bool) -> Call:
-    sizes, is_mx = integers("params", params, tuple(SIZES)), "fmScale" in tensors
-    if "bias" in tensors and not init:
-        raise ExplorerError("Mmad starts from a bias or from the old dst: not from both.")
-    m, n, k = sizes.values()
-    signature = struct_signature(
-        "MmadMx" if is_mx else "Mmad",
-        tuple(role for role in tensors if not role.endswith("Scale")),
-        (*SIZES, "cmatrixInitVal"),
-        repeat_word="",
-        needs_no_barrier=(m // FRACTAL_ROWS) * (n // FRACTAL_ROWS) >= MIN_FRACTALS_WITHOUT_BARRIER,
-    )
-    call = Call(arch, signature, "M", **tensors, **sizes, cmatrixInitVal=init)
-    if not (_is_supported(call, tensors) and _types_suit(call, tensors) and call.in_range(SIZES)):
-        return call
-    if not (m and n and k) or (is_mx and not _mx_suits(call, tensors)):
-        return call
-    layouts = _layouts(arch, m, n, k, tensors["fm"].dtype)
-    dst, *sources = (_operand(role, tensor, layouts[role]) for role, tensor in tensors.items())
-    if check_cube_operands(call, dst, sources):
-        sources += [] if init else [dst]
-        added = "," if init and "bias" not in tensors else f", plus {{{len(sources) - 1}}},"
-        phrase = f"the products of {{0}} and {{1}}, summed over k{added} go to {{place}}"
-        call.moves = [Move(MatrixProduct(phrase, k=k), dst, tuple(sources))]
-    return call
+def _mmad(plan: CheckedPlan) -> None:
+    m, n, k, init = plan.call.arguments
+    fractals = (m // FRACTAL_ROWS) * (n // FRACTAL_ROWS)
+    plan.needs_no_barrier = fractals >= MIN_FRACTALS_WITHOUT_BARRIER
+    if not (_is_supported(plan) and _types_suit(plan) and plan.is_within_limits()):
+        return
+    if not (m and n and k) or ("fmScale" in plan.roles and not _mx_suits(plan)):
+        return
+    layouts = _layouts(plan.arch, m, n, k, plan.operands["fm"].dtype)
+    dst, *sources = (_operand(role, each, layouts[role]) for role, each in plan.operands.items())
+    require_cube_operands(plan, [*sources, dst])
+    phrase = tr_noop("the products of {first} and {second}, summed over k, go to {place}")
+    if "bias" in plan.roles or not init:
+        phrase = tr_noop(
+            "the products of {first} and {second}, summed over k, plus {last}, go to {place}"
+        )
+    plan.moves = [Move(MatrixProduct(phrase, k=k), dst, (*sources, *[dst] * (not init)))]
 
 
 def _layouts(arch: Arch, m: int, n: int, k: int, dtype: DType) -> dict[str, Layout]:
@@ -144,90 +139,179 @@ def _layouts(arch: Arch, m: int, n: int, k: int, dtype: DType) -> dict[str, Layo
 
 
 def _operand(role: str, tensor: Tensor, layout: Layout) -> Operand:
-    pattern = Pattern(tensor.address, layout.size * tensor.dtype.itemsize)
+    pattern = Pattern(0, layout.size * tensor.dtype.itemsize)
     if role == "dst":
         strip_bytes = 4 * layout.between[1]
         width = 4 * FRACTAL_ROWS if layout.shape[0] == 1 else strip_bytes
-        pattern = Pattern(tensor.address, width, bursts=layout.grid[1], burst_stride=strip_bytes)
+        pattern = Pattern(0, width, bursts=layout.grid[1], burst_stride=strip_bytes)
     return Operand(role, tensor, pattern, layout=layout)
 
 
-def _is_supported(call: Call, tensors: dict[str, Tensor]) -> bool:
-    arch, dst = call.arch, tensors["dst"]
-    if "fmScale" in tensors and not arch.cube.has_mx:
-        call.report("error", "unsupported", *why_no_mx(arch))
+def _is_supported(plan: CheckedPlan) -> bool:
+    arch = plan.arch
+    if "fmScale" in plan.roles and not arch.cube.has_mx:
+        plan.report("error", "unsupported", *why_no_mx(arch))
         return False
-    if not call.lies_in(**{role: _HOMES[role] for role in tensors}):
+    if not lies_in(plan, **{role: _HOMES[role] for role in plan.roles}):
         return False
     if not arch.cube.l0a_layout_confirmed:
-        call.unconfirmed(f"The layout of L0A on {arch.name} is unconfirmed. Zz is assumed.")
-    if "bias" in tensors and not arch.cube.mmad_takes_bias:
-        call.unconfirmed(f"No manual lists Mmad with a bias for {arch.name}.")
-    return all(check_path(call, dst, t, "Mmad") for role, t in tensors.items() if role != "dst")
+        plan.unconfirmed(
+            tr("The layout of L0A on {arch} is unconfirmed. Zz is assumed.", arch=arch.name)
+        )
+    if "bias" in plan.roles and not arch.cube.mmad_takes_bias:
+        plan.unconfirmed(tr("No manual lists Mmad with a bias for {arch}.", arch=arch.name))
+    return all(has_path(plan, role, "Mmad") for role in plan.roles if role != "dst")
 
 
 def why_no_mx(arch: Arch) -> tuple[str, str]:
     """A message and a hint."""
-    lack = "has no" if arch.capacity("ScaleLeft") == 0 else "is not documented to have the"
-    return (
-        f"MX needs A5: {arch.name} {lack} ScaleLeft and ScaleRight buffers that hold its scales.",
-        "Choose A5, or quantize to int8 with one scale per channel.",
+    message = tr(
+        "MX needs A5: {arch} is not documented to have the ScaleLeft and ScaleRight buffers that "
+        "hold its scales.",
+        arch=arch.name,
     )
+    if arch.capacity("ScaleLeft") == 0:
+        message = tr(
+            "MX needs A5: {arch} has no ScaleLeft and ScaleRight buffers that hold its scales.",
+            arch=arch.name,
+        )
+    return message, tr("Choose A5, or quantize to int8 with one scale per channel.")
 
 
-def _types_suit(call: Call, tensors: dict[str, Tensor]) -> bool:
-    rules, name, is_mx = (
-        call.arch.cube,
-        type_name(tensors["fm"].dtype),
-        "fmScale" in tensors,
-    )
+def _types_suit(plan: CheckedPlan) -> bool:
+    arch, name, is_mx = plan.arch, type_name(plan.operands["fm"].dtype), "fmScale" in plan.roles
     inputs = cube.MX_TYPES if is_mx else ("int8", "float16", "bfloat16", "float32")
-    advice = " Shift uint8 data down by 128, and its zero point with it." * (name == "uint8")
-    if not all(call.takes_type(tensors[role], inputs, advice) for role in ("fm", "filter")):
-        return False
-    if not (is_mx or call.same_type(fm=tensors["fm"], filter=tensors["filter"])):
-        return False
-    if name == "float16" and rules.accumulates_half_in_half:
-        call.not_simulated(f"float16, which {call.arch.name} sums in float16", "int8 is.")
-        return False
-    sums = DTYPES["int32" if name == "int8" else "float32"]
-    wanted = {"dst": sums, "bias": sums} | dict.fromkeys(
-        ("fmScale", "filterScale"), DTYPES[cube.MX_SCALE_TYPE]
+    advice = (
+        tr("Shift uint8 data down by 128, and its zero point with it.") if name == "uint8" else ""
     )
-    if wrong := [role for role, t in tensors.items() if t.dtype != wanted.get(role, t.dtype)]:
-        needs = listed(f"{role} ({tensors[role]}) to be {wanted[role].name}" for role in wrong)
-        message = f"{call.name} of {name} needs {needs}."
-        call.report("error", "dtype", message, "Allocate with that type.")
+    if not all(takes_type(plan, role, inputs, advice) for role in ("fm", "filter")):
         return False
-    if name not in rules.mmad_types:
-        call.unconfirmed(f"No manual lists Mmad of {name} for {call.arch.name}.")
+    if not (is_mx or same_type(plan, "fm", "filter")):
+        return False
+    if name == "float16" and arch.cube.accumulates_half_in_half:
+        message = tr(
+            "{name} is not simulated for float16, which {arch} sums in float16.",
+            name=plan.name,
+            arch=arch.name,
+        )
+        plan.report("error", "unsupported", message, tr("int8 is."))
+        return False
+    if not _other_types_suit(plan, name):
+        return False
+    if name not in arch.cube.mmad_types:
+        plan.unconfirmed(
+            tr("No manual lists Mmad of {type} for {arch}.", type=name, arch=arch.name)
+        )
     if name != "int8":
-        call.unconfirmed(
-            f"No source gives the order in which {call.name} adds real numbers. Here the products "
-            "are summed in float64 and rounded once."
+        plan.unconfirmed(
+            tr(
+                "No source gives the order in which {name} adds real numbers. Here the products "
+                "are summed in float64 and rounded once.",
+                name=plan.name,
+            )
         )
     return True
 
 
-def _mx_suits(call: Call, tensors: dict[str, Tensor]) -> bool:
-    m, k = call.params["m"], call.params["k"]
-    if k % cube.MX_K_MULTIPLE:
-        message = f"MmadMx's k is {k:,}, but it must be a multiple of {cube.MX_K_MULTIPLE}."
-        hint = f"Pad both operands with zeros to {round_up(k, cube.MX_K_MULTIPLE):,} along K."
-        call.report("error", "range", message, hint)
+def _other_types_suit(plan: CheckedPlan, input_type: str) -> bool:
+    sums, scales = (
+        DTYPES["int32" if input_type == "int8" else "float32"],
+        DTYPES[cube.MX_SCALE_TYPE],
+    )
+    wanted = {"dst": sums, "bias": sums, "fmScale": scales, "filterScale": scales}
+    wrong = [
+        role for role, each in plan.operands.items() if each.dtype != wanted.get(role, each.dtype)
+    ]
+
+    def message(tensors: Mapping[str, Tensor]) -> str:
+        needs = (
+            tr(
+                "{role} ({tensor}) to be {type}",
+                role=role,
+                tensor=tensors[role],
+                type=wanted[role].name,
+            )
+            for role in wrong
+        )
+        return tr(
+            "{name} of {type} needs {needs}.", name=plan.name, type=input_type, needs=listed(needs)
+        )
+
+    if wrong:
+        refuse(plan, "dtype", message, tr("Allocate with that type."))
+    return not wrong
+
+
+def _mx_suits(plan: CheckedPlan) -> bool:
+    m, k, multiple = plan.arguments["m"], plan.arguments["k"], cube.MX_K_MULTIPLE
+    if k % multiple:
+        message = tr(
+            "MmadMx's k is {k:,}, but it must be a multiple of {multiple}.", k=k, multiple=multiple
+        )
+        hint = tr("Pad both operands with zeros to {k:,} along K.", k=round_up(k, multiple))
+        plan.report("error", "range", message, hint)
     if m == 1:
-        call.not_simulated("m = 1", "Pass m = 16, and use only the first row of the result.")
-    suits: bool = m > 1 and k % cube.MX_K_MULTIPLE == 0
+        hint = tr("Pass m = 16, and use only the first row of the result.")
+        plan.report("error", "unsupported", tr("MmadMx is not simulated for m = 1."), hint)
     for role in ("fm", "filter"):
-        data, scales = tensors[role], tensors[role + "Scale"]
-        check_alignment(call, role, data, MX_OPERAND_ALIGNMENT_BYTES)
+        require_alignment(plan, role, MX_OPERAND_ALIGNMENT_BYTES)
+    plan.is_always_checked = True
+    plan.checks.append(_check_scale_addresses)
+    return bool(m > 1 and k % multiple == 0)
+
+
+def _check_scale_addresses(call: Placement) -> None:
+    for role in ("fm", "filter"):
+        data, scales = call.tensors[role], call.tensors[role + "Scale"]
         if scales.address != (address := data.address // cube.MX_ADDRESS_RATIO):
-            message = (
-                f"MmadMx finds the scales of {data} at its address ÷ {cube.MX_ADDRESS_RATIO}, "
-                f"{scales.buffer} byte {address:,}, but {scales} is at {scales.address:,}."
+            message = tr(
+                "MmadMx finds the scales of {data} at its address ÷ {ratio}, {buffer} byte "
+                "{address:,}, but {scales} is at {actual:,}.",
+                data=data,
+                ratio=cube.MX_ADDRESS_RATIO,
+                buffer=scales.buffer,
+                address=address,
+                scales=scales,
+                actual=scales.address,
             )
-            call.report(
-                "error", "alignment", message, f"Allocate it with address={address}.", scales
-            )
-            suits = False
-    return suits
+            hint = tr("Allocate it with address={address}.", address=address)
+            call.report("error", "alignment", message, hint, role + "Scale")
+            call.is_simulated = False
+
+
+_PARAMETERS = ("dst", "fm", "filter", "bias", (*fields_of(MmadParams), Field("cmatrixInitVal")))
+MMAD = Definition("Mmad", "M", _PARAMETERS, _mmad, loop=None)
+MMAD_MX = Definition("MmadMx", "M", _PARAMETERS, _mmad, loop=None)
+
+
+class Mmad(Family):
+    def mmad(
+        self,
+        dst: Tensor,
+        fm: Tensor,
+        filter: Tensor,  # noqa: A002 (AscendC's name)
+        params: MmadParams | Sequence[int],
+        *,
+        bias: Tensor | None = None,
+        init: bool = True,
+        scales: tuple[Tensor, Tensor] | None = None,
+    ) -> None:
+        """dst = fm @ filter, for `params` of (m, n, k).
+
+        The sum starts from 0, from a `bias` row or, with `init=False`, from the old dst. With
+        `scales` in ScaleLeft and ScaleRight, it is MmadMx.
+        """
+        tensors = {"dst": dst, "fm": fm, "filter": filter}
+        if scales is not None:
+            if not isinstance(scales, tuple | list) or len(scales) != 2:
+                raise ExplorerError(
+                    tr("scales must be two tensors: one in ScaleLeft, one in ScaleRight.")
+                )
+            tensors |= {"fmScale": scales[0], "filterScale": scales[1]}
+        if bias is not None:
+            tensors["bias"] = bias
+        self._operands(**tensors)
+        arguments = (*whole_numbers("params", params, MmadParams), switch("init", init))
+        if bias is not None and not init:
+            raise ExplorerError(tr("Mmad starts from a bias or from the old dst: not from both."))
+        self._issue(MMAD if scales is None else MMAD_MX, tensors, arguments)

@@ -15,6 +15,7 @@ from numpy.typing import ArrayLike
 
 from explorer.engine.dtypes import DTYPES, Array, DType, as_elements
 from explorer.errors import ExplorerError, integer
+from explorer.messages import tr
 
 SCALE_BITS = 0xFFFF_E000
 SHIFT_AT, SHIFT_ON_AT, OFFSET_AT, SIGNED_AT = 32, 36, 37, 46
@@ -35,9 +36,21 @@ def fixpipe_word(
     scales = as_elements("scale", scale, DTYPES["float32"])
     offsets, shift = as_elements("offset", offset, DTYPES["int64"]), integer("shift", shift, 0, 16)
     if ((offsets < MIN_OFFSET) | (offsets > MAX_OFFSET)).any():
-        raise ExplorerError(f"offset has 9 bits, so it must be {MIN_OFFSET} to {MAX_OFFSET}.")
+        raise ExplorerError(
+            tr(
+                "offset has 9 bits, so it must be {least} to {most}.",
+                least=MIN_OFFSET,
+                most=MAX_OFFSET,
+            )
+        )
     if scales.ndim and offsets.ndim and scales.shape != offsets.shape:
-        raise ExplorerError(f"scale has shape {scales.shape}, but offset has {offsets.shape}.")
+        raise ExplorerError(
+            tr(
+                "scale has shape {scales}, but offset has {offsets}.",
+                scales=scales.shape,
+                offsets=offsets.shape,
+            )
+        )
     word = scales.view(np.uint32).astype(np.int64) & SCALE_BITS
     word = word | (offsets & 0x1FF) << OFFSET_AT | int(bool(signed)) << SIGNED_AT
     if shift:

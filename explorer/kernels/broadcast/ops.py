@@ -1,9 +1,7 @@
 """`broadcast_to` and `add_with_broadcast`: from arrays to a finished run."""
 
-import gc
 import os
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from math import prod
 from typing import Any, TypedDict, Unpack
@@ -172,25 +170,13 @@ def _run(
     machine_cores = max(cores, first_pass.coreNum if first_pass else 1)
     m = Machine(chip, options.get("strict", True), options.get("sync", "auto"), machine_cores)
     meter = Meter(op, instructions, options.get("progress"), tr("instructions"))
-    with meter, _without_collection():
+    with meter:
         source, addend = m.gm("x", x), None if y is None else m.gm("y", y)
         if first_pass and addend is not None:
             addend = _expanded(m, first_pass, addend, shape, meter.update)
         z = m.gm("z", shape=shape, dtype=dtype)
         placements, _ = launch(m, tiling, (source, addend, z), cores, meter.update)
     return BroadcastRun(op, m.trace, tiling, z, tuple(placements))
-
-
-@contextmanager
-def _without_collection() -> Iterator[None]:
-    """A growing trace holds no garbage, yet Python would keep searching all of it for some."""
-    was_enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_enabled:
-            gc.enable()
 
 
 def _expanded(

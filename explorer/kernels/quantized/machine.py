@@ -1,12 +1,12 @@
 """The machine on which quantized programs run."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from explorer.engine.tensor import Tensor
 from explorer.hardware.lookup import ArchName
-from explorer.instructions.call import Call
 from explorer.kernels.quantized.run import QuantizedRun
 from explorer.machine import Machine
+from explorer.trace.findings import Finding
 
 
 class AnnotatedMachine(Machine):
@@ -27,11 +27,11 @@ class AnnotatedMachine(Machine):
         self._scratch.append(self.gm(name, shape=shape, dtype=dtype))
         return self._scratch[-1]
 
-    def _run(self, call: Call) -> None:
+    def report(self, *findings: Finding | Iterable[Finding]) -> None:
         """A bad word in Fixpipe is no news once the scale that went into it has been named."""
-        if call.findings and any(each.code == "scale" for each in self.trace.findings):
-            call.findings = [each for each in call.findings if each.code != "scale"]
-        super()._run(call)
+        super().report(*findings)
+        if any(each.code == "scale" for each in self.trace.findings):
+            self._recorder.reporter.ignored_codes.add("scale")
 
     def finish(self, title: str, result: Tensor, tile: Sequence[int]) -> QuantizedRun:
         for tensor in self._scratch:

@@ -1,0 +1,174 @@
+"""A plan with its checks. Those on arguments are made once, and those on addresses at each call."""
+
+from collections.abc import Callable, Hashable, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from math import lcm
+from typing import Any, NamedTuple
+
+from explorer.engine.memory import Memory
+from explorer.engine.moves import Move, Operand
+from explorer.engine.overlap import Runs, Span
+from explorer.engine.tensor import Allocation, Tensor
+from explorer.hardware.arch import Arch
+from explorer.instructions.fields import Bits, Field, Limits
+from explorer.messages import tr
+from explorer.trace.findings import Finding, Severity
+from explorer.trace.plan import Plan
+
+Check = Callable[["Placement"], None]
+
+
+class Types(NamedTuple):
+    """The element types that an architecture's manual lists for an instruction."""
+
+    listed: tuple[str, ...] = ()
+    is_complete: bool = False  # if not, another type runs with a note
+
+
+@dataclass(eq=False, kw_only=True)
+class CheckedPlan(Plan):
+    """What a definition's semantics fill in. They see types and buffers, but never an address."""
+
+    arch: Arch
+    arguments: dict[str, Any]  # None where the caller left one out
+    fields: Mapping[str, Field]
+    types: Types
+    checks: list[Check] = field(default_factory=list)
+    codes: set[str] = field(default_factory=set)  # of the errors and warnings in its arguments
+    has_error: bool = False
+    is_always_checked: bool = False  # if passing once says nothing of the next call
+    _needs: dict[str, tuple[int, int]] = field(default_factory=dict)
+
+    @cached_property
+    def operands(self) -> dict[str, Tensor]:
+        """For each role, an empty tensor at address 0 with the buffer and type of the real one."""
+        return {
+            role: Allocation(role, (buffer, 0), 0, (0,), dtype, 0).tensor(Memory())
+            for role, buffer, dtype in self.call.operands
+        }
+
+    def need(self, role: str, boundary: int = 1, nbytes: int = 0) -> None:
+        """Note that a check passes wherever an operand starts on a boundary and is large enough."""
+        old_boundary, old_nbytes = self._needs.get(role, (1, 0))
+        self._needs[role] = lcm(old_boundary, boundary), max(old_nbytes, nbytes)
+
+    @cached_property
+    def needs(self) -> list[tuple[int, int]]:
+        return [self._needs.get(role, (1, 0)) for role in self.roles]
+
+    def report(
+        self, severity: Severity, code: str, message: str, hint: str, about: Hashable = ""
+    ) -> None:
+        """Add a finding that every such call has. `about` tells it from others with its message."""
+        self.report_with_tensors(
+            severity, code, lambda call: call.report(severity, code, message, hint, about=about)
+        )
+
+    def report_with_tensors(self, severity: Severity, code: str, check: Check) -> None:
+        """As `report`, where `check` words the finding with the names of a call's own tensors."""
+        self.checks.append(check)
+        self.has_error |= severity == "error"
+        if severity != "note":
+            self.codes.add(code)
+
+    def unconfirmed(self, message: str) -> None:
+        self.checks.append(lambda call: call.unconfirmed(message))
+
+    def stored(self, name: str, bits: int | None = None) -> int:
+        """The value that an argument has once it is in its field, or in one of these `bits`."""
+        holds, value = self.fields[name].holds, int(self.arguments[name])
+        assert isinstance(holds, Bits)
+        bits = bits or holds.width
+        stored = value % (1 << bits)
+        if stored != value:
+            message = tr(
+                "{name}'s {field} is {value:,}, but its {bits}-bit field holds only 0 to "
+                "{most:,}, so it wraps to {stored:,}.",
+                name=self.name,
+                field=name,
+                value=value,
+                bits=bits,
+                most=(1 << bits) - 1,
+                stored=stored,
+            )
+            hint = holds.hint if value > 0 and holds.hint else _keep_in_range(name)
+            self.report("error", "range", message, hint, name)
+        return stored
+
+    def is_within_limits(self) -> bool:
+        """Whether the arguments keep to the manual's limits, past which no behaviour is known."""
+        for name, holds in self.fields.values():
+            if isinstance(holds, Limits) and not holds.least <= self.arguments[name] <= holds.most:
+                message = tr(
+                    "{name}'s {field} is {value:,}, but it must be {least} to {most:,}.",
+                    name=self.name,
+                    field=name,
+                    value=self.arguments[name],
+                    least=holds.least,
+                    most=holds.most,
+                )
+                self.report("error", "range", message, _keep_in_range(name), name)
+                return False
+        return True
+
+
+def _keep_in_range(name: str) -> str:
+    return tr("Keep {field} in that range.", field=name)
+
+
+class Placement:
+    """One call's own tensors, while its plan's checks look at where they lie."""
+
+    def __init__(
+        self, plan: CheckedPlan, tensors: Mapping[str, Tensor], bases: Sequence[int], scalar: Any
+    ) -> None:
+        self.plan, self.tensors, self.scalar, self.name = plan, tensors, scalar, plan.name
+        self.bases = dict(zip(plan.roles, bases, strict=True))
+        self.findings: list[Finding] = []
+        self.is_simulated = True
+
+    def check(self, stop_at_error: bool) -> None:
+        for check in self.plan.checks:
+            check(self)
+            if stop_at_error and any(finding.severity == "error" for finding in self.findings):
+                return
+
+    @cached_property
+    def moves(self) -> tuple[Move, ...]:
+        return self.plan.placed(list(self.bases.values()), self.tensors, self.scalar)
+
+    def place(self, operand: Operand) -> Operand:
+        return operand.at(self.bases[operand.role], self.tensors[operand.role])
+
+    def report(
+        self,
+        severity: Severity,
+        code: str,
+        message: str,
+        hint: str,
+        role: str = "",
+        at: Span | Runs | None = None,
+        about: Hashable = "",
+    ) -> None:
+        """Add a finding, about some bytes of an operand's buffer or else about all of it."""
+        # Numbers change as a loop goes round, so the subject has the message's id and no more.
+        subject: Hashable = (self.name, getattr(message, "id", message), about)
+        if not role:
+            subject = None if severity == "note" and not about else subject
+            self.findings.append(Finding(code, severity, message, hint, subject=subject))
+            return
+        tensor, runs = self.tensors[role], at if isinstance(at, Runs) else None
+        start, end = at.span if isinstance(at, Runs) else at or (tensor.address, tensor.end)
+        # An operand that is both source and destination is at fault only once.
+        fault = (tensor.buffer, start, end - start)
+        if all((code, *fault) != (f.code, f.buffer, f.address, f.nbytes) for f in self.findings):
+            subject = (subject, role, tensor.allocation.identity)
+            self.findings.append(
+                Finding(code, severity, message, hint, *fault, runs=runs, subject=subject)
+            )
+
+    def unconfirmed(self, message: str) -> None:
+        self.report(
+            "note", "unconfirmed", message, tr("Check it on a device before relying on it.")
+        )

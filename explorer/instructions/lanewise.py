@@ -1,0 +1,158 @@
+"""From one rule for a lane to a whole instruction: its definition, and the method that calls it."""
+
+import re
+from collections.abc import Callable, Mapping
+from typing import Any
+
+import numpy as np
+
+from explorer.engine.dtypes import as_scalar
+from explorer.engine.operations import Lanewise
+from explorer.engine.tensor import Tensor
+from explorer.hardware.catalog import BRCB_ALL
+from explorer.instructions.checked_plan import CheckedPlan, Types
+from explorer.instructions.definition import Definition, Family, Parameter
+from explorer.instructions.fields import Struct, fields_of
+from explorer.instructions.forms import COUNT, MASK, REPEAT_TIME, Given, read_form
+from explorer.instructions.operand_rules import in_ub, same_type, takes_listed_type
+from explorer.instructions.params import BinaryRepeatParams, UnaryRepeatParams
+from explorer.instructions.repeats import Lanes
+from explorer.messages import Message
+
+Method = Callable[..., None]
+_FORMS = """
+
+    It takes a `count` of contiguous elements, or `mask`, `repeat` and `strides`, in that order or
+    by name. The strides are {struct}, or a tuple of its fields."""  # not prose
+
+
+def has_suitable_operands(plan: CheckedPlan, simulated: tuple[str, ...] = BRCB_ALL) -> bool:
+    """Whether the operands are in UB and share a type that the instruction takes."""
+    return (
+        in_ub(plan, *plan.roles)
+        and same_type(plan, *plan.roles)
+        and takes_listed_type(plan, "dst", simulated)
+    )
+
+
+def _define(
+    name: str,
+    leading: tuple[str, ...],
+    struct: Struct,
+    operation: Lanewise,
+    types: Mapping[str, Types],
+    simulated: tuple[str, ...],
+    may_accumulate: bool = False,
+) -> Definition:
+    def semantics(plan: CheckedPlan) -> None:
+        lanes = Lanes(plan, struct)
+        if has_suitable_operands(plan, simulated):
+            lanes.add_moves(operation, may_accumulate)
+
+    parameters: tuple[Parameter, ...] = (*leading, COUNT, MASK, REPEAT_TIME, fields_of(struct))
+    scalar = "scalar" if "scalar" in leading else ""
+    return Definition(name, "V", parameters, semantics, types=types, scalar=scalar, uses_state=True)
+
+
+def _described(method: Method, name: str, phrase: str, struct: Struct, *sources: str) -> Method:
+    """The method with the help that it would have if it were written out."""
+    holes = dict(zip(("first", "second"), sources, strict=False), scalar="scalar", place="dst")
+    method.__doc__ = f"{name}: {Message(phrase, holes)}." + _FORMS.format(struct=struct.__name__)
+    return named(method, name)
+
+
+def named(method: Method, name: str) -> Method:
+    """The method under an instruction's name in snake case, for tracebacks and for help."""
+    method.__name__ = method.__qualname__ = re.sub("(?<=[a-z])(?=[A-Z])", "_", name).lower()
+    return method
+
+
+def unary(
+    name: str,
+    function: np.ufunc,
+    phrase: str,
+    types: Mapping[str, Types],
+    simulated: tuple[str, ...] = BRCB_ALL,
+) -> Method:
+    """dst = function(src). A type in `simulated` runs with a note where no manual lists it."""
+    operation = Lanewise(phrase, function=function)
+    definition = _define(name, ("dst", "src"), UnaryRepeatParams, operation, types, simulated)
+
+    def method(
+        self: Family,
+        dst: Tensor,
+        src: Tensor,
+        *args: Any,
+        count: int | None = None,
+        mask: Any = None,
+        repeat: int | None = None,
+        strides: Any = None,
+        **others: Any,
+    ) -> None:
+        tensors, given = (
+            self._operands(dst=dst, src=src),
+            Given(args, count, mask, repeat, strides, others),
+        )
+        self._issue(definition, tensors, read_form(given, tensors, UnaryRepeatParams))
+
+    return _described(method, name, phrase, UnaryRepeatParams, "src")
+
+
+def with_scalar(name: str, function: np.ufunc, phrase: str, types: Mapping[str, Types]) -> Method:
+    """dst = function(src, scalar). As in AscendC, the scalar is first rounded to dst's type."""
+    operation, leading = Lanewise(phrase, function=function), ("dst", "src", "scalar")
+    definition = _define(name, leading, UnaryRepeatParams, operation, types, BRCB_ALL)
+
+    def method(
+        self: Family,
+        dst: Tensor,
+        src: Tensor,
+        scalar: Any,
+        *args: Any,
+        count: int | None = None,
+        mask: Any = None,
+        repeat: int | None = None,
+        strides: Any = None,
+        **others: Any,
+    ) -> None:
+        tensors, given = (
+            self._operands(dst=dst, src=src),
+            Given(args, count, mask, repeat, strides, others),
+        )
+        form = read_form(given, tensors, UnaryRepeatParams)
+        self._issue(definition, tensors, form, as_scalar("scalar", scalar, dst.dtype))
+
+    return _described(method, name, phrase, UnaryRepeatParams, "src")
+
+
+def binary(
+    name: str,
+    function: np.ufunc,
+    phrase: str,
+    types: Mapping[str, Types],
+    simulated: tuple[str, ...] = BRCB_ALL,
+    may_accumulate: bool = True,
+) -> Method:
+    """dst = function(src0, src1). One that `may_accumulate` can gather its result in src1."""
+    operation, leading = Lanewise(phrase, function=function), ("dst", "src0", "src1")
+    definition = _define(
+        name, leading, BinaryRepeatParams, operation, types, simulated, may_accumulate
+    )
+
+    def method(
+        self: Family,
+        dst: Tensor,
+        src0: Tensor,
+        src1: Tensor,
+        *args: Any,
+        count: int | None = None,
+        mask: Any = None,
+        repeat: int | None = None,
+        strides: Any = None,
+        **others: Any,
+    ) -> None:
+        tensors = self._operands(dst=dst, src0=src0, src1=src1)
+        given = Given(args, count, mask, repeat, strides, others)
+        self._issue(definition, tensors, read_form(given, tensors, BinaryRepeatParams))
+
+    return _described(method, name, phrase, BinaryRepeatParams, "src0", "src1")

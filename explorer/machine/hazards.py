@@ -1,0 +1,95 @@
+"""The findings for pipes that race, and for flags that do not pair up."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from explorer.engine.moves import Move
+from explorer.engine.order import PipeOrder, Race, Sync
+from explorer.engine.overlap import Runs, merged, shared
+from explorer.messages import Message, sentences, tr, tr_noop
+from explorer.text import range_text
+from explorer.trace.findings import Finding
+from explorer.trace.plan import Plan
+from explorer.trace.record import Instruction, accesses_of, call_text
+from explorer.trace.trace import Trace
+
+_RACES = {
+    ("read", "write"): tr_noop(
+        "{name} on pipe {pipe} reads {tensor} ({buffer} {span}) while {other} on pipe "
+        "{other_pipe} (instruction {index}, line {line}) may still be writing those bytes: "
+        "nothing orders the two."
+    ),
+    ("write", "write"): tr_noop(
+        "{name} on pipe {pipe} writes {tensor} ({buffer} {span}) while {other} on pipe "
+        "{other_pipe} (instruction {index}, line {line}) may still be writing those bytes: "
+        "nothing orders the two."
+    ),
+    ("write", "read"): tr_noop(
+        "{name} on pipe {pipe} writes {tensor} ({buffer} {span}) while {other} on pipe "
+        "{other_pipe} (instruction {index}, line {line}) may still be reading those bytes: "
+        "nothing orders the two."
+    ),
+}
+
+
+def pairing_findings(trace: Trace, order: PipeOrder, plan: Plan, sync: Sync) -> list[Finding]:
+    setter, subject = order.setter_of(sync.flag), (sync.kind, sync.source, sync.target)
+    if sync.kind == "wait" and setter is None:
+        message = tr(
+            "{call} waits for a flag that nothing has set: {pipe} hangs.",
+            call=call_text(plan, plan.params),
+            pipe=sync.target,
+        )
+        hint = tr("Call set_flag first, with the same pipes in the same order, and the same id.")
+        return [Finding("hazard", "error", message, hint, subject=subject)]
+    if sync.kind == "set" and setter is not None:
+        message = tr(
+            "{call} sets a flag that is still up from line {line}. A flag is one bit, so what "
+            "follows is undefined.",
+            call=call_text(plan, plan.params),
+            line=trace.instructions[setter].line.number,
+        )
+        hint = tr("Wait for it in between, or use another id.")
+        return [Finding("hazard", "error", message, hint, other=setter, subject=subject)]
+    return []
+
+
+def race_finding(trace: Trace, plan: Plan, moves: Sequence[Move], name: str, race: Race) -> Finding:
+    """`moves` are those of the later call, and `name` is that of its tensor."""
+    earlier, buffer = trace.instructions[race.earlier], race.access.buffer
+    at = _raced_bytes(earlier, moves, race)
+    start, end = at.span
+    holes = {"name": plan.name, "pipe": plan.pipe, "tensor": name, "buffer": buffer}
+    others = {"other": earlier.name, "other_pipe": earlier.pipe, "index": earlier.index}
+    where = {"span": range_text(start, end), "line": earlier.line.number}
+    message = Message(_RACES[race.access.kind, race.earlier_kind], {**holes, **others, **where})
+    event = f"{earlier.pipe}_{plan.pipe}"
+    hint: str = tr('Put set_flag("{event}") and wait_flag("{event}") between them.', event=event)
+    if earlier.pipe == plan.pipe:
+        hint = tr('Put pipe_barrier("{pipe}") between them.', pipe=plan.pipe)
+    doubtful = event == "V_V" and trace.arch.sync.vector_order == "unknown"
+    if doubtful:
+        doubt = tr("Whether {arch} orders V with V by itself is unconfirmed.", arch=trace.arch.name)
+        hint = sentences(hint, doubt)
+    return Finding(
+        "unconfirmed" if doubtful else "hazard",
+        "note" if doubtful else "error",
+        *(message, hint, buffer, start, end - start),
+        runs=at,
+        other=earlier.index,
+        other_pipe=earlier.pipe,
+        subject=(earlier.line, event),
+    )
+
+
+def _raced_bytes(earlier: Instruction, moves: Sequence[Move], race: Race) -> Runs:
+    """All that the two share in the race's buffer. Either may be made of several moves."""
+    buffer = race.access.buffer
+    common = [
+        both
+        for _, first, _ in earlier.accesses(buffer, race.earlier_kind)
+        for _, second, _ in accesses_of(moves, buffer, race.access.kind)
+        if (both := shared(first.pattern, second.pattern))
+    ]
+    return merged(*map(np.concatenate, zip(*common, strict=True)))
