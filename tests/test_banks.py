@@ -86,4 +86,4 @@ def test_other_architectures_say_that_their_banks_are_unknown():
     report = ex.bank_conflicts(m)
     assert (report.known, report.verdicts) == (False, [])
     assert "unknown" in repr(report)
-    assert "unknown" in ex.explore(report).player.film.findings[0].message
+    assert "unknown" in ex.explore(report).player.shown.findings[0].message

@@ -35,7 +35,7 @@ class Subject:
 
     @cached_property
     def snapshot(self) -> "Snapshot":
-        return Snapshot(trace_of(self.run))
+        return Snapshot(trace_of(self.source if _has_trace(self.source) else self.run))
 
     def shared(self, make: Callable[["Subject"], T]) -> T:
         """`make(subject)`, worked out once for all the views of this subject."""

@@ -180,7 +180,7 @@ _BROADCAST: Stops = [
     {
         "say": tr(
             "The next 8 rows are built in the same way, in the other of 2 slots in UB. The "
-            "slots take turns."
+            "slots alternate."
         ),
         "step": 43,
     },

@@ -37,7 +37,7 @@ export class Exporter {
     return make("button", "bx-format", { onclick: () => this.ask(format) }, name, " ", format.purpose);
   }
 
-  // Takes up new contents.
+  // Called when the player has new contents.
   reset({ steps, narration, outOfDate }) {
     this.from.value = 1;
     this.from.max = this.to.max = this.to.value = steps;

@@ -82,7 +82,7 @@ export class Player {
     );
   }
 
-  // Takes up the contents that Python has just published.
+  // Shows the contents that Python has just published.
   load() {
     this.pause();
     clearTimeout(this.syncTimer);

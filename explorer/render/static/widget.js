@@ -12,7 +12,7 @@ export function render({ model, el }) {
   });
   model.on("change:projector", adapt);
   model.on("change:step", () => {
-    // A step that comes with new contents belongs to them, and load() takes it up.
+    // A step that comes with new contents belongs to them, and load() reads it.
     const step = model.get("step");
     if (step === player.step || step >= player.cache.steps) return;
     player.pause();

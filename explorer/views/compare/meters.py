@@ -85,7 +85,8 @@ def fraction_text(nbytes: int, limit_bytes: int) -> str:
 
 def _unit_for(limit_bytes: int) -> tuple[int, str]:
     """As in `size_text`, except that a whole number of GiB is given in GiB."""
-    if limit_bytes >= 10 * 2**30 or (limit_bytes and limit_bytes % 2**30 == 0):
+    mib = round(limit_bytes / 2**20, 1)  # A limit is often a few bytes short of 4 GiB.
+    if limit_bytes >= 10 * 2**30 or (mib and mib % 1024 == 0):
         return 2**30, "GiB"
     if limit_bytes >= 10 * 2**20:
         return 2**20, "MiB"

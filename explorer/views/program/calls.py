@@ -9,7 +9,7 @@ from explorer.trace.findings import SourceLine
 from explorer.trace.record import Instruction
 
 MAX_CALLERS_IN_TIP, MAX_LINE_CHARACTERS = 6, 200
-_GAP = 10
+MIN_CALLERS_WIDTH, _GAP = 70, 10
 
 
 def distinct_callers(
@@ -28,14 +28,13 @@ def distinct_callers(
 def source_shapes(
     line: SourceLine, callers: Sequence[SourceLine], style: Style, area: Area
 ) -> list[Shape]:
-    """'m.pipe_barrier("V")  ← 12: sync(m)'. If both are long, each gets a part of the room."""
+    """'m.pipe_barrier("V")  ← 12: sync(m)'. The callers are cut first, but never altogether."""
     y = area.centre[1]
     if not callers:
         return [Label(style, (area.x, y), shortened(line.text, style, area.width))]
-    # The numbers of all the calls come first, so that a cut loses only text.
-    numbers = " ← ".join(str(caller.number) for caller in callers)
-    calls, calls_style = f"← {numbers}: {callers[-1].text}", style._replace(ink="soft", size=11)
-    room = area.width - _GAP - min(text_width(calls, calls_style), 0.4 * area.width)
+    calls = " ".join(f"← {caller.number}: {caller.text}" for caller in callers)
+    calls_style = style._replace(ink="soft", size=11)
+    room = area.width - _GAP - min(text_width(calls, calls_style), MIN_CALLERS_WIDTH)
     own = shortened(line.text, style, room)
     x = area.x + text_width(own, style) + _GAP
     return [
