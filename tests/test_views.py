@@ -146,3 +146,20 @@ def test_long_lines_and_their_callers_share_a_row():
     assert_legible([*shapes, Label(TEXT, (MAIN.x + 384, MAIN.centre[1]), "next")])
     tip = call_tip(SimpleNamespace(line=line, callers=[caller] * 8))
     assert (tip.count("called from b.py, line 12"), tip[-15:]) == (6, "... and 2 more.")
+
+
+def test_a_barrier_made_through_a_helper_shows_the_call_that_led_there():
+    def wait(m):
+        m.pipe_barrier("V")
+
+    m = ex.Machine()
+    wait(m)
+    wait(m)
+    shapes = picture(open_view(m, "program"), "instruction", 0)
+    rows = [s.text for s in shapes if isinstance(s, Label) and s.text.startswith("←")]
+    tips = [s.tip for s in shapes if isinstance(s, Box) and s.link]
+    for each, row, tip in zip(m.trace.instructions, rows, tips, strict=True):
+        number = each.callers[0].number
+        assert row.startswith(f"← {number}: wait(m)")
+        assert f"called from line {number}: wait(m)" in tip
+    assert rows[0] != rows[1]

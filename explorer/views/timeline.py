@@ -48,11 +48,12 @@ def iterations(instruction: Instruction) -> list[Iteration]:
 
 def count_steps(instruction: Instruction, by: str) -> int:
     """An instruction that moves nothing still takes one step."""
-    if by == "instruction" or not instruction.moves:
+    # This runs for every instruction of a trace, and addresses make no difference to it.
+    if by == "instruction" or not (moves := instruction.relative_moves):
         return 1
     if by == "repeat":
-        return max(move.first_repeat + move.repeats for move in instruction.moves)
-    return sum(move.repeats * len(written_blocks(move)) for move in instruction.moves)
+        return max(move.first_repeat + move.repeats for move in moves)
+    return sum(move.repeats * len(written_blocks(move)) for move in moves)
 
 
 def first_block_at_fault(instruction: Instruction, finding: Finding) -> int | None:

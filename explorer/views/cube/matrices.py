@@ -42,13 +42,14 @@ class Matrices:
     def __init__(self, subject: Subject) -> None:
         self._known: defaultdict[Allocation, list[tuple[int, Operand]]] = defaultdict(list)
         self._loads: defaultdict[Allocation, list[Instruction]] = defaultdict(list)
-        for instruction in (each for each in subject.snapshot.instructions if each.moves):
-            move = instruction.moves[0]
-            if move.dst.layout:
-                for operand in move.operands:
-                    self._known[operand.tensor.allocation].append((instruction.index, operand))
-            elif _is_load(instruction):
-                self._loads[move.dst.tensor.allocation].append(instruction)
+        for each in subject.snapshot.instructions:
+            if not each.relative_moves:
+                continue
+            if each.relative_moves[0].dst.layout:
+                for operand in each.moves[0].operands:
+                    self._known[operand.tensor.allocation].append((each.index, operand))
+            elif _is_load(each):
+                self._loads[each.moves[0].dst.tensor.allocation].append(each)
 
     @property
     def has_matrices(self) -> bool:

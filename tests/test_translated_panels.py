@@ -1,0 +1,156 @@
+"""Every panel under a made-up translation, in which Greek letters stand for Latin ones."""
+
+import gettext
+import json
+import re
+from contextlib import contextmanager
+from html import unescape
+
+import numpy as np
+import pytest
+
+import explorer as ex
+from explorer import messages
+from explorer.engine.dtypes import DTYPES
+from explorer.kernels.rows import softmax
+from explorer.kernels.sized import PROGRAMS
+from explorer.render.shapes import Box, Label
+from explorer.views.catalog import views_of
+from explorer.widgets.walkthroughs import WALKTHROUGHS
+from tests.test_compare import copy_out, ping_pong
+
+GREEK = str.maketrans("abcdefghijklmnopqrstuvwxyz", "αβψδεφγηιξκλμνοπϙρστθωςχυζ")
+
+
+class Greek(gettext.NullTranslations):
+    def gettext(self, message):
+        parts = re.split(r"(?<!\{)(\{\w[^{}]*\})", message)
+        return "".join(p if i % 2 else p.lower().translate(GREEK) for i, p in enumerate(parts))
+
+    def ngettext(self, singular, plural, count):
+        return self.gettext(singular if count == 1 else plural)
+
+
+@contextmanager
+def in_greek():
+    messages.use_catalog(Greek())
+    try:
+        yield
+    finally:
+        messages.use_catalog(gettext.NullTranslations())
+
+
+def refused():
+    m = ex.Machine(strict=False)
+    m.alloc("UB", "x", 10**6, "half")
+    return m
+
+
+PANELS = {
+    "brcb": lambda: ex.explore(preset="overrun", dst_size="12 blocks"),
+    "overflow": lambda: ex.explore(preset="overflow", arch="Kirin9030"),
+    "no brcb": lambda: ex.explore(arch="Ascend910"),
+    "hierarchy": lambda: ex.explore(panel="hierarchy", count=4096, device="android2022"),
+    "columns": lambda: ex.explore(panel="broadcast", shape_in=(16, 1), shape_out=(16, 40)),
+    "rows": lambda: ex.explore(
+        panel="broadcast", op="add_with_broadcast", shape_in=(1, 16), shape_out=(4, 16)
+    ),
+    "refusal": lambda: ex.explore(panel="broadcast", tiling="A2=?"),
+    "matmul": lambda: ex.explore(panel="quantize", epilogue="fixpipe", scales="per column"),
+    "mx": lambda: ex.explore(panel="quantize", op="mx_matmul", arch="A5"),
+    "growth": lambda: ex.explore(panel="compare", what_if="shared memory", kib=8),
+    "comparison": lambda: ex.explore(ex.compare(copy_out("A5"), copy_out("A5", padded=True))),
+    "devices": lambda: ex.explore(ex.compare(ping_pong, ["A5", "Android 2022"], size=4096)),
+    "softmax": lambda: ex.explore(softmax(np.ones((1, 16)))),
+    "empty": lambda: ex.explore(refused()),
+}
+
+
+def pictures(panel):
+    """The caption and shapes of some steps, in every view and at every granularity."""
+    for view in views_of(panel.player.shown.subject).values():
+        for by in {view.by: None, "repeat": None}:
+            count = len(view.timeline(by))
+            for step in sorted({count * part // 5 for part in range(5)} | {count - 1}):
+                scene = view.scene_of(by, range(step, step + 1))
+                yield scene.caption(step), scene.shapes(step)
+
+
+def facts(panel):
+    """What no wording may change: the paints and links of the boxes that can be pointed at."""
+    return [
+        [
+            (s.style, s.link)
+            for s in shapes
+            if isinstance(s, Box) and (s.link or (s.tip and s.style.fill))
+        ]
+        for _, shapes in pictures(panel)
+    ], [(found.code, found.position) for found in panel.player.shown.findings]
+
+
+def widget_texts(widget):
+    yield from (
+        getattr(widget, name, "") or "" for name in ("description", "tooltip", "placeholder")
+    )
+    for option in getattr(widget, "options", ()):
+        yield option[0] if isinstance(option, tuple) else option
+    if type(widget).__name__ in ("Label", "HTML"):
+        yield unescape(re.sub("<[^>]*>", "\n", widget.value))
+    for child in getattr(widget, "children", ()):
+        yield from widget_texts(child)
+
+
+def texts(panel):
+    yield from widget_texts(panel)
+    yield from panel.player.labels.values()
+    yield from (form["purpose"] for form in panel.player.formats)
+    for row in json.loads(panel.player.contents)["findings"]:
+        yield from (row["badge"], row["heading"], row["text"])
+    for caption, shapes in pictures(panel):
+        yield caption
+        for shape in shapes:
+            # The listing, which starts below the picture or is the picture, has source code.
+            is_source = isinstance(shape, Label) and shape.style.mono
+            is_source |= isinstance(shape, Box) and len(shape.link) == 1 and shape.area.height == 17
+            yield "" if is_source else getattr(shape, "text", getattr(shape, "tip", ""))
+
+
+# Names that users type, operands and codes of findings, which all stay as they are.
+NAMES = {*DTYPES, *PROGRAMS, "quantize", "dequantize", "fixpipe", "src", "dst", "true", "false"}
+NAMES |= {"llvmpipe", "vulkan", "bias", "words", "fm", "filter", "reserved"}
+
+
+def english(all_texts, names=()):
+    """Lower-case words that are not part of an identifier, and were not cut short."""
+    pattern = r"(?<![\w{.-])[a-z]{2,}(?![\w}(\[…-])"
+    found = {word: text for text in all_texts for word in re.findall(pattern, text)}
+    return {word: text for word, text in found.items() if word not in {*NAMES, *names}}
+
+
+@pytest.mark.parametrize("name", PANELS)
+def test_a_translated_panel_shows_the_same_facts_and_no_english(name):
+    expected = facts(PANELS[name]())
+    with in_greek():
+        panel = PANELS[name]()
+        assert facts(panel) == expected
+        names = [each.allocation.name for each in panel.trace.lifetimes]
+        names += [found.code for found in panel.player.shown.findings]
+        assert english(texts(panel), names) == {}
+
+
+@pytest.mark.parametrize("name", WALKTHROUGHS)
+def test_a_walkthrough_follows_a_change_of_language(name):
+    panel = ex.explore(walkthrough=name)
+    with in_greek():
+        panel.stop = 1
+        lines = json.loads(panel.player.contents)["narration"]["lines"]
+        assert english([panel.narration, *lines]) == {}
+
+
+def test_a_translated_page_has_no_english(tmp_path):
+    with in_greek():
+        page = ex.export(refused(), tmp_path / "a.html").read_text()
+    data = json.loads(re.search(r'id="bx-data">(.*?)</script>', page)[1])
+    body = re.sub(r"(?s)<(script|style).*?</\1>|<[^>]*>", " ", page)
+    assert english([body, *data["labels"].values()]) == {}
+    assert set(re.findall(r"\{\w+\}", data["labels"]["stepRange"])) == {"{first}", "{last}"}
