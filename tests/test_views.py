@@ -8,8 +8,8 @@ import numpy as np
 import pytest
 
 import explorer as ex
-from explorer.render.shapes import TEXT, Label
-from explorer.trace.findings import SourceLine
+from explorer.render.shapes import TEXT, Box, Label
+from explorer.trace.location import SourceLine
 from explorer.views.catalog import open_view, other_view, views_of
 from explorer.views.findings import finding_heading
 from explorer.views.overview import GROUP, MAIN

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from explorer.engine.memory import Data
 from explorer.engine.moves import Operand
+from explorer.engine.order import Sync
 from explorer.engine.pattern import Offsets, pieces
 from explorer.engine.tensor import Allocation, Tensor
 from explorer.hardware.buffers import BLOCK_BYTES
@@ -12,7 +13,8 @@ from explorer.messages import Message, sentences, tr, tr_noop, tr_plural
 from explorer.render.values import elements, summary
 from explorer.text import counted, listed, range_text
 from explorer.trace.findings import Finding
-from explorer.trace.record import Instruction, Loop, Sync
+from explorer.trace.plan import Loop
+from explorer.trace.record import Instruction
 from explorer.views.timeline import Iteration
 
 MAX_TENSORS_NAMED = 4

@@ -1,5 +1,6 @@
 """A walkthrough: a panel taken through prepared settings and steps, with a line to say at each."""
 
+import json
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple, Protocol
 
@@ -10,7 +11,6 @@ from explorer.widgets.player.widget import Player
 
 MAX_STOPS, MAX_NARRATION_LENGTH = 100, 500
 MAX_STEPS_OF_A_STOP = 500  # in an exported page; a longer program gives only the steps nearby
-_EXAMPLE = tr('{{"say": "Each value fills a block.", "step": 3}}')
 
 
 class State(NamedTuple):
@@ -42,7 +42,7 @@ class Walkthrough:
             raise ExplorerError(
                 tr(
                     "walkthrough must be a name, or a list of stops like {example}.",
-                    example=_EXAMPLE,
+                    example=_example(),
                 )
             )
         integer(tr("The number of stops"), len(stops), most=MAX_STOPS)
@@ -100,7 +100,7 @@ def _line_and_settings(stop: object) -> tuple[str, dict[str, Any]]:
         raise ExplorerError(
             tr(
                 "A stop is a dict like {example}, not a {kind}.",
-                example=_EXAMPLE,
+                example=_example(),
                 kind=type(stop).__name__,
             )
         )
@@ -108,7 +108,12 @@ def _line_and_settings(stop: object) -> tuple[str, dict[str, Any]]:
     settings = {fold(k) if fold(k) in own else str(k): value for k, value in stop.items()}
     line = settings.pop("say", None)
     if not isinstance(line, str) or not line.strip():
-        raise ExplorerError(tr('It needs some text to "say", as in {example}.', example=_EXAMPLE))
+        raise ExplorerError(tr('It needs some text to "say", as in {example}.', example=_example()))
     integer(tr("The length of its text"), len(line), most=MAX_NARRATION_LENGTH)
     # A built-in line stays a message, so that it follows the language.
     return line if isinstance(line, Message) else " ".join(line.split()), settings
+
+
+def _example() -> str:
+    """A stop, of which only the line is translated."""
+    return json.dumps({"say": tr("Each value fills a block."), "step": 3}, ensure_ascii=False)

@@ -5,7 +5,7 @@ from pathlib import PurePath
 
 from explorer.messages import tr
 from explorer.render.shapes import Area, Label, Shape, Style, shortened, text_width
-from explorer.trace.findings import SourceLine
+from explorer.trace.location import SourceLine
 from explorer.trace.record import Instruction
 
 MAX_CALLERS_IN_TIP, MAX_LINE_CHARACTERS = 6, 200
