@@ -54,7 +54,6 @@ def test_a_copy_prints_the_same(name, copied):
     assert repr(copied(result)) == repr(result)
 
 
-@pytest.mark.xfail(raises=TypeError, reason="A trace's memory cannot be copied.")
 @pytest.mark.parametrize("name", WITH_TRACES)
 def test_a_copy_with_its_trace_prints_the_same(name, copied):
     result = WITH_TRACES[name]()

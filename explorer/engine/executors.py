@@ -25,6 +25,8 @@ from explorer.engine.operations import Fill, Lanewise, as_lanes
 from explorer.engine.overlap import Span, revisited, shared
 from explorer.engine.pattern import Pattern
 
+_WRITTEN_BYTE = bytes([WRITTEN])
+
 Stores = Sequence[Store]  # the buffer of each operand, in the order of the roles
 Bases = Sequence[int]  # the address at which each starts
 
@@ -34,7 +36,9 @@ def executor_for(moves: Sequence[Move], placed: Sequence[Move], roles: Sequence[
     if are_entangled(placed) or _reads_changed_bytes(placed):
         return InOrder(moves, roles, placed)
     if len(moves) == 1 and moves[0].operation is COPY and _has_matching_bursts(moves[0]):
-        return PlainCopy(moves, roles)
+        has_no_gaps = all(each.pattern.simplified().is_one_run for each in moves[0].operands)
+        is_whole = moves[0].dst.pattern.nbytes == moves[0].sources[0].pattern.nbytes
+        return (OneRunCopy if has_no_gaps and is_whole else StridedCopy)(moves, roles)
     operation = moves[0].operation
     if isinstance(operation, Lanewise | Fill) and operation.validity == WRITTEN:
         by_role = list(zip(*(move.operands for move in moves), strict=False))
@@ -103,20 +107,20 @@ class Executor:
             for slot, pattern in dict.fromkeys(simple)
         ]
 
-    @np.errstate(all="ignore")
     def prepare(self, stores: Stores, bases: Bases, scalar: Any) -> tuple[list[Write], bool]:
         """The writes that run the instruction, and whether all that it reads is real."""
         for slot, start, end in self._extents:
-            stores[slot].touch(bases[slot] + start, bases[slot] + end)
+            if bases[slot] + end > stores[slot].ready:
+                stores[slot].touch(bases[slot] + start, bases[slot] + end)
         for slot, start, end, pattern, is_dense in self._reads:
             store, base = stores[slot], bases[slot]
             if is_dense and store.is_written(base + start, base + end):
                 continue
-            validity = rows_of(store.validity, pattern, base)
-            if validity.min(initial=WRITTEN, where=pattern.selected()) != WRITTEN:
+            if not store.is_pattern_written(pattern, base):
                 return self._writes(stores, bases, scalar, False), False
         return self._writes(stores, bases, scalar, True), True
 
+    @np.errstate(all="ignore")
     def _writes(self, stores: Stores, bases: Bases, scalar: Any, is_real: bool) -> list[Write]:
         writes = []
         for move, target in zip(self._moves, self._targets, strict=True):
@@ -154,7 +158,7 @@ def _with_scalar(move: Move, scalar: Any) -> Move:
     return move if scalar is None else Move(*move[:-1], scalar)
 
 
-class PlainCopy(Executor):
+class StridedCopy(Executor):
     """One assignment moves both the values and their validity."""
 
     def __init__(self, moves: Sequence[Move], roles: Sequence[str]) -> None:
@@ -175,6 +179,27 @@ class PlainCopy(Executor):
         return [(views[0], ..., views[1])]
 
 
+class OneRunCopy(StridedCopy):
+    """A copy with no gaps on either side."""
+
+    def __init__(self, moves: Sequence[Move], roles: Sequence[str]) -> None:
+        super().__init__(moves, roles)
+        self._runs = [(slot, pattern.base) for slot, pattern in self._ends]
+        self._nbytes = moves[0].dst.pattern.nbytes
+
+    def _writes(self, stores: Stores, bases: Bases, scalar: Any, is_real: bool) -> list[Write]:
+        (dst, dst_start), (src, src_start) = self._runs
+        target, source = stores[dst], stores[src]
+        dst_start += bases[dst]
+        src_start += bases[src]
+        written = slice(dst_start, dst_start + self._nbytes)
+        read = slice(src_start, src_start + self._nbytes)
+        return [
+            (target.value_bytes, written, source.value_bytes[read]),
+            (target.validity_bytes, written, source.validity_bytes[read]),
+        ]
+
+
 class Contiguous(Executor):
     """Lane-by-lane work on operands with no gaps is one NumPy call, whatever its repeats."""
 
@@ -189,19 +214,20 @@ class Contiguous(Executor):
         self._count = sum(move.dst.pattern.nbytes for move in moves) // dst.tensor.dtype.itemsize
         self._watch([(s.role, Pattern(0, self._count * s.tensor.dtype.itemsize)) for s in sources])
 
+    @np.errstate(all="ignore")
     def _writes(self, stores: Stores, bases: Bases, scalar: Any, is_real: bool) -> list[Write]:
         if not is_real:
             return super()._writes(stores, bases, scalar, is_real)
         count, arguments = self._count, []
         for slot, dtype in self._sources:
-            arguments.append(np.frombuffer(stores[slot].values, dtype, count, bases[slot]))
+            arguments.append(np.ndarray(count, dtype, stores[slot].value_bytes, bases[slot]))
         if scalar is not None:
             arguments.append(scalar)
         slot, dtype = self._dst
-        store, start = stores[slot], bases[slot]
+        store, start, nbytes = stores[slot], bases[slot], count * dtype.itemsize
         return [
-            (np.frombuffer(store.values, dtype, count, start), ..., self._function(*arguments)),
-            (store.validity, slice(start, start + count * dtype.itemsize), WRITTEN),
+            (np.ndarray(count, dtype, store.value_bytes, start), ..., self._function(*arguments)),
+            (store.validity_bytes, slice(start, start + nbytes), _WRITTEN_BYTE * nbytes),
         ]
 
 
@@ -221,6 +247,7 @@ class InOrder(Executor):
             return partial(self._accumulate, in_second=_is_dst(placed, placed.sources[1]))
         return self._run_by_repeat
 
+    @np.errstate(all="ignore")
     def _writes(self, stores: Stores, bases: Bases, scalar: Any, is_real: bool) -> list[Write]:
         store = stores[self._written]
         near = [(bases[s] + lo, bases[s] + hi) for s, lo, hi in self._extents if stores[s] is store]

@@ -34,12 +34,15 @@ class Store:
 
     def __init__(self, size: int = 0) -> None:
         self._touched = bytearray(_pages(size))
+        self.ready = 0  # every page below this address has been touched
         self._hold(np.zeros((2, size), np.uint8))
 
     def _hold(self, planes: Bytes) -> None:
         # Values and validity are two planes of one array, so that one assignment copies both.
         self.planes, self.values, self.validity = planes, planes[0], planes[1]
-        self.validity_bytes, self.size = planes[1].data, planes.shape[1]
+        # For one short run, Python's own views are quicker to make than NumPy's.
+        self.value_bytes, self.validity_bytes = self.values.data, self.validity.data
+        self.size = planes.shape[1]
 
     def grow(self, end: int) -> None:
         if end > self.size:
@@ -52,11 +55,12 @@ class Store:
 
     def touch(self, start: int, end: int) -> None:
         """Make these bytes ready for use. Views made earlier may go out of date."""
-        if end > self.size:
-            self.grow(end)
+        self.grow(end)
         first, stop = start // PAGE_BYTES, -(-end // PAGE_BYTES)
         if self._touched.find(0, first, stop) >= 0:
             self._touched[first:stop] = b"\1" * (stop - first)
+            untouched = self._touched.find(0, self.ready // PAGE_BYTES)
+            self.ready = self.size if untouched < 0 else untouched * PAGE_BYTES
 
     def touched_spans(self) -> Iterator[Span]:
         for run in re.finditer(b"\1+", bytes(self._touched)):
@@ -82,6 +86,12 @@ class Store:
         if end - start > len(_ALL_WRITTEN):
             return bool(self.validity[start:end].min() == WRITTEN)
         return _ALL_WRITTEN.startswith(self.validity_bytes[start:end])
+
+    def is_pattern_written(self, pattern: Pattern, offset: int) -> bool:
+        validity = view_of(self.validity, pattern, offset)
+        if pattern.mask is None and validity.size <= len(_ALL_WRITTEN):
+            return _ALL_WRITTEN.startswith(validity.tobytes())
+        return bool(validity.min(initial=WRITTEN, where=_selected_by_burst(pattern)) == WRITTEN)
 
     def span(self, start: int, end: int) -> Data:
         """A view of the bytes from `start` up to `end`, for reading."""

@@ -16,7 +16,7 @@ from explorer.instructions.address_rules import (
 from explorer.instructions.checked_plan import CheckedPlan, Placement
 from explorer.instructions.cube.nd2nz import ND2NZ
 from explorer.instructions.definition import Definition, Family
-from explorer.instructions.fields import Field, fields_of, struct_of, whole_numbers
+from explorer.instructions.fields import Field, fields_of, is_sequence, struct_of, whole_numbers
 from explorer.instructions.operand_rules import has_path, pipe_of_path, same_type
 from explorer.instructions.params import DataCopyParams, Nd2NzParams
 from explorer.messages import tr, tr_noop
@@ -144,8 +144,8 @@ class DataCopy(Family):
         Nd2NzParams(...), which turns a matrix in GM into fractals in L1.
         """
         tensors = self._operands(dst=dst, src=src)
-        if type(params) is int or not hasattr(params, "__len__") or getattr(params, "ndim", 1) == 0:
-            self._issue(COUNTED, tensors, (integer("count", params),))
-        else:
-            struct = struct_of("params", params, *_OVERLOADS)
+        if is_sequence(params):
+            struct = struct_of("params", params, DataCopyParams, Nd2NzParams)
             self._issue(_OVERLOADS[struct], tensors, whole_numbers("params", params, struct))
+        else:
+            self._issue(COUNTED, tensors, (integer("count", params),))

@@ -192,10 +192,11 @@ class DataCopyPad(Family):
 
 def _bursts(params: Any) -> tuple[int, ...]:
     """A plain tuple may leave the reserved field out, and then has those of DataCopyParams."""
-    struct = struct_of("params", params, DataCopyExtParams)
-    if not (isinstance(params, tuple | list) and len(params) > len(_BURSTS)):
-        struct = DataCopyParams
-    return whole_numbers("params", params, struct)[: len(_BURSTS)]
+    if type(params) is not tuple:
+        struct_of("params", params, DataCopyExtParams)
+    if isinstance(params, (tuple, list)) and len(params) > len(_BURSTS):
+        return whole_numbers("params", params, DataCopyExtParams)[:-1]
+    return whole_numbers("params", params, DataCopyParams)
 
 
 def _padding(pad: Any) -> tuple[bool, int, int, Any]:

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any
+from typing import Any, Protocol
 
 from explorer.engine.dtypes import DType
 from explorer.engine.tensor import Tensor
@@ -80,20 +80,8 @@ def make_plan(arch: Arch, call: Call) -> CheckedPlan:
     return DEFINITIONS[call.opcode].plan(arch, call)
 
 
-class Family:
-    """The base of each family's methods. They read arguments, and a `Core` does the rest."""
-
-    arch: Arch
-
-    def _operands(self, **tensors: Any) -> Tensors:
-        """The same tensors, once it is known that they are tensors which this core can reach."""
-        raise NotImplementedError
-
-    def _implicit(self, name: str, buffer: str, address: int, nbytes: int, dtype: DType) -> Tensor:
-        """Memory of this core that an instruction uses although no program allocates it."""
-        raise NotImplementedError
-
-    def _issue(
+class Issue(Protocol):
+    def __call__(
         self,
         definition: Definition,
         tensors: Tensors,
@@ -102,4 +90,18 @@ class Family:
         element: int = 0,
     ) -> bool:
         """Check, run and record a call. False if a fault kept it from moving anything."""
+
+
+class Family:
+    """The base of each family's methods. They read arguments, and a `Core` does the rest."""
+
+    arch: Arch
+    _issue: Issue
+
+    def _operands(self, **tensors: Any) -> Tensors:
+        """The same tensors, once it is known that they are tensors which this core can reach."""
+        raise NotImplementedError
+
+    def _implicit(self, name: str, buffer: str, address: int, nbytes: int, dtype: DType) -> Tensor:
+        """Memory of this core that an instruction uses although no program allocates it."""
         raise NotImplementedError

@@ -48,11 +48,16 @@ def _camel_case(name: str) -> str:
     return first + "".join(word.capitalize() for word in others)
 
 
+def is_sequence(value: object) -> bool:
+    """Whether it is several numbers. An array with no axes has a length, but is one number."""
+    return type(value) is tuple or (hasattr(value, "__len__") and getattr(value, "ndim", 1) > 0)
+
+
 def struct_of(argument: str, value: object, *overloads: Struct) -> Struct:
     """Which overload is meant. A plain tuple stands for the one of its length, or the first."""
     if type(value) in overloads:
         return type(value)
-    if type(value).__module__ == overloads[0].__module__:
+    if type(value) is not tuple and type(value).__module__ == overloads[0].__module__:
         raise ExplorerError(
             tr(
                 "{argument} must be {structs} here, not {type}.",
@@ -61,7 +66,7 @@ def struct_of(argument: str, value: object, *overloads: Struct) -> Struct:
                 type=type(value).__name__,
             )
         )
-    if isinstance(value, tuple | list):
+    if isinstance(value, (tuple, list)):
         for struct in overloads:
             if len(value) == len(struct._fields):
                 return struct
@@ -70,8 +75,11 @@ def struct_of(argument: str, value: object, *overloads: Struct) -> Struct:
 
 def whole_numbers(argument: str, value: Any, struct: Struct) -> tuple[int, ...]:
     """The fields of a struct, or of a tuple, list or array that stands for it."""
-    names = field_names(struct)
-    if type(value) is tuple and len(value) == len(names) and set(map(type, value)) == {int}:
-        return value
+    if type(value) is tuple and len(value) == len(struct._fields):
+        for each in value:
+            if type(each) is not int:
+                break
+        else:
+            return value
     struct_of(argument, value, struct)
-    return tuple(integers(argument, value, names).values())
+    return tuple(integers(argument, value, field_names(struct)).values())

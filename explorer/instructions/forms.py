@@ -13,8 +13,15 @@ from explorer.engine.tensor import Tensor
 from explorer.errors import ExplorerError, integer
 from explorer.hardware.buffers import REPEAT_BYTES
 from explorer.instructions.checked_plan import CheckedPlan
-from explorer.instructions.fields import Bits, Field, Struct, field_names, whole_numbers
-from explorer.instructions.masks import as_mask, is_bitmap, shown
+from explorer.instructions.fields import (
+    Bits,
+    Field,
+    Struct,
+    field_names,
+    is_sequence,
+    whole_numbers,
+)
+from explorer.instructions.masks import as_mask, shown
 from explorer.messages import tr
 from explorer.trace.plan import CoreState
 
@@ -56,7 +63,7 @@ def read_form(
                 name=name,
             )
         )
-    if len(args) == 1 and not repeat_first and not is_bitmap(args[0]):
+    if len(args) == 1 and not repeat_first and not is_sequence(args[0]):
         number = integer("count", args[0])
         if repeat is None or number > lanes_per_repeat(tensors):
             count, args = _once("count", number, count), ()

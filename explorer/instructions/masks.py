@@ -9,7 +9,7 @@ from explorer.engine.dtypes import DTYPES, as_scalar
 from explorer.errors import ExplorerError, integer
 from explorer.instructions.checked_plan import CheckedPlan
 from explorer.instructions.definition import Definition, Family
-from explorer.instructions.fields import Field
+from explorer.instructions.fields import Field, is_sequence
 from explorer.messages import tr
 from explorer.trace.plan import CoreState
 
@@ -32,12 +32,8 @@ class RepeatRange(NamedTuple):
     lanes: int
 
 
-def is_bitmap(value: object) -> bool:
-    return hasattr(value, "__len__") and getattr(value, "ndim", 1) > 0
-
-
 def as_mask(value: Any) -> Mask:
-    if not is_bitmap(value):
+    if not is_sequence(value):
         return integer("mask", value, least=0)
     if isinstance(value, str) or not 1 <= len(value) <= 4:
         raise ExplorerError(

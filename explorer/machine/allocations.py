@@ -76,7 +76,7 @@ class Allocations:
             message = tr("{name} was already freed, on line {line}.", name=tensor.name, line=line)
             self._refuse(tensor, message, tr("Free each tensor once."))
         else:
-            line = self._reporter.location().line.number
+            line = self._reporter.locator.location().line.number
             self._record(Lifetime(len(self._trace.instructions), allocation, begins=False), line)
 
     def _refuse(self, tensor: Tensor, message: str, hint: str) -> None:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -13,7 +14,7 @@ from explorer.engine.tensor import Allocation, Tensor
 from explorer.errors import ExplorerError, choice, integer, switch
 from explorer.hardware.buffers import ON_CHIP, buffer_name
 from explorer.hardware.lookup import ArchName, get_arch
-from explorer.instructions.definition import Definition, Tensors, make_plan
+from explorer.instructions.definition import Tensors, make_plan
 from explorer.instructions.families import InstructionSet
 from explorer.machine.queue import Queue, position_pipes
 from explorer.machine.recorder import Recorder
@@ -34,6 +35,7 @@ class Core(InstructionSet):
         self.trace, self.arch = recorder.trace, recorder.trace.arch
         self._implicit_tensors: dict[tuple[str, DType], Tensor] = {}
         self._queue_buffers = 0
+        self._issue = partial(recorder.issue, index)
 
     def gm(
         self,
@@ -105,19 +107,19 @@ class Core(InstructionSet):
 
         It is for programs that run another language's source. One inside another is called by it.
         """
-        reporter, where = (
-            self._recorder.reporter,
+        locator, where = (
+            self._recorder.reporter.locator,
             SourceLine(str(file), integer("line", line, 0), str(text)),
         )
-        outer = reporter.supplied
+        outer = locator.supplied
         if outer is None:
-            reporter.supplied = Location(where, (), (str(function),))
+            locator.supplied = Location(where, (), (str(function),))
         else:
-            reporter.supplied = outer.calling(where, str(function))
+            locator.supplied = outer.calling(where, str(function))
         try:
             yield
         finally:
-            reporter.supplied = outer
+            locator.supplied = outer
 
     def queue(self, position: str, name: str, count: int, dtype: object, buffers: int = 1) -> Queue:
         """A TQue at "VECIN" or "VECOUT". It takes `buffers` × `count` elements of UB at once."""
@@ -165,16 +167,6 @@ class Core(InstructionSet):
             allocation = Allocation(name, place, address, shape, dtype, limit=address + nbytes)
             self._implicit_tensors[name, dtype] = allocation.tensor(self.trace.memory)
         return self._implicit_tensors[name, dtype]
-
-    def _issue(
-        self,
-        definition: Definition,
-        tensors: Tensors,
-        arguments: tuple[Any, ...] = (),
-        scalar: Any = None,
-        element: int = 0,
-    ) -> bool:
-        return self._recorder.issue(self.index, definition, tensors, arguments, scalar, element)
 
     def __repr__(self) -> str:
         return f"<Core {self.index} of {self.arch.name}>"  # not prose

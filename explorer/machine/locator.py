@@ -2,6 +2,7 @@
 
 import ast
 import linecache
+import sys
 import sysconfig
 from contextlib import suppress
 from itertools import islice
@@ -11,6 +12,7 @@ from typing import Any
 from explorer.trace.location import Location, SourceLine
 
 MAX_CALLERS = 8
+MAX_BUILT_IN_CALLERS = 1  # In the package's own kernels, only a helper needs its caller shown.
 _SIMULATOR = ("explorer.instructions", "explorer.machine")
 _LIBRARIES = tuple(sysconfig.get_path(name) for name in ("stdlib", "purelib", "platlib"))
 _UNKNOWN = Location(SourceLine("", 0, ""))
@@ -19,28 +21,45 @@ _UNKNOWN = Location(SourceLine("", 0, ""))
 class _Node:
     """A stack of frames, from the innermost outward. Its children have one more frame each."""
 
-    __slots__ = ("children", "code", "is_whole", "location", "package")
+    __slots__ = ("_all_children", "children", "code", "is_whole", "location", "package")
 
-    def __init__(self, location: Location | None, package: str, is_whole: bool) -> None:
-        self.location, self.package, self.is_whole = location, package, is_whole
-        self.children: dict[tuple[int, int], _Node] = {}
-        self.code: CodeType | None = None  # kept, so that its id is not given to another
+    def __init__(
+        self, code: CodeType | None, location: Location, package: str, is_whole: bool
+    ) -> None:
+        self.code, self.location, self.package, self.is_whole = code, location, package, is_whole
+        self.children: dict[int, _Node] = {}  # the latest at each offset in some code
+        self._all_children: dict[tuple[int, int], _Node] = {}
+
+    def child_for(self, frame: FrameType) -> "_Node":
+        key = (id(frame.f_code), frame.f_lasti)  # A node keeps its code, so no other gets that id.
+        if key not in self._all_children:
+            self._all_children[key] = _child(self, frame)
+        child = self.children[frame.f_lasti] = self._all_children[key]
+        return child
 
 
 class Locator:
     """Works each location out once. Another call from the same place costs a look-up a frame."""
 
     def __init__(self) -> None:
-        self._root = _Node(None, "", False)
+        self.supplied: Location | None = None  # stands in for the line of the Python program
+        self._root = _Node(None, _UNKNOWN, "", False)
 
-    def locate(self, frame: FrameType | None) -> Location:
-        """The innermost line outside the simulator, from `frame` outward."""
+    def location(self, skip: int = 1) -> Location:
+        """The innermost line outside the simulator, to which at least `skip` frames belong."""
+        if self.supplied:
+            return self.supplied
         node = self._root
-        while frame is not None and not node.is_whole:
-            key = (id(frame.f_code), frame.f_lasti)  # Code objects are slow to hash.
-            node = node.children.get(key) or node.children.setdefault(key, _child(node, frame))
-            frame = frame.f_back
-        return node.location or _UNKNOWN
+        frame: FrameType | None = sys._getframe(skip)
+        while frame is not None:
+            # Code objects are slow to hash, so the key is the offset, and the code is compared.
+            child = node.children.get(frame.f_lasti)
+            if child is None or child.code is not frame.f_code:
+                child = node.child_for(frame)
+            if child.is_whole:
+                return child.location
+            node, frame = child, frame.f_back
+        return node.location
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Locator, ()
@@ -50,19 +69,18 @@ def _child(node: _Node, frame: FrameType) -> _Node:
     code, module = frame.f_code, str(frame.f_globals.get("__name__", ""))
     location, package = node.location, node.package or module.partition(".")[0]
     if module.startswith(_SIMULATOR):
-        child = _Node(location, node.package, False)
-    elif location and _is_host(module, code.co_filename, package):
-        child = _Node(location, package, True)
-    else:
-        line = _source_line(frame)
-        if location is None:
-            location = Location(line, (), (code.co_name,))
-        elif line[:2] != (location.line, *location.callers)[-1][:2]:  # not so a comprehension's
-            location = location.called_from(line, code.co_name)
-        is_top = code.co_name == "<module>" or len(location.callers) == MAX_CALLERS
-        child = _Node(location, package, is_top)
-    child.code = code
-    return child
+        return _Node(code, location, node.package, False)
+    if location is _UNKNOWN:
+        location = Location(_source_line(frame), (), (code.co_name,))
+    elif _is_host(module, code.co_filename, package):
+        return _Node(code, location, package, True)
+    elif (line := _source_line(frame))[:2] != (location.line, *location.callers)[-1][:2]:
+        # A comprehension has a frame of its own, but on the line of the function around it.
+        location = location.called_from(line, code.co_name)
+    most = MAX_BUILT_IN_CALLERS if location.line.is_built_in else MAX_CALLERS
+    return _Node(
+        code, location, package, code.co_name == "<module>" or len(location.callers) == most
+    )
 
 
 def _is_host(module: str, file: str, package: str) -> bool:

@@ -1,11 +1,12 @@
 """The one path of every call: plan it, check it, run it and record it."""
 
-from collections.abc import Callable, Hashable, Sequence
-from typing import Any
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
 
 from explorer.engine.limits import MAX_INSTRUCTIONS
-from explorer.engine.memory import Store, Write, apply
+from explorer.engine.memory import Store, Write
 from explorer.engine.order import PipeOrder
+from explorer.engine.tensor import Allocation
 from explorer.errors import ExplorerError
 from explorer.hardware.buffers import REGISTER
 from explorer.instructions.checked_plan import CheckedPlan, Placement
@@ -16,15 +17,23 @@ from explorer.machine.reporter import Entries, Reporter, with_causes
 from explorer.messages import tr
 from explorer.trace.findings import Finding
 from explorer.trace.location import Location
-from explorer.trace.plan import Case, CoreState
-from explorer.trace.record import Record, pack
+from explorer.trace.plan import CoreState, OperandType
+from explorer.trace.record import Record
 from explorer.trace.trace import Trace
 from explorer.trace.unwritten import BadReads, bad_reads, bad_result, find_cause, unwritten_finding
 
 MAX_EXCUSED_BYTES = 2**20  # more than any on-chip buffer holds
 _NO_STATE = CoreState()
 
-Caused = list[tuple[Hashable, Finding]]
+_RESULTS = ("GM", REGISTER)  # where a value must be real
+
+
+class Faults(NamedTuple):
+    """What a call's findings change, once it is committed."""
+
+    entries: Entries
+    raced_pipes: list[str]
+    excused: list[tuple[Store, int, int]]
 
 
 class Recorder:
@@ -35,6 +44,7 @@ class Recorder:
         self.reporter = Reporter(trace, strict)
         self.allocations = Allocations(self.reporter)
         self.before_call: Callable[[], None] | None = None  # may raise, to stop the program
+        self._locate = self.reporter.locator.location
         self._states = [CoreState()] * trace.cores
         self._orders: list[PipeOrder] = []
         if sync != "auto":
@@ -54,97 +64,118 @@ class Recorder:
         element: int = 0,
     ) -> bool:
         """False if a fault kept the call from moving anything."""
-        trace, index = self.trace, self._next_index()
-        types, allocations, stores, bases, ends = [], [], [], [], []
+        if self.before_call:
+            self.before_call()
+        instructions, memory = self.trace.instructions, self.trace.memory
+        types: tuple[OperandType, ...] = ()
+        allocations: tuple[Allocation, ...] = ()
+        stores, bases, ends = [], [], []
         for role, tensor in tensors.items():
             allocation = tensor.allocation
-            types.append((role, allocation.place[0], tensor.dtype))
-            allocations.append(allocation)
-            stores.append(trace.memory[allocation.place])
+            types += ((role, allocation.place[0], tensor.dtype),)
+            allocations += (allocation,)
+            stores.append(memory[allocation.place])
             bases.append(tensor.address)
             ends.append(tensor.end)
         state = self._states[core] if definition.uses_state else _NO_STATE
-        plan: CheckedPlan = trace.instructions.plans[
-            definition.opcode, tuple(types), arguments, state
-        ]
-        spans = pack(bases + ends) if bases else b""
+        plan: CheckedPlan = instructions.plans[definition.opcode, types, arguments, state]
+        spans = plan.span_format.pack(*bases, *ends)
         if element:
-            bases[0] += element * types[0][2].itemsize
-
-        location, case = self.reporter.location(skip=4), plan.case(bases)
-        findings, is_simulated = self._check(core, plan, case, tensors, bases, scalar, location)
-        record = Record(
-            plan.call, core, location, tuple(allocations), spans, scalar, element, is_simulated
-        )
-        moves_bytes = is_simulated and bool(plan.moves)
-        writes: Sequence[Write] = ()
-        is_real = True
-        if moves_bytes:
-            writes, is_real = plan.executor(case, bases).prepare(stores, bases, scalar)
-            if not is_real:
-                self._note_bad_reads(index, plan, tensors, bases)
-        excused = _to_excuse(plan, findings, tensors, bases, moves_bytes) if findings else ()
-        entries = self.reporter.entries(findings, core, location, index) if findings else None
-
-        # Nothing has changed so far. What follows can be done twice, so an interrupt is held back
-        # until memory and the trace agree.
-        try:
-            self._commit(index, record, plan, bases, writes, excused, findings, entries)
-        except BaseException:
-            self._commit(index, record, plan, bases, writes, excused, findings, entries)
-            raise
-        if not (is_real or excused) and tensors["dst"].buffer in ("GM", REGISTER):
-            self._check_result(index)
-        return moves_bytes
-
-    def _next_index(self) -> int:
-        if self.before_call:
-            self.before_call()
-        index = len(self.trace.instructions.records)
+            bases[0] += element * tensors[plan.roles[0]].dtype.itemsize
+        index, location = len(instructions.records), self._locate(3)
         if index == MAX_INSTRUCTIONS:
             raise ExplorerError(
                 tr("A trace holds at most {limit:,} instructions.", limit=MAX_INSTRUCTIONS)
             )
-        return index
+
+        # Most calls are like an earlier one that passed every check.
+        case, is_in_place = plan.case(bases), not tensors or _meets_needs(plan, tensors, bases)
+        findings, is_simulated = case.notes, True
+        if findings is None or not is_in_place:
+            findings, is_simulated = self._check(core, plan, tensors, bases, scalar, location)
+            if is_in_place and _vouches_for_others(plan, findings):
+                case.notes = findings
+        if self._orders and is_simulated:
+            findings = findings + self._hazards(core, plan, tensors, bases, location)
+
+        writes: Sequence[Write] = ()
+        is_real, has_moves = True, is_simulated and bool(plan.moves)
+        if has_moves:
+            executor = case.executor or plan.executor(case, bases)
+            writes, is_real = executor.prepare(stores, bases, scalar)
+            if not is_real:
+                self._note_bad_reads(index, plan, tensors, bases)
+        faults = (
+            self._faults(index, core, plan, tensors, bases, location, findings, has_moves)
+            if findings
+            else None
+        )
+        fields = (plan.call, core, location, allocations, spans, scalar, element, is_simulated)
+        record = tuple.__new__(Record, fields)  # as Record(*fields), in a third of the time
+
+        # Nothing has changed so far. A commit can be made twice, so an interrupt is held back until
+        # memory and the trace agree.
+        try:
+            self._commit(index, record, plan, bases, writes, faults)
+        except BaseException:
+            self._commit(index, record, plan, bases, writes, faults)
+            raise
+        if not (is_real or (faults and faults.excused)) and tensors["dst"].buffer in _RESULTS:
+            self._check_result(index)
+        return has_moves
 
     def _check(
         self,
         core: int,
         plan: CheckedPlan,
-        case: Case,
         tensors: Tensors,
         bases: Sequence[int],
         scalar: Any,
         location: Location,
-    ) -> tuple[Caused, bool]:
-        """The call's findings with their causes, and whether it can be simulated."""
-        is_in_place = _meets_needs(plan, tensors, bases)
-        if is_in_place and case.notes is not None:
-            findings, is_simulated = with_causes(case.notes, location) if case.notes else [], True
-        else:
-            call = Placement(plan, tensors, bases, scalar)
-            call.check(stop_at_error=self.reporter.strict)
-            only_notes = all(finding.severity == "note" for finding in call.findings)
-            if is_in_place and only_notes and not plan.is_always_checked:
-                case.notes = call.findings
-            kept = [each for each in call.findings if each.code not in self.reporter.ignored_codes]
-            self.reporter.refuse_errors(kept, core, location)
-            findings, is_simulated = with_causes(kept, location), call.is_simulated
-        is_ordered = self._orders and is_simulated
-        if is_ordered and (hazards := self._hazards(self._orders[core], plan, tensors, bases)):
-            self.reporter.refuse_errors(hazards, core, location)
-            findings += with_causes(hazards, location)
-        return findings, is_simulated
+    ) -> tuple[list[Finding], bool]:
+        """The findings of every check, and whether the call can be simulated."""
+        call = Placement(plan, tensors, bases, scalar)
+        call.check(stop_at_error=self.reporter.strict)
+        findings = [each for each in call.findings if each.code not in self.reporter.ignored_codes]
+        self.reporter.refuse_errors(findings, core, location)
+        return findings, call.is_simulated
 
     def _hazards(
-        self, order: PipeOrder, plan: CheckedPlan, tensors: Tensors, bases: Sequence[int]
+        self,
+        core: int,
+        plan: CheckedPlan,
+        tensors: Tensors,
+        bases: Sequence[int],
+        location: Location,
     ) -> list[Finding]:
+        order, hazards = self._orders[core], []
         if plan.sync:
-            return pairing_findings(self.trace, order, plan, plan.sync)
-        if not (races := order.races(plan.pipe, plan.accesses, bases)):
-            return []
-        moves, names = plan.placed(bases), [tensor.name for tensor in tensors.values()]
-        return [race_finding(self.trace, plan, moves, names[r.access.slot], r) for r in races]
+            hazards = pairing_findings(self.trace, order, plan, plan.sync)
+        elif races := order.races(plan.pipe, plan.accesses, bases):
+            moves, names = plan.placed(bases), [tensor.name for tensor in tensors.values()]
+            hazards = [
+                race_finding(self.trace, plan, moves, names[r.access.slot], r) for r in races
+            ]
+        if hazards:
+            self.reporter.refuse_errors(hazards, core, location)
+        return hazards
+
+    def _faults(
+        self,
+        index: int,
+        core: int,
+        plan: CheckedPlan,
+        tensors: Tensors,
+        bases: Sequence[int],
+        location: Location,
+        findings: list[Finding],
+        has_moves: bool,
+    ) -> Faults:
+        return Faults(
+            self.reporter.entries(with_causes(findings, location), core, location, index),
+            [finding.other_pipe for finding in findings if finding.other_pipe],
+            _to_excuse(plan, findings, tensors, bases, has_moves),
+        )
 
     def _commit(
         self,
@@ -153,24 +184,24 @@ class Recorder:
         plan: CheckedPlan,
         bases: Sequence[int],
         writes: Sequence[Write],
-        excused: Sequence[tuple[Store, int, int]],
-        findings: Caused,
-        entries: Entries | None,
+        faults: Faults | None,
     ) -> None:
-        apply(writes)
-        for store, start, end in excused:
-            store.excuse(start, end)
-        if entries:
-            self.trace.finding_log.update(entries)
+        for target, where, data in writes:
+            target[where] = data
+        if faults:
+            self.trace.finding_log.update(faults.entries)
+            for pipe in faults.raced_pipes:
+                self._orders[record.core].assume_flag(index, pipe, plan.pipe)
+            for store, start, end in faults.excused:
+                store.excuse(start, end)
         if plan.state_after is not None:
             self._states[record.core] = plan.state_after
         if self._orders and record.is_simulated:
-            self._keep_order(index, record.core, plan, bases, findings)
-        self.trace.instructions.records[index:] = (record,)
+            self._keep_order(index, record.core, plan, bases)
+        if len(records := self.trace.instructions.records) == index:
+            records.append(record)
 
-    def _keep_order(
-        self, index: int, core: int, plan: CheckedPlan, bases: Sequence[int], findings: Caused
-    ) -> None:
+    def _keep_order(self, index: int, core: int, plan: CheckedPlan, bases: Sequence[int]) -> None:
         order = self._orders[core]
         if sync := plan.sync:
             order.synchronise(index, sync)
@@ -179,9 +210,6 @@ class Recorder:
             elif sync.kind == "set" and sync.must_be_waited_for:
                 self.trace.unpaired_flags[core, sync.flag] = index
             return
-        for _, finding in findings:
-            if finding.other_pipe:
-                order.assume_flag(index, finding.other_pipe, plan.pipe)
         order.add_accesses(index, plan.pipe, plan.accesses, bases)
         if plan.needs_no_barrier:
             order.waive_barrier(index)
@@ -219,11 +247,19 @@ def _meets_needs(plan: CheckedPlan, tensors: Tensors, bases: Sequence[int]) -> b
     return True
 
 
+def _vouches_for_others(plan: CheckedPlan, findings: list[Finding]) -> bool:
+    return not plan.is_always_checked and all(each.severity == "note" for each in findings)
+
+
 def _to_excuse(
-    plan: CheckedPlan, findings: Caused, tensors: Tensors, bases: Sequence[int], has_run: bool
+    plan: CheckedPlan,
+    findings: list[Finding],
+    tensors: Tensors,
+    bases: Sequence[int],
+    has_run: bool,
 ) -> list[tuple[Store, int, int]]:
     """The bytes that a call with an error may have left without a real value. They are no news."""
-    errors = [finding for _, finding in findings if finding.severity == "error"]
+    errors = [finding for finding in findings if finding.severity == "error"]
     if "dst" not in tensors or all(finding.code == "hazard" for finding in errors):
         return []
     dst, slot = tensors["dst"], plan.roles.index("dst")

@@ -1,6 +1,5 @@
 """Putting findings in the trace: each with its location, and one for each cause."""
 
-import sys
 from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import replace
 
@@ -15,18 +14,13 @@ Entries = dict[Hashable, tuple[Finding, int]]
 class Reporter:
     def __init__(self, trace: Trace, strict: bool) -> None:
         self.trace, self.strict = trace, strict
-        self.supplied: Location | None = None  # stands in for the line of the Python program
         self.ignored_codes: set[str] = set()  # among the findings of instructions
-        self._locator = Locator()
-
-    def location(self, skip: int = 1) -> Location:
-        """Where the call at hand was made. At least `skip` frames are the simulator's own."""
-        return self.supplied or self._locator.locate(sys._getframe(skip))
+        self.locator = Locator()
 
     def report(self, findings: Sequence[Finding], core: int) -> None:
         """Record findings that belong to no instruction."""
         if findings:
-            location = self.location()
+            location = self.locator.location()
             self.refuse_errors(findings, core, location)
             self.trace.finding_log.update(
                 self.entries(with_causes(findings, location), core, location)

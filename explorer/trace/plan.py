@@ -7,6 +7,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import Enum, auto
 from functools import cached_property
+from struct import Struct
 from typing import Any, NamedTuple, TypeVar
 
 from explorer.engine.dtypes import DType
@@ -78,6 +79,11 @@ class Plan:
     @cached_property
     def roles(self) -> tuple[str, ...]:
         return tuple(role for role, _, _ in self.call.operands)
+
+    @cached_property
+    def span_format(self) -> Struct:
+        """A record has eight bytes for an address, where a Python integer would take forty."""
+        return Struct(f"<{2 * len(self.call.operands)}q")
 
     @cached_property
     def accesses(self) -> list[Access]:

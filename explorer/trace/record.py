@@ -1,6 +1,5 @@
 """One executed instruction: the record that a trace keeps, and what can be asked of it."""
 
-from array import array
 from collections.abc import Iterable, Iterator, Sequence
 from operator import getitem
 from typing import Any, NamedTuple, overload
@@ -22,19 +21,10 @@ class Record(NamedTuple):
     core: int
     location: Location
     allocations: tuple[Allocation, ...]  # one for each of the call's operands
-    spans: bytes  # where each operand starts, then where each ends; see `pack`
+    spans: bytes  # where each operand starts, then where each ends; see Plan.span_format
     scalar: Any
     element: int  # the index that GetValue or SetValue adds to its first operand
     is_simulated: bool  # false if a fault kept it from moving anything
-
-
-def pack(addresses: Iterable[int]) -> bytes:
-    """Eight bytes for each, where a tuple of Python's integers would take forty."""
-    return array("q", addresses).tobytes()
-
-
-def unpack(spans: bytes) -> list[int]:
-    return array("q", spans).tolist()
 
 
 class Instruction:
@@ -106,14 +96,14 @@ class Instruction:
     def bases(self) -> list[int]:
         """The address from which the patterns of each operand count."""
         call, _, _, allocations, spans, _, element, _ = self.record
-        bases = unpack(spans)[: len(allocations)]
+        bases = list(self.plan.span_format.unpack(spans)[: len(allocations)])
         if element:
             bases[0] += element * call.operands[0][2].itemsize
         return bases
 
     def _tensors(self) -> dict[str, Tensor]:
         call, _, _, allocations, spans, *_ = self.record
-        addresses, tensors = unpack(spans), {}
+        addresses, tensors = self.plan.span_format.unpack(spans), {}
         ends = addresses[len(allocations) :]
         for (role, _, dtype), owner, start, end in zip(call.operands, allocations, addresses, ends):  # noqa: B905
             is_whole = (start, end, dtype.itemsize) == (
