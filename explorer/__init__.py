@@ -1,8 +1,9 @@
 """Buffer Explorer: see every byte that moves through the on-chip memory of an Ascend NPU."""
 
+from importlib import import_module
 from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from explorer.analysis.banks import bank_conflicts
 from explorer.analysis.compare.demands import Demands
@@ -10,11 +11,11 @@ from explorer.analysis.compare.largest import largest_fit
 from explorer.analysis.compare.run import compare
 from explorer.engine.tensor import Tensor
 from explorer.errors import ExplorerError
-from explorer.exercises import check, exercise
 from explorer.hardware.arch import Arch
 from explorer.hardware.catalog import ARCHITECTURES
 from explorer.hardware.lookup import get_arch
 from explorer.hardware.vulkan.read import vulkan_devices, vulkan_target
+from explorer.instructions import params
 from explorer.instructions.cube.word import fixpipe_word
 from explorer.kernels.broadcast.log import read_tiling_log
 from explorer.kernels.broadcast.ops import add_with_broadcast, broadcast_to
@@ -24,8 +25,12 @@ from explorer.kernels.quantized.matmul import quantized_matmul
 from explorer.kernels.quantized.mx import mx_matmul, mx_quantize
 from explorer.kernels.quantized.reorder import reorder
 from explorer.machine import Machine
+from explorer.saving import load, save
 from explorer.trace.findings import Finding
 from explorer.trace.trace import SimulationError, Trace
+
+if TYPE_CHECKING:
+    from explorer.exercises import check, exercise
 
 __version__ = "0.1.0"
 
@@ -53,14 +58,29 @@ __all__ = [
     "fixpipe_word",
     "get_arch",
     "largest_fit",
+    "load",
     "mx_matmul",
     "mx_quantize",
+    "params",
     "quantized_matmul",
     "read_tiling_log",
     "reorder",
+    "save",
     "vulkan_devices",
     "vulkan_target",
 ]
+
+
+def __getattr__(name: str) -> Any:
+    """The exercises draw, and so are loaded only when one is asked for."""
+    if name not in ("check", "exercise", "exercises"):
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")  # not prose
+    exercises = import_module("explorer.exercises")
+    return exercises if name == "exercises" else getattr(exercises, name)
+
+
+def __dir__() -> list[str]:
+    return sorted({*globals(), *__all__})
 
 
 def explore(trace: object = None, **settings: Any) -> Any:

@@ -5,7 +5,7 @@ mark the ids that translators see, so each takes a literal, and a whole sentence
 """
 
 import gettext
-from collections.abc import Hashable, Iterable, Mapping
+from collections.abc import Hashable, Mapping
 from typing import Any, Self
 
 import numpy as np
@@ -78,7 +78,7 @@ def identity(text: object) -> Hashable:
 
 def _plain(value: Any) -> Any:
     """An argument as data that can be saved: a number, some text, a message or a list of them."""
-    if isinstance(value, str) or type(value) in (int, float):
+    if isinstance(value, str) or type(value) in (int, float, bool):
         return value
     if isinstance(value, np.integer | np.floating):
         return value.item()
@@ -92,9 +92,10 @@ def _words(message_id: str, arguments: Mapping[str, Any], plural_id: str | None)
         template = _catalog.gettext(message_id)
     else:
         template = _catalog.ngettext(message_id, plural_id, arguments["count"])
-    shown = {n: _with_commas(v) if isinstance(v, list) else v for n, v in arguments.items()}
-    return template.format_map(shown)
+    return template.format_map({name: _shown(value) for name, value in arguments.items()})
 
 
-def _with_commas(values: Iterable[Any]) -> str:
-    return _catalog.gettext(tr_noop(", ")).join(map(str, values))
+def _shown(value: Any) -> Any:
+    if isinstance(value, list):
+        return _catalog.gettext(tr_noop(", ")).join(map(str, value))
+    return str(value) if isinstance(value, Message) else value

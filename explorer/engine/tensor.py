@@ -194,5 +194,5 @@ class Tensor:
     def __repr__(self) -> str:
         return (
             f"<Tensor {self}: {self.size:,} × {self.dtype.name} "
-            f"in {self.buffer} at {address_text(self.address)}>"
+            f"in {self.buffer} at {address_text(self.address)}>"  # not prose
         )

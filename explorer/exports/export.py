@@ -1,19 +1,17 @@
 """Exports: from what the user asks for to a range of steps, and from that to a whole file."""
 
 import os
-import secrets
-import shutil
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from numbers import Real
 from pathlib import Path
-from typing import Any, BinaryIO, Protocol, runtime_checkable
+from typing import Any, Protocol, runtime_checkable
 
 from explorer.errors import ExplorerError, choice, integer, unknown
 from explorer.exports.formats import FORMATS, Format, write
 from explorer.exports.labels import GRANULARITY_LABELS
 from explorer.exports.step_range import StepRange
 from explorer.messages import tr
+from explorer.paths import as_path, replacing
 from explorer.progress import Progress, checked_progress
 from explorer.text import listed
 from explorer.views.catalog import open_view, other_view
@@ -44,7 +42,7 @@ def export_file(
     progress = checked_progress(progress)
     part = {name: options.pop(name) for name in _PART if name in options}
     ranges = _ranges(source, form, part)
-    with _replacing(target) as file:
+    with replacing(target) as file:
         write(form, ranges, file, progress, **options)
     return target
 
@@ -57,11 +55,7 @@ def _ranges(source: object, form: Format, part: dict[str, Any]) -> list[StepRang
 
 
 def _target(path: object) -> tuple[Path, Format]:
-    if not isinstance(path, str | os.PathLike):
-        raise ExplorerError(
-            tr("path must be a file's name, such as 'brcb.gif', not {path}.", path=repr(path))
-        )
-    target = Path(os.path.expanduser(os.fsdecode(path).strip()))
+    target = as_path(path, "brcb.gif")
     suffix = target.suffix.lower().strip(". ")
     if form := FORMATS.get("html" if suffix == "htm" else suffix):
         return target, form
@@ -160,25 +154,3 @@ def _steps(steps: object, count: int, by: str) -> range:
             )
         )
     return steps
-
-
-@contextmanager
-def _replacing(target: Path) -> Iterator[BinaryIO]:
-    """A file that takes the target's place only once it is whole."""
-    place = Path(os.path.realpath(target))
-    draft = place.with_name(f".{secrets.token_hex(8)}.part")
-    try:
-        if existed := place.exists():
-            place.open("r+b").close()  # refuses a folder or a read-only file, before any work
-        file = draft.open("xb")
-        try:
-            with file:
-                yield file
-            if existed:
-                shutil.copymode(place, draft)
-            draft.replace(place)
-        finally:
-            draft.unlink(missing_ok=True)
-    except OSError as error:
-        cause = error.strerror if os.path.isdir(place.parent) else "its folder does not exist"
-        raise ExplorerError(f"Cannot write {str(target)!r}: {cause}.") from error

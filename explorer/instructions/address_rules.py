@@ -10,7 +10,7 @@ from explorer.engine.overlap import revisited, shared
 from explorer.engine.tensor import Tensor
 from explorer.errors import ExplorerError
 from explorer.hardware.buffers import CUBE_ALIGNMENT_BYTES
-from explorer.instructions.checked_plan import Check, CheckedPlan, Placement
+from explorer.instructions.checked_plan import Check, CheckedPlan, PlacedCall
 from explorer.messages import Message, tr, tr_noop
 from explorer.text import address_text, counted, range_text, size_text
 
@@ -25,7 +25,7 @@ def require_alignment(plan: CheckedPlan, role: str, boundary: int | None = None)
     plan.checks.append(partial(_check_alignment, role=role, boundary=boundary))
 
 
-def _check_alignment(call: Placement, role: str, boundary: int) -> None:
+def _check_alignment(call: PlacedCall, role: str, boundary: int) -> None:
     tensor = call.tensors[role]
     if tensor.address % boundary == 0:
         return
@@ -70,7 +70,7 @@ def require_bounds(plan: CheckedPlan, role: str, nbytes: int, hint_id: str = ENL
     plan.checks.append(partial(_check_bounds, role=role, nbytes=nbytes, hint_id=hint_id))
 
 
-def _check_bounds(call: Placement, role: str, nbytes: int, hint_id: str) -> None:
+def _check_bounds(call: PlacedCall, role: str, nbytes: int, hint_id: str) -> None:
     tensor, end = call.tensors[role], call.bases[role] + nbytes
     if tensor.allocation.freed_on_line is not None:
         _report_freed(call, role)
@@ -90,7 +90,7 @@ def _check_bounds(call: Placement, role: str, nbytes: int, hint_id: str) -> None
         call.report("note", "bounds", message, hint, about=tensor.buffer)
 
 
-def _report_freed(call: Placement, role: str) -> None:
+def _report_freed(call: PlacedCall, role: str) -> None:
     tensor, message_id = (
         call.tensors[role],
         tr_noop("{name} reads its {role}, {tensor}, which was freed on line {line}."),
@@ -102,7 +102,7 @@ def _report_freed(call: Placement, role: str) -> None:
     call.report("error", "bounds", message, tr("Free a tensor only after its last use."), role)
 
 
-def _report_overrun(call: Placement, role: str, end: int, hint_id: str) -> None:
+def _report_overrun(call: PlacedCall, role: str, end: int, hint_id: str) -> None:
     message_id = tr_noop(
         "{name} reads {excess} past the end of {tensor}: it needs {amount} ({needed_bytes:,} "
         "bytes), and {tensor} has {size:,} ({nbytes:,} bytes)."
@@ -154,7 +154,7 @@ def limit_work(plan: CheckedPlan) -> None:
     """With small strides, any amount of work can stay within bounds."""
     work_bytes = sum(move.repeats * move.operands[0].pattern.row_bytes for move in plan.moves)
 
-    def check(call: Placement) -> None:
+    def check(call: PlacedCall) -> None:
         if work_bytes > (limit := call.tensors["dst"].allocation.limit):
             raise ExplorerError(
                 tr(
@@ -176,7 +176,7 @@ def alias(first: Tensor, second: Tensor) -> bool:
     return same_place and first.address < second.end and second.address < first.end
 
 
-def are_apart(call: Placement, dst: Operand, source: Operand) -> bool:
+def are_apart(call: PlacedCall, dst: Operand, source: Operand) -> bool:
     """No byte may be both read and written."""
     both = shared(dst.pattern, source.pattern) if alias(dst.tensor, source.tensor) else None
     if both:
@@ -198,7 +198,7 @@ def are_apart(call: Placement, dst: Operand, source: Operand) -> bool:
     return not both
 
 
-def is_written_once(call: Placement, dst: Operand, hint: str) -> bool:
+def is_written_once(call: PlacedCall, dst: Operand, hint: str) -> bool:
     """Warn if the instruction overwrites its own output."""
     twice = revisited(dst.pattern)
     if twice:
@@ -214,7 +214,7 @@ def is_written_once(call: Placement, dst: Operand, hint: str) -> bool:
 
 
 def require_written_once(plan: CheckedPlan, hint: str) -> None:
-    def check(call: Placement) -> None:
+    def check(call: PlacedCall) -> None:
         is_written_once(call, call.moves[0].dst, hint)
 
     check_if_simulated(plan, check)

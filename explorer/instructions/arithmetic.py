@@ -16,6 +16,9 @@ _ONLY_NUMBERS = only(_NUMBERS, "A2A3", *KIRINS) | at_least(_NUMBERS, "A5")
 _ANY_NUMBERS = only(_NUMBERS, "A2A3") | at_least(_NUMBERS, "A5", *KIRINS)
 _ONLY_FLOATS = only(FLOATS, "A2A3", *KIRINS) | at_least(FLOATS, "A5")
 _ANY_FLOATS = only(FLOATS, "A2A3") | at_least(FLOATS, "A5", *KIRINS)
+_CLAMPED = only(_NUMBERS, "A2A3", *KIRINS, "Ascend310P", "Ascend310B") | at_least(
+    (*_NUMBERS, "bfloat16"), "A5"
+)
 
 
 class Arithmetic(Family):
@@ -50,8 +53,21 @@ class Arithmetic(Family):
     sqrt = unary(
         "Sqrt", np.sqrt, tr_noop("the square root of {first} goes to {place}"), _ANY_FLOATS, _REALS
     )
+    ln = unary(
+        "Ln",
+        np.log,
+        tr_noop("the natural logarithm of {first} goes to {place}"),
+        only(FLOATS, "A2A3", "A5", *KIRINS, "Ascend910", "Ascend310P", "Ascend310B"),
+        _REALS,
+    )
 
     adds = with_scalar("Adds", np.add, tr_noop("{first} + {scalar} goes to {place}"), _ONLY_NUMBERS)
     muls = with_scalar(
         "Muls", np.multiply, tr_noop("{first} × {scalar} goes to {place}"), _ONLY_NUMBERS
+    )
+    maxs = with_scalar(
+        "Maxs", np.maximum, tr_noop("the larger of {first} and {scalar} goes to {place}"), _CLAMPED
+    )
+    mins = with_scalar(
+        "Mins", np.minimum, tr_noop("the smaller of {first} and {scalar} goes to {place}"), _CLAMPED
     )

@@ -24,7 +24,7 @@ from explorer.instructions.address_rules import (
     require_alignment,
     require_operands,
 )
-from explorer.instructions.checked_plan import CheckedPlan, Placement
+from explorer.instructions.checked_plan import CheckedPlan, PlacedCall
 from explorer.instructions.definition import Definition, Family
 from explorer.instructions.fields import Bits, Field, fields_of, whole_numbers
 from explorer.instructions.operand_rules import in_ub, same_type, takes_type
@@ -154,7 +154,7 @@ def _no_repeats(plan: CheckedPlan, rules: BrcbRules) -> None:
         )
 
 
-def _check_overlap(call: Placement, rules: BrcbRules, src: Operand, parts: list[Operand]) -> None:
+def _check_overlap(call: PlacedCall, rules: BrcbRules, src: Operand, parts: list[Operand]) -> None:
     """The operands are those of Brcb itself, whatever an emulation does on the way."""
     source, written = call.place(src), [call.place(part) for part in parts]
     all(are_apart(call, part, source) for part in written)

@@ -16,7 +16,7 @@ from explorer.messages import tr
 from explorer.trace.findings import Finding, Severity
 from explorer.trace.plan import Plan
 
-Check = Callable[["Placement"], None]
+Check = Callable[["PlacedCall"], None]
 
 
 class Types(NamedTuple):
@@ -117,7 +117,7 @@ def _keep_in_range(name: str) -> str:
     return tr("Keep {field} in that range.", field=name)
 
 
-class Placement:
+class PlacedCall:
     """One call's own tensors, while its plan's checks look at where they lie."""
 
     def __init__(

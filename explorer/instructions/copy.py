@@ -13,7 +13,7 @@ from explorer.instructions.address_rules import (
     check_if_simulated,
     require_operands,
 )
-from explorer.instructions.checked_plan import CheckedPlan, Placement
+from explorer.instructions.checked_plan import CheckedPlan, PlacedCall
 from explorer.instructions.cube.nd2nz import ND2NZ
 from explorer.instructions.definition import Definition, Family
 from explorer.instructions.fields import Field, fields_of, is_sequence, struct_of, whole_numbers
@@ -65,7 +65,7 @@ def _add_bursts(
     check_if_simulated(plan, _check_apart)
 
 
-def _check_apart(call: Placement) -> None:
+def _check_apart(call: PlacedCall) -> None:
     are_apart(call, call.moves[0].dst, *call.moves[0].sources)
 
 
@@ -103,7 +103,7 @@ def _whole_blocks(plan: CheckedPlan) -> int:
     return int(blocks & MAX_BURST_BLOCKS)
 
 
-def _report_truncated(call: Placement) -> None:
+def _report_truncated(call: PlacedCall) -> None:
     dst, count, unit = call.tensors["dst"], call.plan.arguments["count"], _unit_bytes(call.plan)
     size = dst.dtype.itemsize
     moved = count - count % (unit // size)

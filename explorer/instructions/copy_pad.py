@@ -18,7 +18,7 @@ from explorer.engine.tensor import Tensor
 from explorer.errors import ExplorerError, integer
 from explorer.hardware.buffers import BLOCK_BYTES
 from explorer.instructions.address_rules import require_alignment, require_bounds
-from explorer.instructions.checked_plan import CheckedPlan, Placement
+from explorer.instructions.checked_plan import CheckedPlan, PlacedCall
 from explorer.instructions.copy import note_empty_copy
 from explorer.instructions.definition import Definition, Family, Parameter
 from explorer.instructions.fields import fields_of, struct_of, whole_numbers
@@ -127,7 +127,7 @@ def _pad_bytes(plan: CheckedPlan) -> tuple[int, int]:
     return left, right
 
 
-def _check_wide_padding_value(call: Placement) -> None:
+def _check_wide_padding_value(call: PlacedCall) -> None:
     if call.scalar != 0:
         message = tr("DataCopyPad pads {type} only with 0.", type=call.tensors["dst"].dtype.name)
         call.report("error", "range", message, tr("Pad with 0, then overwrite it."))

@@ -76,10 +76,6 @@ def _names(parameter: Parameter) -> str | tuple[str, ...]:
     return names[0] if isinstance(parameter, str | Field) else names
 
 
-def make_plan(arch: Arch, call: Call) -> CheckedPlan:
-    return DEFINITIONS[call.opcode].plan(arch, call)
-
-
 class Issue(Protocol):
     def __call__(
         self,

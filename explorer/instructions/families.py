@@ -1,18 +1,22 @@
-"""Every family of instructions. Importing this registers all their definitions."""
+"""Every family of instructions, and so every definition."""
 
+from explorer.hardware.arch import Arch
 from explorer.instructions.arithmetic import Arithmetic
 from explorer.instructions.brcb import Brcb
 from explorer.instructions.cast import Cast
+from explorer.instructions.checked_plan import CheckedPlan
 from explorer.instructions.copy import DataCopy
 from explorer.instructions.copy_pad import DataCopyPad
 from explorer.instructions.cube.fixpipe import Fixpipe
 from explorer.instructions.cube.load import LoadData
 from explorer.instructions.cube.mmad import Mmad
+from explorer.instructions.definition import DEFINITIONS
 from explorer.instructions.masks import VectorSettings
 from explorer.instructions.reduce import Reductions
 from explorer.instructions.scalar import ScalarAccess
 from explorer.instructions.sync import Synchronisation
 from explorer.instructions.vector_copy import VectorCopies
+from explorer.trace.plan import Call
 
 
 class InstructionSet(
@@ -31,3 +35,7 @@ class InstructionSet(
     Synchronisation,
 ):
     """A method for each instruction, with AscendC's name in snake case."""
+
+
+def make_plan(arch: Arch, call: Call) -> CheckedPlan:
+    return DEFINITIONS[call.opcode].plan(arch, call)

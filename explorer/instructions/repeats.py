@@ -19,7 +19,7 @@ from explorer.instructions.address_rules import (
     require_alignment,
     require_bounds,
 )
-from explorer.instructions.checked_plan import CheckedPlan, Placement
+from explorer.instructions.checked_plan import CheckedPlan, PlacedCall
 from explorer.instructions.fields import Struct, field_names
 from explorer.instructions.forms import Form, lanes_per_repeat, settle_form
 from explorer.instructions.masks import RepeatRange, repeat_ranges
@@ -110,7 +110,7 @@ def finish(plan: CheckedPlan, moves: list[Move], may_accumulate: bool = False) -
         require_bounds(plan, same_role[0].role, max(o.pattern.end for o in same_role), _ENLARGE)
     limit_work(plan)
 
-    def check_overlap(call: Placement) -> None:
+    def check_overlap(call: PlacedCall) -> None:
         if not check_lane_overlap(call, may_accumulate):
             hint = tr("Choose dst strides that keep its blocks and repeats apart.")
             all(is_written_once(call, move.dst, hint) for move in call.moves)

@@ -16,7 +16,7 @@ from explorer.engine.moves import Operand, touch
 from explorer.engine.overlap import merged, revisited
 from explorer.engine.pattern import Offsets, pieces
 from explorer.instructions.address_rules import alias
-from explorer.instructions.checked_plan import Placement
+from explorer.instructions.checked_plan import PlacedCall
 from explorer.messages import Message, tr, tr_noop
 from explorer.text import range_text
 
@@ -30,7 +30,7 @@ _STALE = tr_noop(
 )
 
 
-def check_lane_overlap(call: Placement, may_accumulate: bool) -> bool:
+def check_lane_overlap(call: PlacedCall, may_accumulate: bool) -> bool:
     """Report the first source that overlaps dst illegally. True if so, or if dst accumulates."""
     accumulates, dsts = False, [move.dst for move in call.moves]
     for sources in zip(*(move.sources for move in call.moves), strict=True):
@@ -79,7 +79,7 @@ def _repeats_that_matter(operands: Sequence[Operand]) -> int:
 
 
 def _units_of(
-    call: Placement, operands: Sequence[Operand], unit: int, most_repeats: int
+    call: PlacedCall, operands: Sequence[Operand], unit: int, most_repeats: int
 ) -> tuple[Offsets, Offsets]:
     """The repeat and the address of every unit of bytes touched, in order."""
     repeats, addresses = [], []
@@ -92,7 +92,7 @@ def _units_of(
 
 
 def _overlap_is_legal(
-    call: Placement, dsts: Sequence[Operand], sources: Sequence[Operand], is_accumulator: bool
+    call: PlacedCall, dsts: Sequence[Operand], sources: Sequence[Operand], is_accumulator: bool
 ) -> bool:
     dst, source = dsts[0].tensor, sources[0]
     unit, repeats = _unit_bytes([*dsts, *sources]), _repeats_that_matter([dsts[0], source])

@@ -14,8 +14,8 @@ from explorer.engine.tensor import Allocation, Tensor
 from explorer.errors import ExplorerError, choice, integer, switch
 from explorer.hardware.buffers import ON_CHIP, buffer_name
 from explorer.hardware.lookup import ArchName, get_arch
-from explorer.instructions.definition import Tensors, make_plan
-from explorer.instructions.families import InstructionSet
+from explorer.instructions.definition import Tensors
+from explorer.instructions.families import InstructionSet, make_plan
 from explorer.machine.queue import Queue, position_pipes
 from explorer.machine.recorder import Recorder
 from explorer.messages import tr

@@ -9,7 +9,7 @@ from explorer.engine.order import PipeOrder
 from explorer.engine.tensor import Allocation
 from explorer.errors import ExplorerError
 from explorer.hardware.buffers import REGISTER
-from explorer.instructions.checked_plan import CheckedPlan, Placement
+from explorer.instructions.checked_plan import CheckedPlan, PlacedCall
 from explorer.instructions.definition import Definition, Tensors
 from explorer.machine.allocations import Allocations
 from explorer.machine.hazards import pairing_findings, race_finding
@@ -134,7 +134,7 @@ class Recorder:
         location: Location,
     ) -> tuple[list[Finding], bool]:
         """The findings of every check, and whether the call can be simulated."""
-        call = Placement(plan, tensors, bases, scalar)
+        call = PlacedCall(plan, tensors, bases, scalar)
         call.check(stop_at_error=self.reporter.strict)
         findings = [each for each in call.findings if each.code not in self.reporter.ignored_codes]
         self.reporter.refuse_errors(findings, core, location)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from explorer.messages import tr
 
-_PACKAGE = Path(__file__).parents[1]
+PACKAGE = Path(__file__).parents[1]
 
 
 class SourceLine(NamedTuple):
@@ -18,7 +18,7 @@ class SourceLine(NamedTuple):
     @property
     def is_built_in(self) -> bool:
         """Whether it is a line of one of the package's own kernels."""
-        return _PACKAGE in Path(self.file).parents
+        return PACKAGE in Path(self.file).parents
 
     def label(self) -> str:
         """A built-in kernel goes by its file, or its line would be taken for the user's."""

@@ -22,7 +22,7 @@ from explorer.instructions.address_rules import (
     require_cube_operands,
     require_written_once,
 )
-from explorer.instructions.checked_plan import CheckedPlan, Placement
+from explorer.instructions.checked_plan import CheckedPlan, PlacedCall
 from explorer.instructions.cube.word import Fields, stages, unpack
 from explorer.instructions.definition import Definition, Family
 from explorer.instructions.fields import Field, fields_of, whole_numbers
@@ -203,7 +203,7 @@ def _operands(plan: CheckedPlan, params: FixpipeParamsV220) -> list[Operand]:
     return operands
 
 
-def _real_words(call: Placement) -> Array | None:
+def _real_words(call: PlacedCall) -> Array | None:
     """Only words that hold real values are judged: the others show up in the result."""
     if (tensor := call.tensors.get("words")) is None:
         return None
@@ -213,7 +213,7 @@ def _real_words(call: Placement) -> Array | None:
     return words.compress(element_validity(validity[None], 8)[0] == WRITTEN)
 
 
-def _check_words(call: Placement) -> None:
+def _check_words(call: PlacedCall) -> None:
     arch, dst, operation = call.plan.arch, call.tensors["dst"], call.plan.moves[0].operation
     assert isinstance(operation, FixpipeOperation)
     if (fields := operation.fields(_real_words(call))) is None:

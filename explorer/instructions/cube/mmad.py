@@ -22,7 +22,7 @@ from explorer.hardware.arch import Arch
 from explorer.hardware.buffers import BLOCK_BYTES
 from explorer.hardware.cube import FRACTAL_ROWS, MX_GROUP
 from explorer.instructions.address_rules import require_alignment, require_cube_operands
-from explorer.instructions.checked_plan import CheckedPlan, Placement
+from explorer.instructions.checked_plan import CheckedPlan, PlacedCall
 from explorer.instructions.definition import Definition, Family
 from explorer.instructions.fields import Field, fields_of, whole_numbers
 from explorer.instructions.operand_rules import has_path, lies_in, refuse, same_type, takes_type
@@ -260,7 +260,7 @@ def _mx_suits(plan: CheckedPlan) -> bool:
     return bool(m > 1 and k % multiple == 0)
 
 
-def _check_scale_addresses(call: Placement) -> None:
+def _check_scale_addresses(call: PlacedCall) -> None:
     for role in ("fm", "filter"):
         data, scales = call.tensors[role], call.tensors[role + "Scale"]
         if scales.address != (address := data.address // cube.MX_ADDRESS_RATIO):

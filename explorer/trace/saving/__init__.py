@@ -1,0 +1,1 @@
+"""A trace as a file. docs/saving.md describes the format."""
