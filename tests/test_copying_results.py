@@ -1,6 +1,7 @@
 """Runs, comparisons and errors can be pickled and deep-copied, as a process pool needs."""
 
 import copy
+import multiprocessing
 import pickle
 
 import numpy as np
@@ -8,6 +9,8 @@ import pytest
 
 import explorer as ex
 from explorer.kernels import rows
+from tests import every_instruction
+from tests.helpers import facts
 
 X, Q = np.arange(64, dtype=np.float32).reshape(8, 8), np.ones((4, 4), np.int8)
 
@@ -97,3 +100,25 @@ def test_a_fit_outlives_its_lambda_and_says_when_it_is_missed():
     assert repr(pickled(fit)) == repr(fit)
     with pytest.raises(ex.ExplorerError, match="could not be pickled"):
         ex.explore(pickled(fit))
+
+
+def test_a_copy_of_a_trace_has_memory_of_its_own(copied):
+    m = every_instruction.vector()
+    other = copied(m)
+    assert facts(other.trace) == facts(copied(m.trace)) == facts(m.trace)
+    other.set_value(other.trace.tensor("y"), 0, -7)
+    assert [each.trace.tensor("y").numpy()[0] for each in (m, other)] == [0.5, -7]
+
+
+def overrun(count):
+    m = ex.Machine()
+    m.duplicate(m.alloc("UB", "a", 8, "float"), 1, count)
+    return m.trace
+
+
+def test_an_error_comes_back_from_a_process_pool():
+    with multiprocessing.get_context("spawn").Pool(1) as pool:
+        assert pool.apply_async(overrun, [8]).get(60).tensor("a").numpy().sum() == 8
+        with pytest.raises(ex.SimulationError, match="past the end of a") as raised:
+            pool.apply_async(overrun, [9]).get(60)
+    assert raised.value.trace.findings == [raised.value.finding]

@@ -1,3 +1,5 @@
+import pickle
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -202,3 +204,110 @@ def test_a_call_that_was_fine_before_is_checked_when_anything_differs():
     m.data_copy(b, a, 64)
     m.data_copy_pad(out, a, (1, 64, 0, 0))
     assert codes(m) == ["bounds"] * 4
+
+
+@pytest.mark.parametrize(
+    ("spelling", "name"),
+    [
+        *[
+            (np.dtype(code), np.dtype(code).name)
+            for code in (">i8", ">u8", ">f2", ">i2", "<i8", "q")
+        ],
+        *[
+            (">i8", "int64"),
+            ("<f4", "float32"),
+            ("|u1", "uint8"),
+            ("i8", "int8"),
+            (np.longlong, "int64"),
+        ],
+    ],
+)
+def test_numpys_codes_count_bytes(spelling, name):
+    assert (
+        ex.Machine().gm("x", [1, 2], spelling).numpy().tobytes() == np.array([1, 2], name).tobytes()
+    )
+
+
+@pytest.mark.parametrize("after", [None, -1])
+def test_values_and_origin_agree_on_a_tensor_preloaded_at_the_end(after):
+    m = ex.Machine()
+    old = m.alloc("UB", "old", 8, "float")
+    m.duplicate(old, 5, 8)
+    m.free(old)
+    late = m.alloc("UB", "late", 8, "float", values=7)
+    origin = m.trace.origin(late, 3, after=after)
+    assert (origin.kind, origin.value, m.trace.values(late, after=after)[3]) == ("input", 7, 7)
+    assert m.trace.origin(old, 3, after=0).value == m.trace.values(old, after=0)[3] == 5
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        lambda m, a, n: m.data_copy(a[64], a, n),
+        lambda m, a, n: m.abs(a[64], a, n),
+        lambda m, a, n: m.abs(a[64], a, count=n),
+        lambda m, a, n: m.abs(a[64], a, n, np.array(1)),
+        lambda m, a, n: m.data_copy_pad(a[64], m.gm("x", a.numpy()), (1, 4 * n, np.array(0), 0)),
+    ],
+)
+def test_an_array_with_no_axes_is_a_number(call):
+    m = ex.Machine()
+    a = m.alloc("UB", "a", np.array(128), "float", values=np.arange(128) < 64)
+    call(m, a, np.array(16))
+    assert a.numpy().sum() == 64 + 16
+    with pytest.raises(ex.ExplorerError, match="whole number"):
+        call(m, a, np.array(16.0))
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        lambda m: m.gm("x", range(10**9), "float"),
+        lambda m: m.gm("x", range(10**30)),
+        lambda m: m.gm("x", np.broadcast_to(np.int8(1), 2**29), "int64"),
+        lambda m: m.gm("x", [range(10**5)] * 10**4, "float"),
+        lambda m: (m.gm("big", shape=2**30, dtype="half"), m.gm("x", range(10**7), "float")),
+        lambda m: m.alloc("UB", "x", 8, "float", values=range(10**8)),
+    ],
+)
+def test_too_many_values_are_refused_before_they_are_made(call, monkeypatch):
+    def numpy_function(*_arguments, **_options):
+        pytest.fail("The values were converted.")
+
+    for name in ("asarray", "arange"):
+        monkeypatch.setattr(np, name, numpy_function)
+    with pytest.raises(ex.ExplorerError, match=r"limit is 2|count is 8"):
+        call(ex.Machine())
+
+
+def test_unwritten_gm_is_neither_copied_nor_cleared():
+    m = ex.Machine()
+    first, big = m.gm("first", [1, 2], "float"), m.gm("big", shape=2**30, dtype="int8")
+    m.set_value(big, 2**29, 3)
+    last = m.gm("last", range(8), "float")
+    m.gm("more", shape=2**29, dtype="int8")
+    assert (first.numpy()[1], m.get_value(big, 2**29), last.numpy()[7]) == (2, 3, 7)
+    assert sum(end - start for start, end in m.trace.memory["GM", 0].touched_spans()) < 2**20
+    assert len(pickle.dumps(m.trace)) < 2**20
+
+
+def test_a_tensor_is_found_by_name():
+    m = ex.Machine(cores=2)
+    y = m.gm("y", np.ones((2, 8)), "float")
+    for core, value in ((0, 1), (0, 2), (1, 3)):
+        m.core(core).alloc("UB", "tile", 8, "float", values=value)
+    assert (m.trace.tensor(" Y").address, m.trace.tensor("y", 1).shape) == (y.address, (2, 8))
+    assert [m.trace.tensor("tile", core).numpy()[0] for core in (None, 0, 1)] == [2, 2, 3]
+    with pytest.raises(ex.ExplorerError, match="Did you mean 'tile'"):
+        m.trace.tensor("tiel")
+
+
+def test_the_instructions_read_like_a_list():
+    m = ex.Machine()
+    for pipe in ("V", "M", "V"):
+        m.pipe_barrier(pipe)
+    found = m.trace.instructions
+    assert found == list(found) == found[:1] + found[1:] == [found[-3], found[1], found[2]]
+    assert (found.index(found[2]), len({*found, *found}), found[0] == found[2]) == (2, 3, False)
+    with pytest.raises(IndexError):
+        found[3]

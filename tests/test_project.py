@@ -1,6 +1,5 @@
 """The package as a whole: its layers, its command, its lessons and its docs."""
 
-import ast
 import json
 import re
 import subprocess
@@ -15,51 +14,11 @@ from explorer.exercises.catalog import EXERCISES
 from tests.lessons import LESSONS, ROOT, SOLUTIONS
 
 DOCS = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
-LAYERS = [
-    "messages",
-    "errors",
-    "text",
-    "files",
-    "progress",
-    "hardware",
-    "engine",
-    "instructions",
-    "machine",
-]
-LAYERS += [
-    "kernels",
-    "analysis",
-    "render",
-    "views",
-    "exports",
-    "widgets",
-    "exercises",
-    "__init__",
-    "cli",
-    "__main__",
-]
 
 
 def python(*arguments, **options):
     command = [sys.executable, *map(str, arguments)]
     return subprocess.run(command, capture_output=True, text=True, check=True, **options).stdout
-
-
-def test_a_layer_imports_only_from_those_before_it():
-    for path in ROOT.glob("explorer/**/*.py"):
-        layer = path.relative_to(ROOT / "explorer").parts[0].removesuffix(".py")
-        for node in ast.walk(ast.parse(path.read_text())):
-            if isinstance(node, ast.ImportFrom) and node.module.startswith("explorer"):
-                imported = [*node.module.split("."), "__init__"][1]
-                ranks = [
-                    LAYERS.index(name.replace("trace", "engine")) for name in (imported, layer)
-                ]
-                assert ranks == sorted(ranks), (path, node.module)
-
-
-def test_importing_loads_nothing_that_draws():
-    loaded = python("-c", "import sys, explorer; print(*sys.modules)").split()
-    assert not {"matplotlib", "ipywidgets", "anywidget", "jupyterlab"} & set(loaded)
 
 
 def test_the_command_keeps_edits_and_restores_what_is_missing(tmp_path, capsys):

@@ -32,6 +32,10 @@ class Store:
     A page that nothing has touched is never copied or cleared, so it takes no real memory.
     """
 
+    planes: Bytes
+    values: Bytes
+    validity: Bytes
+
     def __init__(self, size: int = 0) -> None:
         self._touched = bytearray(_pages(size))
         self.ready = 0  # every page below this address has been touched
@@ -39,10 +43,12 @@ class Store:
 
     def _hold(self, planes: Bytes) -> None:
         # Values and validity are two planes of one array, so that one assignment copies both.
-        self.planes, self.values, self.validity = planes, planes[0], planes[1]
+        values, validity = planes
         # For one short run, Python's own views are quicker to make than NumPy's.
-        self.value_bytes, self.validity_bytes = self.values.data, self.validity.data
-        self.size = planes.shape[1]
+        views = planes, values, validity, values.data, validity.data
+        # This is one statement, so that no interrupt leaves some on the old array.
+        self.planes, self.values, self.validity, self.value_bytes, self.validity_bytes = views
+        self.size: int = len(values)
 
     def grow(self, end: int) -> None:
         if end > self.size:

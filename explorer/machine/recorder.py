@@ -13,14 +13,14 @@ from explorer.instructions.checked_plan import CheckedPlan, PlacedCall
 from explorer.instructions.definition import Definition, Tensors
 from explorer.machine.allocations import Allocations
 from explorer.machine.hazards import pairing_findings, race_finding
-from explorer.machine.reporter import Entries, Reporter, with_causes
+from explorer.machine.reporter import Reporter, Tallies
 from explorer.messages import tr
 from explorer.trace.findings import Finding
 from explorer.trace.location import Location
 from explorer.trace.plan import CoreState, OperandType
 from explorer.trace.record import Record
 from explorer.trace.trace import Trace
-from explorer.trace.unwritten import BadReads, bad_reads, bad_result, find_cause, unwritten_finding
+from explorer.trace.unwritten import BadReads, bad_reads, bad_result, explained, find_cause
 
 MAX_EXCUSED_BYTES = 2**20  # more than any on-chip buffer holds
 _NO_STATE = CoreState()
@@ -31,7 +31,7 @@ _RESULTS = ("GM", REGISTER)  # where a value must be real
 class Faults(NamedTuple):
     """What a call's findings change, once it is committed."""
 
-    entries: Entries
+    tallies: Tallies
     raced_pipes: list[str]
     excused: list[tuple[Store, int, int]]
 
@@ -172,7 +172,7 @@ class Recorder:
         has_moves: bool,
     ) -> Faults:
         return Faults(
-            self.reporter.entries(with_causes(findings, location), core, location, index),
+            self.reporter.tallies(findings, core, location, index),
             [finding.other_pipe for finding in findings if finding.other_pipe],
             _to_excuse(plan, findings, tensors, bases, has_moves),
         )
@@ -189,7 +189,7 @@ class Recorder:
         for target, where, data in writes:
             target[where] = data
         if faults:
-            self.trace.finding_log.update(faults.entries)
+            self.trace.finding_log.add(faults.tallies)
             for pipe in faults.raced_pipes:
                 self._orders[record.core].assume_flag(index, pipe, plan.pipe)
             for store, start, end in faults.excused:
@@ -226,14 +226,16 @@ class Recorder:
         dst, location = instruction.moves[0].dst, instruction.location
         if not (bad := bad_result(dst, trace.memory)):
             return
-        cause = ("uninitialized", location.line, instruction.name, dst.tensor.allocation.identity)
-        if cause in trace.finding_log:
-            finding = trace.finding_log[cause][0]
-        else:
-            source = find_cause(trace, self._bad_reads, dst.tensor, bad.span[0])
-            finding = unwritten_finding(instruction.name, dst.tensor, bad, source)
-        entries = self.reporter.entries([(cause, finding)], instruction.core, location, index)
-        trace.finding_log.update(entries)
+        (start, end), subject = bad.span, (instruction.name, dst.tensor.allocation.identity)
+        finding = Finding(
+            *("uninitialized", "warning", "", "", dst.tensor.buffer, start, end - start),
+            runs=bad,
+            subject=subject,
+        )
+        if finding.cause(location.line) not in trace.finding_log.tallies:
+            cause = find_cause(trace, self._bad_reads, dst.tensor, start)
+            finding = explained(finding, instruction.name, dst.tensor, cause)
+        trace.finding_log.add(self.reporter.tallies([finding], instruction.core, location, index))
 
 
 def _meets_needs(plan: CheckedPlan, tensors: Tensors, bases: Sequence[int]) -> bool:

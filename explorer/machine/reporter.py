@@ -4,11 +4,11 @@ from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import replace
 
 from explorer.machine.locator import Locator
-from explorer.trace.findings import Finding
+from explorer.trace.findings import Finding, Tally
 from explorer.trace.location import Location
 from explorer.trace.trace import SimulationError, Trace
 
-Entries = dict[Hashable, tuple[Finding, int]]
+Tallies = dict[Hashable, Tally]
 
 
 class Reporter:
@@ -22,9 +22,7 @@ class Reporter:
         if findings:
             location = self.locator.location()
             self.refuse_errors(findings, core, location)
-            self.trace.finding_log.update(
-                self.entries(with_causes(findings, location), core, location)
-            )
+            self.trace.finding_log.add(self.tallies(findings, core, location))
 
     def refuse_errors(self, findings: Iterable[Finding], core: int, location: Location) -> None:
         """In strict mode an error stops a call before it changes anything."""
@@ -32,28 +30,27 @@ class Reporter:
         if error:
             log, cause = self.trace.finding_log, error.cause(location.line)
             # The error that is raised is the one that the trace has, so it takes the first's place.
-            count = log[cause][1] + 1 if cause in log else 1
+            count = log.tallies[cause].times + 1 if cause in log.tallies else 1
             error = replace(self._placed(error, core, location, None), count=count)
-            log[cause] = error, count
+            log.add({cause: Tally(error, count)})
             raise SimulationError(error, self.trace)
 
-    def entries(
-        self,
-        findings: Iterable[tuple[Hashable, Finding]],
-        core: int,
-        location: Location,
-        instruction: int | None = None,
-    ) -> Entries:
-        """What the log is to have for these causes. The log itself is left to the caller."""
-        entries = {}
-        for cause, finding in findings:
-            first, count = self.trace.finding_log.get(cause, (None, 0))
-            if cause not in entries:
-                entries[cause] = (
-                    first or self._placed(finding, core, location, instruction),
-                    count + 1,
+    def tallies(
+        self, findings: Iterable[Finding], core: int, location: Location, index: int | None = None
+    ) -> Tallies:
+        """What the log is to have for the findings of one call. The caller adds them."""
+        tallies: Tallies = {}
+        log, position = self.trace.finding_log, self._position(index)
+        for finding in findings:
+            if (cause := finding.cause(location.line)) not in tallies:
+                tally = log.next_tally(cause, finding, position, core)
+                tallies[cause] = tally or Tally(
+                    self._placed(finding, core, location, index), finding.count
                 )
-        return entries
+        return tallies
+
+    def _position(self, index: int | None) -> int:
+        return len(self.trace.instructions) if index is None else index
 
     def _placed(
         self, finding: Finding, core: int, location: Location, index: int | None
@@ -62,11 +59,8 @@ class Reporter:
             finding,
             core=core,
             instruction=index,
-            position=len(self.trace.instructions) if index is None else index,
+            position=self._position(index),
             line=location.line,
             callers=location.callers,
+            later=b"",
         )
-
-
-def with_causes(findings: Iterable[Finding], location: Location) -> list[tuple[Hashable, Finding]]:
-    return [(finding.cause(location.line), finding) for finding in findings]

@@ -1,9 +1,12 @@
 """Faults as data."""
 
-from collections.abc import Hashable, Iterable
+from collections import defaultdict
+from collections.abc import Hashable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
-from typing import Literal
+from struct import Struct
+from typing import Literal, NamedTuple
 
+from explorer.engine.limits import MAX_ADDRESS
 from explorer.engine.overlap import Runs
 from explorer.errors import ExplorerError, choice, integer
 from explorer.messages import identity, tr, tr_plural
@@ -13,6 +16,10 @@ from explorer.trace.location import SourceLine
 Severity = Literal["error", "warning", "note"]
 SEVERITIES: tuple[Severity, ...] = ("error", "warning", "note")
 SEVERITY_WORDS = {"error": tr("error"), "warning": tr("warning"), "note": tr("note")}
+
+# Its position, core, address and nbytes, whether it has the gaps of the first, and its other or -1.
+Occurrence = tuple[int, int, int, int, bool, int]
+OCCURRENCE = Struct("<IHqq?i")
 
 
 @dataclass(frozen=True, repr=False, slots=True)
@@ -35,13 +42,14 @@ class Finding(Tabular):
     other_pipe: str | None = field(default=None, compare=False)  # for a race
     count: int = 1  # how often its cause came up
     callers: tuple[SourceLine, ...] = ()  # the calls that led to `line`, innermost first
+    later: bytes = field(default=b"", compare=False)  # an OCCURRENCE for each time after the first
     # What tells it from other faults on its line. None if only its whole message does.
     subject: Hashable = field(default=None, compare=False)
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "severity", choice("severity", self.severity, SEVERITIES))
-        for name in ("address", "nbytes"):
-            object.__setattr__(self, name, integer(name, getattr(self, name), least=0))
+        for name, most in (("address", 2**62), ("nbytes", None)):
+            object.__setattr__(self, name, integer(name, getattr(self, name), 0, most))
         if not isinstance(self.code, str):
             raise ExplorerError(tr("code must be some text, not {value}.", value=repr(self.code)))
 
@@ -51,6 +59,27 @@ class Finding(Tabular):
             return self.code, line, self.subject
         # A note is about the architecture, and so is news only once in a whole program.
         return self.code, self.severity != "note" and line, identity(self.message)
+
+    def occurrences(self) -> Iterator["Finding"]:
+        """This finding, and then one like it at the place of each later time that its cause had."""
+        yield self
+        again = tr("As the first time: {message}", message=self.message)
+        for position, core, address, nbytes, has_gaps, other in OCCURRENCE.iter_unpack(self.later):
+            shift = address - self.address
+            yield replace(
+                self,
+                message=again,
+                address=address,
+                nbytes=nbytes,
+                core=core,
+                instruction=None if self.instruction is None else position,
+                position=position,
+                runs=Runs(*(each + shift for each in self.runs))
+                if has_gaps and self.runs
+                else None,
+                other=None if other < 0 else other,
+                later=b"",
+            )
 
     def covers(self, start: int, end: int) -> bool:
         """Whether any byte from `start` up to `end` is at fault."""
@@ -124,17 +153,55 @@ class Findings(Tabular, list[Finding]):
         return "\n".join(map(str, [*lines, *rest_note(len(self))]))
 
 
-class FindingLog(dict[Hashable, tuple[Finding, int]]):
-    """For each cause, its finding and how often it has come up."""
+class Tally(NamedTuple):
+    """A cause has come up again, or for the first time."""
+
+    first: Finding
+    times: int
+    latest: Occurrence | None = None  # None for the first
+
+
+class FindingLog:
+    """One finding for each cause. Adding a tally twice is as good as adding it once."""
+
+    def __init__(self) -> None:
+        self.tallies: dict[Hashable, Tally] = {}
+        self._later: defaultdict[Hashable, bytearray] = defaultdict(bytearray)
+
+    def add(self, tallies: Mapping[Hashable, Tally]) -> None:
+        for cause, tally in tallies.items():
+            if tally.latest:
+                start = (tally.times - 2) * OCCURRENCE.size
+                self._later[cause][start:] = OCCURRENCE.pack(*tally.latest)
+        self.tallies.update(tallies)
+
+    def next_tally(
+        self, cause: Hashable, finding: Finding, position: int, core: int
+    ) -> Tally | None:
+        """The tally once a cause has come up again here; None if it is new."""
+        if cause not in self.tallies:
+            return None
+        first, times, _ = self.tallies[cause]
+        if first.severity == "note":  # Pictures do not mark notes.
+            return Tally(first, times + 1)
+        # Bytes with gaps between them can be told from their span only if they lie as the first's.
+        nbytes = min(finding.nbytes, MAX_ADDRESS) if _gaps(finding) in ([], _gaps(first)) else 0
+        has_gaps, other = (
+            bool(nbytes and _gaps(finding)),
+            -1 if finding.other is None else finding.other,
+        )
+        return Tally(first, times + 1, (position, core, finding.address, nbytes, has_gaps, other))
 
     def findings(self) -> list[Finding]:
-        return [each if count == 1 else replace(each, count=count) for each, count in self.values()]
+        return [
+            first
+            if times == first.count
+            else replace(first, count=times, later=bytes(self._later[cause]))
+            for cause, (first, times, _) in self.tallies.items()
+        ]
 
-    @classmethod
-    def of(cls, findings: Iterable[Finding]) -> "FindingLog":
-        """Findings that know their lines already, with those of one cause merged."""
-        log = cls()
-        for finding in findings:
-            first, count = log.get(cause := finding.cause(finding.line), (finding, 0))
-            log[cause] = first, count + 1
-        return log
+
+def _gaps(finding: Finding) -> list[bytes]:
+    if finding.runs is None or len(finding.runs.starts) == 1:
+        return []
+    return [(edges - finding.address).tobytes() for edges in finding.runs]

@@ -13,7 +13,7 @@ from explorer.hardware.buffers import BUFFERS, buffer_name
 from explorer.messages import tr
 from explorer.text import Table, Tabular, counted
 from explorer.trace.accesses import access_table
-from explorer.trace.findings import Finding, FindingLog, Findings
+from explorer.trace.findings import Finding, FindingLog, Findings, Tally
 from explorer.trace.origin import Origin
 from explorer.trace.plan import Call, Plan, PlanCache
 from explorer.trace.provenance import Moment, follow, with_values
@@ -47,7 +47,11 @@ class Trace(Tabular):
     @property
     def findings(self) -> Findings:
         """Everything found so far. A flag that is set counts as unpaired until it is waited for."""
-        unpaired = FindingLog.of(self._unpaired_findings())
+        unpaired = FindingLog()
+        for each in self._unpaired_findings():
+            cause = each.cause(each.line)
+            tally = unpaired.next_tally(cause, each, each.position, each.core)
+            unpaired.add({cause: tally or Tally(each, 1)})
         return Findings([*self.finding_log.findings(), *unpaired.findings()])
 
     def _unpaired_findings(self) -> Iterator[Finding]:

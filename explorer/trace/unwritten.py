@@ -6,6 +6,7 @@ instruction read them, and the walk back follows a single byte.
 """
 
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -117,9 +118,9 @@ def _may_meet(source: Operand, dst: Operand) -> bool:
     return source.pattern.base < dst.pattern.reach and dst.pattern.base < source.pattern.reach
 
 
-def unwritten_finding(name: str, tensor: Tensor, bad: Runs, cause: Cause) -> Finding:
-    """`name` is that of the instruction that wrote the `bad` bytes of `tensor`."""
-    start, end = bad.span
+def explained(finding: Finding, name: str, tensor: Tensor, cause: Cause) -> Finding:
+    """A finding on bytes of `tensor`, put into words. `name` is that of what wrote them."""
+    assert finding.runs
     owner, padder = cause.allocation, cause.padder
     element = _element(owner, cause.address, owner.dtype.itemsize)
     holes = {"element": element, "reader": cause.reader.name, "line": cause.reader.line.number}
@@ -129,9 +130,9 @@ def unwritten_finding(name: str, tensor: Tensor, bad: Runs, cause: Cause) -> Fin
             "{name} sends {amount} with no real value to {tensor} in GM. The first element is "
             "{first}.",
             name=name,
-            amount=counted(bad.nbytes, "byte"),
+            amount=counted(finding.runs.nbytes, "byte"),
             tensor=tensor.name,
-            first=_element(tensor.allocation, start, tensor.dtype.itemsize),
+            first=_element(tensor.allocation, finding.address, tensor.dtype.itemsize),
         )
     if padder:
         reason = tr(
@@ -158,12 +159,8 @@ def unwritten_finding(name: str, tensor: Tensor, bad: Runs, cause: Cause) -> Fin
             "with a mask or count.",
             element=element,
         )
-    return Finding(
-        *("uninitialized", "warning", sentences(effect, reason), hint),
-        *(tensor.buffer, start, end - start),
-        runs=bad,
-        other=(padder or cause.reader).index,
-    )
+    other = (padder or cause.reader).index
+    return replace(finding, message=sentences(effect, reason), hint=hint, other=other)
 
 
 def _element(allocation: Allocation, address: int, element_bytes: int) -> str:

@@ -54,15 +54,16 @@ class Snapshot:
 
     def __init__(self, trace: Trace) -> None:
         self.trace, self.findings = trace, list(trace.findings)
+        self.occurrences = [each for finding in self.findings for each in finding.occurrences()]
         self.instructions, self.lifetimes = list(trace.instructions), list(trace.lifetimes)
         self.length = length = len(self.instructions)
         self.replay = Replay(self.instructions, self.lifetimes)
         # Tensors and findings that follow the last instruction get a step of their own.
         late = [e.allocation.place[1] for e in self.lifetimes if e.position == length and e.begins]
-        late += [finding.core for finding in self.findings if finding.position == length]
+        late += [finding.core for finding in self.occurrences if finding.position == length]
         self._has_closing_step, self.closing_core = bool(late) or not length, (late or [0])[-1]
         self.findings_at: defaultdict[int, list[Finding]] = defaultdict(list)
-        for finding in self.findings:
+        for finding in self.occurrences:
             self.findings_at[finding.position].append(finding)
         self._timelines: dict[str, Timeline] = {}
 

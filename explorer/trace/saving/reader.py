@@ -15,7 +15,7 @@ from explorer.hardware.arch import Arch, Buffer
 from explorer.hardware.buffers import BUFFERS, REGISTER
 from explorer.hardware.lookup import get_arch
 from explorer.messages import tr
-from explorer.trace.findings import Finding
+from explorer.trace.findings import OCCURRENCE, Finding, Tally
 from explorer.trace.location import Location
 from explorer.trace.plan import Call, CoreState, Plan
 from explorer.trace.record import Record
@@ -51,7 +51,7 @@ def trace_from(contents: Contents, make_plan: Callable[[Arch, Call], Plan]) -> T
     trace.memory.update(replay.memory)
     if checksum(trace.memory) != tables["checksum"]:
         findings.append(_other_bytes(count))
-    trace.finding_log.update((number, (each, each.count)) for number, each in enumerate(findings))
+    trace.finding_log.add({n: Tally(each, each.count) for n, each in enumerate(findings)})
     return trace
 
 
@@ -139,10 +139,12 @@ def _finding(trace: Trace, row: dict[str, Any]) -> Finding:
         **{name: from_json(row[name]) for name in FINDING_FIELDS},
         line=lines[0] if lines else None,
         callers=lines[1:],
+        later=b"".join(OCCURRENCE.pack(*each) for each in row["later"]),
         runs=row["runs"] and Runs(*np.array(row["runs"], np.int64)),
     )
-    require(finding.position in range(count + 1) and finding.core in range(trace.cores))
-    require(finding.instruction is None or finding.instruction in range(count))
+    for each in finding.occurrences():
+        require(each.position in range(count + 1) and each.core in range(trace.cores))
+        require(each.instruction is None or each.instruction in range(count))
     return finding
 
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from explorer.engine.dtypes import type_name
 from explorer.engine.tensor import Allocation
-from explorer.trace.findings import Finding
+from explorer.trace.findings import OCCURRENCE, Finding
 from explorer.trace.location import Location
 from explorer.trace.plan import Call
 from explorer.trace.saving.archive import Contents
@@ -103,5 +103,6 @@ def _finding(finding: Finding) -> dict[str, Any]:
     lines = [finding.line, *finding.callers] if finding.line else []
     return {name: to_json(getattr(finding, name)) for name in FINDING_FIELDS} | {
         "lines": list(map(line_to_json, lines)),
+        "later": list(OCCURRENCE.iter_unpack(finding.later)),
         "runs": finding.runs and [each.tolist() for each in finding.runs],
     }

@@ -43,4 +43,4 @@ class MemoryView(TraceView):
 
 
 def _placement_findings(subject: Subject) -> list[Finding]:
-    return [f for f in subject.snapshot.findings if f.code in ("capacity", "reserved")]
+    return [f for f in subject.snapshot.occurrences if f.code in ("capacity", "reserved")]

@@ -33,7 +33,7 @@ class Listing:
     """Lists the instructions around the current one, on its core."""
 
     def __init__(self, subject: Subject) -> None:
-        instructions, findings = subject.snapshot.instructions, subject.snapshot.findings
+        instructions, findings = subject.snapshot.instructions, subject.snapshot.occurrences
         self._instructions = instructions
         self._by_core: defaultdict[int, list[int]] = defaultdict(list)
         self._arrows: defaultdict[int, list[tuple[int, int, Style]]] = defaultdict(list)

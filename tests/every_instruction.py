@@ -1,0 +1,82 @@
+"""Programs that between them make every kind of call, for the tests of saving."""
+
+import numpy as np
+
+import explorer as ex
+
+
+def flag(m, event):
+    m.set_flag(event, 1)
+    m.wait_flag(event, 1)
+
+
+def vector(arch="A2A3"):
+    m = ex.Machine(arch, strict=False, sync="flags", cores=2)
+    x, y = m.gm("x", np.arange(128).reshape(2, 64), "float"), m.gm("y", shape=256, dtype="float")
+    core = m.core(1)
+    queue = core.queue("VECIN", "输入", 64, "float", buffers=2)
+    a, b = (core.alloc("UB", name, 128, "float", values=1) for name in ("a", "<b>"))
+    for row in range(2):
+        core.data_copy(tile := queue.alloc(), x[64 * row], 64)
+        queue.enqueue(tile)
+        core.adds(a[64 * row], tile := queue.dequeue(), 0.5, 64)
+        queue.free(tile)
+    for unary in (core.ln, core.exp, core.sqrt, core.abs):
+        unary(b, b, 128)
+    for binary in (core.add, core.sub, core.mul, core.div, core.max, core.min):
+        binary(b, b, a, [0xFF, 0], 2, (1, 1, 0, 8, 8, 1))
+    for with_scalar in (core.muls, core.maxs, core.mins):
+        with_scalar(b, b, -3, 20, strides=(1, 1, 8, 8))
+    for reduce in (core.whole_reduce_sum, core.whole_reduce_max, core.whole_reduce_min):
+        reduce(b[64], a, 64, 1)
+    for reduce in (core.block_reduce_sum, core.block_reduce_max, core.block_reduce_min):
+        reduce(b[72], a, 1, 64)
+    core.set_vector_mask([3, 0])
+    core.copy(b[80], a, repeat=1)
+    core.set_mask_count()
+    core.set_mask_norm()
+    core.reset_mask()
+    core.duplicate(b[88].view("int32"), 6, 8)
+    core.set_deq_scale(0.5)
+    core.cast(b[96].view("half"), b[88].view("int32"), "NONE", 8)
+    core.brcb(b, a, 1)
+    flag(core, "V_MTE3")
+    core.data_copy(y, a, (2, 8, 0, 0))
+    core.pipe_barrier("ALL")
+    core.data_copy_pad(b, x, (1, 12, 0, 0), (True, 1, 0, -1))
+    core.data_copy_pad(y[128], b, (1, 16, 0, 0))  # A flag is missing.
+    core.pipe_barrier("ALL")
+    core.set_value(y, 200, core.get_value(a, 3))
+    for i in range(1, 4):
+        core.abs(b[i:], b[i:], 1)
+    core.abs(b, b, 10**9)
+    core.pipe_barrier("ALL")
+    core.free(b)
+    core.data_copy(y[240], core.alloc("UB", "never", 8, "float"), 8)
+    core.set_flag("S_V")
+    return m
+
+
+def cube():
+    m = ex.Machine(ex.get_arch("A5", L1=2**18, UB_align=64))
+    x, y = m.gm("x", np.full((32, 32), 2), "int8"), m.gm("y", shape=(16, 16), dtype="int8")
+    staged, a, b = (m.alloc(buffer, buffer, 1024, "int8") for buffer in ("L1", "L0A", "L0B"))
+    c = m.alloc("L0C", "c", 256, "int32")
+    m.data_copy(staged, x, ex.params.Nd2NzParams(1, 32, 32, 0, 32, 32, 1))
+    m.load_data(a, staged, ex.params.LoadData2DParams(repeat_times=1))
+    m.load_data(a, staged, ex.params.LoadData2DParamsV2(m_step=1, k_step=1))
+    m.load_data_with_transpose(b, staged, (0, 1, 1, 0, 0))
+    m.mmad(c, a, b, (16, 16, 32), bias=m.alloc("Bias", "bias", 16, "int32", values=range(16)))
+    m.fixpipe(y, c, (16, 16, 16, 16), "REQ8", deq_scalar=ex.fixpipe_word(0.5))
+    return m
+
+
+def broadcast():
+    return ex.broadcast_to(np.arange(20, dtype="float32").reshape(20, 1), (20, 24), cores=2)
+
+
+def quantized():
+    weights = (np.arange(64 * 16).reshape(64, 16) % 4).astype("float32")
+    return ex.mx_matmul(
+        ex.mx_quantize(np.ones((16, 64), "float32"), axis=1), ex.mx_quantize(weights, axis=0)
+    )
