@@ -24,6 +24,7 @@ from explorer.engine.moves import (
 from explorer.engine.operations import Fill, Lanewise, as_lanes
 from explorer.engine.overlap import Span, revisited, shared
 from explorer.engine.pattern import Pattern
+from explorer.hardware.buffers import RESULTS
 
 _WRITTEN_BYTE = bytes([WRITTEN])
 
@@ -108,7 +109,7 @@ class Executor:
         ]
 
     def prepare(self, stores: Stores, bases: Bases, scalar: Any) -> tuple[list[Write], bool]:
-        """The writes that run the instruction, and whether all that it reads is real."""
+        """The writes that run the instruction, and False if a value that it reads is not real."""
         for slot, start, end in self._extents:
             if bases[slot] + end > stores[slot].ready:
                 stores[slot].touch(bases[slot] + start, bases[slot] + end)
@@ -165,18 +166,21 @@ class StridedCopy(Executor):
         super().__init__(moves, roles)
         (source,), written = moves[0].sources, self._targets[0]
         read = source.pattern.trimmed()._replace(width=written.width)
-        self._watch([(source.role, read)])
-        self._ends = [(self._slots[moves[0].dst.role], written), (self._slots[source.role], read)]
+        # Validity goes along with the bytes, so it matters here only if they become a result.
+        self._watch([(source.role, read)] if moves[0].dst.tensor.buffer in RESULTS else [])
+        self._dst, self._src = self._slots[moves[0].dst.role], self._slots[source.role]
+        self._written, self._read = written, read
         # NumPy copies a burst that is one item much faster than one of many bytes.
         self._burst = np.dtype((np.void, written.width))
+        self._shape = (2, written.repeats, written.bursts)
 
     def _writes(self, stores: Stores, bases: Bases, scalar: Any, is_real: bool) -> list[Write]:
-        views = []
-        for slot, (base, _, repeats, repeat_stride, bursts, burst_stride, _) in self._ends:
-            store, shape = stores[slot], (2, repeats, bursts)
-            strides = (store.size, repeat_stride, burst_stride)
-            views.append(np.ndarray(shape, self._burst, store.planes, bases[slot] + base, strides))
-        return [(views[0], ..., views[1])]
+        target = self._view(stores[self._dst], bases[self._dst], self._written)
+        return [(target, ..., self._view(stores[self._src], bases[self._src], self._read))]
+
+    def _view(self, store: Store, base: int, pattern: Pattern) -> Any:
+        strides = (store.size, pattern.repeat_stride, pattern.burst_stride)
+        return np.ndarray(self._shape, self._burst, store.planes, base + pattern.base, strides)
 
 
 class OneRunCopy(StridedCopy):
@@ -184,14 +188,11 @@ class OneRunCopy(StridedCopy):
 
     def __init__(self, moves: Sequence[Move], roles: Sequence[str]) -> None:
         super().__init__(moves, roles)
-        self._runs = [(slot, pattern.base) for slot, pattern in self._ends]
         self._nbytes = moves[0].dst.pattern.nbytes
 
     def _writes(self, stores: Stores, bases: Bases, scalar: Any, is_real: bool) -> list[Write]:
-        (dst, dst_start), (src, src_start) = self._runs
-        target, source = stores[dst], stores[src]
-        dst_start += bases[dst]
-        src_start += bases[src]
+        target, dst_start = stores[self._dst], bases[self._dst] + self._written.base
+        source, src_start = stores[self._src], bases[self._src] + self._read.base
         written = slice(dst_start, dst_start + self._nbytes)
         read = slice(src_start, src_start + self._nbytes)
         return [
@@ -239,6 +240,12 @@ class InOrder(Executor):
         self._written = self._slots[moves[0].dst.role]
         self._is_entangled = are_entangled(placed)
         self._methods = [self._method_for(move) for move in placed]
+        # Such a step has read everything, and made new rows of it, before anything is written.
+        self._is_one_step = (
+            len(moves) == 1
+            and moves[0].operation is not COPY
+            and self._methods[0] != self._run_by_repeat
+        )
 
     def _method_for(self, placed: Move) -> Callable[..., list[Write]]:
         if not reads_own_output(placed):
@@ -249,6 +256,9 @@ class InOrder(Executor):
 
     @np.errstate(all="ignore")
     def _writes(self, stores: Stores, bases: Bases, scalar: Any, is_real: bool) -> list[Write]:
+        if self._is_one_step:
+            move = _with_scalar(self._moves[0], scalar)
+            return self._methods[0](move, self._targets[0], stores, bases, is_real)
         store = stores[self._written]
         near = [(bases[s] + lo, bases[s] + hi) for s, lo, hi in self._extents if stores[s] is store]
         start, end = min(near)[0], max(end for _, end in near)

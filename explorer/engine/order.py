@@ -4,7 +4,6 @@ Each pipe keeps a vector clock: for every pipe, the last instruction known to ha
 its own next one starts. A flag carries the setter's clock to the waiter, so order is transitive.
 """
 
-from collections import defaultdict
 from collections.abc import Collection, Hashable, Sequence
 from typing import Literal, NamedTuple
 
@@ -25,15 +24,17 @@ class Sync(NamedTuple):
     must_be_waited_for: bool = True
 
 
-class Access(NamedTuple):
-    """A read or a write. `start` and `end` count from the address of the operand at `slot`."""
+Use = tuple[str, str, str]  # a buffer, a pipe, and "read" or "write"
 
-    slot: int
-    buffer: str
-    kind: Literal["read", "write"]
-    shape: Pattern
-    start: int
-    end: int
+
+class Access:
+    """A simplified pattern, which counts from the address of the operand at `slot`."""
+
+    __slots__ = ("buffer", "end", "kind", "shape", "slot", "start", "use")
+
+    def __init__(self, slot: int, use: Use, pattern: Pattern) -> None:
+        self.slot, self.use, (self.buffer, _, self.kind) = slot, use, use
+        self.shape, self.start, self.end = pattern._replace(base=0), pattern.base, pattern.reach
 
 
 class Race(NamedTuple):
@@ -54,31 +55,48 @@ class PipeOrder:
         self._finished: dict[str, Clock] = {pipe: dict.fromkeys(PIPES, -1) for pipe in PIPES}
         self._raised: dict[Hashable, tuple[int, Clock]] = {}
         self._needing_no_barrier: set[int] = set()
-        # By buffer, then by pipe and kind.
-        self._histories: defaultdict[str, dict[tuple[str, str], AccessHistory]] = defaultdict(dict)
+        self._histories: dict[Use, AccessHistory] = {}
+        self._rivals: dict[Use, list[tuple[str, str, AccessHistory]]] = {}
 
-    def setter_of(self, flag: Hashable) -> int | None:
-        """The instruction that raised a flag, if it is up."""
-        return self._raised[flag][0] if flag in self._raised else None
+    def setter_of(self, sync: Sync) -> int | None:
+        """The instruction that raised its flag, if that is up."""
+        return self._raised[sync.flag][0] if sync.flag in self._raised else None
+
+    def is_paired(self, sync: Sync) -> bool:
+        return sync.kind == "barrier" or (sync.flag in self._raised) == (sync.kind == "wait")
 
     def races(self, pipe: str, accesses: Sequence[Access], bases: Sequence[int]) -> list[Race]:
         """The latest race with each pipe, less those that a flag for a later one would also end."""
-        finished, is_in_order = self._finished[pipe], pipe in self._in_order
+        finished = self._finished[pipe]
         latest: dict[str, Race] = {}
         for access in accesses:
-            slot, buffer, kind, shape, start, end = access
-            for (other, other_kind), history in self._histories[buffer].items():
+            rivals = self._rivals.get(access.use)
+            for other, other_kind, history in (
+                self._find_rivals(access) if rivals is None else rivals
+            ):
                 after = latest[other].earlier if other in latest else finished[other]
-                if history.latest <= after or kind == other_kind == "read":
+                if history.latest <= after:
                     continue
-                if other == pipe and is_in_order:
-                    continue
+                base = bases[access.slot]
                 earlier = history.last_to_touch(
-                    shape, bases[slot] + start, bases[slot] + end, after
+                    access.shape, base + access.start, base + access.end, after
                 )
                 if earlier > after and not (other == pipe and earlier in self._needing_no_barrier):
                     latest[other] = Race(earlier, other, other_kind, access)
+        if not latest:
+            return []
         return [race for race in latest.values() if not self._is_implied(race, latest.values())]
+
+    def _find_rivals(self, access: Access) -> list[tuple[str, str, AccessHistory]]:
+        """The pipe, kind and history of each use of the buffer that it could race with."""
+        buffer, pipe, kind = access.use
+        rivals = self._rivals[access.use] = [
+            (other, other_kind, history)
+            for (other_buffer, other, other_kind), history in self._histories.items()
+            if other_buffer == buffer and "write" in (kind, other_kind)
+            if other != pipe or pipe not in self._in_order
+        ]
+        return rivals
 
     def _is_implied(self, race: Race, races: Collection[Race]) -> bool:
         return any(
@@ -87,14 +105,13 @@ class PipeOrder:
             for later in races
         )
 
-    def add_accesses(
-        self, index: int, pipe: str, accesses: Sequence[Access], bases: Sequence[int]
-    ) -> None:
-        for slot, buffer, kind, shape, start, end in accesses:
-            histories = self._histories[buffer]
-            if (pipe, kind) not in histories:
-                histories[pipe, kind] = AccessHistory()
-            histories[pipe, kind].add(shape, bases[slot] + start, bases[slot] + end, index)
+    def add_accesses(self, index: int, accesses: Sequence[Access], bases: Sequence[int]) -> None:
+        for access in accesses:
+            if (history := self._histories.get(access.use)) is None:
+                self._rivals.clear()
+                history = self._histories[access.use] = AccessHistory()
+            base = bases[access.slot]
+            history.add(access.shape, base + access.start, base + access.end, index)
 
     def waive_barrier(self, index: int) -> None:
         """Later instructions on its own pipe need no barrier after this one."""

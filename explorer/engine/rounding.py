@@ -1,6 +1,7 @@
 """Conversion between types under AscendC's round modes. Overflow saturates."""
 
 from collections.abc import Callable
+from functools import cache, partial
 
 import ml_dtypes
 import numpy as np
@@ -35,6 +36,22 @@ def _never_overflows(source: DType, target: DType) -> bool:
         return target.kind == "f" and target.itemsize > source.itemsize
     is_wide = target.itemsize >= 4 or source.itemsize == 1 or source == np.int16
     return source.kind in "iu" and target.type in (np.float16, np.float32) and is_wide
+
+
+def converter(
+    source: DType, dtype: DType, mode: str, scale: float = 1.0
+) -> Callable[[Array], Array]:
+    """`convert`, for many calls. NumPy is slow with float16, so there it is a table look-up."""
+    if source.itemsize == 2 and np.float16 in (source, dtype) and scale == 1:
+        table = _table(source, dtype, mode)
+        return lambda values: table.take(values.view(np.uint16))
+    return partial(convert, dtype=dtype, mode=mode, scale=scale)
+
+
+@cache
+def _table(source: DType, dtype: DType, mode: str) -> Array:
+    with np.errstate(all="ignore"):
+        return convert(np.arange(2**16, dtype=np.uint16).view(source), dtype, mode)
 
 
 def convert(values: Array, dtype: DType, mode: str, scale: float = 1.0) -> Array:

@@ -56,6 +56,11 @@ class Allocation:
         elif self.fresh:
             store.invalidate(self.address, self.end)
 
+    def lent_by(self, queue: str) -> "Allocation":
+        """The same bytes, as a loan that can end while they stay allocated."""
+        layout = (self.name, self.place, self.address, self.shape, self.dtype)
+        return Allocation(*layout, self.limit, self.born, queue)
+
     def tensor(self, memory: Memory) -> "Tensor":
         """All of it, as a tensor in some memory."""
         return Tensor(memory, self, self.address, self.end, self.dtype, self.shape)

@@ -44,7 +44,7 @@ class _Runaway(BaseException):
 class _BoundedMachine(Machine):
     def __init__(self, case: Case, sync: str) -> None:
         super().__init__(case.arch, False, sync, case.cores)
-        self._recorder.before_call = self._stop_if_endless
+        self._shared.before_call = self._stop_if_endless
 
     def _stop_if_endless(self) -> None:
         if max(len(self.trace.instructions), len(self.trace.lifetimes)) >= MAX_CALLS:

@@ -23,6 +23,7 @@ PURPOSE = {
 BUFFERS = tuple(PURPOSE)
 ON_CHIP = BUFFERS[1:]
 REGISTER = "register"  # where a scalar read puts its value; it is no buffer
+RESULTS = ("GM", REGISTER)  # where a program sees a value, which must therefore be a real one
 
 # AscendC starts the cube's operands on coarser boundaries than PTO's 32 bytes.
 CUBE_ALIGNMENT_BYTES = {"L0A": 512, "L0B": 512, "L0C": 1024, "Bias": 64, "FBuffer": 128}

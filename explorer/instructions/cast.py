@@ -1,12 +1,11 @@
 """Cast: conversion between types, lane by lane. The wider type sets the lanes of a repeat."""
 
 import re
-from functools import partial
 from typing import Any
 
 from explorer.engine.dtypes import type_name
 from explorer.engine.operations import Lanewise
-from explorer.engine.rounding import convert
+from explorer.engine.rounding import converter
 from explorer.engine.tensor import Tensor
 from explorer.errors import choice
 from explorer.hardware.catalog import BRCB_ALL
@@ -14,7 +13,7 @@ from explorer.hardware.vector import NEVER_CAST, ROUND_MODES
 from explorer.instructions.checked_plan import CheckedPlan
 from explorer.instructions.definition import Definition, Family
 from explorer.instructions.fields import Field, fields_of
-from explorer.instructions.forms import COUNT, MASK, REPEAT_TIME, Given, read_form
+from explorer.instructions.forms import COUNT, MASK, REPEAT_TIME, read_form
 from explorer.instructions.masks import deq_scale
 from explorer.instructions.operand_rules import in_ub
 from explorer.instructions.params import UnaryRepeatParams
@@ -35,7 +34,7 @@ def _cast(plan: CheckedPlan) -> None:
     if pair == ("int32", "float16"):
         mode, scale = "RINT", _scale(plan)
     lanes.add_moves(
-        Lanewise(_PHRASE, function=partial(convert, dtype=dtype, mode=mode, scale=scale))
+        Lanewise(_PHRASE, function=converter(plan.operands["src"].dtype, dtype, mode, scale))
     )
 
 
@@ -104,8 +103,12 @@ class Cast(Family):
     ) -> None:
         """Convert by NONE, RINT, FLOOR, CEIL, ROUND, TRUNC or ODD; then as for `abs`."""
         tensors = self._operands(dst=dst, src=src)
-        form = read_form(
-            Given(args, count, mask, repeat, strides, others), tensors, UnaryRepeatParams
-        )
-        mode = choice("round_mode", re.sub(r"(?i)^.*cast[_ ]?", "", str(round_mode)), ROUND_MODES)
-        self._issue(CAST, tensors, (mode, *form))
+        form = read_form((args, count, mask, repeat, strides, others), tensors, UnaryRepeatParams)
+        self._issue(CAST, tensors, (_mode(round_mode), *form))
+
+
+def _mode(name: object) -> str:
+    """'RINT', 'cast_rint' and 'RoundMode::CAST_RINT' all give 'RINT'."""
+    if type(name) is str and name in ROUND_MODES:
+        return name
+    return choice("round_mode", re.sub(r"(?i)^.*cast[_ ]?", "", str(name)), ROUND_MODES)

@@ -6,10 +6,9 @@ from functools import cached_property
 from math import lcm
 from typing import Any, NamedTuple
 
-from explorer.engine.memory import Memory
 from explorer.engine.moves import Move, Operand
 from explorer.engine.overlap import Runs, Span
-from explorer.engine.tensor import Allocation, Tensor
+from explorer.engine.tensor import Tensor
 from explorer.hardware.arch import Arch
 from explorer.instructions.fields import Bits, Field, Limits
 from explorer.messages import tr
@@ -26,7 +25,7 @@ class Types(NamedTuple):
     is_complete: bool = False  # if not, another type runs with a note
 
 
-@dataclass(eq=False, kw_only=True)
+@dataclass(eq=False, kw_only=True, slots=True)
 class CheckedPlan(Plan):
     """What a definition's semantics fill in. They see types and buffers, but never an address."""
 
@@ -38,24 +37,16 @@ class CheckedPlan(Plan):
     codes: set[str] = field(default_factory=set)  # of the errors and warnings in its arguments
     has_error: bool = False
     is_always_checked: bool = False  # if passing once says nothing of the next call
-    _needs: dict[str, tuple[int, int]] = field(default_factory=dict)
-
-    @cached_property
-    def operands(self) -> dict[str, Tensor]:
-        """For each role, an empty tensor at address 0 with the buffer and type of the real one."""
-        return {
-            role: Allocation(role, (buffer, 0), 0, (0,), dtype, 0).tensor(Memory())
-            for role, buffer, dtype in self.call.operands
-        }
+    operands: dict[str, Tensor]  # for each role, an empty one at address 0 in the right buffer
+    # An operand's slot, a boundary and a size. No check on one operand fails where it has these.
+    needs: list[tuple[int, int, int]] = field(default_factory=list)
 
     def need(self, role: str, boundary: int = 1, nbytes: int = 0) -> None:
-        """Note that a check passes wherever an operand starts on a boundary and is large enough."""
-        old_boundary, old_nbytes = self._needs.get(role, (1, 0))
-        self._needs[role] = lcm(old_boundary, boundary), max(old_nbytes, nbytes)
-
-    @cached_property
-    def needs(self) -> list[tuple[int, int]]:
-        return [self._needs.get(role, (1, 0)) for role in self.roles]
+        slot = self.roles.index(role)
+        for earlier in [each for each in self.needs if each[0] == slot]:
+            self.needs.remove(earlier)
+            boundary, nbytes = lcm(boundary, earlier[1]), max(nbytes, earlier[2])
+        self.needs.append((slot, boundary, nbytes))
 
     def report(
         self, severity: Severity, code: str, message: str, hint: str, about: Hashable = ""

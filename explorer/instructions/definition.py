@@ -2,11 +2,11 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from functools import cached_property
 from typing import Any, Protocol
 
 from explorer.engine.dtypes import DType
-from explorer.engine.tensor import Tensor
+from explorer.engine.memory import Memory
+from explorer.engine.tensor import Allocation, Tensor
 from explorer.hardware.arch import Arch
 from explorer.instructions.checked_plan import CheckedPlan, Types
 from explorer.instructions.fields import Field
@@ -20,7 +20,7 @@ Tensors = dict[str, Tensor]  # by role
 DEFINITIONS: dict[str, "Definition"] = {}  # by opcode
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False, slots=True)
 class Definition:
     """Making one registers it. Saved traces hold its opcode, and its fields in their order."""
 
@@ -35,20 +35,15 @@ class Definition:
     is_indexed: bool = False  # whether a parameter "index" picks an element of the first operand
     uses_state: bool = False  # whether it reads or sets the core's mask and other registers
     implicit: tuple[str, ...] = ()  # operands that the caller does not pass
+    opcode: str = field(init=False)
+    fields: dict[str, Field] = field(init=False)  # in the order of a call's arguments
 
     def __post_init__(self) -> None:
+        self.opcode = f"{self.name}.{self.overload}" if self.overload else self.name
+        flat = (each for parameter in self.parameters for each in _members(parameter))
+        self.fields = {each.name: each for each in flat if isinstance(each, Field)}
         assert self.opcode not in DEFINITIONS, self.opcode
         DEFINITIONS[self.opcode] = self
-
-    @cached_property
-    def opcode(self) -> str:
-        return f"{self.name}.{self.overload}" if self.overload else self.name
-
-    @cached_property
-    def fields(self) -> dict[str, Field]:
-        """In the order of a call's arguments."""
-        flat = (each for parameter in self.parameters for each in _members(parameter))
-        return {each.name: each for each in flat if isinstance(each, Field)}
 
     def plan(self, arch: Arch, call: Call) -> CheckedPlan:
         arguments = dict(zip(self.fields, call.arguments, strict=True))
@@ -59,12 +54,18 @@ class Definition:
             params=dict.fromkeys(per_call) | {n: v for n, v in arguments.items() if v is not None},
             syntax=tuple(map(_names, self.parameters)),
             arch=arch,
+            operands={each[0]: _stand_in(*each) for each in call.operands},
             arguments=arguments,
             fields=self.fields,
             types=self.types.get(arch.name, Types()),
         )
         self.semantics(plan)
+        plan.finish()
         return plan
+
+
+def _stand_in(role: str, buffer: str, dtype: DType) -> Tensor:
+    return Allocation(role, (buffer, 0), 0, (0,), dtype, limit=0).tensor(Memory())
 
 
 def _members(parameter: Parameter) -> tuple[str | Field, ...]:

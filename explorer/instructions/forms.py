@@ -31,15 +31,9 @@ REPEAT_TIME = Field(
 )
 
 
-class Given(NamedTuple):
-    """What followed the operands of a call, by position and by name."""
-
-    args: Sequence[Any]
-    count: Any
-    mask: Any
-    repeat: Any
-    strides: Any
-    others: Mapping[str, Any]
+# What followed the operands of a call: by position; as count, mask, repeat and strides; and by any
+# other name.
+Given = tuple[Sequence[Any], Any, Any, Any, Any, Mapping[str, Any]]
 
 
 def lanes_per_repeat(tensors: Mapping[str, Tensor]) -> int:
@@ -56,6 +50,9 @@ def read_form(
     one struct or one by one.
     """
     args, count, mask, repeat, strides, others = given
+    is_by_position = count is mask is repeat is strides is None and not others
+    if is_by_position and len(args) == 1 and type(args[0]) is int and args[0] >= 0:
+        return (args[0], None, None) + (None,) * len(struct._fields)  # the commonest, and quickest
     for name in others:
         raise ExplorerError(
             tr(

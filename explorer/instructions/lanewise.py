@@ -13,7 +13,7 @@ from explorer.hardware.catalog import BRCB_ALL
 from explorer.instructions.checked_plan import CheckedPlan, Types
 from explorer.instructions.definition import Definition, Family, Parameter
 from explorer.instructions.fields import Struct, fields_of
-from explorer.instructions.forms import COUNT, MASK, REPEAT_TIME, Given, read_form
+from explorer.instructions.forms import COUNT, MASK, REPEAT_TIME, read_form
 from explorer.instructions.operand_rules import in_ub, same_type, takes_listed_type
 from explorer.instructions.params import BinaryRepeatParams, UnaryRepeatParams
 from explorer.instructions.repeats import Lanes
@@ -91,7 +91,7 @@ def unary(
     ) -> None:
         tensors, given = (
             self._operands(dst=dst, src=src),
-            Given(args, count, mask, repeat, strides, others),
+            (args, count, mask, repeat, strides, others),
         )
         self._issue(definition, tensors, read_form(given, tensors, UnaryRepeatParams))
 
@@ -117,7 +117,7 @@ def with_scalar(name: str, function: np.ufunc, phrase: str, types: Mapping[str, 
     ) -> None:
         tensors, given = (
             self._operands(dst=dst, src=src),
-            Given(args, count, mask, repeat, strides, others),
+            (args, count, mask, repeat, strides, others),
         )
         form = read_form(given, tensors, UnaryRepeatParams)
         self._issue(definition, tensors, form, as_scalar("scalar", scalar, dst.dtype))
@@ -152,7 +152,7 @@ def binary(
         **others: Any,
     ) -> None:
         tensors = self._operands(dst=dst, src0=src0, src1=src1)
-        given = Given(args, count, mask, repeat, strides, others)
+        given = (args, count, mask, repeat, strides, others)
         self._issue(definition, tensors, read_form(given, tensors, BinaryRepeatParams))
 
     return _described(method, name, phrase, BinaryRepeatParams, "src0", "src1")

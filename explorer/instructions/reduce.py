@@ -23,7 +23,6 @@ from explorer.instructions.forms import (
     COUNT,
     MASK,
     REPEAT_TIME,
-    Given,
     lanes_per_repeat,
     read_form,
     settle_form,
@@ -50,9 +49,10 @@ def _pairwise_sum(lanes: Array, selected: Selected) -> Array:
 
 def _extreme(lanes: Array, selected: Selected, sign: int, order: str) -> Array:
     """The largest lane, or with `sign` -1 the smallest. An index is stored as unsigned bits."""
-    signed = sign * lanes
-    best = signed.max(axis=-1, where=selected, initial=-np.inf, keepdims=True)
-    index = (selected & ((signed == best) | np.isnan(signed))).argmax(axis=-1, keepdims=True)
+    masked = np.where(selected, lanes, lanes.dtype.type(-sign * np.inf))
+    index = (masked.argmax if sign > 0 else masked.argmin)(axis=-1, keepdims=True)
+    # Where all that it has is infinity, that may be a lane which the mask leaves out.
+    index = np.maximum(index, selected.argmax(axis=-1, keepdims=True))
     value = np.take_along_axis(lanes, index, axis=-1)
     if order == "ONLY_INDEX":
         return np.asarray(index, np.uint32)
@@ -139,7 +139,7 @@ def whole_sum(name: str, operations: ByOrder) -> Method:
     ) -> None:
         """One result per repeat. The `strides` are dst by repeat, src by block, src by repeat."""
         tensors = self._operands(dst=dst, src=src)
-        given = Given(args, count, mask, repeat, strides, others)
+        given = (args, count, mask, repeat, strides, others)
         self._issue(definition, tensors, read_form(given, tensors, ReduceStrides))
 
     return named(method, name)
@@ -165,7 +165,7 @@ def whole_extreme(name: str, operations: ByOrder) -> Method:
         if args and isinstance(args[-1], str):
             args, order = args[:-1], args[-1]
         tensors = self._operands(dst=dst, src=src)
-        form = read_form(Given(args, count, mask, repeat, strides, others), tensors, ReduceStrides)
+        form = read_form((args, count, mask, repeat, strides, others), tensors, ReduceStrides)
         spelled = re.sub(r"(?i)^.*order[_ ]", "", str(order or "VALUE_INDEX"))
         self._issue(definition, tensors, (*form, choice("order", spelled, ORDERS)))
 
@@ -189,7 +189,7 @@ def by_block(name: str, operations: ByOrder) -> Method:
     ) -> None:
         """One result per block. As in AscendC, `repeat` comes before `mask`, then `strides`."""
         tensors = self._operands(dst=dst, src=src)
-        given = Given(args, count, mask, repeat, strides, others)
+        given = (args, count, mask, repeat, strides, others)
         repeat_first = len(args) > 1 or mask is not None
         count, mask, repeat, *rest = read_form(given, tensors, ReduceStrides, repeat_first)
         self._issue(definition, tensors, (count, repeat, mask, *rest))

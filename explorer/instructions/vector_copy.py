@@ -11,7 +11,7 @@ from explorer.hardware.vector import MOVABLE
 from explorer.instructions.checked_plan import CheckedPlan
 from explorer.instructions.definition import Definition, Family
 from explorer.instructions.fields import fields_of
-from explorer.instructions.forms import COUNT, MASK, REPEAT_TIME, Given, read_form
+from explorer.instructions.forms import COUNT, MASK, REPEAT_TIME, read_form
 from explorer.instructions.lanewise import has_suitable_operands
 from explorer.instructions.masks import RepeatRange, element_count
 from explorer.instructions.operand_rules import KIRINS, at_least, only
@@ -82,7 +82,7 @@ class VectorCopies(Family):
         **others: Any,
     ) -> None:
         """Fill dst, for a `count` or by `mask`, `repeat` and `strides` (block, repeat)."""
-        tensors, given = self._operands(dst=dst), Given(args, count, mask, repeat, strides, others)
+        tensors, given = self._operands(dst=dst), (args, count, mask, repeat, strides, others)
         form = read_form(given, tensors, DuplicateStrides)
         self._issue(DUPLICATE, tensors, form, as_scalar("scalar", scalar, dst.dtype))
 
@@ -99,5 +99,5 @@ class VectorCopies(Family):
     ) -> None:
         """Copy within UB, as for `abs` with CopyRepeatParams. Counter mode counts per repeat."""
         tensors = self._operands(dst=dst, src=src)
-        given = Given(args, count, mask, repeat, strides, others)
+        given = (args, count, mask, repeat, strides, others)
         self._issue(VECTOR_COPY, tensors, read_form(given, tensors, CopyRepeatParams))

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from functools import partial
 from typing import Any
 
 import numpy as np
@@ -18,6 +17,7 @@ from explorer.instructions.definition import Tensors
 from explorer.instructions.families import InstructionSet, make_plan
 from explorer.machine.queue import Queue, position_pipes
 from explorer.machine.recorder import Recorder
+from explorer.machine.shared import Shared
 from explorer.messages import tr
 from explorer.text import counted
 from explorer.trace.findings import Finding
@@ -30,12 +30,12 @@ _GM = ("GM", 0)
 class Core(InstructionSet):
     """One AI core, with its own nine buffers and pipes. All the cores of a machine share GM."""
 
-    def __init__(self, recorder: Recorder, index: int) -> None:
-        self._recorder, self.index = recorder, index
-        self.trace, self.arch = recorder.trace, recorder.trace.arch
+    def __init__(self, shared: Shared, index: int) -> None:
+        self._shared, self.index = shared, index
+        self.trace, self.arch = shared.trace, shared.trace.arch
         self._implicit_tensors: dict[tuple[str, DType], Tensor] = {}
         self._queue_buffers = 0
-        self._issue = partial(recorder.issue, index)
+        self._issue = Recorder(shared, index).issue
 
     def gm(
         self,
@@ -50,7 +50,7 @@ class Core(InstructionSet):
         kind = None if dtype is None else element_type(dtype)
         if values is not None and shape is None:
             nbytes = least_nbytes(values, kind)
-            check_gm_size(name, self._recorder.allocations.find(_GM, nbytes) + nbytes)
+            check_gm_size(name, self._shared.allocations.find(_GM, nbytes) + nbytes)
             data = as_elements("values", values, kind)
             return self._allocate(_GM, name, data.shape, data.dtype, None, data)
         if values is not None or shape is None or kind is None:
@@ -84,7 +84,7 @@ class Core(InstructionSet):
     def free(self, tensor: Tensor) -> None:
         """Give back a tensor's whole allocation. Its bytes stay until something overwrites them."""
         self._operands(tensor=tensor)
-        self._recorder.allocations.free(tensor)
+        self._shared.allocations.free(tensor)
 
     def report(self, *findings: Finding | Iterable[Finding]) -> None:
         """Add findings that a program has made itself. In strict mode an error raises."""
@@ -99,7 +99,7 @@ class Core(InstructionSet):
                         type=type(each).__name__,
                     )
                 )
-        self._recorder.reporter.report(flat, self.index)
+        self._shared.reporter.report(flat, self.index)
 
     @contextmanager
     def at(self, file: object, line: int, text: str = "", function: str = "") -> Iterator[None]:
@@ -108,7 +108,7 @@ class Core(InstructionSet):
         It is for programs that run another language's source. One inside another is called by it.
         """
         locator, where = (
-            self._recorder.reporter.locator,
+            self._shared.reporter.locator,
             SourceLine(str(file), integer("line", line, 0), str(text)),
         )
         outer = locator.supplied
@@ -135,16 +135,20 @@ class Core(InstructionSet):
                 self.free(tensor)
             raise
         self._queue_buffers += buffers
-        return Queue(self._recorder, name, pipes, tensors, self._queue_buffers - buffers)
+        return Queue(
+            self._issue, self._shared.reporter, name, pipes, tensors, self._queue_buffers - buffers
+        )
 
     def _allocate(self, *arguments: Any) -> Tensor:
-        if self._recorder.before_call:
-            self._recorder.before_call()
-        return self._recorder.allocations.allocate(*arguments)
+        if self._shared.before_call:
+            self._shared.before_call()
+        return self._shared.allocations.allocate(*arguments)
 
     def _operands(self, **tensors: Any) -> Tensors:
-        for argument, tensor in tensors.items():
-            if type(tensor) is not Tensor or tensor.memory is not self.trace.memory:
+        memory = self.trace.memory
+        for argument in tensors:
+            tensor = tensors[argument]
+            if type(tensor) is not Tensor or tensor.memory is not memory:
                 self.trace.check_owns(argument, tensor)
             buffer, core = tensor.allocation.place
             if core != self.index and buffer != "GM":
@@ -187,17 +191,17 @@ class Machine(Core):
     ) -> None:
         sync = choice("sync", sync, ("auto", "flags", "manual"))
         cores = integer("cores", cores, 1, MAX_CORES)
-        recorder = Recorder(Trace(get_arch(arch), cores, make_plan), switch("strict", strict), sync)
-        super().__init__(recorder, 0)
-        self._others = [Core(recorder, index) for index in range(1, cores)]
+        shared = Shared(Trace(get_arch(arch), cores, make_plan), switch("strict", strict), sync)
+        super().__init__(shared, 0)
+        self._others = [Core(shared, index) for index in range(1, cores)]
 
     @property
     def strict(self) -> bool:
-        return self._recorder.reporter.strict
+        return self._shared.reporter.strict
 
     @property
     def sync(self) -> str:
-        return self._recorder.sync
+        return self._shared.sync
 
     @property
     def cores(self) -> int:

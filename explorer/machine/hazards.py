@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from explorer.engine.moves import Move
-from explorer.engine.order import PipeOrder, Race, Sync
+from explorer.engine.order import Race, Sync
 from explorer.engine.overlap import Runs, merged, shared
 from explorer.messages import Message, sentences, tr, tr_noop
 from explorer.text import range_text
@@ -33,26 +33,26 @@ _RACES = {
 }
 
 
-def pairing_findings(trace: Trace, order: PipeOrder, plan: Plan, sync: Sync) -> list[Finding]:
-    setter, subject = order.setter_of(sync.flag), (sync.kind, sync.source, sync.target)
-    if sync.kind == "wait" and setter is None:
+def unpaired_finding(trace: Trace, plan: Plan, sync: Sync, setter: int | None) -> Finding:
+    """For a wait with no flag up, or for a set while `setter`'s flag is still up."""
+    call = call_text(plan, plan.params)
+    if setter is None:
         message = tr(
             "{call} waits for a flag that nothing has set: {pipe} hangs.",
-            call=call_text(plan, plan.params),
+            call=call,
             pipe=sync.target,
         )
         hint = tr("Call set_flag first, with the same pipes in the same order, and the same id.")
-        return [Finding("hazard", "error", message, hint, subject=subject)]
-    if sync.kind == "set" and setter is not None:
+    else:
         message = tr(
             "{call} sets a flag that is still up from line {line}. A flag is one bit, so what "
             "follows is undefined.",
-            call=call_text(plan, plan.params),
+            call=call,
             line=trace.instructions[setter].line.number,
         )
         hint = tr("Wait for it in between, or use another id.")
-        return [Finding("hazard", "error", message, hint, other=setter, subject=subject)]
-    return []
+    subject = (sync.kind, sync.source, sync.target)
+    return Finding("hazard", "error", message, hint, other=setter, subject=subject)
 
 
 def race_finding(trace: Trace, plan: Plan, moves: Sequence[Move], name: str, race: Race) -> Finding:

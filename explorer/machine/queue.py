@@ -2,14 +2,13 @@
 
 from collections import deque
 from collections.abc import Sequence
-from copy import copy
 from dataclasses import dataclass
 
 from explorer.engine.tensor import Tensor
 from explorer.errors import ExplorerError, choice
-from explorer.instructions.definition import Definition
+from explorer.instructions.definition import Definition, Issue
 from explorer.instructions.sync import SET_QUEUE_FLAG, WAIT_QUEUE_FLAG
-from explorer.machine.recorder import Recorder
+from explorer.machine.reporter import Reporter
 from explorer.messages import Message, tr, tr_noop, tr_plural
 from explorer.trace.findings import Finding
 
@@ -45,15 +44,17 @@ class Queue:
 
     def __init__(
         self,
-        recorder: Recorder,
+        issue: Issue,
+        reporter: Reporter,
         name: str,
         pipes: tuple[str, str],
         tensors: Sequence[Tensor],
         first_serial: int,
     ) -> None:
         self.name, self.index = name, tensors[0].core
-        self.trace, self.arch = recorder.trace, recorder.trace.arch
-        self._recorder, self._forward, self._back = recorder, "_".join(pipes), "_".join(pipes[::-1])
+        self.trace, self.arch = reporter.trace, reporter.trace.arch
+        self._issue, self._reporter = issue, reporter
+        self._forward, self._back = "_".join(pipes), "_".join(pipes[::-1])
         self._slots = [Slot(each, n, each) for n, each in enumerate(tensors, first_serial)]
         self._free, self._filled = deque(self._slots), deque[Slot]()
 
@@ -76,9 +77,7 @@ class Queue:
         slot = self._free.popleft()
         if slot.awaits_user:
             self._flag(WAIT_QUEUE_FLAG, self._back, slot)
-        loan = copy(slot.tensor.allocation)
-        loan.queue = self.name
-        slot.loan = loan.tensor(self.trace.memory)
+        slot.loan = slot.tensor.allocation.lent_by(self.name).tensor(self.trace.memory)
         return slot.loan
 
     def enqueue(self, tensor: Tensor) -> None:
@@ -133,11 +132,11 @@ class Queue:
         self, call: Definition, event: str, slot: Slot, must_be_waited_for: bool = True
     ) -> None:
         arguments = (event, slot.tensor.allocation.name, slot.serial, must_be_waited_for)
-        self._recorder.issue(self.index, call, {}, arguments)
+        self._issue(call, {}, arguments)
 
     def _fault(self, message: Message, hint: str, code: str = "hazard") -> None:
         finding = Finding(code, "error", message, hint, subject=(message.id, self.name))
-        self._recorder.reporter.report([finding], self.index)
+        self._reporter.report([finding], self.index)
 
     def __repr__(self) -> str:
         each, count = self._slots[0].tensor.nbytes, len(self._slots)

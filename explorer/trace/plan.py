@@ -6,7 +6,6 @@ Loops and cores make the same calls again and again, so a plan is worked out onc
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import Enum, auto
-from functools import cached_property
 from struct import Struct
 from typing import Any, NamedTuple, TypeVar
 
@@ -59,7 +58,7 @@ class Case:
     notes: list[Finding] | None = None  # all that its checks found, if they found nothing worse
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, slots=True)
 class Plan:
     """The patterns of its moves count from the start of each operand."""
 
@@ -74,49 +73,53 @@ class Plan:
     sync: Sync | None = None
     needs_no_barrier: bool = False  # before the next instruction on its own pipe
     state_after: CoreState | None = None  # None if it changes nothing
+
+    # These follow from the above.
+    roles: tuple[str, ...] = field(init=False)
+    pack_spans: Callable[..., bytes] = field(init=False)
+    unpack_spans: Callable[[bytes], tuple[int, ...]] = field(init=False)
+    has_moves: bool = field(init=False)
+    accesses: list[Access] = field(init=False)  # those that other pipes can race with
+    written: list[tuple[int, int, int]] = field(init=False)  # an operand's slot, and a span
+    only_case: Case | None = field(init=False)  # if its operands can never overlap
+    # A written operand, another in its buffer, and the distances between which they may meet.
+    _neighbours: list[tuple[int, int, int, int]] = field(init=False)
     _cases: dict[Overlap, Case] = field(default_factory=dict)
 
-    @cached_property
-    def roles(self) -> tuple[str, ...]:
-        return tuple(role for role, _, _ in self.call.operands)
+    def __post_init__(self) -> None:
+        self.roles = tuple(role for role, _, _ in self.call.operands)
+        # A record has eight bytes for an address, where a Python integer would take forty.
+        spans = Struct(f"<{2 * len(self.roles)}q")
+        self.pack_spans, self.unpack_spans = spans.pack, spans.unpack
 
-    @cached_property
-    def span_format(self) -> Struct:
-        """A record has eight bytes for an address, where a Python integer would take forty."""
-        return Struct(f"<{2 * len(self.call.operands)}q")
-
-    @cached_property
-    def accesses(self) -> list[Access]:
-        """Those that other pipes can race with."""
-        found = []
-        for move in self.moves:
-            for operand in move.operands:
-                if operand.is_access and operand.role != SCRATCH:
-                    pattern, slot = operand.pattern.simplified(), self.roles.index(operand.role)
-                    kind: Any = "write" if operand is move.dst else "read"
-                    shape, span = pattern._replace(base=0), (pattern.base, pattern.reach)
-                    found.append(Access(slot, operand.tensor.buffer, kind, shape, *span))
-        return found
-
-    @cached_property
-    def written(self) -> list[tuple[int, int, int]]:
-        """The position of each role that is written, and the span of those writes."""
-        targets = [move._replace(sources=()) for move in self.moves]
-        return [(slot, *span) for slot, span in extents(targets, self.roles).items()]
-
-    @cached_property
-    def _neighbours(self) -> list[tuple[int, int, int, int]]:
-        """A written operand, another in its buffer, and the distances at which they may meet."""
+    def finish(self) -> None:
+        """Work out what follows from its moves, once it has them all."""
         operands, spans = self.call.operands, extents(self.moves, self.roles)
-        return [
+        targets = extents([move._replace(sources=()) for move in self.moves], self.roles)
+        self.has_moves = bool(self.moves)
+        self.written = [(slot, *span) for slot, span in targets.items()]
+        self.accesses = [
+            self._access(operand, "write" if operand is move.dst else "read")
+            for move in self.moves
+            for operand in move.operands
+            if operand.is_access and operand.role != SCRATCH
+        ]
+        self._neighbours = [
             (slot, other, -spans[other][1], spans[slot][1])
-            for slot, _, _ in self.written
+            for slot in targets
             for other in spans
             if other != slot and operands[other][1] == operands[slot][1]
         ]
+        self.only_case = None if self._neighbours else Case()
+
+    def _access(self, operand: Operand, kind: str) -> Access:
+        slot, pattern = self.roles.index(operand.role), operand.pattern.simplified()
+        return Access(slot, (operand.tensor.buffer, self.pipe, kind), pattern)
 
     def case(self, bases: Sequence[int]) -> Case:
         """What is known for operands at these addresses."""
+        if self.only_case:
+            return self.only_case
         overlap: Overlap = ()
         for slot, other, least, most in self._neighbours:
             distance = bases[other] - bases[slot]

@@ -21,7 +21,7 @@ class Record(NamedTuple):
     core: int
     location: Location
     allocations: tuple[Allocation, ...]  # one for each of the call's operands
-    spans: bytes  # where each operand starts, then where each ends; see Plan.span_format
+    spans: bytes  # where each operand starts, then where each ends; see Plan.pack_spans
     scalar: Any
     element: int  # the index that GetValue or SetValue adds to its first operand
     is_simulated: bool  # false if a fault kept it from moving anything
@@ -96,14 +96,14 @@ class Instruction:
     def bases(self) -> list[int]:
         """The address from which the patterns of each operand count."""
         call, _, _, allocations, spans, _, element, _ = self.record
-        bases = list(self.plan.span_format.unpack(spans)[: len(allocations)])
+        bases = list(self.plan.unpack_spans(spans)[: len(allocations)])
         if element:
             bases[0] += element * call.operands[0][2].itemsize
         return bases
 
     def _tensors(self) -> dict[str, Tensor]:
         call, _, _, allocations, spans, *_ = self.record
-        addresses, tensors = self.plan.span_format.unpack(spans), {}
+        addresses, tensors = self.plan.unpack_spans(spans), {}
         ends = addresses[len(allocations) :]
         for (role, _, dtype), owner, start, end in zip(call.operands, allocations, addresses, ends):  # noqa: B905
             is_whole = (start, end, dtype.itemsize) == (
@@ -128,7 +128,7 @@ class Instruction:
     def run(self, memory: Memory) -> None:
         """Do to some memory what it did to the machine's."""
         plan, record = self.plan, self.record
-        if plan.moves and record.is_simulated:
+        if plan.has_moves and record.is_simulated:
             stores, bases = [memory[each.place] for each in record.allocations], self.bases()
             executor = plan.executor(plan.case(bases), bases)
             apply(executor.prepare(stores, bases, record.scalar)[0])

@@ -69,8 +69,7 @@ def find_cause(trace: Trace, reads: Mapping[int, BadReads], tensor: Tensor, addr
                     continue
                 if move.operation.validity != WRITTEN:
                     return Cause(move.dst.tensor.allocation, address, reader, event)
-                bits = reads[event.index][event.moves.index(move)]
-                source, address, is_older = _bad_input(move, repeat, position, bits)
+                source, address, is_older = _bad_input(event, move, repeat, position, reads)
                 owner, reader = source.tensor.allocation, event
                 if is_older:
                     break
@@ -89,10 +88,16 @@ def _backwards(trace: Trace) -> Iterator[Instruction | Allocation]:
 
 
 def _bad_input(
-    move: Move, repeat: int, position: int, bits: Sequence[bytes]
+    instruction: Instruction, move: Move, repeat: int, position: int, reads: Mapping[int, BadReads]
 ) -> tuple[Operand, int, bool]:
     """A bad byte that went into a position, and whether it was bad before the instruction began."""
-    size = move.dst.tensor.dtype.itemsize
+    if instruction.index not in reads:  # A plain copy has no note, since it has only one input.
+        (source,) = move.sources
+        return source, _address(source.pattern, repeat, np.array([position])), True
+    bits, size = (
+        reads[instruction.index][instruction.moves.index(move)],
+        move.dst.tensor.dtype.itemsize,
+    )
     element = np.arange(size) + position // size * size
     feeds = [move.operation.feeds(move, slot, element) for slot in range(len(move.sources))]
     # An accumulator gathers what earlier repeats read, so those count as well.

@@ -31,7 +31,7 @@ class AnnotatedMachine(Machine):
         """A bad word in Fixpipe is no news once the scale that went into it has been named."""
         super().report(*findings)
         if any(each.code == "scale" for each in self.trace.findings):
-            self._recorder.reporter.ignored_codes.add("scale")
+            self._shared.reporter.ignored_codes.add("scale")
 
     def finish(self, title: str, result: Tensor, tile: Sequence[int]) -> QuantizedRun:
         for tensor in self._scratch:

@@ -96,7 +96,7 @@ def _records(
         plan: Plan = trace.instructions.plans[call]
         rows = [row for _, row in zip(call.operands, operands, strict=False)]
         owners = tuple(allocations[row[0]] for row in rows)
-        spans = plan.span_format.pack(*(row[1] for row in rows), *(row[2] for row in rows))
+        spans = plan.pack_spans(*(row[1] for row in rows), *(row[2] for row in rows))
         scalar = np.frombuffer(value, call.operands[0][2])[0] if has_scalar else None
         require(core < trace.cores)
         if is_simulated:

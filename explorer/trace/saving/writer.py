@@ -66,7 +66,7 @@ def contents_of(trace: Trace) -> Contents:
             flags = (is_simulated, scalar is not None)
             value = b"" if scalar is None else scalar.tobytes()
             record_rows.append((calls[call], locations[location], core, *flags, value, element))
-            addresses = instruction.plan.span_format.unpack(spans)
+            addresses = instruction.plan.unpack_spans(spans)
             numbers = map(allocations.number, owners)
             operand_rows += zip(numbers, addresses, addresses[len(owners) :], strict=False)
         records += np.array(record_rows, RECORD).tobytes()

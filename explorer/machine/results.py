@@ -1,0 +1,64 @@
+"""Watching for bytes with no real value, and warning once they reach a result."""
+
+from collections.abc import Sequence
+
+from explorer.engine.memory import Store
+from explorer.instructions.checked_plan import CheckedPlan
+from explorer.instructions.definition import Tensors
+from explorer.machine.reporter import Reporter
+from explorer.trace.findings import Finding
+from explorer.trace.unwritten import BadReads, bad_reads, bad_result, explained, find_cause
+
+MAX_EXCUSED_BYTES = 2**20  # more than any on-chip buffer holds
+
+Excused = tuple[Store, int, int]
+
+
+class ResultWatch:
+    def __init__(self, reporter: Reporter) -> None:
+        self._reporter, self._trace = reporter, reporter.trace
+        self._bad_reads: dict[int, BadReads] = {}  # by instruction
+        self._distinct: dict[BadReads, BadReads] = {}  # A loop has the same each time.
+
+    def note_reads(
+        self, index: int, plan: CheckedPlan, bases: Sequence[int], tensors: Tensors
+    ) -> None:
+        """For an instruction that is about to read such bytes."""
+        reads = bad_reads(plan.placed(bases, tensors), self._trace.memory)
+        self._bad_reads[index] = self._distinct.setdefault(reads, reads)
+
+    def check(self, index: int) -> None:
+        """For an instruction that has read such bytes, and written to GM or to the scalar unit."""
+        trace, instruction = self._trace, self._trace.instructions[index]
+        dst, location = instruction.moves[0].dst, instruction.location
+        if not (bad := bad_result(dst, trace.memory)):
+            return
+        start, end = bad.span
+        finding = Finding(
+            *("uninitialized", "warning", "", "", dst.tensor.buffer, start, end - start),
+            runs=bad,
+            subject=(instruction.name, dst.tensor.allocation.identity),
+        )
+        if finding.cause(location.line) not in trace.finding_log.tallies:
+            cause = find_cause(trace, self._bad_reads, dst.tensor, start)
+            finding = explained(finding, instruction.name, dst.tensor, cause)
+        trace.finding_log.add(self._reporter.tallies([finding], instruction.core, location, index))
+
+
+def to_excuse(
+    plan: CheckedPlan,
+    findings: list[Finding],
+    tensors: Tensors,
+    bases: Sequence[int],
+    has_run: bool,
+) -> Excused | None:
+    """The bytes that a call with an error may have left without a real value. They are no news."""
+    errors = [finding for finding in findings if finding.severity == "error"]
+    if "dst" not in tensors or all(finding.code == "hazard" for finding in errors):
+        return None
+    dst, slot = tensors["dst"], plan.roles.index("dst")
+    start, end = bases[slot], dst.end
+    if has_run and not plan.has_error:  # With sound arguments, it wrote all that it was meant to.
+        end = min(end, start + max(stop for each, _, stop in plan.written if each == slot))
+    end = min(end, start + MAX_EXCUSED_BYTES, dst.allocation.limit)
+    return dst.memory[dst.allocation.place], min(start, end), end
