@@ -14,7 +14,7 @@ test: .venv/for-test
 	$(BIN)/pytest --nbval --nbval-current-env -n auto --maxprocesses 4 --dist loadfile
 
 benchmark: .venv/for-test
-	status=0; for name in broadcast matmul player lessons exports; do \
+	status=0; for name in kernels broadcast matmul player lessons exports; do \
 		$(BIN)/python -m benchmarks.$$name || status=1; \
 	done; exit $$status
 

@@ -3,11 +3,10 @@
 import gc
 import time
 from collections.abc import Callable, Sequence
-from statistics import median
 
 
 def seconds(*jobs: Callable[[], object], rounds: int = 9) -> list[float]:
-    """The median time of each job. They take turns, so that all meet the same load."""
+    """The best time of each job. They take turns, so that all meet the same load."""
     times: list[list[float]] = [[] for _ in jobs]
     for _ in range(rounds):
         for job, taken in zip(jobs, times, strict=True):
@@ -15,7 +14,7 @@ def seconds(*jobs: Callable[[], object], rounds: int = 9) -> list[float]:
             start = time.perf_counter()
             job()
             taken.append(time.perf_counter() - start)
-    return [median(taken) for taken in times]
+    return [min(taken) for taken in times]
 
 
 def report(rows: Sequence[tuple[str, float, float]]) -> int:

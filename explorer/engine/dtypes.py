@@ -42,10 +42,12 @@ def element_type(dtype: object) -> DType:
     """The type that `dtype` names: 'half', 'fp16' and np.float16 are all float16."""
     if type(dtype) is str and dtype in _SPELLINGS:
         return DTYPES[_SPELLINGS[dtype]]
+    if isinstance(dtype, np.dtype) and type_name(dtype) in DTYPES:
+        return DTYPES[type_name(dtype)]
     spelled: Any = dtype
     is_numpy_type = isinstance(dtype, type) and issubclass(dtype, np.generic)
     # NumPy's own codes count bytes, so '<i8' is int64, whereas a bare 'i8' counts bits.
-    if is_numpy_type or isinstance(dtype, np.dtype) or _NUMPY_CODE.fullmatch(str(dtype)):
+    if is_numpy_type or _NUMPY_CODE.fullmatch(str(dtype)):
         with suppress(TypeError):  # An abstract type, such as np.floating, has no size.
             spelled = np.dtype(spelled).name
     name = _SPELLINGS.get(fold(spelled))

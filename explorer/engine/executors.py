@@ -180,7 +180,7 @@ class StridedCopy(Executor):
 
     def _view(self, store: Store, base: int, pattern: Pattern) -> Any:
         strides = (store.size, pattern.repeat_stride, pattern.burst_stride)
-        return np.ndarray(self._shape, self._burst, store.planes, base + pattern.base, strides)
+        return np.ndarray(self._shape, self._burst, store.plane_bytes, base + pattern.base, strides)
 
 
 class OneRunCopy(StridedCopy):

@@ -13,6 +13,7 @@ from explorer.engine.pattern import Bytes, Pattern
 # because of an error that has been reported. Only a running machine sets it, and no replay does.
 UNWRITTEN, PADDING, EXCUSED, WRITTEN = range(4)
 PAGE_BYTES = 2**16
+MIN_BYTES = 2**17  # so that a typical UB grows only once
 _ALL_WRITTEN = bytes([WRITTEN]) * 2**18
 
 Place = tuple[str, int]  # a buffer and its core; GM is shared, and kept under core 0
@@ -44,20 +45,24 @@ class Store:
     def _hold(self, planes: Bytes) -> None:
         # Values and validity are two planes of one array, so that one assignment copies both.
         values, validity = planes
-        # For one short run, Python's own views are quicker to make than NumPy's.
-        views = planes, values, validity, values.data, validity.data
-        # This is one statement, so that no interrupt leaves some on the old array.
-        self.planes, self.values, self.validity, self.value_bytes, self.validity_bytes = views
+        # Python's own views are quicker than NumPy's to slice, and to make an array on.
+        views = values.data, validity.data, planes.reshape(-1).data
+        self.value_bytes, self.validity_bytes, self.plane_bytes = views
+        self.planes, self.values, self.validity = planes, values, validity
         self.size: int = len(values)
 
     def grow(self, end: int) -> None:
         if end > self.size:
-            pages = _pages(max(end, self.size + self.size // 2))
+            pages = _pages(max(end, self.size + self.size // 2, MIN_BYTES))
             planes = np.zeros((2, pages * PAGE_BYTES), np.uint8)
             for start, stop in self.touched_spans():
                 planes[:, start:stop] = self.planes[:, start:stop]
             self._touched = self._touched.ljust(pages, b"\0")
-            self._hold(planes)
+            try:
+                self._hold(planes)
+            except BaseException:  # An interrupt must not leave some views on the old array.
+                self._hold(planes)
+                raise
 
     def touch(self, start: int, end: int) -> None:
         """Make these bytes ready for use. Views made earlier may go out of date."""

@@ -69,7 +69,7 @@ class Allocation:
 class Tensor:
     """A run of elements in one buffer. `Machine.alloc` and `Machine.gm` make them."""
 
-    __slots__ = ("_shape", "address", "allocation", "dtype", "end", "memory")
+    __slots__ = ("_shape", "address", "allocation", "dtype", "end", "memory", "store")
 
     def __init__(
         self,
@@ -82,6 +82,7 @@ class Tensor:
     ) -> None:
         """`end` is the address after the last byte. With no `shape`, the tensor is flat."""
         self.memory = memory
+        self.store = memory[allocation.place]
         self.allocation = allocation
         self.address = address
         self.end = end

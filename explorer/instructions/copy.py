@@ -144,8 +144,8 @@ class DataCopy(Family):
         Nd2NzParams(...), which turns a matrix in GM into fractals in L1.
         """
         tensors = self._operands(dst=dst, src=src)
-        if is_sequence(params):
+        if type(params) is int or not (type(params) is tuple or is_sequence(params)):
+            self._issue(COUNTED, tensors, (integer("count", params),))
+        else:
             struct = struct_of("params", params, DataCopyParams, Nd2NzParams)
             self._issue(_OVERLOADS[struct], tensors, whole_numbers("params", params, struct))
-        else:
-            self._issue(COUNTED, tensors, (integer("count", params),))

@@ -50,7 +50,7 @@ def _camel_case(name: str) -> str:
 
 def is_sequence(value: object) -> bool:
     """Whether it is several numbers. An array with no axes has a length, but is one number."""
-    return type(value) is tuple or (hasattr(value, "__len__") and getattr(value, "ndim", 1) > 0)
+    return hasattr(value, "__len__") and getattr(value, "ndim", 1) > 0
 
 
 def struct_of(argument: str, value: object, *overloads: Struct) -> Struct:

@@ -23,8 +23,6 @@ Kind = Literal["set", "wait"]
 
 def event_name(event: object) -> str:
     """'MTE2_V', 'mte2->v' and 'HardEvent::MTE2_V' all give 'MTE2_V'."""
-    if type(event) is str and event in EVENTS:
-        return event
     if name := _SPELLINGS.get(fold(str(event).rpartition("::")[2])):
         return name
     raise ExplorerError(
@@ -35,6 +33,12 @@ def event_name(event: object) -> str:
             pipes=list(PIPES),
         )
     )
+
+
+def _flag_arguments(event: object, event_id: object) -> tuple[str, int]:
+    if type(event) is str and type(event_id) is int and event in EVENTS:
+        return event, event_id
+    return event_name(event), integer("event_id", event_id)
 
 
 def _flag(plan: CheckedPlan, kind: Kind, flag: Hashable, must_be_waited_for: bool = True) -> None:
@@ -113,11 +117,11 @@ PIPE_BARRIER = Definition("PipeBarrier", "", (Field("barrier"),), _pipe_barrier)
 class Synchronisation(Family):
     def set_flag(self, event: str, event_id: int = 0) -> None:
         """SetFlag: for "MTE2_V", raise a flag once MTE2 has finished all that came before."""
-        self._issue(SET_FLAG, {}, (event_name(event), integer("event_id", event_id)))
+        self._issue(SET_FLAG, {}, _flag_arguments(event, event_id))
 
     def wait_flag(self, event: str, event_id: int = 0) -> None:
         """WaitFlag: for "MTE2_V", hold V until that flag is up, and lower it."""
-        self._issue(WAIT_FLAG, {}, (event_name(event), integer("event_id", event_id)))
+        self._issue(WAIT_FLAG, {}, _flag_arguments(event, event_id))
 
     def pipe_barrier(self, pipe: str) -> None:
         """PipeBarrier: let a pipe, or "ALL", finish what came before."""

@@ -65,11 +65,12 @@ class Recorder:
             allocation = tensor.allocation
             types += ((role, allocation.place[0], tensor.dtype),)
             allocations += (allocation,)
-            stores.append(tensor.memory[allocation.place])
+            stores.append(tensor.store)
             bases.append(tensor.address)
             ends.append(tensor.end)
         state = self._state if definition.uses_state else _NO_STATE
-        plan: CheckedPlan = self._plans[definition.opcode, types, arguments, state]
+        call = (definition.opcode, types, arguments, state)
+        plan: CheckedPlan = self._plans.get(call) or self._plans[call]  # `get` is the quicker
         spans = plan.pack_spans(*(bases + ends)) if bases else b""
         if element:
             bases[0] += element * types[0][2].itemsize

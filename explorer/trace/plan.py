@@ -167,7 +167,7 @@ class PlanCache(dict[tuple[Any, ...], P]):
         plan = self._make_plan(self._arch, Call(*call))
         if len(self) >= MAX_PLANS:
             self.clear()
-        self[plan.call] = plan
+        self[tuple(plan.call)] = plan
         return plan
 
     def __reduce__(self) -> tuple[Any, ...]:

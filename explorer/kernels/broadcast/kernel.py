@@ -55,6 +55,7 @@ class CoreKernel:
         self.per_block = BLOCK_BYTES // self.size
         self.height, self.width = tiling.axes.oriented(tiling.A2, tiling.B2)
         self.row_blocks = self.width // self.per_block
+        self.all_rows, self.all_columns = tiling.axes.rows_and_columns
         self.slots = self._allocate()
         self._doublings = {tile: self._plan_doubling(tile) for tile in self.slots.tiles}
 
@@ -72,6 +73,7 @@ class CoreKernel:
         # The fused add needs two slots at every place, so it always builds in the first.
         tiles = cycle(self.slots.tiles[:1] if self.y is not None else self.slots.tiles)
         inputs = cycle(self.slots.inputs)
+        pieces_along_b = list(pieces_of(share.along_b, t.B2))
         for batch in share.batches if share.along_b else ():
             for fed in pieces_of(share.along_a, t.A12 * t.A2):
                 slot = next(inputs)
@@ -81,7 +83,7 @@ class CoreKernel:
                         self._copy_in(slot, input_offsets[batch] + fed.start, len(fed))
                     tile = next(tiles)
                     self._build(tile, slot[along_a.start - fed.start])
-                    for along_b in pieces_of(share.along_b, t.B2):
+                    for along_b in pieces_along_b:
                         if along_b.start != share.along_b.start:
                             self._start_placement(batch, along_a.start, along_b.start)
                         self._place(tile, batch, *t.axes.oriented(along_a, along_b))
@@ -89,7 +91,7 @@ class CoreKernel:
 
     def _start_placement(self, batch: int, a: int, b: int) -> None:
         self._on_placement(
-            Placement(len(self.core.trace.instructions), self.core.index, batch, a, b)
+            Placement(len(self.core.trace.instructions.records), self.core.index, batch, a, b)
         )
 
     def _order(self, event: str) -> None:
@@ -139,7 +141,7 @@ class CoreKernel:
 
     def _place(self, tile: Tensor, batch: int, rows: range, columns: range) -> None:
         """Copy the tile to one place in the output, trimmed at its edges."""
-        core, (all_rows, all_columns) = self.core, self.tiling.axes.rows_and_columns
+        core, all_rows, all_columns = self.core, self.all_rows, self.all_columns
         offset = (batch * all_rows + rows.start) * all_columns + columns.start
         bursts = (len(rows), len(columns) * self.size)
         ub_gap = self.row_blocks - ceil_div(len(columns), self.per_block)

@@ -16,6 +16,8 @@ from explorer.messages import tr, tr_plural
 from explorer.text import counted
 from explorer.trace.findings import Finding
 
+PLACEMENTS_PER_UPDATE = 16  # of the progress bar
+
 
 def count_instructions(tiling: Tiling, cores: int, element_bytes: int, fused: bool) -> int:
     """How many instructions a launch will run, worked out without running it."""
@@ -59,7 +61,8 @@ def launch(
 
     def on_placement(placement: Placement) -> None:
         placements.append(placement)
-        on_progress(placement.position)
+        if len(placements) % PLACEMENTS_PER_UPDATE == 0:
+            on_progress(placement.position)
 
     offsets = list(tiling.axes.input_offsets())
     for index in range(0 if unrunnable else min(cores, tiling.coreNum)):
