@@ -1,8 +1,9 @@
 # Each target sets up .venv by itself. Options for JupyterLab go in ARGS: make lab ARGS=--port=8890
 PYTHON ?= python3
 BIN := .venv/bin
+QUICK := structure definitions plans causes machine brcb copy vector cube sync saving
 
-.PHONY: lab test benchmark notebooks screenshots animation
+.PHONY: lab test quick benchmark notebooks screenshots animation
 
 lab: .venv/for-lab
 	$(BIN)/python -m explorer $(ARGS)
@@ -12,6 +13,11 @@ test: .venv/for-test
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/pytest --nbval --nbval-current-env -n auto --maxprocesses 4 --dist loadfile
+
+quick: .venv/for-test
+	$(BIN)/ruff check .
+	$(BIN)/mypy
+	$(BIN)/pytest -q -n auto --maxprocesses 4 $(QUICK:%=tests/test_%.py)
 
 benchmark: .venv/for-test
 	status=0; for name in kernels broadcast matmul player lessons exports; do \

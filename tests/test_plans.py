@@ -79,6 +79,21 @@ def test_an_accumulation_rounds_after_every_repeat(dtype, name, function, lanes)
     assert np.array_equal(x.numpy()[lanes:], rows.reshape(-1)[lanes:])
 
 
+@pytest.mark.parametrize("strides", [(0, 8, 0), (8, 8, 0), (0, 8, 8)])
+def test_every_legal_accumulation_costs_a_few_calls_a_repeat(strides):
+    m, values = ex.Machine(), np.random.default_rng(0).normal(0, 100, (2, 200, 64)).astype("f")
+    total, x = (
+        m.alloc("UB", n, 200 * 64, "float", values=v) for n, v in zip("tx", values, strict=True)
+    )
+    for _ in range(2):
+        calls = python_calls(lambda: m.add(total, x, total, 64, 200, (1, 1, 1, *strides)))
+        for repeat in range(200):
+            to, first, second = (repeat * stride // 8 for stride in strides)
+            values[0, to] = values[1, first] + values[0, second]
+    assert np.array_equal(total.numpy(), values[0].ravel())
+    assert calls < 3 * 200
+
+
 @pytest.mark.parametrize(
     ("right", "wrong"),
     [

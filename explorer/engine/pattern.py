@@ -47,9 +47,8 @@ class Pattern(NamedTuple):
         """The address after the last byte touched."""
         if self.mask is None:
             return self.reach
-        row = pieces(self)
         last_repeat = self.base + (self.repeats - 1) * self.repeat_stride
-        return last_repeat + int((row.offset + row.nbytes).max(initial=0))
+        return last_repeat + _row_end(self.width, self.bursts, self.burst_stride, self.mask)
 
     def only(self, repeat: int, count: int = 1) -> "Pattern":
         """The same pattern, cut down to `count` repeats from `repeat` on."""
@@ -139,6 +138,12 @@ def _pieces(width: int, bursts: int, burst_stride: int, mask: bytes | None) -> P
         cuts, nbytes = cuts[selected[cuts]], nbytes[selected[cuts]]
     block = np.searchsorted(block_starts, cuts, side="right") - 1
     return Pieces(block, cuts, cuts // width * burst_stride + cuts % width, nbytes)
+
+
+@lru_cache(maxsize=256)
+def _row_end(width: int, bursts: int, burst_stride: int, mask: bytes) -> int:
+    row = _pieces(width, bursts, burst_stride, mask)
+    return int((row.offset + row.nbytes).max(initial=0))
 
 
 def runs(pattern: Pattern) -> tuple[Offsets, Offsets]:

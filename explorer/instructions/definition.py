@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
+from functools import cache
 from typing import Any, Protocol
 
 from explorer.engine.dtypes import DType
@@ -10,7 +11,7 @@ from explorer.engine.tensor import Allocation, Tensor
 from explorer.hardware.arch import Arch
 from explorer.instructions.checked_plan import CheckedPlan, Types
 from explorer.instructions.fields import Field
-from explorer.trace.plan import Call, Loop
+from explorer.trace.plan import Call, Loop, Syntax
 
 # A bare name is given afresh with each call: a tensor, the scalar or the index. A field is part of
 # the cache's key. A tuple of them is written as a struct.
@@ -37,11 +38,13 @@ class Definition:
     implicit: tuple[str, ...] = ()  # operands that the caller does not pass
     opcode: str = field(init=False)
     fields: dict[str, Field] = field(init=False)  # in the order of a call's arguments
+    syntax: Syntax = field(init=False)
 
     def __post_init__(self) -> None:
         self.opcode = f"{self.name}.{self.overload}" if self.overload else self.name
         flat = (each for parameter in self.parameters for each in _members(parameter))
         self.fields = {each.name: each for each in flat if isinstance(each, Field)}
+        self.syntax = tuple(map(_names, self.parameters))
         assert self.opcode not in DEFINITIONS, self.opcode
         DEFINITIONS[self.opcode] = self
 
@@ -52,7 +55,7 @@ class Definition:
         plan = CheckedPlan(
             *(call, self.name, self.pipe, self.loop),
             params=dict.fromkeys(per_call) | {n: v for n, v in arguments.items() if v is not None},
-            syntax=tuple(map(_names, self.parameters)),
+            syntax=self.syntax,
             arch=arch,
             operands={each[0]: _stand_in(*each) for each in call.operands},
             arguments=arguments,
@@ -64,6 +67,7 @@ class Definition:
         return plan
 
 
+@cache
 def _stand_in(role: str, buffer: str, dtype: DType) -> Tensor:
     return Allocation(role, (buffer, 0), 0, (0,), dtype, limit=0).tensor(Memory())
 

@@ -53,7 +53,8 @@ def _extreme(lanes: Array, selected: Selected, sign: int, order: str) -> Array:
     index = (masked.argmax if sign > 0 else masked.argmin)(axis=-1, keepdims=True)
     # Where all that it has is infinity, that may be a lane which the mask leaves out.
     index = np.maximum(index, selected.argmax(axis=-1, keepdims=True))
-    value = np.take_along_axis(lanes, index, axis=-1)
+    rows = lanes.reshape(-1, lanes.shape[-1])
+    value = rows[np.arange(len(rows)), index.ravel()].reshape(index.shape)
     if order == "ONLY_INDEX":
         return np.asarray(index, np.uint32)
     index_bits = index.astype(f"u{lanes.itemsize}").view(lanes.dtype)

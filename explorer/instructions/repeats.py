@@ -5,6 +5,7 @@ has E elements.
 """
 
 from collections.abc import Sequence
+from functools import lru_cache
 
 import numpy as np
 
@@ -96,6 +97,7 @@ def operand(
     return Operand(role, tensor, pattern, repeat[0], block[0])
 
 
+@lru_cache(maxsize=256)
 def _byte_mask(in_use: int, lanes: int, element_bytes: int) -> bytes | None:
     if in_use == (1 << lanes) - 1:
         return None

@@ -162,7 +162,7 @@ class Recorder:
             if order.is_paired(plan.sync):
                 return findings
             hazards = [unpaired_finding(self._trace, plan, plan.sync, order.setter_of(plan.sync))]
-        elif races := order.races(plan.pipe, plan.accesses, bases):
+        elif races := order.races(plan.pipe, plan.accesses(), bases):
             moves, names = plan.placed(bases), [tensor.name for tensor in tensors.values()]
             hazards = [
                 race_finding(self._trace, plan, moves, names[r.access.slot], r) for r in races
@@ -211,7 +211,7 @@ class Recorder:
             elif sync.kind == "set" and sync.must_be_waited_for:
                 self._trace.unpaired_flags[self._core, sync.flag] = index
         else:
-            order.add_accesses(index, plan.accesses, bases)
+            order.add_accesses(index, plan.accesses(), bases)
             if plan.needs_no_barrier:
                 order.waive_barrier(index)
 

@@ -10,15 +10,19 @@ from struct import Struct
 from typing import Any, NamedTuple, TypeVar
 
 from explorer.engine.dtypes import DType
-from explorer.engine.executors import Executor, executor_for, extents
+from explorer.engine.executors.choice import executor_for
+from explorer.engine.executors.general import Executor, extents
 from explorer.engine.moves import SCRATCH, Move, Operand
 from explorer.engine.order import Access, Sync
 from explorer.engine.tensor import Tensor
 from explorer.hardware.arch import Arch
 from explorer.trace.findings import Finding
 
-MAX_PLANS = 2048
+MAX_PLANS = 4096
 MAX_OVERLAPS = 64  # kept with one plan
+
+# By the number of operands. An address takes eight bytes, where a Python integer would take forty.
+_SPANS = [Struct(f"<{2 * count}q") for count in range(9)]
 
 OperandType = tuple[str, str, DType]  # its role, its buffer and its element type
 Overlap = tuple[int | None, ...]  # how far operands are from one that they may share bytes with
@@ -79,17 +83,16 @@ class Plan:
     pack_spans: Callable[..., bytes] = field(init=False)
     unpack_spans: Callable[[bytes], tuple[int, ...]] = field(init=False)
     has_moves: bool = field(init=False)
-    accesses: list[Access] = field(init=False)  # those that other pipes can race with
     written: list[tuple[int, int, int]] = field(init=False)  # an operand's slot, and a span
     only_case: Case | None = field(init=False)  # if its operands can never overlap
     # A written operand, another in its buffer, and the distances between which they may meet.
     _neighbours: list[tuple[int, int, int, int]] = field(init=False)
+    _accesses: list[Access] | None = None
     _cases: dict[Overlap, Case] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         self.roles = tuple(role for role, _, _ in self.call.operands)
-        # A record has eight bytes for an address, where a Python integer would take forty.
-        spans = Struct(f"<{2 * len(self.roles)}q")
+        spans = _SPANS[len(self.roles)]
         self.pack_spans, self.unpack_spans = spans.pack, spans.unpack
 
     def finish(self) -> None:
@@ -98,12 +101,6 @@ class Plan:
         targets = extents([move._replace(sources=()) for move in self.moves], self.roles)
         self.has_moves = bool(self.moves)
         self.written = [(slot, *span) for slot, span in targets.items()]
-        self.accesses = [
-            self._access(operand, "write" if operand is move.dst else "read")
-            for move in self.moves
-            for operand in move.operands
-            if operand.is_access and operand.role != SCRATCH
-        ]
         self._neighbours = [
             (slot, other, -spans[other][1], spans[slot][1])
             for slot in targets
@@ -111,6 +108,17 @@ class Plan:
             if other != slot and operands[other][1] == operands[slot][1]
         ]
         self.only_case = None if self._neighbours else Case()
+
+    def accesses(self) -> list[Access]:
+        """Those that other pipes can race with."""
+        if self._accesses is None:
+            self._accesses = [
+                self._access(operand, "write" if operand is move.dst else "read")
+                for move in self.moves
+                for operand in move.operands
+                if operand.is_access and operand.role != SCRATCH
+            ]
+        return self._accesses
 
     def _access(self, operand: Operand, kind: str) -> Access:
         slot, pattern = self.roles.index(operand.role), operand.pattern.simplified()

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from explorer.engine.dtypes import DTYPES
-from explorer.engine.executors import extents
+from explorer.engine.executors.general import extents
 from explorer.engine.limits import MAX_CORES, MAX_GM_BYTES, MAX_INSTRUCTIONS, MAX_OVERRUN_BYTES
 from explorer.engine.overlap import Runs
 from explorer.engine.tensor import Allocation
