@@ -35,7 +35,9 @@ class Subject:
 
     @cached_property
     def snapshot(self) -> "Snapshot":
-        return Snapshot(trace_of(self.source if _has_trace(self.source) else self.run))
+        trace = trace_of(self.source if _has_trace(self.source) else self.run)
+        # A grade knows what the program was meant to do, and so has findings of its own.
+        return Snapshot(trace, getattr(self.source, "findings_to_show", trace.findings))
 
     def shared(self, make: Callable[["Subject"], T]) -> T:
         """`make(subject)`, worked out once for all the views of this subject."""
@@ -52,8 +54,8 @@ def _has_trace(source: object) -> bool:
 class Snapshot:
     """A trace as far as it had got when this was made, cut into steps."""
 
-    def __init__(self, trace: Trace) -> None:
-        self.trace, self.findings = trace, list(trace.findings)
+    def __init__(self, trace: Trace, findings: Sequence[Finding]) -> None:
+        self.trace, self.findings = trace, list(findings)
         self.occurrences = [each for finding in self.findings for each in finding.occurrences()]
         self.instructions, self.lifetimes = list(trace.instructions), list(trace.lifetimes)
         self.length = length = len(self.instructions)
