@@ -72,7 +72,20 @@ def integer(argument: str, value: Any, least: int | None = None, most: int | Non
     return number
 
 
+def refuse_set(argument: str, value: object) -> None:
+    """AscendC writes its structs in braces, so a set is an easy slip."""
+    if isinstance(value, set | frozenset):
+        raise ExplorerError(
+            tr(
+                "{argument} was written in braces. In Python those make a set, which has no order "
+                "and drops repeated numbers. Write AscendC's {{4, 1}} as (4, 1).",
+                argument=argument,
+            )
+        )
+
+
 def _whole_number(argument: str, value: Any) -> int:
+    refuse_set(argument, value)
     if isinstance(value, np.ndarray) and value.ndim == 0:
         value = value[()]
     if isinstance(value, np.integer):
@@ -103,6 +116,7 @@ def switch(argument: str, value: object) -> bool:
 
 def integers(argument: str, values: Any, names: tuple[str, ...]) -> dict[str, int]:
     """Some whole numbers, one for each name."""
+    refuse_set(argument, values)
     if isinstance(values, np.ndarray):
         values = values.tolist()
     if not isinstance(values, tuple | list) or len(values) != len(names):

@@ -1,5 +1,6 @@
 """The text of a log or a device file, whether a user gives its path or its contents."""
 
+import json
 import os
 import re
 from pathlib import Path
@@ -46,6 +47,7 @@ def text_of(source: object, noun: str, max_bytes: int) -> str:
         raise ExplorerError(
             tr("The {noun} is over the limit of {limit}.", noun=noun, limit=size_text(max_bytes))
         )
-    text = source.decode(errors="ignore") if isinstance(source, bytes) else source
-    # Every line that matters is ASCII, so without its NULs a file from PowerShell reads the same.
-    return text.replace("\0", "").replace("\ufeff", "").replace("\xa0", " ")
+    if isinstance(source, bytes):
+        source = source.decode(json.detect_encoding(source), "replace")
+    # Text that is pasted from a web page or an editor can bring these along.
+    return source.replace("\ufeff", "").replace("\xa0", " ")

@@ -63,10 +63,12 @@ class Meter:
         return self
 
     def update(self, done: int) -> None:
-        done = min(done, self._total)
+        """It is called often, so until a report is due it only looks at the clock."""
+        if time.monotonic() < self._next_call:
+            return
+        self._next_call, done = time.monotonic() + UPDATE_SECONDS, min(done, self._total)
         self._bar.update(done - self._bar.n)
-        if self._callback and time.monotonic() >= self._next_call:
-            self._next_call = time.monotonic() + UPDATE_SECONDS
+        if self._callback:
             self._callback(done / self._total)
 
     def __exit__(self, error: object, *_: object) -> None:

@@ -6,7 +6,7 @@ from pathlib import Path
 import ml_dtypes
 import numpy as np
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 import explorer as ex
@@ -294,3 +294,18 @@ def test_progress_and_interruption(monkeypatch, capsys):
 
     with pytest.raises(KeyboardInterrupt):
         ex.broadcast_to(x, (100, 100), progress=interrupt)
+
+
+@given(
+    st.sampled_from([5, 20, 300]),
+    st.integers(1, 104),
+    st.sampled_from([8, 10, 16]),
+    st.sampled_from(["float16", "float32"]),
+)
+@example(300, 12, 16, "float32")
+def test_any_tile_gives_the_right_output_or_a_tiling_error(rows, a2, b2, dtype):
+    x = np.arange(1, rows + 1, dtype=dtype).reshape(rows, 1)
+    run = ex.broadcast_to(x, (rows, 40), tiling={"A2": a2, "B2": b2}, cores=2, strict=False)
+    found = {finding.code for finding in run.trace.findings}
+    assert (run.output == x).all() != ("tiling" in found)
+    assert "uninitialized" not in found

@@ -152,7 +152,7 @@ def test_names_stay_text_in_tables():
     [
         (lambda m, t: m.brcb(t, t, 16 / 8), "repeat must be a whole number.*//"),
         (lambda m, t: m.brcb(t, t, True), "repeat must be a whole number"),
-        (lambda m, t: m.brcb(t, t, 1, {1, 8}), "dstBlkStride, dstRepStride"),
+        (lambda m, t: m.brcb(t, t, 1, (1, 8, 8)), "dstBlkStride, dstRepStride"),
         (lambda m, t: m.brcb(t, np.zeros(8), 1), "src must be a tensor"),
         (lambda m, t: ex.Machine().brcb(t, t, 1), "another Machine"),
         (lambda m, t: m.data_copy(t, t, (1, 2)), "blockCount, blockLen"),
@@ -311,3 +311,29 @@ def test_the_instructions_read_like_a_list():
     assert (found.index(found[2]), len({*found, *found}), found[0] == found[2]) == (2, 3, False)
     with pytest.raises(IndexError):
         found[3]
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        lambda m, t: m.brcb(t, t, 1, {4, 1}),
+        lambda m, t: m.abs(t, t, 64, 1, {1, 8}),
+        lambda m, t: m.abs(t, t, {255, 0}, 1),
+        lambda m, t: m.data_copy(t, t, {1, 2, 0}),
+        lambda m, t: m.data_copy_pad(t, t, (1, 2, 0, 0), {True, 0, 2}),
+        lambda m, t: m.gm("x", shape={4, 8}, dtype="half"),
+        lambda m, t: m.gm("x", {4, 8}),
+    ],
+)
+def test_braces_are_explained(call):
+    m = ex.Machine()
+    with pytest.raises(ex.ExplorerError, match=r"set, which has no order.*\{4, 1\} as \(4, 1\)"):
+        call(m, m.alloc("UB", "t", 128, "half"))
+
+
+def test_an_index_for_each_axis_is_explained():
+    m = ex.Machine()
+    x = m.gm("x", shape=(4, 16), dtype="half")
+    for index, advice in (((2, 8), r"x\[40\]"), ((0, slice(8)), "row . columns"), ((9, 9), "row")):
+        with pytest.raises(ex.ExplorerError, match=f"flat offset.*{advice}"):
+            x[index]

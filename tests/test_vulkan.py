@@ -237,3 +237,14 @@ def test_the_presets():
         "RTX 4070": 49152,
     }
     assert ex.vulkan_target("NVIDIA GeForce RTX 4070").name == "RTX 4070"
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be"])
+@pytest.mark.parametrize("text", [TEXT, JSON], ids=["text", "json"])
+@pytest.mark.parametrize("name", ["Intel® Arc™ A770", "摩尔线程 一 S80"])
+def test_a_devices_name_survives_any_unicode_encoding(tmp_path, name, text, encoding):
+    path = tmp_path / "device"
+    path.write_bytes(text.replace("llvmpipe", name).replace("\n", "\r\n").encode(encoding))
+    device = ex.vulkan_target(path)
+    assert device.name.startswith(name)
+    assert device.max_shared_memory_per_block == 32768

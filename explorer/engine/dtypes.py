@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from explorer.engine.limits import check_gm_size
-from explorer.errors import ExplorerError, fold, unknown
+from explorer.errors import ExplorerError, fold, refuse_set, unknown
 from explorer.messages import tr
 
 DType = np.dtype[Any]
@@ -98,6 +98,7 @@ def as_elements(argument: str, values: ArrayLike, dtype: DType | None = None) ->
 def _as_array(argument: str, values: ArrayLike) -> Array:
     if isinstance(values, range) and max(abs(values.start), abs(values.stop)) < 2**53:
         return np.arange(values.start, values.stop, values.step)  # with no Python int for each
+    refuse_set(argument, values)
     try:
         given = np.asarray(values)
     except ValueError:

@@ -1,6 +1,7 @@
 """Tensors: named, typed windows on a buffer."""
 
 from collections.abc import Hashable
+from contextlib import suppress
 from dataclasses import dataclass, field
 from math import prod
 
@@ -10,7 +11,7 @@ from explorer.engine.dtypes import Array, DType, element_type
 from explorer.engine.limits import MAX_ADDRESS, check_simulated
 from explorer.engine.memory import Memory, Place
 from explorer.errors import ExplorerError, integer
-from explorer.messages import tr
+from explorer.messages import sentences, tr
 from explorer.text import address_text
 
 _OFFSET = tr("a tensor offset")
@@ -129,6 +130,8 @@ class Tensor:
             and self.address <= (start := self.address + index * size) <= self.end
         ):
             return Tensor(self.memory, self.allocation, start, self.end, self.dtype)
+        if isinstance(index, tuple):
+            raise self._not_flat(index)
         part = index if isinstance(index, slice) else slice(integer(_OFFSET, index), None)
         if part.step not in (None, 1):
             raise ExplorerError(tr("A tensor's slice has no step: strides belong to instructions."))
@@ -139,6 +142,18 @@ class Tensor:
             end = min(self.address + self._position(part.stop) * size, end)
         # A start past the end is kept, so that the access is blamed at the address asked for.
         return Tensor(self.memory, self.allocation, start, max(start, end), self.dtype)
+
+    def _not_flat(self, index: tuple[object, ...]) -> ExplorerError:
+        message = tr(
+            "As in AscendC, a tensor takes one flat offset in elements, not an index for each axis."
+        )
+        example = tr(
+            "For a row and a column, write {name}[row * columns + column].", name=self.name
+        )
+        with suppress(ExplorerError):
+            flat = self.flat_index(index)  # type: ignore[arg-type]
+            example = tr("Write {name}[{flat}] for this one.", name=self.name, flat=flat)
+        return ExplorerError(sentences(message, example))
 
     def _position(self, index: int) -> int:
         position = integer(_OFFSET, index, -self.size, MAX_ADDRESS)

@@ -30,8 +30,9 @@ def write_csv(part: StepRange, file: BinaryIO, meter: Meter) -> None:
             )
         )
     timeline = part.view.timeline(part.by)
-    first, last = (timeline.locate(part.steps[end])[0] for end in (0, -1))
-    instructions = part.view.trace.instructions[first : last + 1]
+    (first, _), (last, within) = (timeline.locate(part.steps[end]) for end in (0, -1))
+    last -= within < 0  # That step is of a fault before its instruction.
+    instructions = part.view.snapshot.instructions[first : last + 1]
     operands = [operand for each in instructions for _, operand, _ in each.accesses()]
     if (count := sum(map(count_rows, operands))) > MAX_ROWS:
         raise ExplorerError(
@@ -55,9 +56,9 @@ def _rows(instruction: Instruction) -> Iterator[tuple[object, ...]]:
     """In the order of `trace.accesses()`: by repeat, and reads before writes."""
     accesses = list(instruction.accesses())
     tables = [access_rows(instruction, o, kind, move.first_repeat) for move, o, kind in accesses]
+    line = "" if instruction.line.is_built_in else instruction.line.number
     labels = [
-        (instruction.name, instruction.pipe, _as_text(o.tensor.name), instruction.line.number)
-        for _, o, _ in accesses
+        (instruction.name, instruction.pipe, _as_text(o.tensor.name), line) for _, o, _ in accesses
     ]
     table = np.concatenate([np.empty(0, ACCESS), *tables])
     owners = np.arange(len(tables)).repeat([len(each) for each in tables])

@@ -121,7 +121,10 @@ def _report_overrun(call: PlacedCall, role: str, end: int, hint_id: str) -> None
     holes = {"name": call.name, "excess": counted(end - tensor.end, "byte")}
     sizes = {"needed_bytes": needed_bytes, "size": tensor.size, "nbytes": tensor.nbytes}
     message = Message(message_id, {**holes, **need, **sizes})
+    index = len(call.findings)
     call.report("error", "bounds", message, Message(hint_id, need), role, (tensor.end, end))
+    if index < len(call.findings):
+        call.overruns[index] = role
 
 
 def require_operands(

@@ -117,6 +117,7 @@ class PlacedCall:
         self.plan, self.tensors, self.scalar, self.name = plan, tensors, scalar, plan.name
         self.bases = dict(zip(plan.roles, bases, strict=True))
         self.findings: list[Finding] = []
+        self.overruns: dict[int, str] = {}  # the role at fault, by the index of each such finding
         self.is_simulated = True
 
     def check(self, stop_at_error: bool) -> None:

@@ -15,7 +15,7 @@ from explorer.engine.moves import COPY, Move, Operand
 from explorer.engine.operations import Dummy, Fill
 from explorer.engine.pattern import Pattern
 from explorer.engine.tensor import Tensor
-from explorer.errors import ExplorerError, integer
+from explorer.errors import ExplorerError, integer, refuse_set
 from explorer.hardware.buffers import BLOCK_BYTES
 from explorer.instructions.address_rules import require_alignment, require_bounds
 from explorer.instructions.checked_plan import CheckedPlan, PlacedCall
@@ -200,6 +200,7 @@ def _bursts(params: Any) -> tuple[int, ...]:
 
 
 def _padding(pad: Any) -> tuple[bool, int, int, Any]:
+    refuse_set("pad", pad)
     struct_of("pad", pad, DataCopyPadExtParams)
     is_four = isinstance(pad, tuple | list) and len(pad) == 4
     if not is_four or np.ndim(pad[0]) or pad[0] not in (True, False):

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from explorer.engine.dtypes import DTYPES, as_scalar
-from explorer.errors import ExplorerError, integer
+from explorer.errors import ExplorerError, integer, refuse_set
 from explorer.instructions.checked_plan import CheckedPlan
 from explorer.instructions.definition import Definition, Family
 from explorer.instructions.fields import Field, is_sequence
@@ -33,6 +33,7 @@ class RepeatRange(NamedTuple):
 
 
 def as_mask(value: Any) -> Mask:
+    refuse_set("mask", value)
     if not is_sequence(value):
         return integer("mask", value, least=0)
     if isinstance(value, str) or not 1 <= len(value) <= 4:

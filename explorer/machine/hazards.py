@@ -17,17 +17,17 @@ from explorer.trace.trace import Trace
 _RACES = {
     ("read", "write"): tr_noop(
         "{name} on pipe {pipe} reads {tensor} ({buffer} {span}) while {other} on pipe "
-        "{other_pipe} (instruction {index}, line {line}) may still be writing those bytes: "
+        "{other_pipe} ({where}) may still be writing those bytes: "
         "nothing orders the two."
     ),
     ("write", "write"): tr_noop(
         "{name} on pipe {pipe} writes {tensor} ({buffer} {span}) while {other} on pipe "
-        "{other_pipe} (instruction {index}, line {line}) may still be writing those bytes: "
+        "{other_pipe} ({where}) may still be writing those bytes: "
         "nothing orders the two."
     ),
     ("write", "read"): tr_noop(
         "{name} on pipe {pipe} writes {tensor} ({buffer} {span}) while {other} on pipe "
-        "{other_pipe} (instruction {index}, line {line}) may still be reading those bytes: "
+        "{other_pipe} ({where}) may still be reading those bytes: "
         "nothing orders the two."
     ),
 }
@@ -61,8 +61,8 @@ def race_finding(trace: Trace, plan: Plan, moves: Sequence[Move], name: str, rac
     at = _raced_bytes(earlier, moves, race)
     start, end = at.span
     holes = {"name": plan.name, "pipe": plan.pipe, "tensor": name, "buffer": buffer}
-    others = {"other": earlier.name, "other_pipe": earlier.pipe, "index": earlier.index}
-    where = {"span": range_text(start, end), "line": earlier.line.number}
+    others = {"other": earlier.name, "other_pipe": earlier.pipe}
+    where = {"span": range_text(start, end), "where": _cited(earlier)}
     message = Message(_RACES[race.access.kind, race.earlier_kind], {**holes, **others, **where})
     event = f"{earlier.pipe}_{plan.pipe}"
     hint: str = tr('Put set_flag("{event}") and wait_flag("{event}") between them.', event=event)
@@ -80,6 +80,14 @@ def race_finding(trace: Trace, plan: Plan, moves: Sequence[Move], name: str, rac
         other=earlier.index,
         other_pipe=earlier.pipe,
         subject=(earlier.line, event),
+    )
+
+
+def _cited(instruction: Instruction) -> str:
+    if instruction.line.is_built_in:
+        return instruction.label()
+    return tr(
+        "instruction {index}, line {line}", index=instruction.index, line=instruction.line.number
     )
 
 

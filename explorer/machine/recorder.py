@@ -1,6 +1,7 @@
 """The one path of every call: plan it, check it, run it and record it."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 from explorer.engine.limits import MAX_INSTRUCTIONS
@@ -11,6 +12,7 @@ from explorer.hardware.buffers import RESULTS
 from explorer.instructions.checked_plan import CheckedPlan, PlacedCall
 from explorer.instructions.definition import Definition, Tensors
 from explorer.machine.hazards import race_finding, unpaired_finding
+from explorer.machine.neighbours import with_neighbours
 from explorer.machine.reporter import Tallies
 from explorer.machine.results import Excused, to_excuse
 from explorer.machine.shared import Shared
@@ -18,7 +20,7 @@ from explorer.messages import tr
 from explorer.trace.findings import Finding
 from explorer.trace.location import Location
 from explorer.trace.plan import CoreState
-from explorer.trace.record import Record
+from explorer.trace.record import Record, call_text, params_of
 
 _NO_STATE = CoreState()
 _new_tuple = tuple.__new__  # makes a Record in a third of the time that its class takes
@@ -84,11 +86,15 @@ class Recorder:
                 is_in_place = False
         findings, is_simulated = case.notes, True
         if findings is None or not is_in_place:
-            findings, is_simulated = self._check(plan, tensors, bases, scalar, location)
+            placed = PlacedCall(plan, tensors, bases, scalar)
+            findings, is_simulated = self._check(placed, location), placed.is_simulated
             if is_in_place and _vouches_for_others(plan, findings):
                 case.notes = findings
-        if self._order and is_simulated:
-            findings = self._with_hazards(findings, self._order, plan, tensors, bases, location)
+        if self._order and is_simulated and not (findings and self._reporter.refuses(findings)):
+            findings = self._with_hazards(findings, self._order, plan, tensors, bases)
+        if findings and (error := self._reporter.refuses(findings)):
+            text = call_text(plan, params_of(plan, tensors, scalar, element))
+            raise self._reporter.refusal(replace(error, call=text), self._core, location)
 
         writes: Sequence[Write] = ()
         faults, is_real, has_moves = None, True, is_simulated and plan.has_moves
@@ -134,20 +140,21 @@ class Recorder:
                 tr("A trace holds at most {limit:,} instructions.", limit=MAX_INSTRUCTIONS)
             )
 
-    def _check(
-        self,
-        plan: CheckedPlan,
-        tensors: Tensors,
-        bases: Sequence[int],
-        scalar: Any,
-        location: Location,
-    ) -> tuple[list[Finding], bool]:
-        """The findings of every check, and whether the call can be simulated."""
-        call, reporter = PlacedCall(plan, tensors, bases, scalar), self._reporter
+    def _check(self, call: PlacedCall, location: Location) -> list[Finding]:
+        """The findings of every check."""
+        reporter = self._reporter
         call.check(stop_at_error=reporter.strict)
-        findings = [each for each in call.findings if each.code not in reporter.ignored_codes]
-        reporter.refuse_errors(findings, self._core, location)
-        return findings, call.is_simulated
+        for index, role in call.overruns.items():
+            finding = call.findings[index]
+            if (
+                reporter.strict
+                or finding.cause(location.line) not in self._trace.finding_log.tallies
+            ):
+                moves = call.moves if call.is_simulated else ()
+                call.findings[index] = with_neighbours(
+                    finding, call.tensors[role], moves, self._trace
+                )
+        return [each for each in call.findings if each.code not in reporter.ignored_codes]
 
     def _with_hazards(
         self,
@@ -156,7 +163,6 @@ class Recorder:
         plan: CheckedPlan,
         tensors: Tensors,
         bases: Sequence[int],
-        location: Location,
     ) -> list[Finding]:
         if plan.sync:
             if order.is_paired(plan.sync):
@@ -169,7 +175,6 @@ class Recorder:
             ]
         else:
             return findings
-        self._reporter.refuse_errors(hazards, self._core, location)
         return findings + hazards
 
     def _commit(

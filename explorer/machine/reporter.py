@@ -21,19 +21,22 @@ class Reporter:
         """Record findings that belong to no instruction."""
         if findings:
             location = self.locator.location()
-            self.refuse_errors(findings, core, location)
+            if error := self.refuses(findings):
+                raise self.refusal(error, core, location)
             self.trace.finding_log.add(self.tallies(findings, core, location))
 
-    def refuse_errors(self, findings: Iterable[Finding], core: int, location: Location) -> None:
+    def refuses(self, findings: Iterable[Finding]) -> Finding | None:
         """In strict mode an error stops a call before it changes anything."""
-        error = self.strict and next((each for each in findings if each.severity == "error"), None)
-        if error:
-            log, cause = self.trace.finding_log, error.cause(location.line)
-            # The error that is raised is the one that the trace has, so it takes the first's place.
-            count = log.tallies[cause].times + 1 if cause in log.tallies else 1
-            error = replace(self._placed(error, core, location, None), count=count)
-            log.add({cause: Tally(error, count)})
-            raise SimulationError(error, self.trace)
+        return next((each for each in findings if self.strict and each.severity == "error"), None)
+
+    def refusal(self, error: Finding, core: int, location: Location) -> SimulationError:
+        """Record the error that stops a call, and give the exception to raise."""
+        log, cause = self.trace.finding_log, error.cause(location.line)
+        # The error that is raised is the one that the trace has, so it takes the first's place.
+        count = log.tallies[cause].times + 1 if cause in log.tallies else 1
+        error = replace(self._placed(error, core, location, None), count=count)
+        log.add({cause: Tally(error, count)})
+        return SimulationError(error, self.trace)
 
     def tallies(
         self, findings: Iterable[Finding], core: int, location: Location, index: int | None = None

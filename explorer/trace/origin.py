@@ -16,9 +16,9 @@ MAX_ROWS, MAX_SOURCES_LISTED = 60, 2
 # parts: an element whose bytes had several writers. unexplored: past the limit on links.
 Kind = Literal["computed", "constant", "padding", "input", "unwritten", "parts", "unexplored"]
 _SENTENCES = {
-    "computed": tr_noop("{element}: written by {name}, line {line}"),
-    "constant": tr_noop("{element}: a constant from {name}, line {line}"),
-    "padding": tr_noop("{element}: padding from {name}, line {line}"),
+    "computed": tr_noop("{element}: written by {name}, {where}"),
+    "constant": tr_noop("{element}: a constant from {name}, {where}"),
+    "padding": tr_noop("{element}: padding from {name}, {where}"),
     "input": tr_noop("{element}: an input in {buffer}"),
     "unwritten": tr_noop("{element}: never written"),
     "unexplored": tr_noop("{element}: not followed further"),
@@ -38,6 +38,7 @@ class Origin(Tabular):
     sources: list["Origin"] = field(default_factory=list)
     validity: int = WRITTEN
     value: Any = None
+    overrun: Allocation | None = None  # the tensor past whose end an instruction reached it
 
     @property
     def name(self) -> str:
@@ -51,7 +52,8 @@ class Origin(Tabular):
     @property
     def index(self) -> int:
         """Its index in the whole tensor."""
-        return (self.address - self.allocation.address) // self.dtype.itemsize
+        dtype = self.allocation.dtype if self.overrun else self.dtype
+        return (self.address - self.allocation.address) // dtype.itemsize
 
     @property
     def is_real(self) -> bool:
@@ -85,8 +87,14 @@ class Origin(Tabular):
         holes: dict[str, object] = {"element": self.element(), "buffer": self.buffer}
         if self.is_real:
             holes["element"] = f"{self.element()} = {self.value!s}"
+        if self.overrun:
+            holes["element"] = tr(
+                "{element}, past the end of {tensor}",
+                element=holes["element"],
+                tensor=self.overrun.name,
+            )
         if self.instruction:
-            holes |= {"name": self.instruction.name, "line": self.instruction.line.number}
+            holes |= {"name": self.instruction.name, "where": self.instruction.label()}
         if self.kind == "parts":
             return tr_plural(
                 "{element}: written in {count:,} part",

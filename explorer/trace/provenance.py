@@ -3,6 +3,7 @@
 from bisect import bisect_left, insort
 from collections import defaultdict
 from collections.abc import Callable, Sequence
+from functools import cache, partial
 from typing import NamedTuple
 
 import numpy as np
@@ -12,7 +13,7 @@ from explorer.engine.moves import Move, Operand, schedule
 from explorer.engine.tensor import Allocation, Tensor
 from explorer.trace.origin import Kind, Origin
 from explorer.trace.record import Instruction
-from explorer.trace.replay import Lifetime, Replay
+from explorer.trace.replay import Lifetime, Replay, live_at, neighbour_at
 
 MAX_LINKS = 100_000
 
@@ -54,7 +55,19 @@ def follow(
             sweep.undo_allocation(births.pop().allocation)
         if sweep.is_done:
             break
-    return sweep.finish()
+    origin = sweep.finish()
+    _name_neighbours(origin, lifetimes, moment)
+    return origin
+
+
+def _name_neighbours(origin: Origin, lifetimes: Sequence[Lifetime], moment: Moment) -> None:
+    """An element past the end of its tensor goes by the name of the tensor that it lies in."""
+    live = cache(partial(live_at, lifetimes))
+    for link in origin:
+        if link.address >= link.allocation.end:
+            position = link.instruction.index if link.instruction else moment.position
+            neighbour = neighbour_at(link.allocation, link.address, live(position))
+            link.overrun, link.allocation = link.allocation, neighbour or link.allocation
 
 
 class _Sweep:

@@ -73,12 +73,7 @@ class Instruction:
     @property
     def params(self) -> dict[str, Any]:
         """As the caller gave them, under their AscendC names."""
-        record = self.record
-        given = self._tensors() | {"index": record.element}
-        return {
-            name: given.get(name, record.scalar) if value is None else value
-            for name, value in self.plan.params.items()
-        }
+        return params_of(self.plan, self._tensors(), self.record.scalar, self.record.element)
 
     @property
     def relative_moves(self) -> Sequence[Move]:
@@ -92,6 +87,12 @@ class Instruction:
             if self.relative_moves:
                 self._moves = self.plan.placed(self.bases(), self._tensors(), self.record.scalar)
         return self._moves
+
+    def label(self) -> str:
+        """'line 12'. A built-in kernel's lines cannot be seen, so there it is 'instruction 3'."""
+        if self.line.is_built_in:
+            return tr("instruction {index}", index=self.index)
+        return tr("line {line}", line=self.line.number)
 
     def bases(self) -> list[int]:
         """The address from which the patterns of each operand count."""
@@ -173,6 +174,15 @@ def accesses_of(
                 and kind in (None, own_kind)
             ):
                 yield move, operand, own_kind
+
+
+def params_of(plan: Plan, tensors: dict[str, Tensor], scalar: Any, element: int) -> dict[str, Any]:
+    """A plan's parameters, with those that each call gives afresh filled in."""
+    given = {**tensors, "index": element}
+    return {
+        name: given.get(name, scalar) if value is None else value
+        for name, value in plan.params.items()
+    }
 
 
 def call_text(plan: Plan, params: dict[str, Any]) -> str:

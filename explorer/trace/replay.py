@@ -1,8 +1,9 @@
 """Earlier states of memory, made by running the trace again."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from itertools import takewhile
 from typing import NamedTuple
 
 from explorer.engine.memory import Data, Memory
@@ -17,6 +18,27 @@ class Lifetime(NamedTuple):
     position: int
     allocation: Allocation
     begins: bool
+
+
+def live_at(lifetimes: Iterable[Lifetime], position: int) -> list[Allocation]:
+    """The tensors that are allocated when the instruction at `position` runs, oldest first."""
+    live: dict[Allocation, None] = {}
+    for event in takewhile(lambda event: event.position <= position, lifetimes):
+        if event.begins:
+            live[event.allocation] = None
+        else:
+            del live[event.allocation]
+    return list(live)
+
+
+def neighbour_at(own: Allocation, address: int, live: Sequence[Allocation]) -> Allocation | None:
+    """The tensor that holds an address past the end of another, if any does."""
+    holders = (
+        each
+        for each in reversed(live)
+        if each.place == own.place and each.address <= address < each.end
+    )
+    return next(holders, None) if address >= own.end else None
 
 
 class Replay:

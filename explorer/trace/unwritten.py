@@ -128,7 +128,7 @@ def explained(finding: Finding, name: str, tensor: Tensor, cause: Cause) -> Find
     assert finding.runs
     owner, padder = cause.allocation, cause.padder
     element = _element(owner, cause.address, owner.dtype.itemsize)
-    holes = {"element": element, "reader": cause.reader.name, "line": cause.reader.line.number}
+    holes = {"element": element, "reader": cause.reader.name, "where": cause.reader.label()}
     effect = tr("{name} returns no real value.", name=name)
     if tensor.buffer == "GM":
         effect = tr(
@@ -141,10 +141,10 @@ def explained(finding: Finding, name: str, tensor: Tensor, cause: Cause) -> Find
         )
     if padder:
         reason = tr(
-            "It comes from {element}, which is padding that {padder} added on line "
-            "{padder_line}; {reader} reads it on line {line}.",
+            "It comes from {element}, which is padding that {padder} added on "
+            "{padded_where}; {reader} reads it on {where}.",
             padder=padder.name,
-            padder_line=padder.line.number,
+            padded_where=padder.label(),
             **holes,
         )
         hint = tr(
@@ -154,7 +154,7 @@ def explained(finding: Finding, name: str, tensor: Tensor, cause: Cause) -> Find
     else:
         reason = tr(
             "It comes from {element} (byte {offset:,} of {tensor}), which nothing wrote; "
-            "{reader} reads it on line {line}.",
+            "{reader} reads it on {where}.",
             offset=(cause.address - owner.address) // owner.dtype.itemsize * owner.dtype.itemsize,
             tensor=owner.name,
             **holes,

@@ -15,6 +15,7 @@ from explorer.text import counted, listed, range_text
 from explorer.trace.findings import Finding
 from explorer.trace.plan import Loop
 from explorer.trace.record import Instruction
+from explorer.trace.replay import neighbour_at
 from explorer.views.timeline import Iteration
 
 MAX_TENSORS_NAMED = 4
@@ -44,6 +45,7 @@ def block_caption(
     block: int,
     written: Offsets,
     read: Sequence[tuple[Offsets, Data]],
+    live: Sequence[Allocation],
 ) -> str:
     """`written` has the addresses written; `read` has each source's addresses and bytes."""
     move = iteration.move
@@ -57,10 +59,24 @@ def block_caption(
         addresses=range_text(int(written[0]), int(written[-1]) + 1),
     )
     action = move.describe(sources, place, len(written) // move.dst.tensor.dtype.itemsize)
-    return Message(
+    caption = Message(
         _BLOCK_CAPTIONS[instruction.loop],
         {"name": instruction.name, "number": iteration.repeat, "block": block, "action": action},
     )
+    touched = zip(move.operands, [*(addresses for addresses, _ in read), written], strict=True)
+    overruns = [_overrun_text(operand.tensor, addresses, live) for operand, addresses in touched]
+    return sentences(caption, next(filter(None, overruns[::-1]), ""))
+
+
+def _overrun_text(tensor: Tensor, addresses: Offsets, live: Sequence[Allocation]) -> str:
+    """Whose bytes they are, if they are past the end of the tensor and in another."""
+    if not len(addresses) or not (
+        neighbour := neighbour_at(tensor.allocation, int(addresses[-1]), live)
+    ):
+        return ""
+    start = max(int(addresses[0]), neighbour.address, tensor.allocation.end)
+    there = slice_text(neighbour.tensor(tensor.memory), start, int(addresses[-1]) + 1)
+    return tr("That is past the end of {tensor}, in {there}.", tensor=tensor.name, there=there)
 
 
 def _source_text(
@@ -194,6 +210,17 @@ def _amounts(instruction: Instruction, kind: str) -> str:
         for (name, buffer), size in tally.items()
     ]
     return listed(parts) if parts else tr("nothing")
+
+
+def fault_caption(finding: Finding) -> str:
+    """For the step of a finding that belongs to no instruction."""
+    assert finding.line
+    where = {"line": finding.line.number, "call": finding.call}
+    if finding.call:
+        return Message(tr_noop("{call}, on line {line}, is refused, and changes nothing."), where)
+    if finding.severity == "error":
+        return Message(tr_noop("Line {line} has an error, described below."), where)
+    return Message(tr_noop("Line {line} has a warning, described below."), where)
 
 
 def closing_caption(ran: int, allocated: Sequence[Allocation], findings: Sequence[Finding]) -> str:

@@ -1,11 +1,7 @@
 """How a finding is introduced, wherever findings are listed beside a picture."""
 
-from pathlib import Path
-
 from explorer.messages import sentences, tr, tr_plural
 from explorer.trace.findings import Finding
-
-_PACKAGE = Path(__file__).parents[1]
 
 
 def finding_badge(finding: Finding) -> str:
@@ -21,7 +17,7 @@ def finding_heading(finding: Finding) -> str:
     """'Error (bounds), line 79, 3 times:', with as much of that as applies."""
     parts = [finding_badge(finding)]
     # A line of a built-in kernel would be taken for one of the user's.
-    if finding.line and _PACKAGE not in Path(finding.line.file).parents:
+    if finding.line and not finding.line.is_built_in:
         parts.append(tr("line {number}", number=finding.line.number))
     if finding.count > 1:
         parts.append(tr_plural("{count:,} time", "{count:,} times", finding.count))

@@ -17,6 +17,7 @@ from explorer.render.shapes import (
     shortened,
     wrapped,
 )
+from explorer.trace.findings import Finding
 from explorer.trace.record import Instruction
 from explorer.trace.trace import Trace
 from explorer.views.hierarchy.diagram import hierarchy
@@ -63,10 +64,14 @@ def buffers_heading(trace: Trace, core: int, bars: Area) -> Shape:
     return Label(_HEADING, (bars.x, 11), shortened(text, _HEADING, bars.width))
 
 
-def call_heading(instruction: Instruction | None, width: float) -> list[Shape]:
-    if instruction is None:
+def call_heading(shown: Instruction | Finding | None, width: float) -> list[Shape]:
+    """For an instruction, for a fault on a line that ran none, or for the end."""
+    if shown is None:
         return [Label(_HEADING, (MAIN.x, 11), tr("End of the program"))]
-    count, call = f"#{instruction.index}", f"{instruction};"
+    if isinstance(shown, Instruction):
+        count, call = f"#{shown.index}", f"{shown};"
+    else:
+        count, call = "", f"{shown.call};" if shown.call else shown.line.text if shown.line else ""
     room = width - 9 * len(count)
     style = _CALL if shortened(call, _CALL, room) == call else _CALL._replace(size=12)
     return [

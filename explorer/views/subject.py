@@ -1,6 +1,6 @@
 """What views show: the user's source, and whatever several views work out from it."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
 from functools import cached_property
 from typing import Any, TypeVar
@@ -11,9 +11,17 @@ from explorer.trace.origin import Origin
 from explorer.trace.provenance import Moment, follow, with_values
 from explorer.trace.replay import Replay
 from explorer.trace.trace import Trace, trace_of
-from explorer.views.timeline import Timeline, block_step_of, first_block_at_fault, iterations_done
+from explorer.views.timeline import (
+    Timeline,
+    block_step_of,
+    first_block_at_fault,
+    iteration_reading,
+    iterations_done,
+    overwritten_roles,
+)
 
 T = TypeVar("T")
+Row = tuple[int, int]  # a position, and 0 for its instruction or less for a fault before that
 
 
 class Subject:
@@ -37,7 +45,9 @@ class Subject:
     def snapshot(self) -> "Snapshot":
         trace = trace_of(self.source if _has_trace(self.source) else self.run)
         # A grade knows what the program was meant to do, and so has findings of its own.
-        return Snapshot(trace, getattr(self.source, "findings_to_show", trace.findings))
+        return Snapshot(
+            trace, getattr(self.source, "findings_to_show", trace.findings), self.listing
+        )
 
     def shared(self, make: Callable[["Subject"], T]) -> T:
         """`make(subject)`, worked out once for all the views of this subject."""
@@ -54,7 +64,7 @@ def _has_trace(source: object) -> bool:
 class Snapshot:
     """A trace as far as it had got when this was made, cut into steps."""
 
-    def __init__(self, trace: Trace, findings: Sequence[Finding]) -> None:
+    def __init__(self, trace: Trace, findings: Sequence[Finding], listing: bool) -> None:
         self.trace, self.findings = trace, list(findings)
         self.occurrences = [each for finding in self.findings for each in finding.occurrences()]
         self.instructions, self.lifetimes = list(trace.instructions), list(trace.lifetimes)
@@ -65,13 +75,18 @@ class Snapshot:
         late += [finding.core for finding in self.occurrences if finding.position == length]
         self._has_closing_step, self.closing_core = bool(late) or not length, (late or [0])[-1]
         self.findings_at: defaultdict[int, list[Finding]] = defaultdict(list)
+        self.faults = _faults_between(self.findings, length) if listing else {}
+        with_own_step = {id(each) for group in self.faults.values() for each in group}
         for finding in self.occurrences:
-            self.findings_at[finding.position].append(finding)
+            if id(finding) not in with_own_step:
+                self.findings_at[finding.position].append(finding)
         self._timelines: dict[str, Timeline] = {}
 
     def timeline(self, by: str) -> Timeline:
         if by not in self._timelines:
-            self._timelines[by] = Timeline(self.instructions, by, int(self._has_closing_step))
+            leading = Counter(position for position, within in self.faults if within < 0)
+            closing = int(self._has_closing_step)
+            self._timelines[by] = Timeline(self.instructions, by, closing, leading)
         return self._timelines[by]
 
     def live(self, core: int) -> list[Allocation]:
@@ -81,6 +96,9 @@ class Snapshot:
 
     def step_of(self, finding: Finding, by: str) -> int:
         """The first step that touches a byte at fault, or else the last of its instruction."""
+        for (position, step), findings in self.faults.items():
+            if position == finding.position and finding in findings:
+                return self.timeline(by).steps_of(position).start + step
         within = None
         if finding.instruction is not None:
             within = first_block_at_fault(self.instructions[finding.instruction], finding)
@@ -105,6 +123,28 @@ class Snapshot:
         position, within = blocks.locate(self.timeline(by).counterpart(step, blocks))
         instruction = self.instructions[position]
         tensor = next(o.tensor for m in instruction.moves for o in m.operands if o.role == role)
-        moment = Moment(position, iterations_done(instruction, within, tensor, address))
+        done = None
+        if role in overwritten_roles(instruction):  # Its cells show what was read.
+            done = iteration_reading(instruction, within, role, address, by == "instruction")
+        if done is None:
+            done = iterations_done(instruction, within, tensor, address)
+        moment = Moment(position, done)
         found = follow(self.instructions, self.lifetimes, tensor, address, moment)
         return with_values(found, self.replay, moment)
+
+
+def _faults_between(findings: Sequence[Finding], length: int) -> dict[Row, list[Finding]]:
+    """The errors and warnings on a user's lines that ran no instruction, as an `alloc` does not.
+
+    Each such line gets a step, and a row in the listing. The very last has the closing step.
+    """
+    by_line: defaultdict[int, dict[object, list[Finding]]] = defaultdict(dict)
+    for each in findings:
+        if each.instruction is None and each.severity != "note" and each.line:
+            by_line[each.position].setdefault((each.core, each.line), []).append(each)
+    faults: dict[Row, list[Finding]] = {}
+    for position, lines in by_line.items():
+        own = [group for group in lines.values() if group[0].line and not group[0].line.is_built_in]
+        first = (position == length) - len(own)
+        faults |= {(position, within): group for within, group in enumerate(own, first)}
+    return faults

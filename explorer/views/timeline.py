@@ -1,13 +1,14 @@
 """Cutting a trace into steps, by block, by repeat or by instruction."""
 
 from bisect import bisect_right
-from collections.abc import Iterator, Sequence
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import accumulate
 from typing import NamedTuple
 
 import numpy as np
 
-from explorer.engine.moves import Move, schedule
+from explorer.engine.moves import Move, schedule, touch
 from explorer.engine.pattern import Offsets, pieces
 from explorer.engine.tensor import Tensor
 from explorer.trace.findings import Finding
@@ -106,6 +107,34 @@ def iterations_done(instruction: Instruction, block_step: int, tensor: Tensor, a
     return now + any(w is not None and starts[now] + w <= block_step for w in writers)
 
 
+def overwritten_roles(instruction: Instruction) -> set[str]:
+    """The roles that it only reads through, but whose bytes it writes through another."""
+    moves = instruction.moves
+    written = {move.dst.role: move.dst.tensor.allocation.place for move in moves}
+    return {
+        source.role
+        for move in moves
+        for source in move.sources
+        if source.role not in written and source.tensor.allocation.place in written.values()
+        if any(touch(source, other.dst) for other in moves)
+    }
+
+
+def iteration_reading(
+    instruction: Instruction, block_step: int, role: str, address: int, only_first: bool
+) -> int | None:
+    """The last iteration, up to that of a block step, to read an address through a role."""
+    found, done = None, 0
+    for number, (move, repeat, blocks) in enumerate(iterations(instruction)):
+        patterns = (source.pattern.only(repeat) for source in move.sources if source.role == role)
+        if done > block_step or (only_first and found is not None):
+            break
+        if any(pattern.position_of(address) is not None for pattern in patterns):
+            found = number
+        done += len(blocks)
+    return found
+
+
 def repeats_of_steps(instruction: Instruction, by: str) -> list[int]:
     """The repeat that each of an instruction's steps belongs to."""
     if by == "block":
@@ -118,11 +147,21 @@ class Timeline:
 
     Steps are grouped by *position*: the index of their instruction. `extra_steps` more
     positions follow the last instruction, such as one for the findings that came after it.
+    A position may have `leading` steps too, for faults between the last instruction and its own.
+    Within the position, those count from -1 backwards.
     """
 
-    def __init__(self, instructions: Sequence[Instruction], by: str, extra_steps: int) -> None:
-        self.by, self._instructions = by, instructions
+    def __init__(
+        self,
+        instructions: Sequence[Instruction],
+        by: str,
+        extra_steps: int,
+        leading: Mapping[int, int] | None = None,
+    ) -> None:
+        self.by, self._instructions, self._leading = by, instructions, Counter(leading)
         counts = [count_steps(instruction, by) for instruction in instructions] + [1] * extra_steps
+        for position, count in self._leading.items():
+            counts[position] += count
         self._starts = [0, *accumulate(counts)]
         self._costs = [0, *accumulate(OPENING_COST + n * STEP_COST[by] for n in counts)]
 
@@ -132,17 +171,19 @@ class Timeline:
     def locate(self, step: int) -> tuple[int, int]:
         """The position of a step, and how many of that position's steps come before it."""
         position = bisect_right(self._starts, step) - 1
-        return position, step - self._starts[position]
+        return position, step - self._starts[position] - self._leading[position]
 
     def steps_of(self, position: int) -> range:
+        """Those of its instruction, without any leading ones."""
         position = min(position, len(self._starts) - 2)
-        return range(self._starts[position], self._starts[position + 1])
+        return range(self._starts[position] + self._leading[position], self._starts[position + 1])
 
     def window(self, step: int) -> range:
         """The steps that share a scene with this one."""
 
         def window_of(step: int) -> int:
-            position, within = self.locate(step)
+            position = self.locate(step)[0]
+            within = step - self._starts[position]
             return (self._costs[position] + within * STEP_COST[self.by]) // WINDOW_COST
 
         steps, index = range(len(self)), window_of(step)
@@ -150,16 +191,24 @@ class Timeline:
         return range(first, bisect_right(steps, index, key=window_of))
 
     def parts(self, steps: range) -> Iterator[tuple[int, range]]:
-        """Each position within `steps`, with those of its own steps that are among them."""
+        """Each position within `steps`, with those of its own steps that are among them.
+
+        Each leading step comes by itself.
+        """
         for position in range(self.locate(steps[0])[0], self.locate(steps[-1])[0] + 1):
             own = self.steps_of(position)
+            for step in range(max(self._starts[position], steps.start), min(own.start, steps.stop)):
+                yield position, range(step - own.start, step - own.start + 1)
             first, stop = max(own.start, steps.start), min(own.stop, steps.stop)
-            yield position, range(first - own.start, stop - own.start)
+            if first < stop:
+                yield position, range(first - own.start, stop - own.start)
 
     def counterpart(self, step: int, other: "Timeline") -> int:
         """The step of another granularity that holds this step, or that ends where it ends."""
         position, within = self.locate(step)
         steps = other.steps_of(position)
+        if within < 0:
+            return steps.start + within
         if len(steps) == 1 or self.by == "instruction":
             return steps[-1]
         if self.by == other.by:

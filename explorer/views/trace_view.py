@@ -13,9 +13,10 @@ from explorer.trace.findings import Finding
 from explorer.trace.record import Instruction
 from explorer.trace.trace import Trace
 from explorer.views import captions
+from explorer.views.findings import finding_badge
 from explorer.views.overview import GROUP, MAIN, call_heading, card, side_overview
 from explorer.views.program.listing import Listing
-from explorer.views.subject import Snapshot, Subject
+from explorer.views.subject import Row, Snapshot, Subject
 from explorer.views.timeline import Timeline
 from explorer.views.view import View
 
@@ -32,11 +33,18 @@ class Position(NamedTuple):
     findings: Sequence[Finding]
     by: str
     steps: range  # those of its own steps that the scene has
+    fault: Finding | None = None  # if the step is that of a line which ran no instruction
+
+    @property
+    def row(self) -> Row:
+        return self.number, min(self.steps.start, 0)
 
     def caption(self) -> str:
         """What happens here, taken as a whole."""
         if self.instruction:
             return captions.instruction_caption(self.instruction, self.findings)
+        if self.fault and (self.fault.call or self.steps.start < 0):
+            return captions.fault_caption(self.fault)
         allocated = [each for each in self.live if each.born == self.number]
         return captions.closing_caption(self.number, allocated, self.findings)
 
@@ -92,6 +100,9 @@ class TraceView(View):
     def _seek(self, number: int, by: str, steps: range) -> Position:
         snapshot = self.snapshot
         snapshot.replay.seek(number)
+        if faults := snapshot.faults.get((number, min(steps.start, 0))):
+            core = faults[0].core
+            return Position(number, None, core, snapshot.live(core), faults, by, steps, faults[0])
         instruction = snapshot.instructions[number] if number < snapshot.length else None
         core = instruction.core if instruction else snapshot.closing_core
         findings = snapshot.findings_at[number]
@@ -107,7 +118,7 @@ class TraceView(View):
         self.draw_listing_below(builder, now)
 
     def draw_overview(self, builder: SceneBuilder, now: Position) -> None:
-        builder.show("call", call_heading(now.instruction, MAIN.width))
+        builder.show("call", call_heading(now.instruction or now.fault, MAIN.width))
         for slot, shapes in side_overview(self.trace, now.core, now.instruction, now.live).items():
             builder.show(slot, shapes)
 
@@ -119,9 +130,11 @@ class TraceView(View):
 
     def draw_listing(self, builder: SceneBuilder, now: Position, area: Area) -> None:
         listing, steps_of = self.subject.shared(Listing), self.timeline(now.by).steps_of
-        page = listing.page(now.number, now.core, area)
-        builder.show("listing", listing.shapes(page, area, lambda at: steps_of(at)[0]))
-        builder.show("current", listing.highlight(now.number, page, area))
+        page = listing.page(now.row, now.core, area)
+        builder.show(
+            "listing", listing.shapes(page, area, lambda row: steps_of(row[0])[0] + row[1])
+        )
+        builder.show("current", listing.highlight(now.row, page, area))
 
     def draw_card(self, builder: SceneBuilder, now: Position) -> None:
         """For a position at which the view has nothing to draw: a card that says why."""
@@ -130,6 +143,11 @@ class TraceView(View):
         if now.instruction:
             title = tr("{name} moves no bytes", name=now.instruction.name)
             text = error or caption
+        elif now.fault and now.fault.line:
+            title = tr(
+                "{badge} on line {line}", badge=finding_badge(now.fault), line=now.fault.line.number
+            )
+            text = error or now.fault.message
         else:
             title = tr("No further instruction runs") if now.number else tr("Nothing has run")
             text = error

@@ -4,10 +4,10 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from explorer.engine.limits import MAX_INSTRUCTIONS, MAX_OVERRUN_BYTES
+from explorer.engine.limits import MAX_CORES, MAX_INSTRUCTIONS, MAX_OVERRUN_BYTES
 from explorer.engine.tensor import Tensor
 from explorer.errors import ExplorerError
-from explorer.hardware.buffers import BLOCK_BYTES
+from explorer.hardware.buffers import BLOCK_BYTES, BLOCKS_PER_REPEAT
 from explorer.kernels.broadcast.axes import AB
 from explorer.kernels.broadcast.kernel import CoreKernel, Placement, slot_counts
 from explorer.kernels.broadcast.tiling import Tiling
@@ -15,8 +15,6 @@ from explorer.machine import Machine
 from explorer.messages import tr, tr_plural
 from explorer.text import counted
 from explorer.trace.findings import Finding
-
-PLACEMENTS_PER_UPDATE = 16  # of the progress bar
 
 
 def count_instructions(tiling: Tiling, cores: int, element_bytes: int, fused: bool) -> int:
@@ -61,8 +59,7 @@ def launch(
 
     def on_placement(placement: Placement) -> None:
         placements.append(placement)
-        if len(placements) % PLACEMENTS_PER_UPDATE == 0:
-            on_progress(placement.position)
+        on_progress(placement.position)
 
     offsets = list(tiling.axes.input_offsets())
     for index in range(0 if unrunnable else min(cores, tiling.coreNum)):
@@ -89,6 +86,19 @@ def _unrunnable(m: Machine, t: Tiling, element_bytes: int, fused: bool) -> list[
                 tr("Make {name} a multiple of {per_block}.", name=name, per_block=per_block),
             )
         ]
+    rows_used = min(
+        t.A2,
+        max((len(t.share(core).along_a) for core in range(min(t.coreNum, MAX_CORES))), default=0),
+    )
+    if t.axes.pattern == AB and rows_used > (rows_filled := t.A2 - t.A2 % BLOCKS_PER_REPEAT):
+        message = tr(
+            "A2 is {rows:,}, but Brcb fills 8 rows at a time, and so only {filled:,} rows of the "
+            "tile. Nothing is run.",
+            rows=t.A2,
+            filled=rows_filled,
+        )
+        hint = tr("Make {name} a multiple of {per_block}.", name="A2", per_block=max(per_block, 8))
+        return [Finding("tiling", "error", message, hint)]
     inputs, tiles = slot_counts(fused)
     pool_bytes = t.A2 * (inputs * t.A12 + tiles * t.B2) * element_bytes
     capacity = m.arch.capacity("UB") or 0

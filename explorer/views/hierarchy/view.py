@@ -31,7 +31,7 @@ class HierarchyView(TraceView):
         return super().findings + (source.findings() if isinstance(source, BesideDevice) else [])
 
     def draw_surroundings(self, builder: SceneBuilder, now: Position) -> None:
-        builder.show("call", call_heading(now.instruction, _DIAGRAM.right))
+        builder.show("call", call_heading(now.instruction or now.fault, _DIAGRAM.right))
         legends = [*path_legend(_DIAGRAM.x, _LEGEND_Y), *_bar_legend(_BARS.x, _LEGEND_Y)]
         builder.show("titles", [*legends, buffers_heading(self.trace, now.core, _BARS)])
         self.draw_listing_below(builder, now)

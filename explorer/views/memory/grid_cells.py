@@ -2,7 +2,10 @@
 
 from collections.abc import Hashable, Iterator, Sequence
 
-from explorer.engine.memory import Memory
+import numpy as np
+from numpy.typing import NDArray
+
+from explorer.engine.memory import Data, Memory
 from explorer.engine.overlap import Runs, Span
 from explorer.engine.tensor import Allocation
 from explorer.hardware.arch import Arch
@@ -52,6 +55,9 @@ class GridCells:
         self._faults = [f for f in findings if f.buffer == place[0] and f.severity != "note"]
         self._written: set[int] = set()  # cells, by address
         self._stale: set[int] = set()
+        self._kept: dict[
+            int, tuple[Data, NDArray[np.bool_]]
+        ] = {}  # by cell: bytes, and which were read
         self.page: Page = ()
 
     @property
@@ -66,6 +72,28 @@ class GridCells:
             self._stale.update(cells)
             if by_this_operand:
                 self._written.update(cells)
+
+    def keep(self, read: Runs, only_first: bool) -> None:
+        """Show these bytes as they are now, whatever is written to them later.
+
+        Bytes that were read before show this read, unless `only_first`.
+        """
+        size = self.grid.cell_bytes
+        for start, end in zip(read.starts.tolist(), read.ends.tolist(), strict=True):
+            for address in range(self.grid.cell_start(start), end, size):
+                _, was_read = self._kept.get(address, (None, np.zeros(size, bool)))
+                is_read = np.zeros(size, bool)
+                is_read[max(start - address, 0) : end - address] = True
+                from_before = was_read if only_first else was_read & ~is_read
+                self._kept[address] = self._shown(address, from_before), was_read | is_read
+                self._stale.add(address)
+
+    def _shown(self, address: int, as_kept: NDArray[np.bool_] | None = None) -> Data:
+        """A cell's bytes: those that were read as they were then, and the rest as they are now."""
+        now = self._store.span(address, address + self.grid.cell_bytes)
+        kept, was_read = self._kept.get(address, (now, np.zeros(1, bool)))
+        as_kept = was_read if as_kept is None else as_kept
+        return Data(*(np.where(as_kept, old, new) for old, new in zip(kept, now, strict=True)))
 
     def show_page(self, page: Page) -> None:
         if page != self.page:
@@ -98,7 +126,10 @@ class GridCells:
         outside = address >= grid.tensor.allocation.end
         if state == "gap" and outside and not fault:
             return []
-        run = elements(self._store.span(address, end), grid.tensor.dtype)
+        run = elements(
+            self._shown(address) if self._kept else self._store.span(address, end),
+            grid.tensor.dtype,
+        )
         tip = cell_tip(grid.tensor.buffer, address, grid.cell_bytes, run, owners, self._capacity)
         link = (grid.operand.role, address, grid.tensor.dtype.itemsize, len(run))
         shapes = cell_shapes(area, run, state, tip, link)

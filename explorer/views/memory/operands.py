@@ -29,13 +29,14 @@ from explorer.render.shapes import (
 from explorer.render.values import elements
 from explorer.trace.findings import Finding
 from explorer.trace.record import Instruction
+from explorer.trace.replay import neighbour_at
 from explorer.views import captions
 from explorer.views.hierarchy.occupancy import BufferStrip
 from explorer.views.memory import spans
 from explorer.views.memory.grid_cells import GridCells
 from explorer.views.memory.grids import ADDRESS_WIDTH, MARGIN_WIDTH, arrange, make_grids
 from explorer.views.overview import GROUP
-from explorer.views.timeline import Iteration, iterations
+from explorer.views.timeline import Iteration, iterations, overwritten_roles
 
 MAGNIFIER_HEIGHT, STRIP_HEIGHT = 22, 38
 
@@ -54,7 +55,8 @@ class OperandsPicture:
         area: Area,
     ) -> None:
         self._builder, self._instruction, self._memory = builder, instruction, memory
-        self._findings, self._iterations = findings, iterations(instruction)
+        self._findings, self._iterations, self._live = findings, iterations(instruction), live
+        self._keeps_first_read = False
         grids = make_grids(instruction)
         self._magnified_roles = [role for role, grid in grids.items() if not grid.by_element]
         strip = Area(area.x + ADDRESS_WIDTH, area.bottom - STRIP_HEIGHT + 4, 0, STRIP_HEIGHT)
@@ -66,6 +68,7 @@ class OperandsPicture:
             role: GridCells(builder, (GROUP, role), grid, arch, memory, live, findings)
             for role, grid in grids.items()
         }
+        self._overwritten = overwritten_roles(instruction)
         in_buffers = [v for v in self._cells.values() if v.grid.tensor.buffer != REGISTER]
         self._in_strip = max(in_buffers[::-1], key=lambda cells: cells.grid.tensor.buffer != "GM")
         buffer = self._in_strip.grid.tensor.buffer
@@ -83,9 +86,18 @@ class OperandsPicture:
                 if repeat < steps.stop:
                     self._play_iterations(list(group), visible=repeat in steps, whole=False)
         else:
+            self._keeps_first_read = True
             self._play_iterations(self._iterations, visible=True, whole=True)
 
+    def _read(self, iteration: Iteration) -> None:
+        """An instruction may write over a source, whose cells must go on showing what was read."""
+        for source in iteration.move.sources:
+            if source.role in self._overwritten:
+                read = merged(*runs(source.pattern.only(iteration.local_repeat)))
+                self._cells[source.role].keep(read, self._keeps_first_read)
+
     def _run(self, iteration: Iteration) -> None:
+        self._read(iteration)
         iteration.move.run(self._memory, iteration.local_repeat)
         dst = iteration.move.dst
         self._wrote(dst, merged(*runs(dst.pattern.only(iteration.local_repeat))))
@@ -130,6 +142,7 @@ class OperandsPicture:
 
     def _play_by_block(self, iteration: Iteration, steps: range) -> None:
         move, dst = iteration.move, iteration.move.dst
+        self._read(iteration)
         rows = move.read(self._memory, iteration.local_repeat)
         sources = [Data(row.values.copy(), row.validity.copy()) for row in rows]
         result = move.operation.apply(move, sources)
@@ -178,7 +191,7 @@ class OperandsPicture:
             shapes += self._link(move.sources[0], int(read[0][0][0]), move.dst, int(written[0]))
         self._show_focus(iteration, block, shapes, seen)
         self._builder.end_step(
-            captions.block_caption(self._instruction, iteration, block, written, read)
+            captions.block_caption(self._instruction, iteration, block, written, read, self._live)
         )
 
     def _outline(
@@ -250,10 +263,12 @@ class OperandsPicture:
             y=self._magnifiers.y + index * MAGNIFIER_HEIGHT, height=MAGNIFIER_HEIGHT - 3
         )
         area = full._replace(width=full.width * len(addresses) / BLOCK_BYTES)
-        name = captions.slice_text(tensor, int(addresses[0]), int(addresses[-1]) + 1)
+        neighbour = neighbour_at(tensor.allocation, int(addresses[0]), self._live)
+        owner = neighbour.tensor(self._memory) if neighbour else tensor
+        name = captions.slice_text(owner, int(addresses[0]), int(addresses[-1]) + 1)
         if text_width(name, SMALL) > MARGIN_WIDTH + 6:
-            first = (int(addresses[0]) - tensor.allocation.address) // tensor.dtype.itemsize
-            name = tr("from {index}", index=first)
+            first = (int(addresses[0]) - owner.allocation.address) // owner.dtype.itemsize
+            name = f"{owner.name}[{first}]" if neighbour else tr("from {index}", index=first)
         middle, run = area.centre[1], elements(data, tensor.dtype)
         return [
             Label(SMALL._replace(align="right"), (area.x - 7, middle), tr("close-up")),

@@ -1,8 +1,9 @@
 """The listing: a row for each instruction and a column for each pipe. It shows order, not time."""
 
-from bisect import bisect_left
+from bisect import bisect_left, insort
 from collections import defaultdict
 from collections.abc import Callable, Sequence
+from typing import NamedTuple
 
 from explorer.hardware.vector import PIPES
 from explorer.messages import tr
@@ -18,15 +19,24 @@ from explorer.render.shapes import (
     arrow,
     shortened,
 )
-from explorer.trace.findings import SEVERITIES
+from explorer.trace.findings import SEVERITIES, Finding
+from explorer.trace.location import SourceLine
 from explorer.trace.record import Instruction
 from explorer.views.program.calls import call_tip, distinct_callers, source_shapes
-from explorer.views.subject import Subject
+from explorer.views.subject import Row, Subject
 
 ROW_HEIGHT, PIPE_COLUMN_WIDTH, NUMBER_WIDTH = 17, 42, 66
 _CODE = TEXT._replace(size=12, mono=True)
 _FLAG = Style(ink="stride", line=1.5, layer=2)
 _RACE = Style(ink="error", line=1.5, dash=(4, 2), layer=2)
+
+
+class RowTexts(NamedTuple):
+    number: str
+    line: SourceLine
+    callers: Sequence[SourceLine]
+    call: str
+    severity: str | None
 
 
 class Listing:
@@ -35,15 +45,22 @@ class Listing:
     def __init__(self, subject: Subject) -> None:
         instructions, findings = subject.snapshot.instructions, subject.snapshot.occurrences
         self._instructions = instructions
-        self._by_core: defaultdict[int, list[int]] = defaultdict(list)
+        self._by_core: defaultdict[int, list[Row]] = defaultdict(list)
         self._arrows: defaultdict[int, list[tuple[int, int, Style]]] = defaultdict(list)
         raised: dict[object, int] = {}
         for each in instructions:
-            self._by_core[each.core].append(each.index)
+            self._by_core[each.core].append((each.index, 0))
             if each.sync and each.sync.kind == "set":
                 raised[each.core, each.sync.flag] = each.index
             elif each.sync and (each.core, each.sync.flag) in raised:
                 self._connect(raised.pop((each.core, each.sync.flag)), each.index, _FLAG)
+        self._ends = {
+            core: (instructions[rows[0][0]], instructions[rows[-1][0]])
+            for core, rows in self._by_core.items()
+        }
+        self._faults = {row: group[0] for row, group in subject.snapshot.faults.items()}
+        for row, fault in self._faults.items():
+            insort(self._by_core[fault.core], row)
         used = {each.pipe for each in instructions}
         self._pipes = [pipe for pipe in PIPES if pipe in used] or ["V"]
         self._severity: dict[int, str] = {}
@@ -57,70 +74,91 @@ class Listing:
         for index in (start, end):
             self._arrows[index].append((start, end, style))
 
-    def page(self, position: int, core: int, area: Area) -> list[int]:
-        """The instructions in view. A short list scrolls, and a long one moves a page at a time."""
+    def page(self, current: Row, core: int, area: Area) -> list[Row]:
+        """The rows in view. A short list scrolls, and a long one moves a page at a time."""
         indices, rows = self._by_core[core], int(area.height // ROW_HEIGHT) - 1
-        now = min(bisect_left(indices, position), len(indices) - 1)
+        now = min(bisect_left(indices, current), len(indices) - 1)
         first = now - now % rows if rows > 8 else min(now - rows // 2, len(indices) - rows)
         return indices[max(first, 0) : max(first, 0) + rows]
 
-    def highlight(self, position: int, page: Sequence[int], area: Area) -> list[Shape]:
-        if position not in page:
+    def highlight(self, current: Row, page: Sequence[Row], area: Area) -> list[Shape]:
+        if current not in page:
             return []
-        y = area.y + ROW_HEIGHT * (page.index(position) + 1)
+        y = area.y + ROW_HEIGHT * (page.index(current) + 1)
         return [Box(Style(fill="lit", ink="read"), area._replace(y=y, height=ROW_HEIGHT))]
 
-    def shapes(self, page: Sequence[int], area: Area, step_at: Callable[[int], int]) -> list[Shape]:
-        """`step_at` gives the step to which a click on an instruction leads."""
+    def shapes(self, page: Sequence[Row], area: Area, step_at: Callable[[Row], int]) -> list[Shape]:
+        """`step_at` gives the step to which a click on a row leads."""
         top, bottom = area.y + ROW_HEIGHT, area.y + ROW_HEIGHT * (len(page) + 1)
         x_of = {
             p: area.x + NUMBER_WIDTH + (i + 0.5) * PIPE_COLUMN_WIDTH
             for i, p in enumerate(self._pipes)
         }
-        y_of = {index: top + ROW_HEIGHT * (row + 0.5) for row, index in enumerate(page)}
+        y_of = {row: top + ROW_HEIGHT * (number + 0.5) for number, row in enumerate(page)}
+        shown = [self._instructions[row[0]] for row in page if row not in self._faults]
+        is_built_in = shown and all(each.line.is_built_in for each in shown)
         code_x, header_y = area.x + NUMBER_WIDTH + PIPE_COLUMN_WIDTH * len(x_of) + 42, area.y + 8
         call_x = code_x + 0.56 * (area.right - code_x)
         shapes: list[Shape] = [
             Label(SMALL._replace(align="right"), (area.x + NUMBER_WIDTH - 8, header_y), "#"),
             Label(SMALL._replace(align="right"), (code_x - 8, header_y), tr("line")),
-            Label(SMALL, (code_x, header_y), tr("your source")),
+            Label(
+                SMALL,
+                (code_x, header_y),
+                tr("built-in kernel") if is_built_in else tr("your source"),
+            ),
             Label(SMALL, (call_x, header_y), tr("in AscendC")),
         ]
         for pipe, x in x_of.items():
             shapes.append(Label(SMALL._replace(align="center", ink="ink"), (x, header_y), pipe))
             shapes.append(Line(Style(ink="rule", layer=1), ((x, top), (x, bottom))))
-        for index, y in y_of.items():
-            each, row = (
-                self._instructions[index],
-                Area(area.x, y - ROW_HEIGHT / 2, area.width, ROW_HEIGHT),
-            )
-            shapes.append(Box(Style(), row, call_tip(each), (step_at(index),)))
-            shapes += self._row(each, row, code_x, call_x)
-            shapes += _marker(each, x_of, y)
-        for start, end, style in dict.fromkeys(a for i in page for a in self._arrows.get(i, ())):
+        for row, y in y_of.items():
+            box = Area(area.x, y - ROW_HEIGHT / 2, area.width, ROW_HEIGHT)
+            if fault := self._faults.get(row):
+                tip, texts = str(fault.message), _fault_texts(fault)
+            else:
+                each = self._instructions[row[0]]
+                tip, texts = call_tip(each), self._texts(each)
+                shapes += _marker(each, x_of, y)
+            shapes += [Box(Style(), box, tip, (step_at(row),)), *_row(texts, box, code_x, call_x)]
+        for start, end, style in dict.fromkeys(
+            a for each in shown for a in self._arrows.get(each.index, ())
+        ):
             x0, x1 = (x_of[self._instructions[index].pipe] for index in (start, end))
-            y0, y1 = y_of.get(start, top), y_of.get(end, bottom)
+            y0, y1 = y_of.get((start, 0), top), y_of.get((end, 0), bottom)
             clear = 5 if style == _FLAG else 9
             # Between two instructions of one pipe, the arrow bows out to be seen.
             bow = ((x0 + 19, y0), (x0 + 19, y1)) if x0 == x1 else ()
             shapes += arrow(style, (x0, y0), *bow, (x1 + (clear if x1 <= x0 else -clear), y1))
         return shapes
 
-    def _row(self, each: Instruction, row: Area, code_x: float, call_x: float) -> list[Shape]:
-        y, number = row.centre[1], SMALL._replace(align="right", size=11)
-        severity = self._severity.get(each.index)
-        code = _CODE._replace(ink=severity or "ink")
-        on_core, code_width = self._by_core[each.core], call_x - code_x - 8
-        callers = distinct_callers(each, *(self._instructions[on_core[end]] for end in (0, -1)))
-        shapes: list[Shape] = [
-            Label(number, (row.x + NUMBER_WIDTH - 8, y), str(each.index)),
-            Label(number, (code_x - 8, y), str(each.line.number)),
-            *source_shapes(each.line, callers, code, row._replace(x=code_x, width=code_width)),
-            Label(SMALL, (call_x, y), shortened(str(each), SMALL, row.right - call_x - 2)),
-        ]
-        if severity:
-            shapes.append(Label(TEXT._replace(ink=severity, bold=True), (row.x + 4, y), "!"))
-        return shapes
+    def _texts(self, each: Instruction) -> RowTexts:
+        callers = distinct_callers(each, *self._ends[each.core])
+        return RowTexts(
+            str(each.index), each.line, callers, str(each), self._severity.get(each.index)
+        )
+
+
+def _fault_texts(fault: Finding) -> RowTexts:
+    assert fault.line
+    return RowTexts("", fault.line, (), fault.call, fault.severity)
+
+
+def _row(texts: RowTexts, area: Area, code_x: float, call_x: float) -> list[Shape]:
+    y, number = area.centre[1], SMALL._replace(align="right", size=11)
+    code, code_area = (
+        _CODE._replace(ink=texts.severity or "ink"),
+        area._replace(x=code_x, width=call_x - code_x - 8),
+    )
+    shapes: list[Shape] = [
+        Label(number, (area.x + NUMBER_WIDTH - 8, y), texts.number),
+        Label(number, (code_x - 8, y), str(texts.line.number)),
+        *source_shapes(texts.line, texts.callers, code, code_area),
+        Label(SMALL, (call_x, y), shortened(texts.call, SMALL, area.right - call_x - 2)),
+    ]
+    if texts.severity:
+        shapes.append(Label(TEXT._replace(ink=texts.severity, bold=True), (area.x + 4, y), "!"))
+    return shapes
 
 
 def _marker(each: Instruction, x_of: dict[str, float], y: float) -> list[Shape]:

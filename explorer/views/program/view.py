@@ -19,7 +19,9 @@ class ProgramView(TraceView):
 
     @property
     def height(self) -> int:
-        return min(super().height, ROW_HEIGHT * (self.snapshot.length + 2))
+        return min(
+            super().height, ROW_HEIGHT * (self.snapshot.length + len(self.snapshot.faults) + 2)
+        )
 
     def draw_surroundings(self, builder: SceneBuilder, now: Position) -> None:
         """There are none."""

@@ -1,0 +1,183 @@
+"""What the debugger shows of a read, of a fault's line and of an overrun is what happened."""
+
+import csv
+import re
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+
+import explorer as ex
+from explorer.render.shapes import Box, Label
+from explorer.views.catalog import open_view
+from explorer.views.timeline import GRANULARITIES
+from tests import programs
+from tests.pictures import assert_legible, picture
+
+
+def boxes(view, by, step, role):
+    """The cells and close-ups that can be clicked in one operand's grid."""
+    shapes = picture(view, by, step)
+    return [s for s in shapes if isinstance(s, Box) and s.link[:1] == (role,)]
+
+
+def first_value(box):
+    return float(box.tip.split("\n")[-1].split(",")[0])
+
+
+def texts(view, by, step):
+    return [shape.text for shape in picture(view, by, step) if isinstance(shape, Label)]
+
+
+@pytest.mark.parametrize("by", GRANULARITIES)
+def test_in_place_a_source_shows_what_was_read(by):
+    m = ex.Machine()
+    dst, bias = (m.alloc("UB", n, 256, "half", values=v) for n, v in (("dst", 6), ("bias", 14)))
+    m.add(dst, dst, bias, 256)
+    view = open_view(m)
+    for step in range(len(view.timeline(by))):
+        shown = {role: boxes(view, by, step, role) for role in ("src0", "src1", "dst")}
+        assert {first_value(box) for box in shown["src0"] if box.tip} == {6}
+        for box in shown["src0"]:
+            assert view.snapshot.origin(by, step, *box.link[:2]).value == 6
+    assert {first_value(box) for box in shown["dst"] if box.tip} == {20}
+    assert view.snapshot.origin(by, step, "dst", 0).value == 20
+
+
+def test_an_accumulator_shows_what_each_repeat_read():
+    m = ex.Machine()
+    total, x = (m.alloc("UB", n, 192, "float", values=v) for n, v in (("total", 1), ("x", 10)))
+    m.add(total, x, total, 64, 3, (1, 1, 1, 0, 8, 0))
+    view = open_view(m)
+    for by, expected in (("repeat", [1, 11, 21]), ("instruction", [1])):
+        assert [
+            first_value(next(b for b in boxes(view, by, s, "src1") if b.tip))
+            for s in range(len(expected))
+        ] == expected
+
+
+def test_brcb_over_its_own_source_shows_the_values_that_it_spread():
+    m = ex.Machine(strict=False)
+    src = m.alloc("UB", "src", 64, "float", values=np.arange(1, 65))
+    m.brcb(src, src, 1)
+    cells = [box for box in boxes(open_view(m), "block", 7, "src") if box.tip]
+    assert [first_value(box) for box in cells] == [*range(1, 9)]
+
+
+@settings(max_examples=40)
+@given(programs.scripts)
+def test_a_click_on_a_cell_opens_the_value_that_it_shows(script):
+    view = open_view(programs.run(script))
+    for by in ("repeat", "instruction"):
+        step = len(view.timeline(by)) // 2
+        for role in ("src", "src0", "src1"):
+            for box in [each for each in boxes(view, by, step, role) if each.tip][:3]:
+                origin = view.snapshot.origin(by, step, *box.link[:2])
+                shown = box.tip.split("\n")[-1].split(",")[0]
+                assert not origin.is_real or shown in (str(origin.value), str(origin.value)[:-2])
+
+
+def lit_row(view, by, step):
+    """The texts of the listing's highlighted row."""
+    shapes = picture(view, by, step)
+    (lit,) = (
+        s.area
+        for s in shapes
+        if isinstance(s, Box) and s.style.fill == "lit" and s.area.width > 900
+    )
+    return [s.text for s in shapes if isinstance(s, Label) and lit.y < s.at[1] < lit.bottom]
+
+
+def faults_between_instructions():
+    m = ex.Machine(strict=False, cores=2)
+    a = m.alloc("UB", "a", 64, "float", values=1)
+    m.abs(a, a, 64)
+    m.alloc("UB", "big", 60_000, "float")
+    m.core(1).queue("VECIN", "q", 8, "float").dequeue()
+    m.exp(a, a, 72)
+    m.free(a)
+    m.free(a[8])
+    m.alloc("L1", "odd", 8, "int8", address=1)
+    return m
+
+
+@pytest.mark.parametrize("by", GRANULARITIES)
+@pytest.mark.parametrize("name", ["memory", "program", "hierarchy", "banks"])
+def test_every_finding_leads_to_its_own_line(name, by):
+    view = open_view(faults_between_instructions(), name)
+    assert len(view.trace.findings) == 5
+    for finding in view.trace.findings:
+        step = view.step_of(finding, by)
+        assert {str(finding.line.number), "!"} <= set(row := lit_row(view, by, step))
+        assert any(finding.line.text.startswith(text[:15]) and len(text) > 5 for text in row)
+        assert_legible(picture(view, by, step), view.height)
+        for other in GRANULARITIES if finding.instruction is None else ():
+            timelines = view.timeline(by), view.timeline(other)
+            assert timelines[0].counterpart(step, timelines[1]) == view.step_of(finding, other)
+
+
+def test_a_refused_call_is_shown_with_its_line():
+    m = ex.Machine()
+    a = m.alloc("UB", "a", 64, "float", values=1)
+    m.abs(a, a, 64)
+    with pytest.raises(ex.SimulationError) as caught:
+        m.muls(a[8], a[8], 2, 64)
+    panel, line = ex.explore(m, step=-1), caught.value.finding.line.number
+    assert (
+        panel.caption
+        == f"Muls(a[8], a[8], 2.0, 64), on line {line}, is refused, and changes nothing."
+    )
+    assert "m.muls(a[8], a[8], 2, 64)" in lit_row(open_view(m), "block", -1)
+
+
+def overrun():
+    m = ex.Machine(strict=False)
+    src = m.alloc("UB", "src", 16, "half", values=np.arange(1, 17))
+    dst, neighbour = m.alloc("UB", "dst", 192, "half"), m.alloc("UB", "sums", 64, "half", values=0)
+    m.alloc("UB", "safe", 64, "half")
+    m.brcb(dst, src, 2)
+    return m, dst, neighbour
+
+
+def test_an_overrun_names_the_neighbour():
+    m, dst, neighbour = overrun()
+    assert m.trace.findings[0].message.endswith("It runs into sums.")
+    origin, view = m.trace.origin(neighbour, 56), open_view(m)
+    assert (
+        origin.element()
+        == view.snapshot.origin("block", 15, "dst", dst.address + 496).element()
+        == "sums[56]"
+    )
+    assert "past the end of dst" in origin.sentence()
+    assert view.scene("block", 15).caption(15).endswith("past the end of dst, in sums[48:64].")
+    assert "sums[48:64]" in texts(view, "block", 15)
+    assert "past the end" not in view.scene("block", 11).caption(11)
+
+
+def test_a_stride_that_jumps_a_tensor_does_not_name_it():
+    m = ex.Machine(strict=False)
+    a, _, _ = (m.alloc("UB", name, 64, "float") for name in ("a", "jumped", "hit"))
+    m.duplicate(a, 1, 64, 2, (1, 16))
+    assert m.trace.findings[0].message.endswith("It runs into hit.")
+
+
+@pytest.mark.parametrize(
+    "settings", [{"preset": "overrun"}, {"panel": "broadcast"}, {"panel": "quantize"}]
+)
+def test_a_lab_cites_no_line_of_the_library(settings, tmp_path):
+    panel = ex.explore(**settings)
+    written = [each for each in panel.trace.instructions if "dst" in each.params][-1].params["dst"]
+    told = repr(panel.trace.origin(written, 0)) + repr(panel.trace.findings)
+    assert "instruction" in told
+    assert not re.search(r"line \d", told)
+    with ex.export(panel, tmp_path / "a.csv").open() as file:
+        assert {row["line"] for row in csv.DictReader(file)} == {""}
+
+
+def test_a_panels_table_stops_where_the_panel_does(tmp_path):
+    m, dst, _ = overrun()
+    m.alloc("UB", "late", 8, "float")
+    panel = ex.explore(m)
+    m.duplicate(dst, 0, 16)
+    with ex.export(panel, tmp_path / "a.csv").open() as file:
+        assert {row["name"] for row in csv.DictReader(file)} == {"Brcb"}
