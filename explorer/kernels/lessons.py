@@ -1,5 +1,8 @@
 """The small programs behind the labs. They run on after a fault, so that it can be seen."""
 
+from bisect import bisect_left
+from dataclasses import replace
+
 import numpy as np
 
 from explorer.engine.allocator import round_up
@@ -9,11 +12,12 @@ from explorer.errors import ExplorerError
 from explorer.hardware.arch import Arch
 from explorer.hardware.buffers import BLOCK_BYTES
 from explorer.machine import Machine
-from explorer.messages import tr
+from explorer.messages import tr, tr_plural
 from explorer.text import size_text
 from explorer.trace.trace import Trace
 
 _LARGEST_EXACT = {"int8": 120, "uint8": 248, "bfloat16": 256, "float16": 2048}
+_ROOM_CODES = ("capacity", "reserved")
 
 
 def check_input_size(count: int, dtype: DType) -> None:
@@ -79,4 +83,62 @@ def tiles_program(arch: Arch, buffer: str, tiles: int, count: int, dtype: str) -
             if source.buffer != "GM":
                 m.free(source)
             source = target
+    if m.trace.findings:
+        _replace_hints(m.trace, _tile_hints(arch, buffer, tiles, count, dtype))
     return m.trace
+
+
+def largest_tile(arch: Arch, buffer: str, tiles: int, dtype: str) -> int:
+    """The most elements, in whole copy units, that each tile can have in usable room."""
+
+    def is_too_large(count: int) -> bool:
+        m = Machine(arch, strict=False)
+        for hop in (arch.route("GM", buffer) or [])[:-1]:
+            m.alloc(hop.target, "staged", count, dtype)
+        for _ in range(tiles):
+            m.alloc(buffer, "tile", count, dtype)
+        return any(finding.code in _ROOM_CODES for finding in m.trace.findings)
+
+    unit = _copy_unit(arch, buffer, dtype)
+    most = _room_bytes(arch, buffer) // element_type(dtype).itemsize
+    return unit * bisect_left(range(unit, most + 1, unit), True, key=is_too_large)
+
+
+def _room_bytes(arch: Arch, buffer: str) -> int:
+    """If the buffer's size is unknown, a tile still has to fit L1 on its way there."""
+    usable = arch.usable(buffer)
+    return (arch.usable("L1") or 0) if usable is None else usable
+
+
+def _copy_unit(arch: Arch, buffer: str, dtype: str) -> int:
+    """DataCopy moves a multiple of this many elements."""
+    units = {"Bias": arch.cube.bias_unit_bytes, "FBuffer": arch.cube.fbuffer_unit_bytes}
+    return units.get(buffer, BLOCK_BYTES) // element_type(dtype).itemsize
+
+
+def _tile_hints(arch: Arch, buffer: str, tiles: int, count: int, dtype: str) -> dict[str, str]:
+    """The machine advises on one tensor at a time, but here all the tiles have one size."""
+    most, unit = largest_tile(arch, buffer, tiles, dtype), _copy_unit(arch, buffer, dtype)
+    if not most:
+        return dict.fromkeys(_ROOM_CODES, tr("Use fewer tiles, or another buffer."))
+    room = tr_plural(
+        "{count:,} tile in {buffer} can have at most {most:,} {type} elements.",
+        "{count:,} tiles in {buffer} can have at most {most:,} {type} elements each.",
+        tiles,
+        buffer=buffer,
+        most=most,
+        type=dtype,
+    )
+    whole = tr(
+        "Give each tile a multiple of {unit} elements, such as {nearest:,}.",
+        unit=unit,
+        nearest=min(round_up(count, unit), most),
+    )
+    return dict.fromkeys(_ROOM_CODES, room) | {"truncated": whole}
+
+
+def _replace_hints(trace: Trace, by_code: dict[str, str]) -> None:
+    log = trace.finding_log
+    for cause, tally in list(log.tallies.items()):
+        if hint := by_code.get(tally.first.code):
+            log.add({cause: tally._replace(first=replace(tally.first, hint=hint))})

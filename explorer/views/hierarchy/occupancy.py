@@ -58,6 +58,9 @@ def _figure(arch: Arch, buffer: str, tensors: Sequence[Allocation]) -> tuple[str
     used, end = used_bytes(tensors), max((each.end for each in tensors), default=0)
     ink = "error" if end > capacity else "warning" if end > usable else "ink" if used else "soft"
     whole = size_text(capacity) + ("?" if arch.buffer(buffer).status == "unconfirmed" else "")
+    # Rounding, or gaps between the tensors, would hide an overflow in a fraction.
+    if end > capacity and used < capacity + max(KIB, capacity / 100):
+        return tr("{size} over", size=size_text(end - capacity)), ink
     if not KIB <= capacity < MAX_KIB_CAPACITY or used >= 9999 * KIB:
         return f"{used / capacity:.0%}" if used < 100 * capacity else tr("far over"), ink
     if 0 < used < KIB / 10:
