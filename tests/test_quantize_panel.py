@@ -122,8 +122,7 @@ def test_the_error_view_sets_the_vector_epilogue_beside_fixpipe():
         ({"tile": "wide"}, "tile"),
         ({"tile": "n=0"}, "at least 1"),
         ({"tile": "16, 16, 32", "m": 512, "n": 512}, "up to 512 tiles"),
-        ({"element": "20, 0"}, "at most 19"),
-        ({"element": "first"}, "a row and a column"),
+        ({"tile": "m=16, n=16", "m": 353, "n": 353}, "that makes 529"),
     ],
 )
 def test_a_refusal_is_explained_in_place(settings, reason):

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, NamedTuple
 
+import ml_dtypes
 import numpy as np
 
 from explorer.engine.dtypes import Array
@@ -15,7 +16,7 @@ from explorer.hardware.arch import Arch
 from explorer.hardware.cube import MX_GROUP
 from explorer.kernels.quantized.attributes import Scale
 from explorer.kernels.quantized.matmul import quantized_matmul
-from explorer.kernels.quantized.mx import mx_matmul, mx_quantize
+from explorer.kernels.quantized.mx import MxMatrix, mx_matmul, mx_quantize
 from explorer.kernels.quantized.reorder import reorder
 from explorer.kernels.quantized.run import QuantizedRun
 from explorer.messages import tr
@@ -46,6 +47,25 @@ class Coding(NamedTuple):
         zero_points = {arg: self.zero_point} if self.zero_point else {}
         return {"scales": {arg: Scale(self.scale.ravel(), self.mask)}, "zero_points": zero_points}
 
+    def decoded(self, stored: Array) -> Array:
+        """The real values that some integers stand for."""
+        return np.asarray((stored.astype(np.float64) - self.zero_point) * self.scale)
+
+
+class SaturatedInputs(NamedTuple):
+    """How many of a matmul's operands lay beyond their type when they were quantized."""
+
+    elements: int
+    total: int
+    negative: int = 0  # those that became 0, as uint8 with no zero point has nothing below it
+
+
+class Result(NamedTuple):
+    run: QuantizedRun
+    error: Array  # in real units
+    saturated: Array
+    inputs: SaturatedInputs | None = None
+
 
 class Trial(NamedTuple):
     """One way to quantize. `refusal` says why it has no result, if it has none."""
@@ -55,6 +75,7 @@ class Trial(NamedTuple):
     run: QuantizedRun | None = None
     error: Array = np.zeros((0, 0))  # in real units
     saturated: Array = np.zeros((0, 0), bool)
+    inputs: SaturatedInputs | None = None  # for a matmul
     refusal: str = ""
 
     @property
@@ -65,7 +86,7 @@ class Trial(NamedTuple):
     @property
     def scale_bytes(self) -> int:
         lifetimes = self.run.trace.lifetimes if self.run else []
-        tensors = [each.allocation for each in lifetimes if each.allocation.place[0] == "GM"]
+        tensors = [e.allocation for e in lifetimes if e.begins and e.allocation.place[0] == "GM"]
         return sum(each.nbytes for each in tensors if each.name.endswith(("_scales", "_words")))
 
 
@@ -107,14 +128,13 @@ class Experiment:
 
     @property
     def run(self) -> QuantizedRun:
-        return self._outcome[0]
+        return self._result.run
 
     def trials(self) -> list[Trial]:
         """This experiment and its neighbours."""
         if self.op == "mx_matmul":
-            plain = replace(
-                self, op="matmul", dtype="int8", result="float32", epilogue="vector", tile={}
-            )
+            plain = replace(self, op="matmul", dtype="int8", result="float32", tile={})
+            plain = replace(plain, zero_points="none", epilogue="vector")
             others = {
                 ("int8", name): replace(plain, scales=name) for name in ("common", PER_COLUMN)
             }
@@ -135,16 +155,15 @@ class Experiment:
 
     def trial(self, key: tuple[str, str], is_chosen: bool = False) -> Trial:
         try:
-            run, restored, real, saturated = self._outcome
+            result = self._result
         except ExplorerError as error:
             return Trial(key, is_chosen, refusal=error.message)
-        if errors := [f.message for f in run.trace.findings if f.severity == "error"]:
+        if errors := [f.message for f in result.run.trace.findings if f.severity == "error"]:
             return Trial(key, is_chosen, refusal=errors[0])
-        return Trial(key, is_chosen, run, restored - real, saturated)
+        return Trial(key, is_chosen, *result)
 
     @cached_property
-    def _outcome(self) -> tuple[QuantizedRun, Array, Array, Array]:
-        """The run, the real values that it stands for, the true ones, and which saturated."""
+    def _result(self) -> Result:
         m, n, k = self.shape
         if self.op.endswith("quantize"):
             return self._round_trip(sample(m, n, 30, 4, mean=0.8))
@@ -157,9 +176,11 @@ class Experiment:
             return self._matmul(x, w, real)
         operands = mx_quantize(x, axis=1), mx_quantize(w, axis=0)
         run = mx_matmul(*operands, self.arch, tile=self.tile, strict=False)
-        return run, run.output, real, np.zeros(real.shape, bool)
+        count = _mx_saturated(operands[0], x, axis=1) + _mx_saturated(operands[1], w, axis=0)
+        inputs = SaturatedInputs(count, x.size + w.size)
+        return Result(run, run.output - real, np.zeros(real.shape, bool), inputs)
 
-    def _round_trip(self, x: Array) -> tuple[QuantizedRun, Array, Array, Array]:
+    def _round_trip(self, x: Array) -> Result:
         centred = self.zero_points != "none"
         coding = calibrate(x, self.dtype, MASKS[self.scales], centred, self.coverage)
         tile = (self.tile.get("m", len(x)), self.tile.get("n", x.shape[1])) if self.tile else None
@@ -167,9 +188,9 @@ class Experiment:
         there = reorder(x, self.dtype, **coding.attributes("dst"), **options)
         back = reorder(there.output, "float32", **coding.attributes("src"), **options)
         run = there if self.op == "quantize" else back
-        return run, back.output, x, _saturated(there.output, x, coding)
+        return Result(run, back.output - x, _saturated(there.output, x, coding))
 
-    def _matmul(self, x: Array, w: Array, real: Array) -> tuple[QuantizedRun, Array, Array, Array]:
+    def _matmul(self, x: Array, w: Array, real: Array) -> Result:
         centred, is_coded = self.zero_points != "none", self.result.endswith("int8")
         codings = {
             "src": calibrate(x, self.dtype, 0, centred),
@@ -188,11 +209,25 @@ class Experiment:
             tile=self.tile,
             strict=False,
         )
+        in_src = int(_saturated(src, x, codings["src"]).sum())
+        in_weights = int(_saturated(weights, w, codings["weights"]).sum())
+        negative = in_src if self.dtype == "uint8" and not centred else 0
+        inputs = SaturatedInputs(in_src + in_weights, x.size + w.size, negative)
         if not is_coded:
-            return run, run.output, real, np.zeros(real.shape, bool)
+            return Result(run, run.output - real, np.zeros(real.shape, bool), inputs)
+        # What saturates is the product of the operands as they were stored, not the true one.
         dst = codings["dst"]
-        restored = (run.output.astype(np.float64) - dst.zero_point) * dst.scale
-        return run, restored, real, _saturated(run.output, real, dst)
+        product = codings["src"].decoded(src) @ codings["weights"].decoded(weights)
+        saturated = _saturated(run.output, product, dst)
+        return Result(run, dst.decoded(run.output) - real, saturated, inputs)
+
+
+def _mx_saturated(stored: MxMatrix, real: Array, axis: int) -> int:
+    """How many values would have rounded to more than the largest that fp8 has."""
+    form = ml_dtypes.finfo(stored.data.dtype)
+    last_step = float(form.eps) * 2.0 ** (form.maxexp - 1)
+    scaled = real / stored.scales.astype(np.float64).repeat(MX_GROUP, axis)
+    return int((np.abs(scaled) > float(form.max) + last_step / 2).sum())
 
 
 def _saturated(stored: Array, real: Array, coding: Coding) -> Array:

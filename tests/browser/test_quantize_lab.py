@@ -17,5 +17,12 @@ def test_an_epilogue_a_refusal_and_an_element(run):
     matrices = page.evaluate(picture)
     page.get_by_role("combobox", name="view", exact=True).select_option("Element")
     page.wait_for_function(f"(before) => {picture} !== before", arg=matrices)
-    click(tab, 200, 112)
+    click(tab, 200, 248)
     expect(caption).to_contain_text("Scale and store. Fixpipe")
+
+    page.get_by_role("combobox").filter(has_text="mx_matmul").select_option("mx_matmul")
+    depth = page.get_by_role("spinbutton", name="K", exact=True)
+    expect(depth).to_have_value("64")
+    for key, value in (("ArrowUp", "128"), ("ArrowUp", "192"), ("ArrowDown", "128")):
+        depth.press(key)
+        expect(depth).to_have_value(value)

@@ -9,7 +9,8 @@ import numpy as np
 from explorer.engine.dtypes import Array, DType
 from explorer.engine.tensor import Tensor
 from explorer.errors import integer
-from explorer.kernels.quantized.steps import Step, steps_to
+from explorer.kernels.quantized.steps import Step, origin_of, partial_sums, steps_to
+from explorer.kernels.quantized.terms import terms_of
 from explorer.messages import tr
 from explorer.text import Table, Tabular, counted
 from explorer.trace.trace import Trace
@@ -56,17 +57,23 @@ class QuantizedRun(Tabular):
 
 
 class Steps(Tabular, list[Step]):
-    """A list of steps that prints well, and that `explore` can play."""
+    """A list of steps that prints well, and that `explore` can play.
+
+    For a matmul, the first step is the sum in L0C, and `terms` shows what went into it.
+    """
 
     def __init__(self, run: QuantizedRun, at: int | tuple[int, ...]) -> None:
         result, index = run.result, run.result.flat_index(at)
-        super().__init__(steps_to(run.trace, result, index, run.purpose))
+        origin = origin_of(run.trace, result, index)
+        super().__init__(steps_to(origin, run.purpose))
         self.run, self.at = run, at
         place = np.unravel_index(index, result.shape)
         self.element = f"{result.name}[{', '.join(map(str, place))}]"
+        parts = partial_sums(origin)
+        self.terms = terms_of(run.trace, parts, int(place[0]), int(place[1])) if parts else []
 
     def table(self) -> Table:
-        rows = [(s.purpose, s.working, str(s.value), s.place) for s in self]
+        rows = [(s.purpose, s.working, str(s.value), s.place) for s in (*self.terms, *self)]
         header = (tr("Step"), tr("Working"), tr("Value"), tr("Held as"))
         return Table(tr("The way to {element}", element=self.element), header, rows)
 

@@ -31,16 +31,16 @@ class Step(NamedTuple):
     instruction: int | None  # None for an input
 
 
-def steps_to(trace: Trace, result: Tensor, index: int, purpose: Callable[[int], str]) -> list[Step]:
-    """The steps that led to one element. `purpose` tells what an instruction is for."""
+def origin_of(trace: Trace, result: Tensor, index: int) -> Origin:
+    """Where one element came from, as far back as a matrix product."""
     end = Moment(len(trace.instructions))
     address = result[index].address
     origin = follow(trace.instructions, trace.lifetimes, result, address, end, _matters)
-    return _steps(with_values(origin, trace.replay(), end), purpose)
+    return with_values(origin, trace.replay(), end)
 
 
 def _matters(instruction: Instruction, source: Operand) -> bool:
-    """The K terms of a sum are not listed, so they need not be followed."""
+    """The K terms of a sum are read where Mmad found them, and not followed further."""
     return (
         source.tensor.buffer in ("L0C", "Bias")
         if instruction.pipe == "M"
@@ -48,13 +48,28 @@ def _matters(instruction: Instruction, source: Operand) -> bool:
     )
 
 
-def _steps(origin: Origin, purpose: Callable[[int], str]) -> list[Step]:
+def _chain(origin: Origin) -> list[Origin]:
     """Each link's first source is the value being worked on. A matrix product ends the chain."""
     links = [origin]
     while links[-1].sources and not _is_product(links[-1]):
         links.append(links[-1].sources[0])
+    return links
+
+
+def partial_sums(origin: Origin) -> list[Origin]:
+    """The element in L0C after each tile along K, in order. Empty if it is no matrix product."""
+    parts: list[Origin] = []
+    part: Origin | None = _chain(origin)[-1]
+    while part and _is_product(part):
+        parts.append(part)
+        part = next((source for source in part.sources if source.buffer == "L0C"), None)
+    return parts[::-1]
+
+
+def steps_to(origin: Origin, purpose: Callable[[int], str]) -> list[Step]:
+    """The steps that led to one element. `purpose` tells what an instruction is for."""
     found: list[Step] = []
-    for link in reversed(links):
+    for link in reversed(_chain(origin)):
         place = tr("{dtype} in {buffer}", dtype=link.dtype.name, buffer=link.buffer)
         if link.instruction is None:
             value = link.value if link.is_real else tr("unwritten")
@@ -110,13 +125,9 @@ def _range_text(link: Origin) -> str:
 
 
 def _product_text(link: Origin) -> str:
-    """K may be cut into tiles, each of which adds to the sum of those before it."""
-    count, bias = 0, None
-    part: Origin | None = link
-    while part and part.instruction:
-        count += part.instruction.params["k"]
-        bias = next((source for source in part.sources if source.buffer == "Bias"), None)
-        part = next((source for source in part.sources if source.buffer == "L0C"), None)
+    parts = partial_sums(link)
+    count = sum(part.instruction.params["k"] for part in parts if part.instruction)
+    bias = next((source for source in parts[0].sources if source.buffer == "Bias"), None)
     products = tr_plural("{count:,} product", "{count:,} products", count)
     if bias is None:
         return products

@@ -15,7 +15,8 @@ def element_shapes(
     steps: Steps, position: int, area: Area, step_of: Callable[[int], int]
 ) -> list[Shape]:
     """The table as it stands once the instruction at `position` has run."""
-    height = min(area.height / (len(steps) + 1), MAX_ROW_HEIGHT)
+    rows = [*steps.terms, *steps]
+    height = min(area.height / (len(rows) + 1), MAX_ROW_HEIGHT)
     size = 13 if height > 20 else 11
 
     def cell(column: tuple[int, int], style: Style, y: float, text: str) -> Label:
@@ -30,7 +31,7 @@ def element_shapes(
         cell(_VALUE, SMALL._replace(align="right"), y, tr("value")),
         cell(_PLACE, SMALL, y, tr("held as")),
     ]
-    for index, step in enumerate(steps, 1):
+    for index, step in enumerate(rows, 1):
         row = area._replace(y=area.y + index * height, height=height)
         y, ran = row.centre[1], (step.instruction or 0) <= position
         text = TEXT._replace(size=size, ink="ink" if ran else "soft")

@@ -23,7 +23,7 @@ from explorer.render.shapes import (
 from explorer.text import size_text
 from explorer.trace.trace import Trace
 
-LABEL_WIDTH, MAP_TOP, MAP_HEIGHT, ROW_HEIGHT = 118, 44, 150, 22
+LABEL_WIDTH, MAP_TOP, MAP_HEIGHT, ROW_HEIGHT = 124, 44, 150, 21
 MAX_SIDE = 32  # of a map; a larger result shows its corner
 
 
@@ -35,14 +35,22 @@ def _saturated(trial: Trial) -> str:
     return tr("{count:,} of {total:,}", count=trial.saturated.sum(), total=trial.error.size)
 
 
+def _saturated_inputs(trial: Trial) -> str:
+    assert trial.inputs
+    return tr("{count:,} of {total:,}", count=trial.inputs.elements, total=trial.inputs.total)
+
+
 def _scales_size(trial: Trial) -> str:
     return f"{trial.scale_bytes:,} B" if trial.scale_bytes else tr("in a register")
 
 
-_FIGURES: tuple[tuple[str, Callable[[Trial, Trace], str]], ...] = (
+Figure = tuple[str, Callable[[Trial, Trace], str]]
+_INPUTS: Figure = (tr("inputs saturated"), lambda trial, _: _saturated_inputs(trial))
+_FIGURES: tuple[Figure, ...] = (
     (tr("typical error"), lambda trial, _: f"{_rms(trial):.3g}"),
     (tr("largest error"), lambda trial, _: f"{np.abs(trial.error).max():.3g}"),
-    (tr("saturated"), lambda trial, _: _saturated(trial)),
+    _INPUTS,
+    (tr("results saturated"), lambda trial, _: _saturated(trial)),
     (tr("scales take"), lambda trial, _: _scales_size(trial)),
     (tr("peak UB"), lambda _, trace: size_text(trace.peak("UB"))),
     (tr("peak FBuffer"), lambda _, trace: size_text(trace.peak("FBuffer"))),
@@ -55,7 +63,9 @@ def error_shapes(trials: Sequence[Trial], area: Area) -> list[Shape]:
     # Saturated elements have a paint of their own, and would drown all the other errors.
     worst = max(float(np.abs(t.error).max(initial=0, where=~t.saturated)) for t in trials) or 1
     shapes = _key(worst, area._replace(y=area.y + MAP_TOP))
-    for index, (name, _) in enumerate(_FIGURES):
+    has_inputs = any(trial.inputs for trial in trials)
+    figures = [each for each in _FIGURES if has_inputs or each is not _INPUTS]
+    for index, (name, _) in enumerate(figures):
         y = top + index * ROW_HEIGHT
         shapes.append(Line(Style(ink="rule"), ((area.x, y), (area.right, y))))
         shapes.append(Label(TEXT._replace(ink="soft"), (area.x, y + ROW_HEIGHT / 2), str(name)))
@@ -66,7 +76,7 @@ def error_shapes(trials: Sequence[Trial], area: Area) -> list[Shape]:
             shapes.append(
                 Box(
                     Style(ink="read", line=2, layer=2),
-                    column._replace(height=top - area.y + len(_FIGURES) * ROW_HEIGHT),
+                    column._replace(height=top - area.y + len(figures) * ROW_HEIGHT),
                 )
             )
         shapes.append(
@@ -81,7 +91,7 @@ def error_shapes(trials: Sequence[Trial], area: Area) -> list[Shape]:
             ]
             continue
         shapes += _map(trial, worst, frame)
-        for row, (_, figure) in enumerate(_FIGURES):
+        for row, (_, figure) in enumerate(figures):
             y = top + (row + 0.5) * ROW_HEIGHT
             shapes.append(Label(centred, (middle, y), figure(trial, trial.run.trace)))
     return shapes
@@ -138,7 +148,19 @@ def error_caption(trials: Sequence[Trial]) -> str:
         factor=OUTLIER_FACTOR,
     )
     has_mx = any(trial.key[0] == "MX" for trial in trials)
-    return sentences(least, outliers if has_mx else "", _epilogues_compared(trials))
+    return sentences(
+        _negative_inputs(done[0]), least, outliers if has_mx else "", _epilogues_compared(trials)
+    )
+
+
+def _negative_inputs(trial: Trial) -> str:
+    if not (trial.inputs and trial.inputs.negative):
+        return ""
+    return tr_plural(
+        "uint8 needs a zero point here: {count:,} negative value of src became 0.",
+        "uint8 needs a zero point here: {count:,} negative values of src became 0.",
+        trial.inputs.negative,
+    )
 
 
 def _epilogues_compared(trials: Sequence[Trial]) -> str:

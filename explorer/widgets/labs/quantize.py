@@ -2,12 +2,13 @@
 
 import re
 from math import prod
+from typing import Any
 
 import ipywidgets
 
 from explorer.analysis.granularity import OPS, PER_COLUMN, PER_ROW, ZERO_POINTS, Experiment
-from explorer.engine.allocator import round_up
-from explorer.errors import ExplorerError, choice, integer
+from explorer.engine.allocator import ceil_div, round_up
+from explorer.errors import ExplorerError, choice, fold, integer
 from explorer.hardware.arch import Arch
 from explorer.hardware.cube import MX_K_MULTIPLE
 from explorer.kernels.broadcast.axes import as_shape
@@ -22,6 +23,7 @@ from explorer.widgets.labs.lab import (
     refusal,
     text_box,
 )
+from explorer.widgets.labs.notice import Notice
 
 MAX_SIDE, MAX_TILES = 512, 512
 _SIDE = re.compile(r"(?i)([mnk])\W*(\d{1,9})")
@@ -61,7 +63,7 @@ class QuantizeLab(Lab):
                     tr("zero points"), _ZERO_POINTS, "none", tr("Which have one")
                 ),
                 "coverage": number_box(
-                    tr("range %"), 100, 10, 200, tr("Below 100, results saturate"), 10
+                    tr("range %"), 100, 10, 200, tr("Below 100, 8-bit results saturate"), 10
                 ),
                 "tile": text_box(tr("tile"), "", tr("Sides set by hand, such as n=512")),
                 "element": text_box(
@@ -71,14 +73,19 @@ class QuantizeLab(Lab):
         )
         self.controls["tile"].placeholder = tr("to fit; or n=512")
         self.row.insert(7, ipywidgets.Box(layout={"flex": "0 0 100%"}))
+        self.notice = Notice()
+        self.row.append(self.notice)
+        self._rounded_k: tuple[int, int] | None = None  # K as it was given, and as MX has it
 
     def run(self, arch: Arch) -> View:
         """Settings that are refused are explained in place, like any other fault."""
         try:
-            experiment, element = self._experiment(arch), self._element()
+            element, experiment = self._element(), self._experiment(arch)
             source = RunWithTrials(experiment.run, element, experiment.trials)
         except ExplorerError as error:
             return refusal(arch, "unsupported", error)
+        finally:
+            self.notice.show()
         # The menu of views stays the same, even for an operation that has no matrices.
         return open_view(source, "matrices", listing=False, also_offer=["matrices"])
 
@@ -88,13 +95,44 @@ class QuantizeLab(Lab):
         scalings = [each.index for each in view.trace.instructions if each.name == "Mul"]
         return next(iter(products[:1] or scalings[-1:]), 0)
 
+    def checked(self, settings: dict[str, Any]) -> dict[str, Any]:
+        """Any K is taken, though its box may have the limits that MX needs just now."""
+        values = super().checked({k: v for k, v in settings.items() if fold(k) != "k"})
+        for given in (value for name, value in settings.items() if fold(name) == "k"):
+            values["k"] = integer("k", given, 1, MAX_SIDE)
+        return values
+
+    def assign(self, values: dict[str, Any]) -> None:
+        if "k" in values:
+            self.controls["k"].min, self._rounded_k = 1, None
+        super().assign(values)
+
     def settle(self) -> None:
-        op = self.values["op"]
+        values = self.values
         for name, control in self.controls.items():
-            control.disabled = name in _UNUSED[op]
-        depth = self.controls["k"]
-        depth.step = MX_K_MULTIPLE if op == "mx_matmul" else 1
-        depth.value = round_up(depth.value, depth.step)
+            control.disabled = name in _UNUSED[values["op"]]
+        if values["op"] == "matmul" and not values["result"].endswith("int8"):
+            self.controls["coverage"].disabled = True
+        self._settle_k(MX_K_MULTIPLE if values["op"] == "mx_matmul" else 1)
+
+    def _settle_k(self, multiple: int) -> None:
+        """K is rounded up for MX, and goes back to what was given when MX is left."""
+        box = self.controls["k"]
+        given, rounded = self._rounded_k or (box.value, box.value)
+        given = given if box.value == rounded else box.value
+        k = round_up(given, multiple)
+        # A browser's arrows count their steps from the minimum.
+        box.min = box.step = multiple
+        box.value, self._rounded_k = k, (given, k)
+        if k != given:
+            self.notice.add(
+                tr(
+                    "MX needs a multiple of {multiple} for K, so {given} is raised to {k}.",
+                    multiple=multiple,
+                    given=given,
+                    k=k,
+                )
+            )
 
     def _experiment(self, arch: Arch) -> Experiment:
         values = self.values
@@ -102,8 +140,11 @@ class QuantizeLab(Lab):
         tile, coverage = _typed_tile(values.pop("tile")), values.pop("coverage") / 100
         is_mx = values["op"] == "mx_matmul"
         del values["element"]
+        if "k" in _UNUSED[values["op"]] and "k" in tile:
+            del tile["k"]
+            self.notice.add(tr("Only a matmul has K, so the tile's k is not used."))
         count = prod(
-            size // tile.get(side, size) or 1 for side, size in zip("mnk", shape, strict=True)
+            ceil_div(size, tile.get(side, size)) for side, size in zip("mnk", shape, strict=True)
         )
         if count > MAX_TILES:
             raise ExplorerError(
@@ -118,14 +159,29 @@ class QuantizeLab(Lab):
         )
 
     def _element(self) -> tuple[int, int]:
-        values = self.values
-        numbers = re.findall(r"-?\d{1,9}", values["element"])
-        if len(numbers) != 2:
-            raise ExplorerError(
-                tr("follow takes a row and a column, not {text!r}.", text=values["element"][:40])
+        """The element nearest to the one typed. Its box is left as it is, as M or N may grow."""
+        text, m, n = (self.values[name] for name in ("element", "m", "n"))
+        typed = [int(number) for number in re.findall(r"-?\d{1,9}", text)]
+        if len(typed) != 2:
+            self.notice.add(
+                tr(
+                    "follow takes a row and a column, not {text!r}, so 0, 0 is followed.",
+                    text=text[:40],
+                )
             )
-        row = integer(tr("The row to follow"), int(numbers[0]), 0, values["m"] - 1)
-        return row, integer(tr("The column to follow"), int(numbers[1]), 0, values["n"] - 1)
+            return 0, 0
+        row, column = min(max(typed[0], 0), m - 1), min(max(typed[1], 0), n - 1)
+        if [row, column] != typed:
+            self.notice.add(
+                tr(
+                    "The {m} × {n} result has no element {typed}, so {nearest} is followed.",
+                    m=m,
+                    n=n,
+                    typed=typed,
+                    nearest=[row, column],
+                )
+            )
+        return row, column
 
 
 def _typed_tile(text: str) -> dict[str, int]:
