@@ -139,6 +139,11 @@ class Sized(NamedTuple):
     most: int  # as far as the lab and the search go
     step: int = 1
     summary: str = ""
+    in_blocks: bool = False  # whether it pads its size to whole blocks of its type
+
+    def multiple(self, dtype: str) -> int:
+        """The program pads its size to a multiple of this."""
+        return BLOCK_BYTES // element_type(dtype).itemsize if self.in_blocks else self.step
 
 
 PROGRAMS = {
@@ -147,10 +152,12 @@ PROGRAMS = {
         summary=tr(
             "y = x + 1 over two tiles of `size` elements, in one buffer or in two by turns."
         ),
+        in_blocks=True,
     ),
     "add": Sized(
         *(add, tr("elements"), 8192, 262_144, 8),
         summary=tr("z = x + y over two tiles. Each of the three operands has its own buffers."),
+        in_blocks=True,
     ),
     "matmul": Sized(
         *(matmul, tr("elements a side"), 176, 384, FRACTAL_ROWS),

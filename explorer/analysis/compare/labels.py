@@ -16,6 +16,8 @@ UNIFORM_BUFFER: Final = "uniform buffer"  # not prose
 STORAGE_CLASS: Final = "storage class"  # not prose
 WARP_BARRIER: Final = "warp barrier"  # not prose
 
+UNSIMULATED: Final = "unsimulated"  # a finding's code
+
 _VERDICTS = {
     "fits": tr("fits"),
     "warning": tr("warning"),
@@ -35,6 +37,7 @@ _DEMANDS = {
     STORAGE_CLASS: tr("storage class"),
     WARP_BARRIER: tr("warp barrier"),
     "subgroups": tr("subgroups"),
+    UNSIMULATED: tr("not simulated"),
 }
 
 
@@ -43,5 +46,5 @@ def verdict_label(verdict: str) -> str:
 
 
 def limit_label(name: str) -> str:
-    """The label of a Vulkan demand. A buffer, a type or a finding's code is shown as it is."""
+    """The label of a Vulkan demand. A buffer, a type or most findings' codes stay as they are."""
     return _DEMANDS.get(name, name)

@@ -1,7 +1,7 @@
 """`largest_fit`: how large a program's parameter can grow before something gives out."""
 
 from bisect import bisect_left
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cache, partial
 from typing import Any, NamedTuple, NoReturn
@@ -96,7 +96,7 @@ class Fit(Tabular):
 
     def size_text(self, size: int | None, short: bool = False) -> str:
         if size is None:
-            return tr("unknown") if self.verdict == "unconfirmed" else tr("none")
+            return tr("unknown") if self.verdict == "unconfirmed" else tr("no size")
         if size != self.search.sizes[-1]:
             return f"{size:,}"
         return f"{size:,}+" if short else tr("{size:,} or more", size=size)
@@ -175,8 +175,9 @@ def largest_fit(
     return found[0] if is_one_target(targets) else found
 
 
-def fits(search: Search) -> Fits:
-    return Fits(_fit(search, label) for label in search.targets)
+def fits(search: Search, labels: Iterable[str] | None = None) -> Fits:
+    """For these of its targets, or else for all."""
+    return Fits(_fit(search, label) for label in labels or search.targets)
 
 
 class _Trial(NamedTuple):

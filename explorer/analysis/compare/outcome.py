@@ -8,7 +8,13 @@ from typing import Any
 from explorer.analysis.compare.checks import Check, vulkan_checks, worst
 from explorer.analysis.compare.demands import NO_SHADER, Demands
 from explorer.analysis.compare.difference import Agreement, Divergence
-from explorer.analysis.compare.labels import FALLS_BACK, SHARED_MEMORY, limit_label, verdict_label
+from explorer.analysis.compare.labels import (
+    FALLS_BACK,
+    SHARED_MEMORY,
+    UNSIMULATED,
+    limit_label,
+    verdict_label,
+)
 from explorer.analysis.compare.pickling import survives_pickling
 from explorer.analysis.compare.usage import BufferUse, buffer_uses, traffic
 from explorer.engine.limits import MAX_OVERRUN_BYTES
@@ -25,6 +31,8 @@ from explorer.trace.trace import SimulationError, Trace
 
 Program = Callable[[Arch], object]
 _PASSING = ("fits", "warning", FALLS_BACK)
+# A call that is not simulated may well run on the chip.
+_VERDICT_OF_ERROR = {"capacity": "overflows", UNSIMULATED: "unconfirmed"}
 
 
 class ProgramNotSaved(ExplorerError):
@@ -71,7 +79,8 @@ class Outcome(Tabular):
     @property
     def has_output(self) -> bool:
         """Bytes past a buffer's end are simulated, but no chip has them to give a result from."""
-        return self.finished and not any(use.overflows for use in self.buffers.values())
+        overflows = any(use.overflows for use in self.buffers.values())
+        return self.finished and not overflows and self.limit != UNSIMULATED
 
     @property
     def limit(self) -> str:
@@ -80,7 +89,7 @@ class Outcome(Tabular):
             return ""
         if self.checks:
             return worst(self.checks).name
-        is_about_room = self.verdict in ("overflows", "unconfirmed")
+        is_about_room = self.finding.code in ("capacity", "unconfirmed")
         return (is_about_room and self.finding.buffer) or self.finding.code
 
     def explanation(self) -> str:
@@ -99,12 +108,16 @@ class Outcome(Tabular):
 
     def room_text(self, buffer: str) -> str:
         use = self.buffers[buffer]
-        return tr(
-            "It needs {needed:,} bytes of {buffer}, which has {capacity:,}.",
-            needed=use.needed_bytes,
-            buffer=limit_label(buffer),
-            capacity=use.capacity_bytes,
-        )
+        holes = {
+            "needed": use.needed_bytes,
+            "buffer": limit_label(buffer),
+            "capacity": use.capacity_bytes,
+        }
+        if self.error:  # It stopped, and might have gone on to allocate more.
+            return tr(
+                "It needs at least {needed:,} bytes of {buffer}, which has {capacity:,}.", **holes
+            )
+        return tr("It needs {needed:,} bytes of {buffer}, which has {capacity:,}.", **holes)
 
     def table(self) -> Table:
         title = tr("{label}: {text}", label=self.title, text=verdict_label(self.verdict))
@@ -177,7 +190,7 @@ def of_run(run: object, trace: Trace, label: str) -> Outcome:
     unchecked = [name for name, use in buffers.items() if use.capacity_bytes is None]
     verdict = "warning" if first and first.severity == "warning" else "fits"
     if first and first.severity == "error":
-        verdict = "overflows" if first.code == "capacity" else "fails"
+        verdict = _VERDICT_OF_ERROR.get(first.code, "fails")
     elif unchecked:
         verdict = "unconfirmed"
         first = next(f for f in findings if f.code == "unconfirmed" and f.buffer in unchecked)

@@ -6,6 +6,7 @@ from explorer.analysis.compare.checks import WORST_FIRST
 from explorer.analysis.compare.comparison import Comparison
 from explorer.analysis.compare.labels import (
     SHARED_MEMORY,
+    UNSIMULATED,
     limit_label,
     verdict_label,
 )
@@ -84,6 +85,7 @@ class Card:
         self._shapes += [Box(frame, self._area, link=link), *self._head(link)]
         if outcome.checks:
             self._demands()
+            self._source()
         elif outcome.trace and traffic:
             self._traffic(spare=4 + LINE * (1 + min(len(self._comparison.instruction_names), 6)))
             self._instructions()
@@ -205,15 +207,24 @@ class Card:
             self._shapes += [] if check in hidden else check_line(self._next_line(), check)
         self._more([f"{check.label}: {verdict_label(check.verdict)}" for check in hidden])
 
+    def _source(self) -> None:
+        """A program may size its tiles to suit an NPU, so a device's verdict depends on which."""
+        if run := self._outcome.derived_from:
+            tip = tr("The demands are those of {run}.", run=run)
+            self._paragraph(tr("Tiles as in {run}.", run=run), tip)
+
     def _reason(self) -> None:
+        self._paragraph(self._outcome.brief(), self._outcome.explanation())
+
+    def _paragraph(self, text: str, tip: str) -> None:
         """As much of it as there is room for. The rest is in its tip."""
-        self._y += 8
+        self._y += 6
         style, width = SMALL, self._area.width - 2 * MARGIN
-        lines = wrapped(str(self._outcome.brief())[:MAX_REASON_CHARACTERS], style, width)
+        lines = wrapped(str(text)[:MAX_REASON_CHARACTERS], style, width)
         room = int((self._bottom - self._y) // 15)
         if len(lines) > room > 1:
             lines[room - 1 :] = [shortened(f"{lines[room - 1]}…", style, width)]
-        tip = str(self._outcome.explanation())[:MAX_REASON_CHARACTERS]
+        tip = str(tip)[:MAX_REASON_CHARACTERS]
         for line in lines if len(lines) <= room else ():
             area = self._next_line(15)
             self._shapes += [Label(style, (area.x, area.y + 7), line), Box(Style(), area, tip)]
@@ -248,6 +259,8 @@ def _amount_tip(name: str, value: int, in_bytes: bool) -> str:
 def _verdict_text(outcome: Outcome) -> str:
     if outcome.verdict == "overflows":
         return tr("{buffer} overflows", buffer=limit_label(outcome.limit))
+    if outcome.limit == UNSIMULATED:
+        return limit_label(UNSIMULATED)
     if outcome.verdict in ("fails", "warning") and outcome.finding:
         return f"{verdict_label(outcome.verdict)}: {outcome.finding.code}"
     return verdict_label(outcome.verdict)

@@ -7,12 +7,14 @@ from functools import cached_property
 
 from explorer.analysis.compare.comparison import Comparison
 from explorer.analysis.compare.labels import (
+    UNSIMULATED,
     limit_label,
     verdict_label,
 )
 from explorer.analysis.compare.largest import Fit
 from explorer.analysis.compare.outcome import Outcome
 from explorer.analysis.compare.run import compare_outcomes, outcomes_of
+from explorer.engine.allocator import round_up
 from explorer.errors import ExplorerError
 from explorer.messages import sentences, tr
 from explorer.render.shapes import Area, Shape, Style
@@ -80,7 +82,10 @@ class TargetSeries(Series):
 
 
 class GrowthSeries(Series):
-    """The size grows by even steps, and stops on each target's limit and just past it."""
+    """The size grows by even steps, and stops on each target's limit and just past it.
+
+    `last_size` may lie between two sizes of the search. It is then padded to the larger.
+    """
 
     def __init__(self, fits: Sequence[Fit], title: str = "", last_size: int | None = None) -> None:
         if not 0 < len(fits) <= CARDS_PER_PAGE:
@@ -90,14 +95,15 @@ class GrowthSeries(Series):
         self._fits, self._search, self._title = fits, fits[0].search, title
         failing = [fit.failing_size or self._search.sizes[-1] for fit in fits]
         self._last_size = last_size or max(failing)
+        padded = list(map(self._padded, self.sizes))
         findings = [
             _labelled(
                 replace(fit.finding, message=fit.reason, hint=""),
-                tr("{label}, at {size:,}", label=fit.label, size=size),
-                self.sizes.index(size),
+                tr("{label}, at {size:,}", label=fit.label, size=size) if fit.size else fit.label,
+                padded.index(size),
             )
             for size, fit in sorted(zip(failing, fits, strict=True), key=lambda pair: pair[0])
-            if fit.finding and size <= self._last_size
+            if fit.finding and size <= padded[-1]
         ]
         super().__init__(self._compared_at(self._last_size), len(self.sizes), findings)
 
@@ -108,28 +114,42 @@ class GrowthSeries(Series):
         edges = (size for fit in self._fits for size in (fit.size, fit.failing_size))
         return sorted({last, *(size for size in (*even, *edges) if size and size < last)})
 
+    def _padded(self, size: int) -> int:
+        return round_up(size, self._search.sizes.step)
+
     def _compared_at(self, size: int) -> Comparison:
-        program, targets, *_ = self._search
+        (program, targets, *_), size = self._search, self._padded(size)
         rows = {row.label: row for row in outcomes_of(lambda arch: program(arch, size), targets)}
         return compare_outcomes([rows[fit.label] for fit in self._fits])
 
     def picture(self, step: int, traffic: bool) -> tuple[list[Shape], str]:
         size = self.sizes[step]
         comparison = self.comparison if size == self._last_size else self._compared_at(size)
-        amount = tr("size {size:,}", size=size)
-        if self._search.unit:
-            amount = tr("{size:,} {unit}", size=size, unit=self._search.unit)
+        amount, size = self._size_text(size), self._padded(size)
         shapes = heading(_with_label(self._title, amount) if self._title else amount)
         for outcome, fit, area in zip(
             comparison, self._fits, card_areas(len(comparison), HEIGHT), strict=True
         ):
-            frame = _CHOSEN if size == fit.failing_size else _FRAME
+            frame = _CHOSEN if fit.size and size == fit.failing_size else _FRAME
             shapes += Card(comparison, outcome, area, fit).shapes(traffic, frame, ())
-        return shapes, sentences(_verdicts(comparison, amount), self._event(size))
+        return shapes, sentences(_verdicts(comparison, amount), self._never(), self._event(size))
+
+    def _size_text(self, size: int) -> str:
+        text = tr("size {size:,}", size=size)
+        if self._search.unit:
+            text = tr("{size:,} {unit}", size=size, unit=self._search.unit)
+        if size == (padded := self._padded(size)):
+            return text
+        return tr("{size} (padded to {padded:,})", size=text, padded=padded)
+
+    def _never(self) -> str:
+        """The targets on which even the smallest size fails."""
+        labels = [fit.label for fit in self._fits if not fit.size and fit.verdict != "unconfirmed"]
+        return tr("No size works on {targets}.", targets=listed(labels)) if labels else ""
 
     def _event(self, size: int) -> str:
         """What gives out at this size or, if nothing does, what will be next."""
-        known = (fit for fit in self._fits if fit.verdict != "unconfirmed")
+        known = (fit for fit in self._fits if fit.size and fit.verdict != "unconfirmed")
         ahead = [(fit.failing_size, fit) for fit in known if fit.failing_size]
         nearest = min((failing for failing, _ in ahead if failing >= size), default=None)
         if nearest is None:
@@ -146,25 +166,20 @@ class GrowthSeries(Series):
 
 def _verdicts(comparison: Comparison, size: str) -> str:
     passing = [outcome.title for outcome in comparison if outcome.ok]
-    unknown = [outcome.title for outcome in comparison if outcome.verdict == "unconfirmed"]
+    unknown = [outcome for outcome in comparison if outcome.verdict == "unconfirmed"]
     if len(passing) == len(comparison) > 1:
         return tr("At {size}, it fits on every target.", size=size)
-    if passing and unknown:
-        return tr(
-            "At {size}, it fits on {passing}; on {unknown} it is unconfirmed.",
-            size=size,
-            passing=listed(passing),
-            unknown=listed(unknown),
-        )
-    if passing:
-        return tr("At {size}, it fits on {passing}.", size=size, passing=listed(passing))
-    if unknown:
-        return tr(
-            "At {size}, no fit is known; on {unknown} it is unconfirmed.",
-            size=size,
-            unknown=listed(unknown),
-        )
-    return tr("At {size}, it fits nowhere.", size=size)
+    if not (passing or unknown):
+        return tr("At {size}, it fits nowhere.", size=size)
+    unsimulated = [outcome.title for outcome in unknown if outcome.limit == UNSIMULATED]
+    unconfirmed = [outcome.title for outcome in unknown if outcome.limit != UNSIMULATED]
+    return sentences(
+        tr("At {size}, it fits on {passing}.", size=size, passing=listed(passing))
+        if passing
+        else tr("At {size}, no fit is known.", size=size),
+        tr("On {targets} it is unconfirmed.", targets=listed(unconfirmed)) if unconfirmed else "",
+        tr("On {targets} it is not simulated.", targets=listed(unsimulated)) if unsimulated else "",
+    )
 
 
 def _with_label(label: str, text: str) -> str:
