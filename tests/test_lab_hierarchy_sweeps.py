@@ -39,7 +39,7 @@ def test_the_advised_size_is_the_largest_that_works(arch, buffer, tiles, count, 
 def test_the_advice_counts_every_tile():
     panel = ex.explore(arch="Kirin9030", panel="hierarchy", count=20_480)
     (finding,) = panel.player.shown.findings
-    assert finding.hint == "2 tiles in UB can have at most 15,104 float32 elements each."
+    assert finding.hint == "The usable part of UB holds 2 tiles of at most 15,104 float32 elements."
 
 
 @pytest.mark.parametrize(

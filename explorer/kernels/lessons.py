@@ -121,9 +121,11 @@ def _tile_hints(arch: Arch, buffer: str, tiles: int, count: int, dtype: str) -> 
     most, unit = largest_tile(arch, buffer, tiles, dtype), _copy_unit(arch, buffer, dtype)
     if not most:
         return dict.fromkeys(_ROOM_CODES, tr("Use fewer tiles, or another buffer."))
+    if arch.usable(buffer) is None:  # Only L1, which stages one tile at a time, can be too small.
+        buffer, tiles = "L1", 1
     room = tr_plural(
-        "{count:,} tile in {buffer} can have at most {most:,} {type} elements.",
-        "{count:,} tiles in {buffer} can have at most {most:,} {type} elements each.",
+        "The usable part of {buffer} holds {count:,} tile of at most {most:,} {type} elements.",
+        "The usable part of {buffer} holds {count:,} tiles of at most {most:,} {type} elements.",
         tiles,
         buffer=buffer,
         most=most,

@@ -60,7 +60,8 @@ class CompareLab(Lab):
                 "targets": self._chosen,
             }
         )
-        self.controls["what_if_on"].layout.max_width = "130px"
+        self.controls["what_if_on"].layout.max_width = "190px"
+        self.header = [self.row.pop(0)]  # The op goes up a row, so that "what if" fits on one.
         self.notice = Notice()
         self.row.insert(-1, ipywidgets.Box(layout={"flex": "0 0 100%"}))
         self.row += [self.target_list.upload, self.target_list.message, self.notice]
