@@ -9,7 +9,8 @@ from explorer.messages import tr, tr_plural
 MAX_TABLE_ROWS = 40
 
 
-_UNITS: dict[str, Callable[[int], str]] = {
+Unit = Literal["byte", "element", "value", "block", "repeat", "tile", "core", "instruction"]
+_UNITS: dict[Unit, Callable[[int], str]] = {
     "byte": lambda count: tr_plural("{count:,} byte", "{count:,} bytes", count),
     "element": lambda count: tr_plural("{count:,} element", "{count:,} elements", count),
     "value": lambda count: tr_plural("{count:,} value", "{count:,} values", count),
@@ -23,10 +24,8 @@ _UNITS: dict[str, Callable[[int], str]] = {
 }
 
 
-def counted(count: int, unit: str) -> str:
+def counted(count: int, unit: Unit) -> str:
     """An amount in one of the common units: '1 block', '2,040 blocks'."""
-    if unit not in _UNITS:
-        return f"{count:,} {unit}{'' if count == 1 else 's'}"
     return _UNITS[unit](count)
 
 

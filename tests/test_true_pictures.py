@@ -122,12 +122,26 @@ def test_a_refused_call_is_shown_with_its_line():
     m.abs(a, a, 64)
     with pytest.raises(ex.SimulationError) as caught:
         m.muls(a[8], a[8], 2, 64)
-    panel, line = ex.explore(m, step=-1), caught.value.finding.line.number
+    panel, line = ex.explore(m), caught.value.finding.line.number
     assert (
         panel.caption
         == f"Muls(a[8], a[8], 2.0, 64), on line {line}, is refused, and changes nothing."
     )
     assert "m.muls(a[8], a[8], 2, 64)" in lit_row(open_view(m), "block", -1)
+
+
+def test_a_panel_opens_on_an_error_only_if_it_stopped_the_program(tmp_path):
+    m = ex.Machine()
+    a = m.alloc("UB", "a", 64, "float", values=1)
+    m.abs(a, a, 64)
+    with pytest.raises(ex.SimulationError):
+        m.alloc("UB", "huge", 2**20, "float")
+    saved = ex.load(ex.save(m, tmp_path / "stopped.trace"))
+    assert [ex.explore(each).step for each in (m, saved)] == [8, 8]  # after the blocks of Abs
+    assert ex.explore(m, step=0).step == 0
+    m.abs(a, a, 64)
+    assert ex.explore(m).step == 0
+    assert ex.explore(overrun()[0]).step == 0
 
 
 def overrun():

@@ -27,7 +27,7 @@ class Allocation:
     shape: tuple[int, ...]
     dtype: DType
     limit: int  # the address up to which its buffer is simulated
-    born: int = 0  # the number of instructions that ran before it
+    allocated_at: int = 0  # the number of instructions that ran before it
     queue: str | None = None  # the name of the queue that lent it, and still owns its bytes
     fresh: bool = True  # whether whatever the bytes held before is to count as unwritten
     preload: Array | None = field(default=None, repr=False)
@@ -45,10 +45,14 @@ class Allocation:
     def identity(self) -> Hashable:
         """Equal for what a program means as one tensor, in every loop and on every core."""
         buffer = self.place[0]
-        return (self.address, self.born) if buffer == "GM" else (self.queue or self.name, buffer)
+        return (
+            (self.address, self.allocated_at)
+            if buffer == "GM"
+            else (self.queue or self.name, buffer)
+        )
 
     def initialize(self, memory: Memory) -> None:
-        """Give the bytes their state at birth, in the machine or in a replay."""
+        """Give the bytes the state that they start in, in the machine or in a replay."""
         store = memory[self.place]
         if self.place[0] == "GM":
             store.grow(self.end)  # in one step, and not again and again as it is written
@@ -60,7 +64,7 @@ class Allocation:
     def lent_by(self, queue: str) -> "Allocation":
         """The same bytes, as a loan that can end while they stay allocated."""
         layout = (self.name, self.place, self.address, self.shape, self.dtype)
-        return Allocation(*layout, self.limit, self.born, queue)
+        return Allocation(*layout, self.limit, self.allocated_at, queue)
 
     def tensor(self, memory: Memory) -> "Tensor":
         """All of it, as a tensor in some memory."""

@@ -43,14 +43,14 @@ class Allocations:
         trace = self._trace
         allocation = Allocation(
             *(name, place, address or 0, shape, dtype, self.limit(place[0])),
-            born=len(trace.instructions),
+            allocated_at=len(trace.instructions),
             fresh=address is None,
             preload=preload,
         )
         if address is None:
             allocation.address = self.find(place, allocation.nbytes)
         self._check(allocation)
-        self._record(Lifetime(allocation.born, allocation, begins=True))
+        self._record(Lifetime(allocation.allocated_at, allocation, begins=True))
         return allocation.tensor(trace.memory)
 
     def _check(self, allocation: Allocation) -> None:

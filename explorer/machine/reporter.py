@@ -34,7 +34,7 @@ class Reporter:
         log, cause = self.trace.finding_log, error.cause(location.line)
         # The error that is raised is the one that the trace has, so it takes the first's place.
         count = log.tallies[cause].times + 1 if cause in log.tallies else 1
-        error = replace(self._placed(error, core, location, None), count=count)
+        error = replace(self._placed(error, core, location, None), count=count, refused=True)
         log.add({cause: Tally(error, count)})
         return SimulationError(error, self.trace)
 

@@ -42,7 +42,8 @@ class Finding(Tabular):
     other_pipe: str | None = field(default=None, compare=False)  # for a race
     count: int = 1  # how often its cause came up
     callers: tuple[SourceLine, ...] = ()  # the calls that led to `line`, innermost first
-    call: str = ""  # in AscendC, if it is one that strict mode refused
+    refused: bool = False  # strict mode raised it, and so its line changed nothing
+    call: str = ""  # in AscendC, if what was refused is an instruction
     later: bytes = field(default=b"", compare=False)  # an OCCURRENCE for each time after the first
     # What tells it from other faults on its line. None if only its whole message does.
     subject: Hashable = field(default=None, compare=False)

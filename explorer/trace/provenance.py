@@ -45,14 +45,14 @@ def follow(
 ) -> Origin:
     """The origin of the element at an address, without values. `with_values` adds those."""
     sweep = _Sweep(tensor, address, matters)
-    births = [event for event in lifetimes if event.begins and event.position <= moment.position]
+    allocs = [event for event in lifetimes if event.begins and event.position <= moment.position]
     for position in range(moment.position, -1, -1):
         if position < len(instructions):
             sweep.undo(
                 instructions[position], moment.iterations if position == moment.position else None
             )
-        while births and births[-1].position == position:
-            sweep.undo_allocation(births.pop().allocation)
+        while allocs and allocs[-1].position == position:
+            sweep.undo_allocation(allocs.pop().allocation)
         if sweep.is_done:
             break
     origin = sweep.finish()

@@ -50,7 +50,7 @@ class Replay:
 
     def _rewind(self) -> None:
         self.memory = Memory()
-        # By core, in order of birth. GM is under core 0.
+        # By core, in the order of allocation. GM is under core 0.
         self.live: defaultdict[int, dict[Allocation, None]] = defaultdict(dict)
         self._ran = self._applied = 0
 
@@ -97,7 +97,7 @@ class Replay:
             self._applied += 1
 
     @contextmanager
-    def rehearsal(self, instruction: Instruction) -> Iterator[None]:
+    def undone_afterwards(self, instruction: Instruction) -> Iterator[None]:
         """Lets the caller run part of the next instruction, and undoes that afterwards."""
         saved = []
         for move in instruction.moves:

@@ -221,7 +221,9 @@ class SimulationError(ExplorerError):
 def _is_born_right_after(tensor: Tensor, index: int) -> bool:
     """A tensor that sets its bytes before the next instruction counts as there already."""
     allocation = tensor.allocation
-    return allocation.born == index + 1 and (allocation.fresh or allocation.preload is not None)
+    return allocation.allocated_at == index + 1 and (
+        allocation.fresh or allocation.preload is not None
+    )
 
 
 def _filters(buffer: str | None, kind: str | None) -> tuple[str | None, str | None]:

@@ -78,13 +78,13 @@ def find_cause(trace: Trace, reads: Mapping[int, BadReads], tensor: Tensor, addr
 
 def _backwards(trace: Trace) -> Iterator[Instruction | Allocation]:
     """The instructions and new allocations of a trace, from the last to the first."""
-    births = (event for event in reversed(trace.lifetimes) if event.begins)
-    birth = next(births, None)
+    allocs = (event for event in reversed(trace.lifetimes) if event.begins)
+    alloc = next(allocs, None)
     for position in range(len(trace.instructions) - 1, -1, -1):
         yield trace.instructions[position]
-        while birth and birth.position == position:
-            yield birth.allocation
-            birth = next(births, None)
+        while alloc and alloc.position == position:
+            yield alloc.allocation
+            alloc = next(allocs, None)
 
 
 def _bad_input(

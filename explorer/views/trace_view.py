@@ -45,7 +45,7 @@ class Position(NamedTuple):
             return captions.instruction_caption(self.instruction, self.findings)
         if self.fault and (self.fault.call or self.steps.start < 0):
             return captions.fault_caption(self.fault)
-        allocated = [each for each in self.live if each.born == self.number]
+        allocated = [each for each in self.live if each.allocated_at == self.number]
         return captions.closing_caption(self.number, allocated, self.findings)
 
 
@@ -84,6 +84,12 @@ class TraceView(View):
 
     def step_of(self, finding: Finding, by: str) -> int:
         return self.snapshot.step_of(finding, by)
+
+    def opening_step(self, by: str) -> int:
+        """The step of the error that stopped the program, if one did."""
+        end = self.snapshot.length
+        stops = [each for each in self.findings if each.refused and each.position == end]
+        return max((self.step_of(each, by) for each in stops), default=0)
 
     def scene_of(self, by: str, steps: range) -> Scene:
         builder, purposes = SceneBuilder(steps.start, self.height), []

@@ -47,6 +47,9 @@ class View(ABC):
     def step_of(self, finding: Finding, by: str) -> int:
         """The step to which a click on a finding leads."""
 
+    def opening_step(self, by: str) -> int:
+        return 0
+
     @abstractmethod
     def scene_of(self, by: str, steps: range) -> Scene: ...
 

@@ -10,7 +10,8 @@ from explorer.widgets.player.widget import Player
 
 class Debugger(Panel):
     def __init__(self, view: View) -> None:
-        player, views = Player(view, view.by), views_of(view.subject)
+        player = Player(view, view.by, view.opening_step(view.by))
+        views = views_of(view.subject)
         advice = ipywidgets.Label()
         ipywidgets.dlink((player, "view"), (advice, "value"), lambda name: str(views[name].advice))
         options = [(str(each.label), name) for name, each in views.items()]

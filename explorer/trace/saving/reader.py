@@ -72,7 +72,7 @@ def _allocation(trace: Trace, row: dict[str, Any], preloads: BytesIO) -> Allocat
     fields["dtype"] = DTYPES[row["dtype"]]
     each = Allocation(**fields)
     buffer, core = each.place
-    numbers = (core, each.address, each.limit, each.born, *each.shape)
+    numbers = (core, each.address, each.limit, each.allocated_at, *each.shape)
     require(isinstance(each.name, str) and all(type(n) is int and n >= 0 for n in numbers))
     require(buffer in (*BUFFERS, REGISTER) and core < trace.cores)
     require(each.limit <= MAX_GM_BYTES + MAX_OVERRUN_BYTES)

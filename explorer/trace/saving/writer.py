@@ -18,7 +18,7 @@ from explorer.trace.trace import Trace
 
 FINDING_FIELDS = (
     *("code", "severity", "message", "hint", "buffer", "address", "nbytes", "core"),
-    *("instruction", "position", "other", "other_pipe", "count", "call"),
+    *("instruction", "position", "other", "other_pipe", "count", "refused", "call"),
 )
 
 
@@ -37,14 +37,20 @@ class AllocationTable:
 
     def number(self, each: Allocation) -> int:
         # A queue lends the same bytes over and over, and one row serves for all those loans.
-        key: Hashable = (each.name, each.place, each.address, each.born) if each.queue else each
+        key: Hashable = (
+            (each.name, each.place, each.address, each.allocated_at) if each.queue else each
+        )
         if (number := self._numbers[key]) == len(self.rows):
             self.rows.append(self._row(each))
         return number
 
     def _row(self, each: Allocation) -> dict[str, Any]:
         row = {name: to_json(getattr(each, name)) for name in ("name", "place", "address", "shape")}
-        row |= {"dtype": type_name(each.dtype), "born": each.born, "queue": each.queue}
+        row |= {
+            "dtype": type_name(each.dtype),
+            "allocated_at": each.allocated_at,
+            "queue": each.queue,
+        }
         row |= {"limit": each.limit, "fresh": each.fresh, "freed_on_line": each.freed_on_line}
         if each.preload is None:
             return row

@@ -39,7 +39,7 @@ class MatricesView(TraceView):
         if not (instruction and panes):
             MemoryView(self.subject).draw(builder, now)
             return
-        with replay.rehearsal(instruction):
+        with replay.undone_afterwards(instruction):
             execute(instruction.moves, replay.memory)
             shapes = matrix_shapes(panes, replay.memory, MAIN)
         builder.show((GROUP, "matrices"), shapes + matrix_legend(LEGEND))

@@ -26,7 +26,7 @@ class MemoryView(TraceView):
             return
         marked = [*now.findings, *self._still_misplaced(now)]
         builder.show((GROUP, "legend"), legend(LEGEND))
-        with replay.rehearsal(instruction):
+        with replay.undone_afterwards(instruction):
             picture = OperandsPicture(
                 builder, self.trace.arch, instruction, replay.memory, now.live, marked, MAIN
             )
@@ -34,7 +34,7 @@ class MemoryView(TraceView):
 
     def _still_misplaced(self, now: Position) -> list[Finding]:
         """Earlier findings about tensors that still lie where they should not."""
-        ends = {(each.place[0], each.end, each.born) for each in now.live}
+        ends = {(each.place[0], each.end, each.allocated_at) for each in now.live}
         return [
             f
             for f in self.subject.shared(_placement_findings)

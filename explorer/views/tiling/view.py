@@ -41,7 +41,7 @@ class TilingView(TraceView):
             self.draw_card(builder, now)
             return
         replay, steps_of = self.snapshot.replay, self.timeline(now.by).steps_of
-        with replay.rehearsal(instruction):
+        with replay.undone_afterwards(instruction):
             execute(instruction.moves, replay.memory)
             caption = self.subject.shared(TilingPicture).show(
                 builder, instruction, replay.memory, now.live, lambda at: steps_of(at)[0]
