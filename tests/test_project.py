@@ -32,6 +32,23 @@ def test_the_command_keeps_edits_and_restores_what_is_missing(tmp_path, capsys):
     assert f"Kept your {LESSONS[0].name}" in capsys.readouterr().out
 
 
+@pytest.mark.parametrize("inside", [".", "solutions"])
+def test_the_command_opens_the_lessons_that_it_is_started_in(inside, tmp_path, monkeypatch, capsys):
+    main(["--dir", str(tmp_path), "--solutions", "--no-launch"])
+    monkeypatch.chdir(tmp_path / inside)
+    main(["--no-launch"])
+    assert f"{tmp_path} (0 new notebooks)" in capsys.readouterr().out
+
+
+@pytest.mark.parametrize("option", ["--notebook-dir", "--ServerApp.root_dir"])
+def test_the_command_takes_jupyters_names_for_the_folder(option, tmp_path, monkeypatch):
+    launches = []
+    monkeypatch.setattr("jupyterlab.labapp.LabApp.launch_instance", launches.append)
+    main([option, str(tmp_path)])
+    assert (tmp_path / LESSONS[0].name).exists()
+    assert [each for each in launches[0] if "dir" in each] == [f"--ServerApp.root_dir={tmp_path}"]
+
+
 def test_the_command_explains_a_bad_folder(capsys):
     with pytest.raises(SystemExit):
         main(["--dir", __file__, "--no-launch"])

@@ -1,6 +1,7 @@
 """The command line: put the lessons in a working folder and open JupyterLab on the tour."""
 
 import argparse
+import os
 import shutil
 from collections.abc import Sequence
 from pathlib import Path
@@ -16,6 +17,18 @@ def lessons_folder() -> Path:
     """A wheel carries the lessons inside the package. In a clone they lie beside it."""
     package = Path(__file__).parents[1]
     return package / "lessons" if (package / "lessons").is_dir() else package.parent / "notebooks"
+
+
+def default_folder() -> Path:
+    """Started inside a folder of lessons, the command opens that one."""
+    here = Path.cwd()
+    names = [lesson.name for lesson in lessons_folder().glob("*.ipynb")]
+    for folder in (here, *here.parents):
+        # A single lesson may be a download that lies among other files.
+        count = sum(os.path.isfile(folder / name) for name in names)
+        if folder.name == DEFAULT_FOLDER or count > len(names) / 2:
+            return folder
+    return here / DEFAULT_FOLDER
 
 
 def place_lessons(folder: Path, with_solutions: bool = False) -> list[str]:
@@ -53,13 +66,17 @@ def _parser() -> argparse.ArgumentParser:
     parser.add_argument("--version", action="version", version=f"%(prog)s {__version__}")
     parser.add_argument(
         "--dir",
+        "--notebook-dir",
         type=Path,
-        default=DEFAULT_FOLDER,
         help=tr(
-            "the working folder; notebooks already there are kept (default: {folder})",
+            "the working folder; notebooks already there are kept (default: the folder of "
+            "lessons that you are in, or else {folder})",
             folder=DEFAULT_FOLDER,
         ),
     )
+    # JupyterLab's other names for the same folder.
+    for name in ("--ServerApp.root_dir", "--ServerApp.notebook_dir", "--NotebookApp.notebook_dir"):
+        parser.add_argument(name, dest="dir", type=Path, help=argparse.SUPPRESS)
     parser.add_argument(
         "--solutions", action="store_true", help=tr("also copy the solutions to the exercises")
     )
@@ -72,7 +89,7 @@ def _parser() -> argparse.ArgumentParser:
 def main(arguments: Sequence[str] | None = None) -> None:
     parser = _parser()
     options, for_jupyter = parser.parse_known_args(arguments)
-    folder = options.dir.expanduser().resolve()
+    folder = (options.dir or default_folder()).expanduser().resolve()
     try:
         print(*place_lessons(folder, options.solutions), sep="\n", flush=True)
     except OSError as error:
