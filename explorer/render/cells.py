@@ -68,9 +68,13 @@ def _fitted(
 def fault_shapes(area: Area, severity: str) -> list[Shape]:
     """A heavy frame and a folded corner, which show without colour too."""
     x, y, side = area.right, area.y, min(10, area.height / 2, area.width / 4)
+    corner = ((x - side, y), (x, y), (x, y + side))
+    # An edge of the background's colour sets both off from a cell that is as bright as they are.
     return [
-        Box(Style(ink=severity, line=2, layer=2), area),
-        Line(Style(fill=severity, layer=5), ((x - side, y), (x, y), (x, y + side))),
+        Box(Style(ink="paper", line=5, layer=1), area),
+        Line(Style(ink="paper", line=3, layer=1), corner[::2]),
+        Box(Style(ink=severity, line=2.5, layer=2), area),
+        Line(Style(fill=severity, layer=5), corner),
     ]
 
 
