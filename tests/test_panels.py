@@ -145,4 +145,6 @@ def test_a_chosen_view_outlasts_a_change_of_settings():
     panel.set(shape_in="ten")
     assert controls.display is None
     panel.set(shape_in=(100, 1))
+    assert (panel.view, menu.value, controls.display) == ("memory", "memory", "none")
+    panel.view = "tiling"
     assert (panel.view, menu.value, controls.display) == ("tiling", "tiling", None)

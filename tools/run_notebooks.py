@@ -9,11 +9,18 @@ from nbclient import NotebookClient
 LIVE_WIDGET = "application/vnd.jupyter.widget-view+json"
 
 
+def is_fallback(output: nbformat.NotebookNode) -> bool:
+    """The second copy of a panel's picture, which only a saved widget needs."""
+    return 'class="bx-saved"' in output.get("data", {}).get("text/html", "")
+
+
 def refresh(path: Path) -> None:
     notebook = nbformat.read(path, as_version=4)
     NotebookClient(notebook, store_widget_state=False, record_timing=False).execute()
     # Without its kernel a saved widget shows only an error, and would hide the still picture.
     for cell in notebook.cells:
+        if "outputs" in cell:
+            cell.outputs = [each for each in cell.outputs if not is_fallback(each)]
         for output in cell.get("outputs", []):
             output.get("data", {}).pop(LIVE_WIDGET, None)
     notebook.metadata = {"kernelspec": notebook.metadata.kernelspec}

@@ -27,6 +27,12 @@ _LABELS = {
     "keys": tr_noop("← → step, space plays, Shift and an arrow point at a cell, Enter follows it"),
     "findingTip": tr_noop("Go to its step"),
     "closeTip": tr_noop("Close (Escape)"),
+    "noAnswer": tr_noop(
+        "Python is not answering. It may be busy, or the network may be down: the panel keeps "
+        "trying. If the kernel was restarted, run the cell again."
+    ),
+    "kernelStopped": tr_noop("The kernel has stopped. Run the cell again, after those above it."),
+    "opening": tr_noop("Opening: {percent}%"),
     # A walkthrough
     "walkthrough": tr_noop("Walkthrough"),
     "previousStop": tr_noop("Back"),
@@ -61,6 +67,7 @@ _LABELS = {
         "{format} takes up to {limit} steps. Choose fewer, or step by repeat or instruction."
     ),
     "working": tr_noop("Working…"),
+    "waiting": tr_noop("Waiting for Python."),
     "downloaded": tr_noop("{name} is in your downloads."),
     # An exported page
     "notInFile": tr_noop("Not in this file"),

@@ -17,7 +17,7 @@ from explorer.widgets.labs.catalog import LAB_LABELS, LABS
 from explorer.widgets.labs.lab import Lab, dropdown
 from explorer.widgets.panel import POSITION, Panel
 from explorer.widgets.player.widget import Player
-from explorer.widgets.walkthrough import Walkthrough
+from explorer.widgets.walkthrough import State, Walkthrough
 from explorer.widgets.walkthroughs import WALKTHROUGHS
 
 Controls = tuple[Arch, str, dict[str, Any]]  # the architecture, the lab and its values
@@ -73,6 +73,7 @@ class Explorer(Panel):
 
     def __init__(self, arch: ArchName = "A2A3", panel: str = "brcb", **settings: Any) -> None:
         self._labs: dict[str, Lab] = {}
+        self._left_at: dict[str, State] = {}  # by lab, what it showed last, refusals apart
         self._quiet = False
         self._picker = dropdown(
             tr("Architecture"), _arch_options(), ARCHITECTURES[0], tr("Which NPU")
@@ -86,9 +87,11 @@ class Explorer(Panel):
         self._assign(*self._checked(arch, panel, settings))
 
         view = self._lab.run(self.arch)
+        self._shown_controls = self._controls_state()
         player = Player(view, self._lab.by, self._first_step(view, self._lab.by, bool(settings)))
         super().__init__(player, above=[self._header, self._controls])
         self.children += (self._footer,)
+        self._follow_view(None)
         player.observe(self._follow_view, "contents")
         self._view_menu.observe(self._choose_view, "value")
         self._picker.observe(self._on_change, "value")
@@ -111,9 +114,8 @@ class Explorer(Panel):
     def _set_controls(self, settings: dict[str, Any]) -> None:
         if settings:
             arch, panel = settings.pop("arch", self.arch), settings.pop("panel", self._tabs.value)
-            before = self._lab
             self._assign(*self._checked(arch, panel, settings))
-            self._show(self._lab is before)
+            self._show()
 
     def _controls_state(self) -> Controls:
         return self._picker.value, self._tabs.value, self._lab.values
@@ -122,7 +124,7 @@ class Explorer(Panel):
         if controls == self._controls_state():
             return self.player.shown
         self._assign(*controls)
-        return self._lab.run(self.arch)
+        return self._run()
 
     @property
     def _lab(self) -> Lab:
@@ -162,18 +164,28 @@ class Explorer(Panel):
         self._footer.children = self._lab.footer
         self._controls.children = self._lab.row
 
-    def _has_menu_of(self, view: View) -> bool:
-        """A trace that only explains a bad setting lacks the lab's views."""
-        offered = views_of(view.subject)
-        return bool(self._lab.views) and all(name in offered for name in self._lab.views)
-
-    def _show(self, same_lab: bool) -> None:
-        """Run the lab. After a change of its settings, the view and the granularity stay."""
+    def _run(self) -> View:
+        """Note what is about to be replaced, and run the lab."""
+        _, panel, _ = controls = self._shown_controls
+        if not _is_refusal(self._labs[panel], self.player.shown):
+            self._left_at[panel] = State(controls, self.view, self.by, self.step)
         view = self._lab.run(self.arch)
-        if same_lab and self._has_menu_of(view) and self._has_menu_of(self.player.shown):
-            view = other_view(view, self.view)
-        by = self.by if same_lab and view.name == self.view else self._lab.by
-        self.player.load(view, by, self._first_step(view, by, changed=True))
+        self._shown_controls = self._controls_state()
+        return view
+
+    def _show(self) -> None:
+        """A lab keeps its view and granularity. Back at the same settings, it keeps its step."""
+        _, before, _ = self._shown_controls
+        is_back = before != self._tabs.value or _is_refusal(self._lab, self.player.shown)
+        view = self._run()
+        by, step, left = self._lab.by, None, self._left_at.get(self._tabs.value)
+        if left and not _is_refusal(self._lab, view):
+            if is_back and left.controls == self._shown_controls:
+                view, step = other_view(view, left.view), left.step
+            elif self._lab.views and left.view in views_of(view.subject):
+                view = other_view(view, left.view)
+            by = left.by if view.name == left.view else by
+        self.player.load(view, by, self._first_step(view, by, True) if step is None else step)
 
     def _first_step(self, view: View, by: str, changed: bool) -> int:
         step = self._lab.step_after_change if changed else None
@@ -182,10 +194,11 @@ class Explorer(Panel):
 
     def _on_change(self, _change: object = None) -> None:
         if not self._quiet:
-            self._show(same_lab=True)
+            self._show()
 
     def _follow_view(self, _change: object) -> None:
-        in_menu = self._has_menu_of(self.player.shown) and self.view in self._lab.views
+        self._view_menu.disabled = _is_refusal(self._lab, self.player.shown)
+        in_menu = not self._view_menu.disabled and self.view in self._lab.views
         # A close-up with the program under it is tall, and needs the room of the controls.
         is_close_up = in_menu and self.view != self._lab.views[0] and self.player.height > HEIGHT
         self._controls.layout.display = "none" if is_close_up else None
@@ -199,7 +212,12 @@ class Explorer(Panel):
     def _on_tab(self, _change: object) -> None:
         if not self._quiet:
             self._assign(self._picker.value, self._tabs.value, {})
-            self._show(same_lab=False)
+            self._show()
+
+
+def _is_refusal(lab: Lab, view: View) -> bool:
+    """A trace that only explains a bad setting lacks the lab's views."""
+    return not views_of(view.subject).keys() >= set(lab.views)
 
 
 def _arch_options() -> list[tuple[str, Arch]]:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import Any
 
 import ipywidgets
+from IPython.display import display
 
 from explorer.errors import ExplorerError, unknown
 from explorer.exports.step_range import Narration, StepRange
@@ -14,8 +15,10 @@ from explorer.render.scene import WIDTH
 from explorer.trace.trace import Trace
 from explorer.views.catalog import other_view
 from explorer.views.view import View
+from explorer.widgets.connection import confirming
 from explorer.widgets.player.download import send_download
 from explorer.widgets.player.widget import Player
+from explorer.widgets.saved_panel import display_fallback
 from explorer.widgets.walkthrough import State, Walkthrough
 
 POSITION: Sequence[str] = ("view", "by", "step")  # the settings that every panel has
@@ -150,10 +153,12 @@ class Panel(ipywidgets.VBox):
         return self.player.shown
 
     def _on_message(self, _widget: object, message: dict[str, Any], _buffers: object) -> None:
-        if "moveStops" in message:
-            self._walkthrough_or_error().move(message["moveStops"])
-        elif "download" in message:
-            send_download(self.player, self, message["download"])
+        # The player's own handler has run by now.
+        with confirming(self.player, message):
+            if "moveStops" in message:
+                self._walkthrough_or_error().move(message["moveStops"], message.get("fromStop"))
+            elif "download" in message:
+                send_download(self.player, self, message["download"])
 
     def __repr__(self) -> str:
         text = tr(
@@ -170,3 +175,8 @@ class Panel(ipywidgets.VBox):
         png = base64.b64encode(compact_png(to_png(figure, STILL_SCALE))).decode()
         bundle = {**super()._repr_mimebundle_(**options), "image/png": png}
         return bundle, {"image/png": {"width": WIDTH}}
+
+    def _ipython_display_(self) -> None:
+        bundle, metadata = self._repr_mimebundle_()
+        display(bundle, metadata=metadata, raw=True)
+        display_fallback(bundle["image/png"], self.caption)

@@ -71,8 +71,10 @@ class Walkthrough:
         self.stop = integer("stop", stop, -count, count - 1) % count
         self._panel.restore(self._states[self.stop], Narration(self.lines, self.stop))
 
-    def move(self, stops: int) -> None:
-        self.go(min(max(self.stop + stops, 0), len(self.lines) - 1))
+    def move(self, stops: int, start: int | None = None) -> None:
+        """The browser names the start, so that a request that is sent twice moves once."""
+        stop = (self.stop if start is None else start) + stops
+        self.go(min(max(stop, 0), len(self.lines) - 1))
 
     def stop_ranges(self) -> list[StepRange]:
         """What each stop shows. The panel ends as it began."""

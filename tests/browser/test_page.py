@@ -39,6 +39,7 @@ def test_a_range_of_steps_plays_across_scenes(open_page):
     address = panel.trace.accesses(kind="write", instruction=1)["address"][value - 1]
     area, _ = cells(picture(panel.player.shown, "block", steps[-1]))[address]
     assert colour_in(tab, area) == rgb(f"value{value % 11}")
+    tab.page.locator("h1").click()
     tab.page.keyboard.press("Home")
     expect(tab.part("counter")).to_have_text(f"{steps[0] + 1} / 340")
 
@@ -54,5 +55,6 @@ def test_a_walkthrough_plays_and_names_stay_text(open_page):
     tab.page.keyboard.press("Enter")
     expect(tab.part("origin")).to_contain_text("needs Python")
     assert tab.page.locator("b", has_text="$x").count() == 0
-    tab.part("next").click()
+    tab.part("narration").click()
+    tab.page.keyboard.press("PageDown")
     expect(tab.part("caption")).to_contain_text("Repeat 0 has")

@@ -62,7 +62,7 @@ export class Exporter {
 
   ask({ suffix, options, max_steps: limit }) {
     if (this.requestId) return;
-    const { cache, step, speed, model } = this.player;
+    const { cache, step, speed, connection } = this.player;
     const [first, last] = [this.from.valueAsNumber - 1, this.to.valueAsNumber - 1];
     const everyStop = suffix === "html" && this.everyStop.checked;
     if (options[0] === "steps" && !everyStop) {
@@ -78,7 +78,7 @@ export class Exporter {
     this.report(this.labels.working);
     const { requestId } = this;
     const request = { requestId, suffix, step, first, last, everyStop, speed: +speed.value };
-    model.send({ download: { revision: cache.revision, ...request } });
+    connection.request("download", { download: { revision: cache.revision, ...request } });
   }
 
   receive({ requestId, progress, name, error }, buffers) {
@@ -93,6 +93,11 @@ export class Exporter {
     const href = URL.createObjectURL(new Blob(buffers));
     make("a", "", { href, download: name }).click();
     setTimeout(() => URL.revokeObjectURL(href), 60_000);
+  }
+
+  showSilence(isSilent) {
+    if (!this.requestId) return;
+    this.status.textContent = isSilent ? this.labels.waiting : this.labels.working;
   }
 
   report(text, isError = false) {

@@ -13,6 +13,29 @@ export function onKey(player, event) {
   action();
 }
 
+// Keys reach a panel only while it has the focus. So a click on its text gives it the focus, and
+// it takes the focus from a control that is removed, hidden or disabled.
+export function keepFocus(frame, signal) {
+  frame.tabIndex = -1;
+  let focused = null;
+  const isUsable = (element) => element.getClientRects().length > 0 && !element.disabled;
+  const rescue = () => {
+    if (!focused || isUsable(focused)) return;
+    if ([focused, document.body].includes(document.activeElement)) frame.focus({ preventScroll: true });
+  };
+  frame.addEventListener("focusin", ({ target }) => (focused = target), { signal });
+  // A user who leaves does so from a control that is still there.
+  const onLeave = ({ target }) =>
+    setTimeout(() => {
+      if (target === focused && target !== document.activeElement && isUsable(target)) focused = null;
+      rescue();
+    });
+  frame.addEventListener("focusout", onLeave, { signal });
+  const changed = new MutationObserver(rescue);
+  changed.observe(frame, { subtree: true, childList: true, attributeFilter: ["hidden", "disabled"] });
+  signal.addEventListener("abort", () => changed.disconnect());
+}
+
 // ipywidgets does not tell a screen reader which tab is chosen, nor what a slider sets.
 export function describeControls(frame) {
   for (const tab of frame.querySelectorAll(".widget-toggle-buttons button")) {

@@ -4,7 +4,7 @@ import { render } from "./widget.js";
 
 class StoredModel {
   constructor({ paints, labels, stops, scenes }) {
-    Object.assign(this, { stops, scenes, listeners: {} });
+    Object.assign(this, { stops, scenes, listeners: {}, answered: Promise.resolve() });
     this.state = { paints, labels, formats: [], projector: false };
   }
 
@@ -15,14 +15,16 @@ class StoredModel {
   set(name, value) {
     if (this.state[name] === value) return;
     this.state[name] = value;
-    this.listeners[`change:${name}`]?.();
+    this.emit(`change:${name}`);
   }
 
   on(event, listener) {
-    this.listeners[event] = listener;
+    (this.listeners[event] ??= []).push(listener);
   }
 
-  save_changes() {}
+  emit(event, message) {
+    for (const listener of this.listeners[event] ?? []) listener(message);
+  }
 
   async open(index) {
     const contents = (this.contents = this.stops[index]);
@@ -40,15 +42,21 @@ class StoredModel {
     return new Response(stream).text();
   }
 
-  async send({ revision, want, link, moveStops }) {
-    const reply = (message) => this.listeners["msg:custom"]({ revision, ...message });
+  // Like the kernel, it deals with one request after another.
+  send(request) {
+    const confirm = () => this.emit("msg:custom", { confirmed: request.confirm });
+    this.answered = this.answered.then(() => this.answer(request)).then(confirm);
+  }
+
+  async answer({ revision, want, link, fromStop, moveStops }) {
+    const reply = (message) => this.emit("msg:custom", { revision, ...message });
     if (moveStops !== undefined) {
-      this.open(Math.max(0, Math.min(this.contents.revision + moveStops, this.stops.length - 1)));
+      await this.open(fromStop + moveStops);
     } else if (link) {
       const labels = this.get("labels");
       const rows = [{ depth: 0, text: labels.needsPython, step: null, real: true }];
       reply({ origin: { title: labels.notInFile, rows } });
-    } else {
+    } else if (want !== undefined) {
       reply({ scene: await this.sceneAt(this.stops[revision], want) });
     }
   }
@@ -58,3 +66,8 @@ const model = new StoredModel(JSON.parse(document.getElementById("bx-data").text
 await model.open(0);
 render({ model, el: document.querySelector("main") });
 document.querySelector(".bx-canvas").focus({ focusVisible: false });
+// The whole page belongs to the player, so the keys go on working after a click anywhere.
+document.onclick = () => {
+  if (document.activeElement !== document.body) return;
+  document.querySelector("main").focus({ preventScroll: true });
+};

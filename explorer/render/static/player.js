@@ -1,5 +1,6 @@
 // The canvas, with the transport controls, caption and findings around it.
 
+import { Connection } from "./connection.js";
 import { button, labelText, make, menu } from "./elements.js";
 import { Exporter } from "./exporter.js";
 import { OriginList } from "./origin.js";
@@ -11,17 +12,20 @@ import { WalkthroughBar } from "./walkthrough.js";
 
 const STEPS_PER_SECOND = [1, 2, 4, 10, 30];
 const SYNC_DELAY_MS = 120;
+// What a user would miss. Scenes fetched ahead and the step's report can wait for a busy kernel.
+const URGENT_TOPICS = ["settings", "by", "link", "stop", "download"];
 
 export class Player {
   constructor(model, el) {
     this.model = model;
     this.labels = model.get("labels");
     this.playing = false;
+    this.connection = new Connection(model, () => this.showSilence());
     this.build(el);
     this.painter = new Painter(this.canvas, model.get("paints"));
     this.load();
     [this.canvas.width, this.canvas.height] = this.cache.scene.size;
-    this.step = Math.min(model.get("step"), this.cache.last);
+    this.step = this.reportedStep = Math.min(model.get("step"), this.cache.last);
     this.show();
   }
 
@@ -35,20 +39,23 @@ export class Player {
     this.canvas.ariaDescription = this.labels.keys;
     this.pointer = new Pointer(this);
     this.origin = new OriginList((step) => this.seek(step), this.canvas, this.labels);
-    this.walkthrough = new WalkthroughBar(this.model, this.labels);
+    this.walkthrough = new WalkthroughBar(this.connection, this.labels);
     this.exporter = new Exporter(this);
     this.exporter.button.hidden = !this.model.get("formats").length;
     this.projector = new Projector(this);
     this.caption = make("div", "bx-caption", { role: "status" });
     this.findings = make("div", "bx-findings");
+    this.silence = make("div", "bx-silence", { role: "alert", hidden: true }, this.labels.noAnswer);
     const picture = make(
       "div", "bx-picture", {},
-      this.canvas, this.origin.element, this.exporter.element, this.pointer.ring, this.pointer.tip,
+      this.canvas, this.silence, this.origin.element, this.exporter.element,
+      this.pointer.ring, this.pointer.tip,
     );
     const hint = make("div", "bx-hint", { ariaHidden: true }, this.labels.keys);
     // The last two classes stop MathJax from reading a name such as $x$ as a formula.
     this.root = make(
       "div", "bx-player tex2jax_ignore mathjax_ignore", {},
+      make("div", "bx-stopped", {}, this.labels.kernelStopped),
       this.walkthrough.element, make("div", "bx-viewport", {}, picture), this.buildTransport(),
       make("div", "bx-caption-row", {}, this.caption, hint), this.findings,
     );
@@ -69,11 +76,11 @@ export class Player {
     const { settings, zoom, fullScreen } = this.projector;
     return make(
       "div", "bx-transport", {},
-      button("first", "|◂", labels.firstTip, () => this.seek(0)),
-      button("back", "◂", labels.backTip, () => this.seek(this.step - 1)),
+      button("first", "|◂", labels.firstTip, () => this.go(() => 0)),
+      button("back", "◂", labels.backTip, () => this.go(() => this.step - 1)),
       this.playButton,
-      button("forward", "▸", labels.forwardTip, () => this.seek(this.step + 1)),
-      button("last", "▸|", labels.lastTip, () => this.seek(Infinity)),
+      button("forward", "▸", labels.forwardTip, () => this.go(() => this.step + 1)),
+      button("last", "▸|", labels.lastTip, () => this.go(() => Infinity)),
       this.slider,
       this.counter,
       make("label", "", {}, make("span", "", {}, labels.stepBy, " "), this.granularity),
@@ -88,10 +95,10 @@ export class Player {
     clearTimeout(this.syncTimer);
     clearTimeout(this.fetchTimer);
     this.origin.hide();
-    this.cache = new SceneCache(this.model);
+    this.cache = new SceneCache(this.model, this.connection);
     const { steps, first, last, findings } = this.cache;
     this.fetchTimer = setTimeout(() => this.cache.fetch(this.step), FETCH_AHEAD_DELAY_MS + 5);
-    this.step = this.cache.step;
+    this.step = this.reportedStep = this.cache.step;
     Object.assign(this.slider, { min: first, max: last });
     const granularities = this.model.get("granularities");
     this.granularity.replaceChildren(...granularities.map((by) => new Option(this.labels[by], by)));
@@ -101,6 +108,26 @@ export class Player {
     this.exporter.reset(this.cache);
     this.counter.style.minWidth = `${2 * String(steps).length + 3}ch`;
     this.findings.replaceChildren(...findings.map((finding) => this.findingRow(finding)));
+  }
+
+  // A click that ends the typing of a setting comes before the contents that it is meant for.
+  onNextContentsToo(action) {
+    action();
+    if (this.connection.isWaitingFor("settings")) this.earlyAction = action;
+  }
+
+  async awaitSettings() {
+    this.earlyAction = null;
+    await this.connection.request("settings");
+    this.earlyAction = null;
+  }
+
+  showSilence() {
+    const { cache, connection, step } = this;
+    const lacksScene = !cache.sceneAt(this.playing ? Math.min(step + 1, cache.last) : step);
+    const isMissed = lacksScene || URGENT_TOPICS.some((topic) => connection.isWaitingFor(topic));
+    this.silence.hidden = !(connection.isSilent && isMissed);
+    this.exporter.showSilence(connection.isSilent);
   }
 
   findingRow({ severity, badge, heading, text, step }) {
@@ -155,7 +182,7 @@ export class Player {
     if (link.length === 1 && this.cache.has(link[0])) this.seek(link[0]);
     if (link.length <= 1) return;
     this.seek(this.step);
-    this.model.send({ revision: this.cache.revision, step: this.step, link, across });
+    this.connection.request("link", { revision: this.cache.revision, step: this.step, link, across });
   }
 
   receive(message, buffers) {
@@ -171,6 +198,10 @@ export class Player {
     else this.cache.fetch(this.step);
   }
 
+  go(toStep) {
+    this.onNextContentsToo(() => this.seek(toStep()));
+  }
+
   seek(step) {
     this.pause();
     this.step = Math.max(this.cache.first, Math.min(step, this.cache.last));
@@ -182,19 +213,37 @@ export class Player {
   // Python hears of the step once it has come to rest.
   sync() {
     clearTimeout(this.syncTimer);
-    this.model.set("step", this.step);
-    this.model.set("last_sent", [this.cache.revision, this.step, this.granularity.value]);
-    this.model.save_changes();
+    const { step, cache, model } = this;
+    if (step === this.reportedStep) return;
+    this.reportedStep = step;
+    model.set("step", step);
+    model.set("sharedStep", { step, at: performance.now() });
+    this.connection.request("step", { state: { step, last_sent: [cache.revision] } });
+  }
+
+  // Goes to a step that Python already knows of.
+  accept(step) {
+    this.reportedStep = step;
+    if (step === this.step) return;
+    this.pause();
+    clearTimeout(this.syncTimer);
+    this.step = step;
+    this.show();
   }
 
   changeGranularity() {
+    const by = this.granularity.value;
     this.pause();
-    this.model.set("by", this.granularity.value);
     this.sync();
+    this.model.set("by", by);
+    this.connection.request("by", { state: { by } });
   }
 
   toggle() {
-    if (this.playing) return this.seek(this.step);
+    this.onNextContentsToo(this.playing ? () => this.seek(this.step) : () => this.play());
+  }
+
+  play() {
     if (this.step === this.cache.last) this.seek(0);
     this.playing = true;
     this.playButton.textContent = this.labels.pause;

@@ -28,7 +28,7 @@ export class Projector {
 
   choose(on) {
     this.model.set("projector", on);
-    this.model.save_changes();
+    this.player.connection.request("projector", { state: { projector: on } });
     this.follow();
   }
 

@@ -7,9 +7,9 @@ export const FETCH_AHEAD_DELAY_MS = 250;
 
 // It also holds the rest of what Python sent about them: see exports/player_data.py.
 export class SceneCache {
-  constructor(model) {
+  constructor(model, connection) {
     Object.assign(this, JSON.parse(model.get("contents")));
-    this.model = model;
+    this.connection = connection;
     this.scenes = [this.scene];
     this.asked = null;
     this.readyAt = performance.now() + FETCH_AHEAD_DELAY_MS;
@@ -53,6 +53,6 @@ export class SceneCache {
       .sort((a, b) => a.length - b.length);
     if (!nearest) return;
     this.asked = nearest.at(-1);
-    this.model.send({ revision: this.revision, want: this.asked });
+    this.connection.request("scene", { revision: this.revision, want: this.asked });
   }
 }

@@ -3,12 +3,12 @@
 import { button, labelText, make } from "./elements.js";
 
 export class WalkthroughBar {
-  constructor(model, labels) {
-    Object.assign(this, { model, labels });
+  constructor(connection, labels) {
+    Object.assign(this, { connection, labels });
     this.back = button("previous", labels.previousStop, labels.previousStopTip, () => this.go(-1));
     this.next = button("next", labels.nextStop, labels.nextStopTip, () => this.go(1));
     this.resume = button("return", labels.returnToStop, labels.returnToStop, () => {
-      model.send({ moveStops: 0 });
+      this.ask(this.stop, 0);
       this.next.focus(); // since this button is about to go
     });
     this.count = make("span", "bx-stop");
@@ -24,6 +24,7 @@ export class WalkthroughBar {
     this.element.hidden = !narration;
     if (!narration) return;
     const { lines, stop } = narration;
+    Object.assign(this, { stop, last: lines.length - 1 });
     this.line.textContent = lines[stop];
     [this.line.hidden, this.outOfDate.hidden] = [outOfDate, !outOfDate];
     const place = { number: stop + 1, count: lines.length };
@@ -34,7 +35,14 @@ export class WalkthroughBar {
   }
 
   go(moveStops) {
-    const pressed = moveStops < 0 ? this.back : this.next;
-    if (pressed.ariaDisabled !== "true") this.model.send({ moveStops });
+    // A second press may come before the first one's stop is on show.
+    const fromStop = this.connection.isWaitingFor("stop") ? this.wanted : this.stop;
+    if (fromStop + moveStops < 0 || fromStop + moveStops > this.last) return;
+    this.ask(fromStop, moveStops);
+  }
+
+  ask(fromStop, moveStops) {
+    this.wanted = fromStop + moveStops;
+    this.connection.request("stop", { fromStop, moveStops });
   }
 }

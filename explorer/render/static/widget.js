@@ -1,33 +1,37 @@
 // anywidget's entry point. It connects a player to its model and to the page around it.
 
-import { describeControls, onKey } from "./keys.js";
+import { describeControls, keepFocus, onKey } from "./keys.js";
 import { Player } from "./player.js";
 
 export function render({ model, el }) {
   const player = new Player(model, el);
   const adapt = () => player.adapt();
+  const jump = () => {
+    const [revision, , step] = model.get("jump") ?? [];
+    if (revision === player.cache.revision) player.accept(step);
+  };
   model.on("change:contents", () => {
     player.load();
     adapt();
+    jump();
+    player.earlyAction?.();
   });
   model.on("change:projector", adapt);
-  model.on("change:step", () => {
-    // A step that comes with new contents belongs to them, and load() reads it.
-    const step = model.get("step");
-    if (step === player.step || step >= player.cache.steps) return;
-    player.pause();
-    clearTimeout(player.syncTimer);
-    player.step = step;
-    player.show();
-  });
+  model.on("change:jump", jump);
+  // Not a trait: it keeps together two players of one panel, as in "Create New View for Cell Output".
+  model.on("change:sharedStep", () => player.accept(model.get("sharedStep").step));
   model.on("msg:custom", (message, buffers) => player.receive(message, buffers));
 
   const mounted = new AbortController();
   const { signal } = mounted;
+  let frame = null;
   const resized = new ResizeObserver(() => {
     // Only now has the notebook put the player in its panel.
-    player.frame.onkeydown = (event) => onKey(player, event);
-    player.frame.onkeyup = () => describeControls(player.frame);
+    if (frame !== player.frame) {
+      frame = player.frame;
+      listenTo(frame, player);
+      keepFocus(frame, signal);
+    }
     requestAnimationFrame(adapt);
   });
   resized.observe(player.canvas);
@@ -41,9 +45,20 @@ export function render({ model, el }) {
   return () => {
     player.pause();
     player.projector.close();
+    player.connection.close();
     resized.disconnect();
     themed.disconnect();
     mounted.abort();
+  };
+}
+
+function listenTo(frame, player) {
+  frame.onkeydown = (event) => onKey(player, event);
+  frame.onkeyup = () => describeControls(frame);
+  // By now, a control has sent its new value to Python.
+  frame.onchange = frame.onclick = ({ type, target }) => {
+    const control = type === "click" ? ".bx-controls .widget-toggle-button" : ".bx-controls *";
+    if (target.closest(control)) player.awaitSettings();
   };
 }
 

@@ -11,8 +11,9 @@ import ipywidgets
 from explorer.errors import ExplorerError
 from explorer.hardware.arch import Arch
 from explorer.kernels.broadcast.axes import as_shape
-from explorer.kernels.broadcast.log import log_text, read_tiling_log
+from explorer.kernels.broadcast.log import MAX_LOG_BYTES, read_tiling_log
 from explorer.kernels.broadcast.ops import BroadcastRun, add_with_broadcast, broadcast_to
+from explorer.kernels.broadcast.tiling import Tiling
 from explorer.kernels.lessons import counting
 from explorer.messages import sentences, tr
 from explorer.views.catalog import open_view
@@ -25,8 +26,10 @@ from explorer.widgets.labs.lab import (
     refusal,
     text_box,
 )
+from explorer.widgets.upload import Upload
 
 MAX_ELEMENTS, MAX_INSTRUCTIONS = 2**25, 200_000
+MAX_TILING_CHARACTERS = 2000  # in its box
 _FACTOR = re.compile(r"""['"]?(\w{1,30})['"]?\s*[=:]\s*(\d{1,18})(?![.\w])""")
 
 
@@ -37,14 +40,10 @@ class BroadcastLab(Lab):
 
     def __init__(self) -> None:
         types = ("float32", "int32", "float16", "bfloat16", "int16")
-        tiling = ipywidgets.Textarea(
-            description=tr("tiling"),
-            placeholder=tr("ATVC's own; or type A2=16, B2=64; or paste a log"),
-            tooltip=tr("Leave it empty for ATVC's own tiling"),
-            rows=1,
-            continuous_update=False,
-            layout={"width": "200px", "flex": "1 1 200px"},
-        )
+        tiling = text_box(tr("tiling"), "", tr("Leave it empty for ATVC's own tiling"))
+        tiling.placeholder = tr("ATVC's own; or type A2=16, B2=64; or paste a log")
+        tiling.layout = {"width": "200px", "flex": "1 1 200px"}
+        tiling.add_class("bx-takes-file")
         super().__init__(
             {
                 "op": dropdown(
@@ -69,19 +68,15 @@ class BroadcastLab(Lab):
                 ),
             }
         )
-        self._upload = ipywidgets.FileUpload(
-            description=tr("Open log"),
-            tooltip=tr("Read the tiling from ATVC's debug output"),
-            layout={"width": "130px"},
-        )
-        self._upload.observe(self._on_upload, "value")
+        tip = tr("Read the tiling from ATVC's debug output")
+        self.upload = Upload(tr("Open log"), tip, MAX_LOG_BYTES, self._open_log)
         self._settled_tiling = ""
         self._progress = ipywidgets.FloatProgress(
             max=1, layout={"visibility": "hidden", "width": "70px"}
         )
         self._details = ipywidgets.HTML().add_class("bx-details")
         self.row.insert(-2, ipywidgets.Box(layout={"flex": "0 0 100%"}))
-        self.row += [self._upload, self._progress]
+        self.row += [self.upload, self._progress, self.upload.message]
         self.footer = [self._details]
 
     def run(self, arch: Arch) -> View:
@@ -135,19 +130,40 @@ class BroadcastLab(Lab):
         self._progress.value = fraction
         self._progress.layout.visibility = "visible" if fraction < 1 else "hidden"
 
-    def _on_upload(self, change: Any) -> None:
-        for file in change.new:
-            self.controls["tiling"].value = log_text(bytes(file.content)) or tr("(an empty file)")
-        self._upload.value = ()
+    def _open_log(self, _name: str, content: bytes) -> None:
+        self._settled_tiling = ""  # The same log again brings its shapes again.
+        self.assign({"tiling": _one_line_log(read_tiling_log(content))})
+        self.on_change()
+
+    def checked(self, settings: dict[str, Any]) -> dict[str, Any]:
+        """Of a long log, only the tiling goes into the box."""
+        values = super().checked(settings)
+        text = values.get("tiling", "")
+        if len(text) > MAX_TILING_CHARACTERS:
+            values["tiling"] = _one_line_log(read_tiling_log(text.encode()))
+        return values
 
     def settle(self) -> None:
-        """A log that has just arrived brings its own shapes."""
-        text, self._settled_tiling = self._settled_tiling, self.values["tiling"]
-        if text != self._settled_tiling and _is_log(self._settled_tiling):
+        """A log that has just arrived brings its own shapes, and leaves the tiler no work."""
+        text = self.values["tiling"]
+        self.upload.say("")
+        for name in ("cores", "n_buffers"):
+            self.controls[name].disabled = _is_log(text)
+        if text != self._settled_tiling and _is_log(text):
             with suppress(ExplorerError):  # The run will say what is wrong with it.
-                fields = read_tiling_log(self._settled_tiling.encode()).to_atvc()
+                tiling = read_tiling_log(text.encode())
+                self.controls["tiling"].value = _one_line_log(tiling)
                 for control, field in (("shape_in", "shape"), ("shape_out", "dstShape")):
-                    self.controls[control].value = ", ".join(map(str, fields[field]))
+                    self.controls[control].value = ", ".join(map(str, tiling.to_atvc()[field]))
+        self._settled_tiling = self.values["tiling"]
+
+
+def _one_line_log(tiling: Tiling) -> str:
+    """The shortest log that gives this tiling."""
+    fields = tiling.to_atvc()
+    for name in ("shape", "dstShape"):
+        fields |= {f"{name}[{axis}]": size for axis, size in enumerate(fields.pop(name))}
+    return "; ".join(f"Tiling data: {name} = {n}" for name, n in fields.items())  # not prose
 
 
 def _is_log(text: str) -> bool:

@@ -3,12 +3,10 @@
 from collections.abc import Callable, Iterable
 from typing import Any
 
-import ipywidgets
-
-from explorer.errors import ExplorerError
 from explorer.hardware.targets import Target, distinct, target_label
-from explorer.hardware.vulkan.read import vulkan_devices
+from explorer.hardware.vulkan.read import MAX_FILE_BYTES, vulkan_devices
 from explorer.messages import sentences, tr
+from explorer.widgets.upload import Upload
 
 MAX_NAME_CHARACTERS = 40
 
@@ -19,16 +17,9 @@ class TargetList:
     def __init__(self, targets: Iterable[Target], on_open: Callable[[list[str]], None]) -> None:
         self.targets = {target.name: target for target in targets}
         self._on_open = on_open
-        self.upload = ipywidgets.FileUpload(
-            description=tr("Open device"),
-            tooltip=tr("The output of vulkaninfo, a Khronos profile or a TVM target"),
-            layout={"width": "150px"},
-        )
-        self.upload.observe(self._on_upload, "value")
-        # A Label is plain text, and the classes stop MathJax from reading a name as a formula.
-        self.message = ipywidgets.Label(layout={"display": "none"})
-        for name in ("bx-message", "tex2jax_ignore", "mathjax_ignore"):
-            self.message.add_class(name)
+        tip = tr("The output of vulkaninfo, a Khronos profile or a TVM target")
+        self.upload = Upload(tr("Open device"), tip, MAX_FILE_BYTES, self._add_devices)
+        self.message = self.upload.message
 
     def find(self, given: Any, look_up: Callable[[Any], Target]) -> Target:
         """A target that is in the list by name, or else whatever `look_up` makes of it."""
@@ -48,15 +39,14 @@ class TargetList:
         return name
 
     def say(self, text: str) -> None:
-        self.message.value, self.message.layout.display = str(text), None if text else "none"
+        self.upload.say(text)
 
     def open(self, filename: str, content: bytes) -> None:
         """A file that cannot be read is explained, and changes nothing."""
-        try:
-            devices = vulkan_devices(content)
-        except ExplorerError as error:
-            self.say(sentences(tr("{file} was not opened.", file=filename), error.message))
-            return
+        self.upload.open_file(filename, content)
+
+    def _add_devices(self, filename: str, content: bytes) -> None:
+        devices = vulkan_devices(content)
         names = list(dict.fromkeys(map(self.name_of, devices)))
         self._on_open(names)
         if len(names) > 1:
@@ -71,8 +61,3 @@ class TargetList:
             )
         else:
             self.say(sentences(*devices[0].notes))
-
-    def _on_upload(self, change: Any) -> None:
-        for file in change.new:
-            self.open(file.name, bytes(file.content))
-        self.upload.value = ()

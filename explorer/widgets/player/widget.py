@@ -29,11 +29,14 @@ class Player(anywidget.AnyWidget):
     granularities = traitlets.Tuple(GRANULARITIES).tag(sync=True)
     # JSON in one string, since ipywidgets would walk every list of a dict in Python.
     contents = traitlets.Unicode().tag(sync=True)
-    last_sent = traitlets.List[Any]().tag(sync=True)  # starts with the revision the browser meant
 
-    step = traitlets.Any(0).tag(sync=True)
-    by = traitlets.Any("block").tag(sync=True)
-    projector = traitlets.Any(False).tag(sync=True)
+    # The browser changes these by a request, which unlike a trait's update survives a lost message.
+    step = traitlets.Any(0).tag(sync=True, echo_update=False)
+    by = traitlets.Any("block").tag(sync=True, echo_update=False)
+    projector = traitlets.Any(False).tag(sync=True, echo_update=False)
+    # The revision, a count and the step, when Python moves it. The browser follows this and not
+    # `step`, of which the notebook may restore an old value on reconnecting.
+    jump = traitlets.Tuple((0, 0, 0)).tag(sync=True)
     view = traitlets.Any("memory")  # the name of `shown`
 
     def __init__(self, view: View, by: str = "block", step: int = 0) -> None:
@@ -123,14 +126,17 @@ class Player(anywidget.AnyWidget):
 
     @traitlets.observe("step")
     def _on_step(self, change: Any) -> None:
+        if self._loading or self._from_browser:
+            return
+        self.jump = (self.revision, self.jump[1] + 1, change.new)
         # The browser could ask, but a kernel that is busy in a loop would not hear it.
-        if not (self._loading or self._from_browser) and change.new not in self._pushed:
+        if change.new not in self._pushed:
             self._pushed = self._timeline.window(change.new)
             self._send_scene(change.new)
 
     def set_state(self, sync_data: dict[str, Any]) -> None:
         """A step from the browser may belong to a view just replaced. Its `by` still counts."""
-        revision = sync_data.get("last_sent", [self.revision])[0]
+        revision = sync_data.get("last_sent", [self.revision])[0]  # the one the browser meant
         if revision != self.revision or sync_data.get("step", 0) >= self.steps:
             sync_data = {name: value for name, value in sync_data.items() if name != "step"}
             self.send_state("step")
@@ -141,6 +147,8 @@ class Player(anywidget.AnyWidget):
             self._from_browser = False
 
     def _on_message(self, _widget: object, message: dict[str, Any], _buffers: object) -> None:
+        if "state" in message:
+            self.set_state(message["state"])
         if message.get("revision") != self.revision:
             return
         if len(message.get("link", ())) == 2:

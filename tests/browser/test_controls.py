@@ -1,0 +1,81 @@
+"""What must survive a restart, a lost message, a large file or a stray click."""
+
+import re
+
+from playwright.sync_api import expect
+
+from tests.test_broadcast import LOG
+
+# Like a network that is down: what the page sends is lost, and the page does not know it.
+CUT_NETWORK = (
+    "() => { window.send = WebSocket.prototype.send; WebSocket.prototype.send = () => {} }"
+)
+MEND_NETWORK = """async () => {
+    WebSocket.prototype.send = window.send;
+    await jupyterapp.shell.currentWidget.sessionContext.session.kernel.reconnect();
+}"""
+PASTE = """(box, text) => {
+    const clipboardData = new DataTransfer();
+    clipboardData.setData("text", text);
+    box.dispatchEvent(new ClipboardEvent("paste", { clipboardData, bubbles: true }));
+}"""
+
+
+def test_a_panel_outlasts_a_network_cut_and_leaves_its_picture_after_a_restart(run):
+    tab = run("import explorer as ex\npanel = ex.explore(repeat_time=255, step=0)\npanel")
+    page = tab.page
+    expect(tab.part("saved")).to_be_attached()
+    expect(tab.part("saved")).to_be_hidden()
+    page.evaluate(CUT_NETWORK)
+    tab.part("last").click()
+    tab.part("export").click()
+    page.get_by_role("button", name="SVG").click()
+    expect(tab.part("silence")).to_be_visible()
+    with page.expect_download():
+        page.evaluate(MEND_NETWORK)
+    expect(tab.part("caption")).to_contain_text("src[2039] = 2040")
+    expect(tab.part("silence")).to_be_hidden()
+    assert tab.python("print(panel.steps - panel.step)") == "1"
+
+    page.evaluate("() => jupyterapp.shell.currentWidget.sessionContext.restartKernel()")
+    expect(tab.part("stopped")).to_be_visible()
+    tab.command("docmanager:save")
+    tab.visit(page.url)
+    expect(page.locator(".jp-OutputArea img:visible")).to_have_count(1)
+    expect(tab.part("saved").get_by_text("Run the cell")).to_be_visible()
+    expect(page.get_by_text("model not found")).to_be_hidden()
+
+
+def test_typing_clicking_and_opening_logs(run, tmp_path):
+    tab = run("import explorer as ex\nex.explore(preset='overrun')")
+    page, press, counter = tab.page, tab.page.keyboard.press, tab.part("counter")
+    tab.part("caption").click()
+    press("x")  # JupyterLab's key for cutting the cell
+    press("Home")
+    expect(counter).to_have_text("1 / 17")
+    page.get_by_role("spinbutton", name="repeatTime").fill("255")
+    tab.part("play").click()
+    expect(counter).to_have_text(re.compile(r"^([3-9]|\d\d) / 2168"))
+    tab.part("finding").click()
+    page.evaluate("() => document.activeElement.remove()")  # as new contents do
+    press("Home")
+    expect(counter).to_have_text("1 / 2168")
+
+    page.get_by_role("button", name="Broadcast", exact=True).click()
+    box, shape = (page.get_by_role("textbox", name=name) for name in ("tiling", "from"))
+    box.fill("A2=16")
+    box.press("Enter")
+    expect(tab.part("caption")).to_contain_text("Copy-in: 16 elements")
+    log = tmp_path / "large.log"
+    log.write_text(("x" * 1023 + "\n") * 11 * 1024 + LOG)
+    for _ in range(2):
+        shape.fill("7, 1")
+        shape.press("Enter")
+        expect(tab.part("findings")).to_contain_text("axis 0")
+        with page.expect_file_chooser() as chooser:
+            page.get_by_role("button", name="Open log", exact=True).click()
+        chooser.value.set_files(log)
+        expect(shape).to_have_value("100, 1")
+    assert len(box.input_value()) < 1000
+    box.evaluate(PASTE, "two\nlines")
+    expect(tab.part("message")).to_contain_text("The pasted text was not used. The log has no")
