@@ -1,5 +1,7 @@
 """What a learner sees: verdicts, pictures and hints, whatever their function does."""
 
+import base64
+import io
 import re
 import sys
 
@@ -7,14 +9,25 @@ import numpy as np
 import pytest
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
+from PIL import Image, ImageColor
 
 import explorer as ex
 from explorer.exercises import Case, Exercise
 from explorer.exercises.catalog import EXERCISES
-from explorer.exercises.picture import FIRST_WRONG, HALF, difference_picture, task_picture
+from explorer.exercises.picture import (
+    FIRST_WRONG,
+    HALF,
+    difference_picture,
+    for_either_theme,
+    stacked_difference,
+    task_picture,
+)
 from explorer.exercises.values import TensorValues, difference
-from explorer.render.shapes import Box, Label, Line
-from tests.pictures import assert_legible
+from explorer.exercises.view import SIDE
+from explorer.render.cells import fault_shapes
+from explorer.render.palette import PAINTS
+from explorer.render.shapes import Area, Box, Label, Line
+from tests.pictures import assert_legible, outlined, picture
 
 
 def painter(repeats, *strides):
@@ -225,6 +238,72 @@ def test_hints_come_one_at_a_time():
 def test_a_grade_opens_in_the_debugger():
     panel = ex.explore(ex.check("paint-two-bands", painter(2, 1, 9)), step=8)
     assert "src[8] = 9 fills dst block 1×9" in panel.caption
+
+
+def texts_at(panel, step):
+    return [s.text for s in picture(panel.player.shown, panel.by, step) if isinstance(s, Label)]
+
+
+def test_the_panel_of_a_clean_but_wrong_run_gives_the_verdict_and_marks_what_is_wrong():
+    grade = ex.check("paint-two-bands", painter(2, 1, 9))
+    panel = ex.explore(grade)
+    view = panel.player.shown
+    (finding,) = view.findings
+    assert (grade.trace.findings, panel.view, finding.code) == ([], "grade", "wrong-result")
+    assert "✗ Not yet" in texts_at(panel, 0)
+    assert finding.message.startswith("dst[144] is 9, but it should stay unwritten.")
+    assert finding.line == grade.trace.instructions[0].line
+    assert view.step_of(finding, "block") == 8
+    shapes, dst = picture(view, "block", 8), grade.trace.tensor("dst")
+    marked = outlined(shapes, fault_shapes(Area(0, 0, 9, 9), "error")[0].style)
+    assert marked == [dst.address + 32 * block for block in range(9, 17)]
+    assert_legible(shapes, view.height)
+
+
+def test_a_wrong_result_leads_to_the_write_that_stays():
+    panel = ex.explore(ex.check("paint-two-bands", painter(2, 1, 4)))
+    view = panel.player.shown
+    panel.step = view.step_of(view.findings[0], panel.by)
+    assert "src[8] = 9 fills dst block 1×4" in panel.caption
+
+
+@pytest.mark.parametrize(
+    ("answer", "verdict", "findings"),
+    [
+        (painter(2, 1, 12), "✓ Passed", []),
+        (painter(2, ..., 12), "Not answered yet", []),
+        (painter(1, 1, 12), "✗ Not yet", ["No instruction wrote it"]),
+        (lambda m, src, dst: 1 / 0, "✗ Not yet", ["ZeroDivisionError"]),
+        (lambda *all_: [painter(2, 1, 12)(*all_) for _ in "ab"], "✗ Not yet", ["Over budget"]),
+    ],
+)
+def test_every_kind_of_verdict_is_in_the_panel(answer, verdict, findings):
+    panel = ex.explore(ex.check("paint-two-bands", answer))
+    view = panel.player.shown
+    assert verdict in texts_at(panel, 0)
+    assert verdict in texts_at(panel, -1)
+    assert all(text in str(found) for text, found in zip(findings, view.findings, strict=True))
+    assert_legible(picture(view, panel.by, -1), view.height)
+
+
+@pytest.mark.parametrize("name", EXERCISES)
+def test_no_cell_of_a_picture_is_blank(name):
+    grade = ex.check(name, lambda m, *_: m.pipe_barrier("V"))
+    side = stacked_difference(grade.difference, SIDE)
+    for shapes in (task_picture(EXERCISES[name].case()).shapes, grade._picture().shapes, side):
+        areas = [shape.area for shape in shapes if isinstance(shape, Box) and shape.tip]
+        assert areas
+        assert [area for area in areas if not labels_in(shapes, area)] == []
+
+
+def test_a_picture_shows_on_a_light_page_and_on_a_dark_one():
+    grade = ex.check("paint-two-bands", painter(2, 1, 9))
+    png = Image.open(io.BytesIO(base64.b64decode(grade._bundles()[1]["image/png"])))
+    assert png.convert("RGBA").getpixel((0, 0))[3] == 0
+    labels = [s for s in for_either_theme(grade._picture().shapes) if isinstance(s, Label)]
+    # Digits lie on a cell's own colour. All other text lies on the page.
+    for ink in {label.style.ink for label in labels} - {"digit"}:
+        assert 110 < ImageColor.getcolor(PAINTS[ink].light, "L") < 135
 
 
 def test_names_are_found_as_people_type_them():

@@ -6,9 +6,10 @@ from explorer.exercises.catalog import EXERCISES
 from explorer.exercises.grader import grade
 from explorer.exercises.report import Contents, Grade, TaskCard
 from explorer.exercises.task import Budget, Case, Exercise, Inputs
+from explorer.exercises.view import GradeView
 from explorer.messages import tr
 
-__all__ = ["Budget", "Case", "Exercise", "Inputs", "check", "exercise"]
+__all__ = ["Budget", "Case", "Exercise", "GradeView", "Inputs", "check", "exercise"]
 
 
 def exercise(name: str | Exercise | None = None) -> TaskCard | Contents:

@@ -14,6 +14,7 @@ from explorer.engine.tensor import Tensor
 from explorer.errors import ExplorerError
 from explorer.exercises.blanks import stopped_at_blank
 from explorer.exercises.task import Case
+from explorer.hardware.buffers import BLOCK_BYTES
 from explorer.machine import Machine
 from explorer.messages import sentences, tr
 from explorer.trace.replay import Replay
@@ -21,7 +22,9 @@ from explorer.trace.trace import Trace
 
 Answer = Callable[..., object]
 
-MAX_CALLS = 2_000  # the longest solution takes under 50
+# A loop counts as endless only past what the slowest right answer needs: a tile for each block,
+# with its copies, arithmetic and flags.
+BASE_CALLS, CALLS_PER_BLOCK = 2_000, 12
 MAX_PRINTED = 2_000
 _PACKAGE = Path(__file__).parents[1]
 
@@ -40,15 +43,22 @@ class Attempt:
 class _Runaway(BaseException):
     """Not an Exception, so that a `try` inside the loop cannot keep it going."""
 
+    def __init__(self, limit: int) -> None:
+        self.limit = limit
+
 
 class _BoundedMachine(Machine):
     def __init__(self, case: Case, sync: str) -> None:
         super().__init__(case.arch, False, sync, case.cores)
+        largest = max(
+            (v.nbytes for v in (*case.inputs.values(), *case.outputs.values())), default=0
+        )
+        self._max_calls = BASE_CALLS + CALLS_PER_BLOCK * (largest // BLOCK_BYTES)
         self._shared.before_call = self._stop_if_endless
 
     def _stop_if_endless(self) -> None:
-        if max(len(self.trace.instructions), len(self.trace.lifetimes)) >= MAX_CALLS:
-            raise _Runaway
+        if max(len(self.trace.instructions), len(self.trace.lifetimes)) >= self._max_calls:
+            raise _Runaway(self._max_calls)
 
 
 class _SubstituteMachine(_BoundedMachine):
@@ -117,7 +127,8 @@ def _explain(error: BaseException) -> str:
     cause = f"{type(error).__name__}: {error}"
     if isinstance(error, _Runaway):
         cause = tr(
-            "It made over {limit:,} instructions or tensors. Does every loop end?", limit=MAX_CALLS
+            "It made over {limit:,} instructions or tensors. Does every loop end?",
+            limit=error.limit,
         )
     elif isinstance(error, ExplorerError):
         cause = error.message

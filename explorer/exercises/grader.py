@@ -1,12 +1,15 @@
 """Grading: an answer runs on every case, until one shows something wrong."""
 
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 
+from explorer.exercises.advice import advised_findings
 from explorer.exercises.attempt import Answer, Attempt, attempt
 from explorer.exercises.task import Exercise
 from explorer.exercises.values import Difference, TensorValues, difference
 from explorer.messages import tr
 from explorer.trace.findings import Findings
+from explorer.trace.origin import Origin
 
 SEEDS = (0, 1, 2)
 CARRIED_BY_PYTHON = tr(
@@ -31,6 +34,12 @@ class Verdict:
     def passed(self) -> bool:
         return not (self.is_unanswered or self.problems or self.faults or self.difference)
 
+    @cached_property
+    def origin(self) -> Origin | None:
+        """Where the first wrong element came from."""
+        run, found = self.attempt, self.difference
+        return run.trace.origin(run.outputs[found.right.name], found.first) if found else None
+
 
 def grade(exercise: Exercise, answer: Answer) -> Verdict:
     passes: list[Verdict] = []
@@ -53,7 +62,8 @@ def grade(exercise: Exercise, answer: Answer) -> Verdict:
 
 
 def _judge(exercise: Exercise, run: Attempt) -> Verdict:
-    faults = Findings(finding for finding in run.trace.findings if finding.severity != "note")
+    findings = advised_findings(exercise, run.trace)
+    faults = Findings(finding for finding in findings if finding.severity != "note")
     if run.stopped:
         return Verdict(run, [run.stopped], faults)
     wrong = _first_difference(run, exercise.tolerance)

@@ -1,6 +1,6 @@
-"""Two pictures: what an exercise gives and wants, and a wrong result beside the right one."""
+"""The pictures: what an exercise gives and wants, and a wrong result beside the right one."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from explorer.engine.allocator import ceil_div
@@ -15,21 +15,28 @@ from explorer.render.shapes import (
     SMALL,
     TEXT,
     Area,
+    Bands,
     Box,
     Label,
+    Point,
     Shape,
     Style,
     shortened,
     text_width,
 )
-from explorer.render.values import Element
+from explorer.render.values import Element, summary
 
 HALF, GUTTER, GRID_WIDTH = WIDTH // 2, 66, 400
-HEADING_HEIGHT, ROW_PITCH, WIDEST_CELL = 42, 32, 100
+HEADING_HEIGHT, ROW_PITCH, WIDEST_CELL, WIDEST_ELEMENT = 42, 32, 100, 60
 MAX_ELEMENT_COLUMNS, TASK_ROWS, COMPARED_ROWS = 16, 4, 6
 
 TITLE = TEXT._replace(size=15, bold=True)
 FIRST_WRONG = Style(ink="error", line=3.5, layer=5)
+_SMALLEST = TEXT._replace(size=10)  # the smallest type that a cell uses
+_EITHER_THEME = {
+    **dict.fromkeys(("ink", "soft"), "either_ink"),
+    **{name: f"either_{name}" for name in ("rule", "idle", "error", "padding")},
+}
 _RIGHT, _CENTRED = SMALL._replace(align="right"), SMALL._replace(align="center")
 
 
@@ -47,6 +54,7 @@ class Grid(NamedTuple):
     is_matrix: bool
     rows: range
     columns: range
+    width: int = GRID_WIDTH
 
     def span(self, row: int, column: int) -> range:
         """The elements of one cell. It is empty past the end of the tensor."""
@@ -62,9 +70,13 @@ class Grid(NamedTuple):
                     yield Area(left, top + HEADING_HEIGHT, self.pitch - 3, ROW_PITCH - 4), span
 
     @property
+    def row_cells(self) -> int:
+        return ceil_div(self.row_elements, self.cell_elements)
+
+    @property
     def pitch(self) -> int:
-        widest = WIDEST_CELL if self.cell_elements > 1 else WIDEST_CELL // 2
-        return min(GRID_WIDTH // len(self.columns), widest)
+        widest = WIDEST_CELL if self.cell_elements > 1 else WIDEST_ELEMENT
+        return min(self.width // len(self.columns), widest)
 
     @property
     def height(self) -> int:
@@ -90,6 +102,20 @@ def grid_of(tensor: TensorValues, max_rows: int, around: int = 0, by_element: bo
     return Grid(values.size, per_row, per_cell, is_matrix, rows, columns)
 
 
+def _narrowed(grid: Grid, around: int, *tensors: TensorValues) -> Grid:
+    """The grid with as few columns as it takes for every cell to have room for its number."""
+    column, count = around % grid.row_elements // grid.cell_elements, grid.row_cells
+    while len(grid.columns) > 1 and _text_room(grid, tensors) > grid.pitch:
+        grid = grid._replace(columns=_window(column, count, len(grid.columns) - 1))
+    return grid
+
+
+def _text_room(grid: Grid, tensors: Sequence[TensorValues]) -> float:
+    runs = [tensor.elements(span) for tensor in tensors for _, span in grid.cells(0, 0)]
+    texts = {run[0].brief + "…" * (len(set(run)) > 1) for run in runs}
+    return max(text_width(text, _SMALLEST) for text in texts) + 5
+
+
 def _window(centre: int, count: int, most: int) -> range:
     start = max(min(centre - most // 2, count - most), 0)
     return range(start, min(start + most, count))
@@ -99,8 +125,15 @@ def _grid_shapes(title: str, tensor: TensorValues, grid: Grid, x: float, y: floa
     title = shortened(title, TITLE, 150)
     note_at = (x + 14 + text_width(title, TITLE), y + 13)
     shapes: list[Shape] = [Label(TITLE, (x + 4, y + 12), title), Label(SMALL, note_at, grid.note())]
+    return shapes + _cell_shapes(tensor, grid, x, y)
+
+
+def _cell_shapes(tensor: TensorValues, grid: Grid, x: float, y: float) -> list[Shape]:
+    """The cells, with the names of their rows and columns."""
+    shapes: list[Shape] = []
     for area, span in grid.cells(x, y):
-        shapes += _cell(area, tensor.elements(span))
+        run = tensor.elements(span)
+        shapes += _cell(area, run, f"{tensor.element_name(span.start)}\n{summary(run)}")
         row, offset = divmod(span.start, grid.row_elements)
         column = offset // grid.cell_elements
         if row == grid.rows.start:
@@ -111,9 +144,9 @@ def _grid_shapes(title: str, tensor: TensorValues, grid: Grid, x: float, y: floa
     return shapes
 
 
-def _cell(area: Area, run: tuple[Element, ...]) -> list[Shape]:
+def _cell(area: Area, run: tuple[Element, ...], tip: str = "") -> list[Shape]:
     is_gap = all(element.validity == UNWRITTEN for element in run)
-    return cell_shapes(area, run, "gap" if is_gap else "live", "")
+    return cell_shapes(area, run, "gap" if is_gap else "live", tip)
 
 
 def _red_corner(area: Area) -> Shape:
@@ -139,6 +172,7 @@ def task_picture(case: Case) -> Picture:
         for name, values in tensors.items():
             tensor, short = TensorValues.of_array(name, values), 32 if values.ndim == 1 else 16
             grid = grid_of(tensor, TASK_ROWS, by_element=values.shape[-1] <= short)
+            grid = _narrowed(grid, 0, tensor)
             shapes += _grid_shapes(Message(title_id, {"name": name}), tensor, grid, x, y)
             y += grid.height + 6
         bottoms.append(y)
@@ -148,18 +182,43 @@ def task_picture(case: Case) -> Picture:
 def difference_picture(found: Difference) -> Picture:
     """The blocks around the first wrong element, on both sides, and then that block close up."""
     grid = grid_of(found.right, COMPARED_ROWS, found.first)
+    grid = _narrowed(grid, found.first, found.yours, found.right)
     shapes = _grid_shapes(tr("Your {name}", name=found.right.name), found.yours, grid, 0, 2)
     shapes += _grid_shapes(
         tr("The right {name}", name=found.right.name), found.right, grid, HALF, 2
     )
-    for area, span in grid.cells(0, 2):
-        if found.first in span:
-            first_block = span
-            shapes += [Box(FIRST_WRONG, area), Box(FIRST_WRONG, area._replace(x=area.x + HALF))]
-        if found.is_wrong[span.start : span.stop].any():
-            shapes.append(_red_corner(area))
+    shapes += _marks(found, grid, (0, 2), (HALF, 2))
+    first_block = next(span for _, span in grid.cells(0, 0) if found.first in span)
     y = grid.height + 16
     return _picture(shapes + _close_up(found, first_block, y) + _legend(y + 88), y + 112)
+
+
+def stacked_difference(found: Difference, area: Area) -> list[Shape]:
+    """For a narrow area: the learner's output above the right one, around the first mistake."""
+    rows = int((area.height / 2 - HEADING_HEIGHT) // ROW_PITCH)
+    grid = grid_of(found.right, rows, found.first)._replace(width=int(area.width) - GUTTER + 12)
+    grid = _narrowed(grid, found.first, found.yours, found.right)
+    yours_at, right_at = (area.x - 8, area.y), (area.x - 8, area.y + grid.height + 2)
+    name, style = found.right.name, TITLE._replace(size=13)
+    shapes = _marks(found, grid, yours_at, right_at)
+    for title, tensor, (x, y) in (
+        (tr("Your {name} at the end, in blocks", name=name), found.yours, yours_at),
+        (tr("The right {name}", name=name), found.right, right_at),
+    ):
+        shapes.append(Label(style, (area.x, y + 12), shortened(title, style, area.width)))
+        shapes += _cell_shapes(tensor, grid, x, y)
+    return shapes
+
+
+def _marks(found: Difference, grid: Grid, yours_at: Point, right_at: Point) -> list[Shape]:
+    """A corner on each wrong cell, and a frame round the first in both grids."""
+    shapes: list[Shape] = []
+    for (yours, span), (right, _) in zip(grid.cells(*yours_at), grid.cells(*right_at), strict=True):
+        if found.first in span:
+            shapes += [Box(FIRST_WRONG, yours), Box(FIRST_WRONG, right)]
+        if found.is_wrong[span.start : span.stop].any():
+            shapes.append(_red_corner(yours))
+    return shapes
 
 
 def _close_up(found: Difference, block: range, y: float) -> list[Shape]:
@@ -192,6 +251,21 @@ def _legend(y: float) -> list[Shape]:
         shapes += _cell(swatch, (element,))
         shapes.append(Label(SMALL, (swatch.right + 7, swatch.centre[1]), name))
     return shapes
+
+
+def for_either_theme(shapes: Sequence[Shape]) -> list[Shape]:
+    """The same shapes in paints that show on a light page and on a dark one."""
+
+    def paint(name: str) -> str:
+        return _EITHER_THEME.get(name, name)
+
+    def repainted(shape: Shape) -> Shape:
+        if isinstance(shape, Bands):
+            shape = shape._replace(fills=tuple(map(paint, shape.fills)))
+        style = shape.style
+        return shape._replace(style=style._replace(fill=paint(style.fill), ink=paint(style.ink)))
+
+    return list(map(repainted, shapes))
 
 
 def _picture(shapes: list[Shape], height: float) -> Picture:

@@ -7,19 +7,24 @@ from html import escape
 from typing import Any, NamedTuple
 
 from explorer.errors import ExplorerError, integer
+from explorer.exercises.advice import advised_findings
+from explorer.exercises.findings import verdict_findings
 from explorer.exercises.grader import SEEDS, Verdict
-from explorer.exercises.picture import Picture, difference_picture, task_picture
+from explorer.exercises.picture import Picture, difference_picture, for_either_theme, task_picture
 from explorer.exercises.task import Case, Exercise
+from explorer.exercises.values import Difference
 from explorer.messages import sentences, tr, tr_plural
 from explorer.render.palette import PAINTS
 from explorer.render.scene import WIDTH
 from explorer.text import Table, Tabular, listed
-from explorer.trace.findings import Finding
+from explorer.trace.findings import Finding, Findings
+from explorer.trace.origin import Origin
 from explorer.trace.trace import Trace
 
 MAX_FAULTS_SHOWN = 4
 PICTURE_SCALE = 1.5
 _PASSED_COLOUR = "#2e9e5b"
+_FILL_IN = tr("Replace each ... with your own code, and run the cell again.")
 
 
 class Passage(NamedTuple):
@@ -78,10 +83,7 @@ class Card:
         above, picture, below = self._above(), self._picture(), self._below()
         if picture is None:
             return [self._bundle(above + below)]
-        # Imported here, so that grading alone never loads matplotlib.
-        from explorer.render.figure import compact_png, shapes_figure, to_png
-
-        png = base64.b64encode(compact_png(to_png(shapes_figure(*picture), PICTURE_SCALE)))
+        png = base64.b64encode(_transparent_png(picture))
         drawn = {"image/png": png.decode(), "text/plain": f"<{tr('A picture of the tensors')}>"}
         return [self._bundle(above), drawn, *([self._bundle(below)] if below else [])]
 
@@ -92,6 +94,15 @@ class Card:
             f'border-left:4px solid {self._colour}">{"".join(p.html for p in passages)}</div>'
         )
         return {"text/plain": _text(passages), "text/html": html}
+
+
+def _transparent_png(picture: Picture) -> bytes:
+    # Imported here, so that grading alone never loads matplotlib.
+    from explorer.render.figure import compact_png, shapes_figure, to_png
+
+    figure = shapes_figure(for_either_theme(picture.shapes), picture.height)
+    figure.set_facecolor("none")
+    return compact_png(to_png(figure, PICTURE_SCALE), is_transparent=True)
 
 
 def _text(passages: Iterable[Passage]) -> str:
@@ -164,6 +175,41 @@ class Grade(Card):
         """The run that the grade describes: the first to go wrong, or else the first of all."""
         return self._verdict.attempt.trace
 
+    @property
+    def difference(self) -> Difference | None:
+        """The first output that is wrong, beside the right one."""
+        return self._verdict.difference
+
+    @property
+    def origin(self) -> Origin | None:
+        """Where the first wrong element came from."""
+        return self._verdict.origin
+
+    @property
+    def findings_to_show(self) -> Findings:
+        """What is wrong for the task, and then what the simulator found."""
+        if self.status == "unanswered":
+            return Findings()
+        advised = advised_findings(self._exercise, self.trace)
+        return Findings([*verdict_findings(self._verdict), *advised])
+
+    def title(self) -> str:
+        if self.status == "unanswered":
+            return tr("Not answered yet")
+        return tr("✓ Passed") if self else tr("✗ Not yet")
+
+    def summary(self) -> list[str]:
+        """The verdict in a few sentences, the most useful first."""
+        verdict = self._verdict
+        if self.status == "unanswered":
+            return [_FILL_IN]
+        if verdict.passed:
+            return [self._right_on()]
+        values = [] if verdict.attempt.stopped else [self._values()]
+        faults = tr("The simulator reports {findings}.", findings=verdict.faults.summary())
+        reasons = [*values, *verdict.problems, *([faults] if verdict.faults else [])]
+        return values if verdict.difference else [self._failure(), *reasons]
+
     def hint(self, number: int = 1) -> str:
         """One hint, counted from 1. Each gives away more than the last."""
         hints = self._exercise.hints
@@ -177,20 +223,21 @@ class Grade(Card):
     def _above(self) -> list[Passage]:
         verdict, run = self._verdict, self._verdict.attempt
         if self.status == "unanswered":
-            advice = tr("Replace each ... with your own code, and run the cell again.")
-            return [_heading(tr("Not answered yet (未作答)."), advice)]
+            return [_heading(tr("Not answered yet (未作答)."), _FILL_IN)]
         printed = [Passage(run.printed.rstrip(), _verbatim(run.printed))] if run.printed else []
         if verdict.passed:
             return [*self._success(), *printed]
-        found = verdict.difference
-        values = found.sentence() if found else tr("The simulated values are right, but:")
         return [
             _heading(tr("✗ Not yet (未通过)."), self._failure()),
-            *([] if run.stopped else [_plain(values)]),
+            *([] if run.stopped else [_plain(self._values())]),
             *map(_plain, verdict.problems),
             *self._faults(),
             *printed,
         ]
+
+    def _values(self) -> str:
+        found = self.difference
+        return found.sentence() if found else tr("The simulated values are right, but:")
 
     def _failure(self) -> str:
         name, case = self._exercise.name, self._verdict.attempt.case
@@ -205,14 +252,16 @@ class Grade(Card):
             )
         return tr("{name} fails on {case}.", name=name, case=case)
 
-    def _success(self) -> list[Passage]:
-        verdict, case = self._verdict, self._verdict.attempt.case
-        summary = tr_plural(
+    def _right_on(self) -> str:
+        return tr_plural(
             "{name} is right on {count:,} input, with no fault.",
             "{name} is right on {count:,} inputs, with no fault.",
-            verdict.inputs_passed,
+            self._verdict.inputs_passed,
             name=self._exercise.name,
         )
+
+    def _success(self) -> list[Passage]:
+        case = self._verdict.attempt.case
         costs = [
             tr("{used:,} of {allowed:,} {what}", **cost._asdict())
             for cost in case.budget.costs(self.trace)
@@ -222,7 +271,7 @@ class Grade(Card):
             for note in self.trace.findings[:2]
         ]
         return [
-            _heading(tr("✓ Passed (通过)."), summary),
+            _heading(tr("✓ Passed (通过)."), self._right_on()),
             *(
                 [_plain(tr("On {case} it uses {costs}.", case=case, costs=listed(costs)))]
                 if costs
@@ -238,7 +287,7 @@ class Grade(Card):
         shown = faults[:MAX_FAULTS_SHOWN]
         lines = [_fault(each) for each in shown]
         if len(faults) > len(shown):
-            lines.append(_plain(tr("The rest are in the grade's trace.findings.")))
+            lines.append(_plain(tr("Pass this grade to explore to see the rest.")))
         if not self._exercise.is_repair:
             return lines
         summary = tr(
@@ -248,21 +297,17 @@ class Grade(Card):
         return [Passage(_text(lines), _folded(summary, "".join(line.html for line in lines)))]
 
     def _picture(self) -> Picture | None:
-        found = self._verdict.difference
-        return difference_picture(found) if found else None
+        return difference_picture(self.difference) if self.difference else None
 
     def _below(self) -> list[Passage]:
         if self._verdict.passed:
             return []
         passages = []
-        if found := self._verdict.difference:
-            origin = self.trace.origin(self._verdict.attempt.outputs[found.right.name], found.first)
-            if origin.instruction:
-                summary = tr(
-                    "Where {element} came from", element=found.right.element_name(found.first)
-                )
-                chain = "\n".join(f"{'· ' * depth}{text}" for depth, _, text in origin.outline())
-                passages.append(Passage("", _folded(summary, _verbatim(chain))))
+        found, origin = self.difference, self.origin
+        if found and origin and origin.instruction:
+            summary = tr("Where {element} came from", element=found.right.element_name(found.first))
+            chain = "\n".join(f"{'· ' * depth}{text}" for depth, _, text in origin.outline())
+            passages.append(Passage("", _folded(summary, _verbatim(chain))))
         return passages + self._hints()
 
     def _hints(self) -> list[Passage]:

@@ -135,6 +135,7 @@ class Exercise:
     task: str
     make: Callable[..., Case]
     hints: Sequence[str] = ()
+    advice: Mapping[str, str] = field(default_factory=dict)  # the hint for a finding, by its code
     sizes: Sequence[tuple[Any, ...]] = ((),)
     level: Level = "easy"
     lesson: int | None = None
@@ -151,6 +152,7 @@ class Exercise:
         require(self, "sync", isinstance(self.sync, str), "'flags'")
         require(self, "make", callable(self.make), "lambda inputs: Case(...)")  # not prose
         require(self, "hints", is_list_of(self.hints, str), "['...', '...']")
+        require(self, "advice", is_dict_of(self.advice, str), "{'bounds': '...'}")
         require(self, "sizes", is_list_of(self.sizes, tuple | list), "[(16,), (64,)]")
         require(self, "needs", is_list_of(self.needs, str), "('Brcb',)")
         require(self, "rules", is_list_of(self.rules, Callable), "(rule,)")

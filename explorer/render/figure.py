@@ -105,11 +105,13 @@ def _saved(figure: Figure, **options: Any) -> bytes:
     return output.getvalue()
 
 
-def compact_png(png: bytes) -> bytes:
+def compact_png(png: bytes, is_transparent: bool = False) -> bytes:
     """The same picture in 256 colours, which is a third of the size and looks no different."""
     output = io.BytesIO()
-    picture = Image.open(io.BytesIO(png)).convert("RGB")
-    picture.quantize(method=Image.Quantize.MAXCOVERAGE).save(output, "png")
+    picture = Image.open(io.BytesIO(png)).convert("RGBA" if is_transparent else "RGB")
+    # Only the coarser method keeps transparency.
+    method = Image.Quantize.FASTOCTREE if is_transparent else Image.Quantize.MAXCOVERAGE
+    picture.quantize(method=method).save(output, "png")
     return output.getvalue()
 
 

@@ -9,6 +9,16 @@ from explorer.exercises.task import Budget, Case, Exercise, Inputs, in_ub, left_
 from explorer.messages import sentences, tr
 
 PAINT = tr("Find the strides that paint this picture with one Brcb. A dot must stay unwritten.")
+READ_THE_PICTURE = tr(
+    "Take the strides from the picture: in blocks, from the value 1 to the value 2, and from 1 to "
+    "9. Each repeat takes 8 values of src."
+)
+
+
+EVERY_OTHER_BLOCK = tr(
+    "Each call paints every other block, so its 8 values take up 16 blocks. The second call "
+    "starts one block into dst."
+)
 
 
 def painting(inputs: Inputs, picture: str, calls: int = 1) -> Case:
@@ -41,6 +51,7 @@ EXERCISES = [
         make=painting,
         sizes=_rows("1 2 3 4 5 6 7 8", ". . . . 9 10 11 12", "13 14 15 16 . . . ."),
         needs=("Brcb",),
+        advice={"bounds": READ_THE_PICTURE, "overlap": READ_THE_PICTURE},
         hints=[
             tr("The block stride is the distance from the block of 1 to the block of 2."),
             tr("Repeat 1 starts with the value 9. Count from the block of 1, not from that of 8."),
@@ -59,6 +70,7 @@ EXERCISES = [
             "7 15 23 . 8 16 24 .",
         ),
         needs=("Brcb",),
+        advice={"bounds": READ_THE_PICTURE, "overlap": READ_THE_PICTURE},
         hints=[
             tr("Each repeat takes 8 values. How many values are there?"),
             tr("Follow only 1, 2 and 3 for the block stride, and only 1, 9 and 17 for the other."),
@@ -76,6 +88,12 @@ EXERCISES = [
         make=block_for_each,
         sizes=[(12,), (8,), (17,), (1,)],
         needs=("Brcb",),
+        advice={
+            "bounds": tr(
+                "Use the fewest repeats that cover count values. Then size src and dst for "
+                "whole repeats: each reads 8 elements and writes 8 blocks."
+            )
+        },
         hints=[
             tr(
                 "A repeat takes 8 values, and a repeat that is only partly needed still runs whole."
@@ -101,6 +119,7 @@ EXERCISES = [
             calls=2,
         ),
         needs=("Brcb",),
+        advice={"bounds": EVERY_OTHER_BLOCK, "overlap": EVERY_OTHER_BLOCK},
         hints=[
             tr("One Brcb gives a value only one block. Paint the even blocks first."),
             tr("The odd blocks are the same picture, one block further on."),

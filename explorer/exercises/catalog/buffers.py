@@ -7,6 +7,8 @@ from explorer.hardware.buffers import BLOCK_BYTES
 from explorer.hardware.lookup import get_arch
 from explorer.messages import tr
 
+FOUR_BUFFERS = tr("All four buffers are in UB at once, and an element takes 4 bytes. Lower size.")
+
 
 def round_trip(inputs: Inputs, count: int) -> Case:
     x = inputs.distinct(count)
@@ -59,6 +61,12 @@ EXERCISES = [
         ),
         make=first_bytes,
         sizes=[(128, "float32"), (128, "float16"), (192, "int8")],
+        advice={
+            "bounds": tr("count is in elements. Divide nbytes by the size of one."),
+            "truncated": tr(
+                "count is nbytes divided by the size of an element, which gives whole blocks."
+            ),
+        },
         hints=[
             tr("`alloc` and `data_copy` count elements, but `nbytes` counts bytes."),
             tr("One element takes `x.dtype.itemsize` bytes."),
@@ -72,6 +80,7 @@ EXERCISES = [
         task=tr("Bring `x` to `left`, in L0A, with one program that runs on both A2A3 and A5."),
         make=left_matrix,
         sizes=[("A2A3",), ("A5",)],
+        advice={"truncated": tr("Copy all 256 elements, on each hop.")},
         hints=[
             tr('Print `ex.get_arch("A5")`. Which buffer sends to L0A?'),
             tr("Allocate 256 `float16` elements in L1, and copy twice."),
@@ -88,6 +97,12 @@ EXERCISES = [
         ),
         make=through_one_kib,
         sizes=[(1024,), (1000,), (40,)],
+        advice={
+            "bounds": tr(
+                "No call may take more elements than the tile holds, or than are left after start."
+            ),
+            "truncated": tr("Give every tile a multiple of 8 elements, within the 1,024 bytes."),
+        },
         hints=[
             tr(
                 "How many `float32` elements fill 1,024 bytes? `adds` may write over its own "
@@ -110,6 +125,14 @@ EXERCISES = [
         sizes=[("A2A3", 47_040, 0), ("A5", 47_616, 0), ("Kirin9030", 21_864, 4_200)],
         sync="flags",
         rules=(double_buffered,),
+        advice={
+            "truncated": tr(
+                "Round size down to a multiple of 8 elements. Rounding up would not fit."
+            ),
+            "alignment": tr("Round size down to a multiple of 8 elements."),
+            "capacity": FOUR_BUFFERS,
+            "reserved": FOUR_BUFFERS,
+        },
         hints=[
             tr("Count the buffers: there are two queues, and each takes all of its own at once."),
             tr("A buffer may have a quarter of `ub_bytes`, and a `float32` takes 4 bytes."),

@@ -6,6 +6,10 @@ from explorer.exercises.task import Case, Exercise, Inputs
 from explorer.messages import tr
 
 COLUMNS = 16
+PLACE_THE_FRACTALS = tr(
+    "In the copy, the blank is the rows of x, rounded up to whole fractals. Each load then takes "
+    "one row of fractals, which are a column apart in L1 and side by side in L0A."
+)
 
 
 def product(inputs: Inputs, rows: int, depth: int) -> Case:
@@ -24,6 +28,13 @@ EXERCISES = [
         make=product,
         sizes=[(20, 40), (40, 50), (9, 70)],
         needs=("Mmad",),
+        advice={
+            "bounds": PLACE_THE_FRACTALS,
+            "overlap": PLACE_THE_FRACTALS,
+            "range": PLACE_THE_FRACTALS,
+            "uninitialized": PLACE_THE_FRACTALS,
+            "alignment": PLACE_THE_FRACTALS,
+        },
         hints=[
             tr("In L1, a row's next block is one column of fractals away: `16 * down` blocks."),
             tr("L1 has the fractals down the columns, so those of one row are `down` apart."),

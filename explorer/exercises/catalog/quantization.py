@@ -39,6 +39,12 @@ EXERCISES = [
         make=dequantized,
         sizes=[(8,), (12,), (3,)],
         needs=("Brcb",),
+        advice={
+            "uninitialized": tr(
+                "Brcb wants the scales side by side, so load them as one burst. Cast packed to "
+                "half, and half to tile. Mul takes one block of blocks for each row."
+            )
+        },
         hints=[
             tr("No cast leads from `int8` to `float32`. Go by way of `float16`."),
             tr("Load the scales as one burst of DataCopyPad, and give each a block with Brcb."),
@@ -62,12 +68,12 @@ EXERCISES = [
         hints=[
             tr('Use `abs`, `whole_reduce_max` with `order="ONLY_VALUE"`, and `muls` by 1 / 127.'),
             tr(
-                "Before you divide, raise the scales to the floor: `duplicate` it into a tensor, "
-                "and take the `max` of the two."
+                "Raise the scales to the floor with `maxs`. Then Brcb and `div` divide each row "
+                "by its scale, as in softmax."
             ),
             tr(
-                'Cast with `"RINT"` from `float32` to `int16`, then to `float16`, then to `int8`. '
-                "Straight to `float16` would round twice."
+                'Cast to `float16`, and then with `"RINT"` to `int8`. Copy out both `q` and the '
+                "scales."
             ),
         ],
     ),

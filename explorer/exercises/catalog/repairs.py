@@ -10,6 +10,8 @@ from explorer.exercises.task import Case, Exercise, Inputs, in_ub, left_unwritte
 from explorer.messages import tr
 
 Repair = partial(Exercise, lesson=9, is_repair=True)
+COUNT_THE_REPEATS = tr("A repeat of Brcb takes 8 rows, so it needs rows / 8 repeats, rounded up.")
+TWO_TILES = tr("Both tiles must fit in usable UB together, so each may take half of it.")
 
 
 def shifted(inputs: Inputs, offset: int) -> Case:
@@ -59,6 +61,14 @@ EXERCISES = [
         task=tr("This should copy `x` to `y`. It passed every test with 8, 16 and 64 elements."),
         make=round_trip,
         sizes=[(12,), (4,), (64,)],
+        advice={
+            "truncated": tr(
+                "y has no room for a rounded count. Copy exactly its bytes with DataCopyPad."
+            ),
+            "bounds": tr(
+                "y holds count elements and no more. Copy exactly its bytes with DataCopyPad."
+            ),
+        },
         hints=[
             tr("How many bytes are 12 `float32` elements, and how many blocks?"),
             tr("DataCopy rounds down to whole blocks. DataCopyPad takes a length in bytes."),
@@ -72,6 +82,12 @@ EXERCISES = [
         ),
         make=shifted,
         sizes=[(1,), (8,), (21,)],
+        advice={
+            "alignment": tr(
+                "offset is given, and may be any number. Apply it in GM, where any element may "
+                "start a copy."
+            )
+        },
         hints=[
             tr("At which byte of UB does `tile[1]` start?"),
             tr(
@@ -86,6 +102,7 @@ EXERCISES = [
         make=scaled,
         sizes=[(12,), (16,), (3,)],
         needs=("Brcb",),
+        advice={"uninitialized": COUNT_THE_REPEATS, "bounds": COUNT_THE_REPEATS},
         hints=[
             tr("Which rows are wrong? Open the origin of the first wrong element."),
             tr("How many values does Brcb spread when there are 12 rows?"),
@@ -101,6 +118,7 @@ EXERCISES = [
         make=scaled,
         sizes=[(12,), (16,), (3,)],
         needs=("Brcb",),
+        advice={"uninitialized": COUNT_THE_REPEATS, "bounds": COUNT_THE_REPEATS},
         hints=[
             tr("Only Brcb runs in between. How much does it write, and what lies after `blocks`?"),
             tr("A repeat of Mul is one row, but a repeat of Brcb is not."),
@@ -115,6 +133,12 @@ EXERCISES = [
         ),
         make=column,
         needs=("Brcb",),
+        advice={
+            "uninitialized": tr(
+                "Each burst is padded to a whole block. Copy all 8 values as one burst, whose "
+                "length is in bytes."
+            )
+        },
         hints=[
             tr("Follow the first wrong element back. Which instruction is at the far end?"),
             tr("Every burst starts a new block of UB, but Brcb wants its 8 values side by side."),
@@ -130,6 +154,11 @@ EXERCISES = [
         make=doubled,
         sizes=[(96_000,)],
         rules=(double_buffered,),
+        advice={
+            "capacity": TWO_TILES,
+            "reserved": TWO_TILES,
+            "truncated": tr("Round size down to a multiple of 8 elements."),
+        },
         hints=[
             tr("How many bytes are two tiles, and how many of UB's may a kernel use?"),
             tr('Divide `m.arch.usable("UB")` by the buffers, and by the bytes of an element.'),
@@ -140,7 +169,7 @@ EXERCISES = [
         level="medium",
         task=tr(
             "This should put the largest element of `x` in `y`. On a device it may give 0, "
-            "although there is a barrier before the read."
+            "although there is a barrier before the read. `get_value` runs on the scalar pipe, S."
         ),
         make=largest,
         sync="manual",
@@ -180,6 +209,12 @@ EXERCISES = [
             "It was right while `dst` was 256 wide."
         ),
         make=row_starts,
+        advice={
+            "range": tr(
+                "The width of dst is given. Give each row a call of its own, with a count of 16 "
+                "elements."
+            )
+        },
         hints=[
             tr("Rows 8 to 15 are the second repeat. Where did they land?"),
             tr("The repeat stride of Muls has 8 bits."),
@@ -195,6 +230,12 @@ EXERCISES = [
         ),
         make=scaled_and_saved,
         needs=("Brcb",),
+        advice={
+            "overlap": tr(
+                "Give the scales a tensor of their own, and make sure that the rows of tile are "
+                "pitch blocks apart."
+            )
+        },
         hints=[
             tr("Brcb writes 256 bytes, whatever the number of rows. Where are the scales?"),
             tr("Give the scales a tensor of their own."),

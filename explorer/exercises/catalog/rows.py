@@ -35,6 +35,12 @@ EXERCISES = [
         make=scaled_in_ub,
         sizes=[(8,), (24,)],
         needs=("Brcb",),
+        advice={
+            "bounds": tr(
+                "A repeat of Brcb takes 8 rows. In Mul, blocks must move on by one block for "
+                "each row, and not at all within a row."
+            )
+        },
         hints=[
             tr("The strides are those of `dst`, `src0` and `src1` by block, and then by repeat."),
             tr("A row is one repeat. All 8 of its blocks need the same block of `blocks`."),

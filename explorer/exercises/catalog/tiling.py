@@ -51,6 +51,17 @@ EXERCISES = [
         make=widened,
         sizes=[(8,), (2,), (32,)],
         needs=("Brcb", "DataCopy"),
+        advice={
+            "bounds": tr(
+                "An offset counts elements, 8 to a block. A burst and its gap count blocks, and "
+                "add up to one row."
+            ),
+            "overlap": tr(
+                "Brcb's blocks lie a whole row apart. Each copy writes just after the filled "
+                "part of every row, and its burst and gap add up to one row."
+            ),
+            "alignment": tr("An offset counts elements, so multiply the blocks by 8."),
+        },
         hints=[
             tr("Brcb's eight blocks must land a whole row apart, which is `blocks` blocks."),
             tr(
