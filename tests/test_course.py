@@ -1,6 +1,8 @@
 """Every lesson has one shape, and together they cover the misconceptions and the exercises."""
 
 import ast
+import inspect
+import json
 import re
 from itertools import pairwise
 
@@ -8,7 +10,9 @@ import pytest
 
 import explorer as ex
 from explorer.exercises.catalog import EXERCISES
+from tests import test_lesson_claims
 from tests.lessons import LESSONS, ROOT, answers, cells, function
+from tools.run_notebooks import FOLDED_NOTE
 
 each_lesson = pytest.mark.parametrize("lesson", LESSONS, ids=lambda path: path.stem)
 MISCONCEPTIONS = {
@@ -64,9 +68,31 @@ def test_a_prediction_comes_before_each_panel(lesson):
 
 
 @each_lesson
+def test_nothing_on_show_gives_a_prediction_away(lesson):
+    saved = json.loads(lesson.read_text("utf-8"))["cells"]
+    asked = [at for at, (_, text) in enumerate(cells(lesson)) if re.search(r"\?\*\*", text)]
+    assert asked
+    for at in asked:
+        code, answer = saved[at + 1 : at + 3]
+        assert code["metadata"]["jupyter"]["outputs_hidden"]
+        note, *outputs = code["outputs"]
+        assert "".join(note["data"]["text/markdown"]) == FOLDED_NOTE
+        assert outputs
+        assert answer["source"][0].startswith("<details><summary>")
+
+
+@each_lesson
+def test_no_cell_has_an_assert_to_stop_a_learner_who_changes_it(lesson):
+    code = ast.parse("\n".join(source for kind, source in cells(lesson) if kind == "code"))
+    assert not any(isinstance(node, ast.Assert) for node in ast.walk(code))
+
+
+@each_lesson
 def test_every_number_in_the_prose_is_in_an_assert(lesson):
     """Single digits are left out, since most of them only count steps or name lessons."""
-    code = ast.parse("\n".join(source for kind, source in cells(lesson) if kind == "code"))
+    code = ast.parse(
+        inspect.getsource(getattr(test_lesson_claims, f"test_lesson_{number(lesson)}"))
+    )
     asserts = [node for node in ast.walk(code) if isinstance(node, ast.Assert)]
     checked = {n.value for a in asserts for n in ast.walk(a) if isinstance(n, ast.Constant)}
     text = re.sub(r"`[^`]*`|\]\([^)]*\)", "", prose(lesson))

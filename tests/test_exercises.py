@@ -1,5 +1,6 @@
 """Each solution passes. Near misses fail for the right reason, and so do results from Python."""
 
+import re
 from dataclasses import replace
 
 import numpy as np
@@ -9,7 +10,8 @@ import explorer as ex
 from explorer.exercises import Budget
 from explorer.exercises.catalog import EXERCISES
 from explorer.exercises.grader import CARRIED_BY_PYTHON, SEEDS
-from tests.lessons import SOLUTIONS, answers, function
+from explorer.views.catalog import open_view
+from tests.lessons import LESSONS, SOLUTIONS, answers, cells, function
 
 SOLVED = answers(SOLUTIONS)
 
@@ -45,8 +47,8 @@ NEAR_MISSES = [
     ("share-the-rows", "m.core(k)", "m", "1,024 bytes written to GM by one core"),
     ("dequantize-rows", "(half, packed", "(tile, packed", "y[0, 0] is unwritten"),
     ("dequantize-rows", "(1, 4 * rows,", "(rows, 4,", "is padding"),
-    ("quantize-rows", "m.max(steps, steps, floor, rows)", "", "is given NaN"),
-    ("quantize-rows", 'work, "RINT"', 'work, "TRUNC"', "q[0, "),
+    ("quantize-rows", "m.maxs(steps, steps, 1e-6, rows)", "", "is given NaN"),
+    ("quantize-rows", 'half, "RINT"', 'half, "TRUNC"', "q[0, "),
     ("quantize-rows", "m.abs(work, tile, count)", "m.muls(work, tile, 1, count)", "q["),
     ("double-buffer", "(4 * 4)", "(2 * 4)", "(capacity)"),
     ("double-buffer", " // 8 * 8", "", "fails on Kirin9030"),
@@ -86,6 +88,59 @@ def test_a_near_miss_fails_and_says_why(name, right, wrong, feedback):
     grade = ex.check(name, function(SOLVED[name].replace(right, wrong)))
     assert grade.status == "failed"
     assert feedback in repr(grade)
+
+
+# A likely mistake, the advice that it must get, and the simulator's own, which leads to no pass.
+MISLEADING = [
+    ("double-buffer", " // 8 * 8", "", "Round size down", "Round the count up"),
+    ("double-buffer", "(4 * 4)", "(2 * 4)", "All four buffers", "Free or shrink"),
+    ("mind-the-gap", "2, 3, 0", "2, 5, 0", "add up to one row", "Give x"),
+    ("cut-a-rectangle", "4 * (columns - width)", "4 * columns", "add up to one row", "Give x"),
+    ("paint-two-bands", "12", "4", "from the picture", "keeps repeats apart"),
+    ("paint-a-weave", "(4, 1)", "(4, 4)", "from the picture", "keeps repeats apart"),
+    ("paint-a-weave", "(4, 1)", "(4, 8)", "from the picture", "Give dst"),
+    ("tile-by-tile", "min(256, count - start)", "256", "left after start", "Give x"),
+    ("keep-doubling", "blocks - filled", "blocks", "add up to one row", "Give tile"),
+    ("build-once", "64 * row", "128 * row", "have the right size", "Give y"),
+    (
+        "bug-short-result",
+        "_pad(y, tile, (1, 4 * count, 0, 0))",
+        "(y, tile, count)",
+        "no room",
+        "up to",
+    ),
+    ("bug-device-stops", "(out, tile,", "(out, tile[offset],", "Apply it in GM", "such as 0"),
+    ("bug-does-not-fit", 'm.arch.usable("UB") // (2 * 4)', "48_000", "half of it", "At most"),
+    ("bug-trampled-tile", "(rows + 7) // 8", "rows", "rounded up", "Give values"),
+    ("bug-rows-collide", "m.copy(dst, src,", "m.muls(dst, src, 1,", "its own", "narrower tile"),
+]
+
+
+@pytest.mark.parametrize(("name", "right", "wrong", "advice", "general"), MISLEADING)
+def test_advice_suits_the_exercise_in_the_grade_and_its_panel(name, right, wrong, advice, general):
+    grade = ex.check(name, function(SOLVED[name].replace(right, wrong)))
+    assert any(general in finding.hint for finding in grade.trace.findings)
+    in_panel = " ".join(finding.hint for finding in open_view(grade, "memory").findings)
+    for text in (repr(grade), in_panel):
+        assert advice in text
+        assert general not in text
+
+
+def test_small_tiles_are_not_taken_for_an_endless_loop():
+    right = SOLVED["bug-does-not-fit"].replace('m.arch.usable("UB") // (2 * 4)', "128")
+    assert ex.check("bug-does-not-fit", function(right))
+    smallest = SOLVED["double-buffer"].replace("ub_bytes // (4 * 4) // 8 * 8", "8")
+    assert "Over budget: 5,880 copies" in repr(ex.check("double-buffer", function(smallest)))
+
+
+def test_an_answer_needs_only_calls_that_the_course_has_shown():
+    for name, source in SOLVED.items():
+        lessons = LESSONS[: EXERCISES[name].lesson + 1]
+        shown = " ".join(text for lesson in lessons for _, text in cells(lesson))
+        shown += " ".join(
+            [EXERCISES[name].task, *EXERCISES[name].hints * EXERCISES[name].is_repair]
+        )
+        assert [call for call in re.findall(r"\bm(\.\w+)\(", source) if call not in shown] == []
 
 
 def preload(m, tensor, wanted):
@@ -141,7 +196,7 @@ def test_a_scalar_may_come_from_get_value_but_not_from_numpy():
 
 
 def test_a_floor_that_comes_after_the_division_is_refused_though_the_values_are_right():
-    floor = "    m.max(steps, steps, floor, rows)\n"
+    floor = "    m.maxs(steps, steps, 1e-6, rows)\n"
     store = "    m.data_copy(q, packed"
     late = SOLVED["quantize-rows"].replace(floor, "").replace(store, floor + store)
     feedback = repr(ex.check("quantize-rows", function(late)))
@@ -159,7 +214,8 @@ def test_other_right_answers_pass_too():
             m.muls(dst[512 * row], src[16 * row], 1, 16)
 
     constant = SOLVED["quantize-rows"].replace(
-        "m.duplicate(floor, 1e-6, rows)", 'floor = m.alloc("UB", "f", rows, "float", values=1e-6)'
+        "m.maxs(steps, steps, 1e-6,",
+        'm.max(steps, steps, m.alloc("UB", "f", rows, "float", values=1e-6),',
     )
     assert ex.check("paint-in-pairs", with_a_copy)
     assert ex.check("bug-rows-collide", row_by_row)

@@ -7,6 +7,8 @@ import nbformat
 from nbclient import NotebookClient
 
 LIVE_WIDGET = "application/vnd.jupyter.widget-view+json"
+# JupyterLab shows the first line of a folded output, which must not give the answer away.
+FOLDED_NOTE = "Saved output. If it is folded, click here to see it, or run the cell."
 
 
 def is_fallback(output: nbformat.NotebookNode) -> bool:
@@ -23,6 +25,9 @@ def refresh(path: Path) -> None:
             cell.outputs = [each for each in cell.outputs if not is_fallback(each)]
         for output in cell.get("outputs", []):
             output.get("data", {}).pop(LIVE_WIDGET, None)
+        if cell.metadata.get("jupyter", {}).get("outputs_hidden"):
+            note = nbformat.v4.new_output("display_data", {"text/markdown": FOLDED_NOTE})
+            cell.outputs.insert(0, note)
     notebook.metadata = {"kernelspec": notebook.metadata.kernelspec}
     nbformat.write(notebook, path)
 
