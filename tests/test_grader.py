@@ -25,7 +25,7 @@ from explorer.exercises.picture import (
 from explorer.exercises.values import TensorValues, difference
 from explorer.exercises.view import SIDE
 from explorer.render.cells import fault_shapes
-from explorer.render.palette import PAINTS
+from explorer.render.palette import EITHER_THEME_PAINTS
 from explorer.render.shapes import Area, Box, Label, Line
 from tests.pictures import assert_legible, outlined, picture
 
@@ -303,7 +303,7 @@ def test_a_picture_shows_on_a_light_page_and_on_a_dark_one():
     labels = [s for s in for_either_theme(grade._picture().shapes) if isinstance(s, Label)]
     # Digits lie on a cell's own colour. All other text lies on the page.
     for ink in {label.style.ink for label in labels} - {"digit"}:
-        assert 110 < ImageColor.getcolor(PAINTS[ink].light, "L") < 135
+        assert 110 < ImageColor.getcolor(EITHER_THEME_PAINTS[ink].light, "L") < 135
 
 
 def test_names_are_found_as_people_type_them():

@@ -14,7 +14,7 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from PIL import Image
 
-from explorer.render.palette import PAINTS
+from explorer.render.palette import EITHER_THEME_PAINTS, PAINTS
 from explorer.render.scene import HEIGHT, WIDTH, Scene
 from explorer.render.shapes import (
     TEXT,
@@ -34,6 +34,7 @@ DPI = 72  # so that one of matplotlib's points is one of the scene's pixels
 LINE_HEIGHT = 21
 CAPTION = TEXT._replace(size=15)
 
+_PAINTS = PAINTS | EITHER_THEME_PAINTS
 # The later families serve a viewer of an SVG who lacks DejaVu, and characters that it lacks.
 _SANS, _MONO = ["DejaVu Sans", "sans-serif"], ["DejaVu Sans Mono", "monospace", "sans-serif"]
 _SAVING: dict[Any, Any] = {
@@ -176,11 +177,11 @@ def _corners(area: Area) -> list[Point]:
 
 
 def _colour(paint: str) -> str:
-    return PAINTS[paint].light if paint else "none"
+    return _PAINTS[paint].light if paint else "none"
 
 
 def _hatch(style: Style) -> str:
-    return PAINTS[style.fill].hatch if style.fill else ""
+    return _PAINTS[style.fill].hatch if style.fill else ""
 
 
 def _dashes(style: Style) -> tuple[float, tuple[float, ...]]:

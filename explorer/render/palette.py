@@ -40,12 +40,6 @@ PAINTS = {
     "filler": Paint("#ccd1d6", "#4a5057"),
     "reserved": Paint("#f1f3f5", "#24272b", hatch="soft"),
     "overflow": Paint("#ffd9d6", "#5a1f1c", hatch="error"),
-    # For a picture with a transparent background, which cannot know the theme.
-    "either_ink": Paint("#767c84", "#767c84"),
-    "either_rule": Paint("#767c8480", "#767c8480"),
-    "either_idle": Paint("#767c841c", "#767c841c"),
-    "either_error": Paint("#e5393f", "#e5393f"),
-    "either_padding": Paint("#767c8400", "#767c8400", hatch="either_rule"),
     **{name: Paint(*pair) for name, pair in zip(HEAT_PAINTS, _HEAT_COLOURS, strict=True)},
     **{name: Paint(c, c) for name, c in zip(VALUE_PAINTS, _VALUE_COLOURS, strict=True)},
     **{
@@ -54,4 +48,13 @@ PAINTS = {
             TENSOR_PAINTS, ("#6fb1ec", "#f5ad56", "#6cc79b", "#c9a0ea"), strict=True
         )
     },
+}
+
+# For a picture with a transparent background, which cannot know the theme.
+EITHER_THEME_PAINTS = {
+    "either_ink": Paint("#767c84", "#767c84"),
+    "either_rule": Paint("#767c8480", "#767c8480"),
+    "either_idle": Paint("#767c841c", "#767c841c"),
+    "either_error": Paint("#e5393f", "#e5393f"),
+    "either_padding": Paint("#767c8400", "#767c8400", hatch="either_rule"),
 }
