@@ -101,6 +101,8 @@ MISLEADING = [
     ("paint-a-weave", "(4, 1)", "(4, 8)", "from the picture", "Give dst"),
     ("tile-by-tile", "min(256, count - start)", "256", "left after start", "Give x"),
     ("keep-doubling", "blocks - filled", "blocks", "add up to one row", "Give tile"),
+    ("route-to-l0a", '"L1"', '"UB"', "from GM to L1", "UB → GM → L0A"),
+    ("quantize-rows", ', order="ONLY_VALUE"', "", "ONLY_VALUE", "Give steps"),
     ("build-once", "64 * row", "128 * row", "have the right size", "Give y"),
     (
         "bug-short-result",

@@ -80,7 +80,10 @@ EXERCISES = [
         task=tr("Bring `x` to `left`, in L0A, with one program that runs on both A2A3 and A5."),
         make=left_matrix,
         sizes=[("A2A3",), ("A5",)],
-        advice={"truncated": tr("Copy all 256 elements, on each hop.")},
+        advice={
+            "truncated": tr("Copy all 256 elements, on each hop."),
+            "unsupported": tr("Go from GM to L1, and from there to L0A. Both architectures can."),
+        },
         hints=[
             tr('Print `ex.get_arch("A5")`. Which buffer sends to L0A?'),
             tr("Allocate 256 `float16` elements in L1, and copy twice."),

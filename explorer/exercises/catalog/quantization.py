@@ -65,6 +65,12 @@ EXERCISES = [
         needs=("Brcb",),
         rules=(casts_no_nan,),
         tolerance=1e-5,
+        advice={
+            "bounds": tr(
+                'steps has one element for each row, so reduce with order="ONLY_VALUE". Brcb takes '
+                "8 rows to a repeat, and Div one block of blocks for each row."
+            )
+        },
         hints=[
             tr('Use `abs`, `whole_reduce_max` with `order="ONLY_VALUE"`, and `muls` by 1 / 127.'),
             tr(
