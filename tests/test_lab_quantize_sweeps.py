@@ -108,3 +108,9 @@ def test_k_is_raised_for_mx_only_while_it_is_chosen():
     panel.set(op="mx_matmul", k=128)
     panel.set(op="matmul", k=5)
     assert panel._lab.values["k"] == 5
+
+
+def test_arithmetic_on_unwritten_bytes_gives_no_number():
+    panel = quantize_lab(arch="Ascend310P", dtype="uint8", epilogue="fixpipe")  # It has no Bias.
+    values = [step.value for step in panel.player.shown.subject.run.follow(0)]
+    assert values == ["unwritten", *["no real value"] * 4]

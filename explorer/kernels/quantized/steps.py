@@ -78,10 +78,11 @@ def steps_to(origin: Origin, purpose: Callable[[int], str]) -> list[Step]:
             )
         else:
             index = link.instruction.index
-            found += (
-                Step(own_purpose or purpose(index), working, value, own_place or place, index)
-                for own_purpose, working, value, own_place in _arithmetic(link, link is origin)
-            )
+            for own_purpose, working, number, own_place in _arithmetic(link, link is origin):
+                value = number if link.is_real else tr("no real value")
+                found.append(
+                    Step(own_purpose or purpose(index), working, value, own_place or place, index)
+                )
     return found
 
 
