@@ -233,6 +233,13 @@ def test_a_fault_is_one_finding(fault):
     (code, program), (m, *tensors) = FAULTS[fault], cube(size=32)
     program(m, *tensors)
     assert codes(m) == [code]
+    assert not m.trace.findings[0].unsimulated
+
+
+def test_a_limit_of_the_simulator_keeps_its_code_and_is_marked():
+    m, c, _, _ = cube(size=32)
+    m.fixpipe(m.alloc("L1", "l", 256, "int32"), c, (16, 16, 16, 16))
+    assert [(f.code, f.unsimulated) for f in m.trace.findings] == [("unsupported", True)]
 
 
 def test_mx_scales_lie_at_a_sixteenth_of_their_operands_address():

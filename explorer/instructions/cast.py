@@ -56,9 +56,7 @@ def _can_cast(plan: CheckedPlan, pair: tuple[str, str], mode: str) -> bool:
         plan.operands["src"].dtype.itemsize > 4 or not set(pair) <= set(BRCB_ALL)
     ):
         message = tr("Cast from {source} to {target} is not simulated.", **types)
-        plan.report(
-            "error", "dtype", message, tr("Sources of up to 32 bits are, apart from float8.")
-        )
+        plan.not_simulated(message, tr("Sources of up to 32 bits are, apart from float8."), "dtype")
     elif modes is None:
         plan.unconfirmed(
             tr(

@@ -1,7 +1,7 @@
 """A plan with its checks. Those on arguments are made once, and those on addresses at each call."""
 
 from collections.abc import Callable, Hashable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from math import lcm
 from typing import Any, NamedTuple
@@ -62,6 +62,15 @@ class CheckedPlan(Plan):
         self.has_error |= severity == "error"
         if severity != "note":
             self.codes.add(code)
+
+    def not_simulated(self, message: str, hint: str, code: str = "unsupported") -> None:
+        """Add an error that is a limit of the simulator, and not of the chip."""
+
+        def check(call: PlacedCall) -> None:
+            call.report("error", code, message, hint)
+            call.findings[-1] = replace(call.findings[-1], unsimulated=True)
+
+        self.report_with_tensors("error", code, check)
 
     def unconfirmed(self, message: str) -> None:
         self.checks.append(lambda call: call.unconfirmed(message))

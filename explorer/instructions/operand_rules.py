@@ -121,7 +121,7 @@ def takes_listed_type(plan: CheckedPlan, role: str, simulated: Iterable[str]) ->
             name=plan.name,
             type=name,
         )
-        plan.report("error", "dtype", message, tr("Cast to float16 or float32 first."))
+        plan.not_simulated(message, tr("Cast to float16 or float32 first."), "dtype")
         return False
     plan.unconfirmed(
         tr(

@@ -42,6 +42,7 @@ class Finding(Tabular):
     other_pipe: str | None = field(default=None, compare=False)  # for a race
     count: int = 1  # how often its cause came up
     callers: tuple[SourceLine, ...] = ()  # the calls that led to `line`, innermost first
+    unsimulated: bool = False  # the chip may run the call, but the simulator cannot
     refused: bool = False  # strict mode raised it, and so its line changed nothing
     call: str = ""  # in AscendC, if what was refused is an instruction
     later: bytes = field(default=b"", compare=False)  # an OCCURRENCE for each time after the first

@@ -16,7 +16,7 @@ UNIFORM_BUFFER: Final = "uniform buffer"  # not prose
 STORAGE_CLASS: Final = "storage class"  # not prose
 WARP_BARRIER: Final = "warp barrier"  # not prose
 
-UNSIMULATED: Final = "unsimulated"  # a finding's code
+UNSIMULATED: Final = "unsimulated"  # in place of the code of a finding that is marked so
 
 _VERDICTS = {
     "fits": tr("fits"),

@@ -90,7 +90,7 @@ class Outcome(Tabular):
         if self.checks:
             return worst(self.checks).name
         is_about_room = self.finding.code in ("capacity", "unconfirmed")
-        return (is_about_room and self.finding.buffer) or self.finding.code
+        return (is_about_room and self.finding.buffer) or _kind(self.finding)
 
     def explanation(self) -> str:
         """Its first finding, and how it differs from the baseline."""
@@ -173,6 +173,10 @@ def run_on(program: Program, arch: Arch, label: str) -> Outcome:
     return of_run(result, trace, label)
 
 
+def _kind(finding: Finding) -> str:
+    return UNSIMULATED if finding.unsimulated else finding.code
+
+
 def _error_text(error: Exception) -> str:
     if isinstance(error, ExplorerError):
         return error.message
@@ -190,7 +194,7 @@ def of_run(run: object, trace: Trace, label: str) -> Outcome:
     unchecked = [name for name, use in buffers.items() if use.capacity_bytes is None]
     verdict = "warning" if first and first.severity == "warning" else "fits"
     if first and first.severity == "error":
-        verdict = _VERDICT_OF_ERROR.get(first.code, "fails")
+        verdict = _VERDICT_OF_ERROR.get(_kind(first), "fails")
     elif unchecked:
         verdict = "unconfirmed"
         first = next(f for f in findings if f.code == "unconfirmed" and f.buffer in unchecked)

@@ -138,7 +138,7 @@ def _is_supported(plan: CheckedPlan) -> bool:
         return False
     if plan.operands["dst"].buffer == "L1":
         message = tr("Fixpipe is not simulated for a dst in L1, which stays in fractals.")
-        plan.report("error", "unsimulated", message, tr("Send it to GM."))
+        plan.not_simulated(message, tr("Send it to GM."))
         return False
     return has_path(plan, carrier="Fixpipe")
 

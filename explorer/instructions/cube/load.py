@@ -32,10 +32,10 @@ def _along_one_axis(plan: CheckedPlan, params: LoadData2DParams) -> None:
         tr("Transpose 8-bit data with load_data_with_transpose."),
     )
     if params.addr_mode:
-        plan.report("error", "unsimulated", tr("LoadData is not simulated for addrMode 1."), hint)
+        plan.not_simulated(tr("LoadData is not simulated for addrMode 1."), hint)
     elif params.if_transpose and dtype.itemsize != 2:
         message = tr("LoadData is not simulated for ifTranspose on {type}.", type=dtype.name)
-        plan.report("error", "unsimulated", message, hint)
+        plan.not_simulated(message, hint)
     elif params.repeat_times:
         read = _fractals(params.start_index, 1, params.repeat_times, params.src_stride)
         written = _fractals(0, 1, params.repeat_times, 1 + params.dst_gap)
@@ -50,7 +50,7 @@ def _along_two_axes(plan: CheckedPlan, params: LoadData2DParamsV2) -> None:
         )
     if transposes:
         message = tr("LoadData is not simulated for ifTranspose in LoadData2DParamsV2.")
-        plan.report("error", "unsimulated", message, tr("Use load_data_with_transpose."))
+        plan.not_simulated(message, tr("Use load_data_with_transpose."))
     elif m_step and k_step:
         read = _fractals(m_start + k_start * src_stride, m_step, k_step, src_stride)
         _add_move(plan, COPY, _fractals(0, m_step, k_step, dst_stride), read)
@@ -83,7 +83,7 @@ def _transposing(plan: CheckedPlan, params: LoadData2dTransposeParams) -> None:
 def _type_not_simulated(plan: CheckedPlan, hint: str) -> None:
     name = plan.operands["dst"].dtype.name
     message = tr("{name} is not simulated for {type}.", name=plan.name, type=name)
-    plan.report("error", "unsimulated", message, hint)
+    plan.not_simulated(message, hint)
 
 
 def _fractals(first: int, at_a_time: int, repeats: int, stride: int) -> Pattern:

@@ -194,7 +194,7 @@ def _types_suit(plan: CheckedPlan) -> bool:
             name=plan.name,
             arch=arch.name,
         )
-        plan.report("error", "unsimulated", message, tr("int8 is."))
+        plan.not_simulated(message, tr("int8 is."))
         return False
     if not _other_types_suit(plan, name):
         return False
@@ -252,7 +252,7 @@ def _mx_suits(plan: CheckedPlan) -> bool:
         plan.report("error", "range", message, hint)
     if m == 1:
         hint = tr("Pass m = 16, and use only the first row of the result.")
-        plan.report("error", "unsimulated", tr("MmadMx is not simulated for m = 1."), hint)
+        plan.not_simulated(tr("MmadMx is not simulated for m = 1."), hint)
     for role in ("fm", "filter"):
         require_alignment(plan, role, MX_OPERAND_ALIGNMENT_BYTES)
     plan.is_always_checked = True

@@ -18,7 +18,7 @@ from explorer.trace.trace import Trace
 
 FINDING_FIELDS = (
     *("code", "severity", "message", "hint", "buffer", "address", "nbytes", "core"),
-    *("instruction", "position", "other", "other_pipe", "count", "refused", "call"),
+    *("instruction", "position", "other", "other_pipe", "count", "unsimulated", "refused", "call"),
 )
 
 
