@@ -255,7 +255,7 @@ def test_the_panel_of_a_clean_but_wrong_run_gives_the_verdict_and_marks_what_is_
     assert finding.line == grade.trace.instructions[0].line
     assert view.step_of(finding, "block") == 8
     shapes, dst = picture(view, "block", 8), grade.trace.tensor("dst")
-    marked = outlined(shapes, fault_shapes(Area(0, 0, 9, 9), "error")[0].style)
+    marked = outlined(shapes, fault_shapes(Area(0, 0, 9, 9), "error")[-2].style)
     assert marked == [dst.address + 32 * block for block in range(9, 17)]
     assert_legible(shapes, view.height)
 

@@ -150,7 +150,7 @@ def _cell(area: Area, run: tuple[Element, ...], tip: str = "") -> list[Shape]:
 
 
 def _red_corner(area: Area) -> Shape:
-    _frame, corner = fault_shapes(area, "error")
+    *_frames, corner = fault_shapes(area, "error")
     return corner
 
 
