@@ -32,6 +32,7 @@ _LABELS = {
         "trying. If the kernel was restarted, run the cell again."
     ),
     "kernelStopped": tr_noop("The kernel has stopped. Run the cell again, after those above it."),
+    "settingLost": tr_noop("A setting was lost while the network was down. Run the cell again."),
     "opening": tr_noop("Opening: {percent}%"),
     # A walkthrough
     "walkthrough": tr_noop("Walkthrough"),

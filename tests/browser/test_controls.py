@@ -27,6 +27,7 @@ def test_a_panel_outlasts_a_network_cut_and_leaves_its_picture_after_a_restart(r
     expect(tab.part("saved")).to_be_attached()
     expect(tab.part("saved")).to_be_hidden()
     page.evaluate(CUT_NETWORK)
+    page.get_by_label("preset").select_option("gaps")
     tab.part("last").click()
     tab.part("export").click()
     page.get_by_role("button", name="SVG").click()
@@ -35,6 +36,7 @@ def test_a_panel_outlasts_a_network_cut_and_leaves_its_picture_after_a_restart(r
         page.evaluate(MEND_NETWORK)
     expect(tab.part("caption")).to_contain_text("src[2039] = 2040")
     expect(tab.part("silence")).to_be_hidden()
+    expect(tab.part("lost")).to_be_visible()
     assert tab.python("print(panel.steps - panel.step)") == "1"
 
     page.evaluate("() => jupyterapp.shell.currentWidget.sessionContext.restartKernel()")

@@ -14,7 +14,8 @@ export class Connection {
     model.on("msg:custom", ({ confirmed }) => this.receive(confirmed));
   }
 
-  // A request replaces an open one on the same topic. Resolves once Python has confirmed it.
+  // A request replaces an open one on the same topic. Resolves once Python has confirmed it, to
+  // whether it was lost on the way at first.
   request(topic, message = {}, buffers = []) {
     if (!this.open.size) this.heardAt = performance.now();
     this.timer ??= setInterval(() => this.check(), CHECK_INTERVAL_MS);
@@ -45,10 +46,10 @@ export class Connection {
     if (prefix !== this.prefix) return;
     // Python answers in order, so an earlier request that is still open was lost.
     for (const [topic, request] of [...this.open]) {
-      if (request.number < number) this.send(topic, request);
+      if (request.number < number) this.send(topic, { ...request, wasLost: true });
       if (request.number !== number) continue;
       this.open.delete(topic);
-      request.resolve();
+      request.resolve(request.wasLost);
     }
     if (!this.open.size) this.close();
     this.onCheck();

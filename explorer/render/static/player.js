@@ -46,6 +46,7 @@ export class Player {
     this.caption = make("div", "bx-caption", { role: "status" });
     this.findings = make("div", "bx-findings");
     this.silence = make("div", "bx-silence", { role: "alert", hidden: true }, this.labels.noAnswer);
+    this.lost = make("div", "bx-lost", { role: "alert", hidden: true }, this.labels.settingLost);
     const picture = make(
       "div", "bx-picture", {},
       this.canvas, this.silence, this.origin.element, this.exporter.element,
@@ -55,7 +56,7 @@ export class Player {
     // The last two classes stop MathJax from reading a name such as $x$ as a formula.
     this.root = make(
       "div", "bx-player tex2jax_ignore mathjax_ignore", {},
-      make("div", "bx-stopped", {}, this.labels.kernelStopped),
+      make("div", "bx-stopped", {}, this.labels.kernelStopped), this.lost,
       this.walkthrough.element, make("div", "bx-viewport", {}, picture), this.buildTransport(),
       make("div", "bx-caption-row", {}, this.caption, hint), this.findings,
     );
@@ -118,8 +119,10 @@ export class Player {
 
   async awaitSettings() {
     this.earlyAction = null;
-    await this.connection.request("settings");
+    const wasLost = await this.connection.request("settings");
     this.earlyAction = null;
+    // The control's own message went just before. ipywidgets never sends another after a lost one.
+    if (wasLost) this.lost.hidden = false;
   }
 
   showSilence() {
