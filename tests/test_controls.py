@@ -45,6 +45,12 @@ def test_only_the_tiling_of_a_log_goes_into_the_box():
     assert not (controls["n_buffers"].disabled)
 
 
+def test_a_long_log_that_is_wrong_is_explained_in_place():
+    panel = ex.explore(panel="broadcast", tiling=LOG * 9 + LOG.replace("A2 = 80", "A2 = 8"))
+    assert "more than one launch" in panel.trace.findings[0].message
+    assert len(panel._lab.values["tiling"]) < 1000
+
+
 def test_a_bad_log_changes_nothing_and_a_good_one_works_twice():
     panel = ex.explore(panel="broadcast", tiling="A2=16")
     upload = panel._lab.upload

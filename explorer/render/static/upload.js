@@ -20,7 +20,7 @@ class UploadButton {
     };
     const properties = { title: model.get("tip"), onclick: () => input.click() };
     this.button = make("button", "jupyter-button bx-upload", properties);
-    this.status = make("span", "bx-failed", { role: "status" });
+    this.status = make("span", "", { role: "status" });
     el.classList.add("bx-upload-box");
     el.append(this.button, this.status, input);
     this.show();
@@ -51,7 +51,7 @@ class UploadButton {
     const percent = Math.round(100 * progress);
     this.button.textContent =
       progress === null ? model.get("label") : labelText(labels.opening, { percent });
-    this.status.textContent = this.connection.isSilent ? labels.noAnswer : "";
+    this.status.textContent = this.connection.isSilent ? labels.waiting : "";
   }
 
   // A text box would join the lines of a pasted file, and a large one would freeze the tab.

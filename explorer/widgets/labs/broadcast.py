@@ -71,6 +71,7 @@ class BroadcastLab(Lab):
         tip = tr("Read the tiling from ATVC's debug output")
         self.upload = Upload(tr("Open log"), tip, MAX_LOG_BYTES, self._open_log)
         self._settled_tiling = ""
+        self._problems: dict[str, str] = {}  # of long logs, by the start that is in the box
         self._progress = ipywidgets.FloatProgress(
             max=1, layout={"visibility": "hidden", "width": "70px"}
         )
@@ -95,6 +96,8 @@ class BroadcastLab(Lab):
 
     def _broadcast(self, arch: Arch) -> BroadcastRun:
         values = self.values
+        if problem := self._problems.get(values["tiling"]):
+            raise ExplorerError(problem)
         shape_in, shape_out = (
             as_shape(tr("from"), values["shape_in"]),
             as_shape(tr("to"), values["shape_out"]),
@@ -136,16 +139,25 @@ class BroadcastLab(Lab):
         self.on_change()
 
     def checked(self, settings: dict[str, Any]) -> dict[str, Any]:
-        """Of a long log, only the tiling goes into the box."""
         values = super().checked(settings)
-        text = values.get("tiling", "")
-        if len(text) > MAX_TILING_CHARACTERS:
-            values["tiling"] = _one_line_log(read_tiling_log(text.encode()))
+        if "tiling" in values:
+            values["tiling"] = self._for_the_box(values["tiling"])
         return values
+
+    def _for_the_box(self, text: str) -> str:
+        """Of a long log, only the tiling is kept or, if it gives none, its start and the reason."""
+        if len(text) <= MAX_TILING_CHARACTERS:
+            return text
+        try:
+            return _one_line_log(read_tiling_log(text.encode()))
+        except ExplorerError as error:
+            start = " ".join(text[:200].split()) + " …"
+            self._problems[start] = error.message
+            return start
 
     def settle(self) -> None:
         """A log that has just arrived brings its own shapes, and leaves the tiler no work."""
-        text = self.values["tiling"]
+        text = self.controls["tiling"].value = self._for_the_box(self.values["tiling"])
         self.upload.say("")
         for name in ("cores", "n_buffers"):
             self.controls[name].disabled = _is_log(text)
