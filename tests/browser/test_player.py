@@ -77,7 +77,7 @@ def test_stepping_hovering_and_changing_architecture(run):
     expect(caption).to_contain_text("Repeat 1, block 7")
     tab.part("finding").click()
     expect(caption).to_contain_text("1×8 + 4×1 = 12")
-    whole = page.locator(".jp-OutputArea-output").last.bounding_box()
+    whole = page.locator(".jp-OutputArea-output:has(.bx-panel)").bounding_box()
     assert whole["height"] < page.locator(".jp-WindowedPanel-outer").bounding_box()["height"]
 
 
