@@ -195,3 +195,8 @@ def test_a_panels_table_stops_where_the_panel_does(tmp_path):
     m.duplicate(dst, 0, 16)
     with ex.export(panel, tmp_path / "a.csv").open() as file:
         assert {row["name"] for row in csv.DictReader(file)} == {"Brcb"}
+
+
+def test_a_built_in_kernel_s_own_finding_names_that_kernel():
+    run = ex.reorder([1.0, 2.0], "float32", scales={"dst": ex.Scale([4, 8])})
+    assert [finding.line.label() for finding in run.trace.findings] == ["reorder.py"]

@@ -13,7 +13,7 @@ from explorer.trace.location import Location, SourceLine
 
 MAX_CALLERS = 8
 MAX_BUILT_IN_CALLERS = 1  # In the package's own kernels, only a helper needs its caller shown.
-_SIMULATOR = ("explorer.instructions", "explorer.machine")
+_SIMULATOR = ("explorer.instructions", "explorer.machine", "explorer.kernels.quantized.machine")
 _LIBRARIES = tuple(sysconfig.get_path(name) for name in ("stdlib", "purelib", "platlib"))
 _UNKNOWN = Location(SourceLine("", 0, ""))
 
