@@ -85,7 +85,8 @@ def test_every_legal_accumulation_costs_a_few_calls_a_repeat(strides):
     total, x = (
         m.alloc("UB", n, 200 * 64, "float", values=v) for n, v in zip("tx", values, strict=True)
     )
-    for _ in range(2):
+    # The first call sets the mask, which is part of a plan's key, so the second is planned too.
+    for _ in range(3):
         calls = python_calls(lambda: m.add(total, x, total, 64, 200, (1, 1, 1, *strides)))
         for repeat in range(200):
             to, first, second = (repeat * stride // 8 for stride in strides)
