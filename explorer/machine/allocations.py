@@ -60,8 +60,7 @@ class Allocations:
             allocation.limit = allocation.end + MAX_OVERRUN_BYTES
             return
         findings = placement_findings(self._trace.arch, allocation)
-        is_refused = self._reporter.strict and any(f.severity == "error" for f in findings)
-        if allocation.preload is not None and not is_refused:
+        if allocation.preload is not None and not self._reporter.refuses(findings):
             check_simulated(allocation.name, allocation.end, allocation.limit)
         self._reporter.report(findings, core)
 
