@@ -2,6 +2,7 @@
 
 import numpy as np
 
+ROWS_AT_A_TIME = 4096  # so that few rows are Python objects at once
 RECORD = np.dtype(
     [
         ("call", "<u4"),

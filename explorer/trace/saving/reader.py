@@ -22,7 +22,7 @@ from explorer.trace.record import Record
 from explorer.trace.replay import Lifetime, Replay
 from explorer.trace.saving.archive import Contents
 from explorer.trace.saving.checksum import checksum
-from explorer.trace.saving.columns import OPERAND, RECORD
+from explorer.trace.saving.columns import OPERAND, RECORD, ROWS_AT_A_TIME
 from explorer.trace.saving.values import from_json, line_from_json, require
 from explorer.trace.saving.writer import FINDING_FIELDS
 from explorer.trace.trace import Trace
@@ -111,8 +111,8 @@ def _records(
 
 def _rows(data: bytes, dtype: np.dtype[Any]) -> Iterator[Any]:
     table = np.frombuffer(data, dtype)
-    for start in range(0, len(table), 4096):
-        yield from table[start : start + 4096].tolist()
+    for start in range(0, len(table), ROWS_AT_A_TIME):
+        yield from table[start : start + ROWS_AT_A_TIME].tolist()
 
 
 def _reaches(plan: Plan) -> list[tuple[int, int]]:

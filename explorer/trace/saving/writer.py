@@ -12,7 +12,7 @@ from explorer.trace.location import Location
 from explorer.trace.plan import Call
 from explorer.trace.saving.archive import Contents
 from explorer.trace.saving.checksum import checksum
-from explorer.trace.saving.columns import OPERAND, RECORD
+from explorer.trace.saving.columns import OPERAND, RECORD, ROWS_AT_A_TIME
 from explorer.trace.saving.values import line_to_json, to_json
 from explorer.trace.trace import Trace
 
@@ -64,10 +64,10 @@ def contents_of(trace: Trace) -> Contents:
     calls, locations, allocations = Numbering(), Numbering(), AllocationTable()
     lifetimes = [[at, allocations.number(each), begins] for at, each, begins in trace.lifetimes]
     records, operands = bytearray(), bytearray()
-    for start in range(0, len(trace.instructions), 4096):  # so that few rows are Python objects
+    for start in range(0, len(trace.instructions), ROWS_AT_A_TIME):
         record_rows = []
         operand_rows: list[tuple[int, int, int]] = []
-        for instruction in trace.instructions[start : start + 4096]:
+        for instruction in trace.instructions[start : start + ROWS_AT_A_TIME]:
             call, core, location, owners, spans, scalar, element, is_simulated = instruction.record
             flags = (is_simulated, scalar is not None)
             value = b"" if scalar is None else scalar.tobytes()
