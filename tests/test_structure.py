@@ -13,7 +13,8 @@ from tools.check_messages import problems
 
 LAYERS = [
     *("messages", "errors", "text", "files", "paths", "progress"),
-    *("hardware", "engine", "trace", "instructions", "machine", "kernels", "saving", "analysis"),
+    *("hardware", "engine", "trace", "instructions", "machine", "ascendc", "kernels", "saving"),
+    "analysis",
     *("render", "views", "exports", "widgets", "exercises", "__init__", "cli", "__main__"),
 ]
 PACKAGE = ROOT / "explorer"

@@ -42,6 +42,7 @@ class Trace(Tabular):
         self.peak_bytes: Counter[Place] = Counter()
         self.finding_log = FindingLog()
         self.unpaired_flags: dict[Hashable, int] = {}  # the instruction that set each
+        self.sources: dict[str, str] = {}  # the text of each file that a location names
         self.run: Any = None  # in a loaded trace, the run that was saved with it
 
     @property
