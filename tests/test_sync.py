@@ -73,6 +73,95 @@ def test_hazards_against_reachability_in_a_graph(sync, script):
     assert sum("Nothing waits" in f.message for f in m.trace.findings) == len(raised)
 
 
+def happens_before(nodes, edges):
+    """For each node, all that are ordered before it. V and S each run in order."""
+    before = []
+    for j, b in enumerate(nodes):
+        direct = [
+            i
+            for i, a in enumerate(nodes[:j])
+            if (i, j) in edges
+            or (a[0] == b[0] and (a[0] in ("S", "V") or a[2] == "wait" or b[2] == "set"))
+        ]
+        before.append(set(direct).union(*(before[i] for i in direct)))
+    return before
+
+
+def unordered_rivals(nodes, edges, node):
+    before = happens_before([*nodes, node], edges)[-1]
+    return {
+        a[0]
+        for i, a in enumerate(nodes)
+        if a[1] == node[1] and (a[2] or node[2]) and i not in before
+    }
+
+
+work = st.tuples(st.sampled_from([*PIPES, "S"]), st.integers(0, 2), st.booleans())
+
+
+@settings(max_examples=400)
+@given(st.lists(work | work | pairs, max_size=14))
+def test_the_compilers_flags_against_writing_them_into_a_graph(script):
+    m, x, tiles = set_up(sync="compiler")
+    nodes, edges, expected = [], set(), []
+
+    def add_flag(source, target):
+        edges.add((len(nodes), len(nodes) + 1))
+        nodes.extend([(source, None, "set"), (target, None, "wait")])
+
+    for action in script:
+        if len(action) == 2:
+            flag(m, "_".join(action))
+            add_flag(*action)
+            continue
+        pipe, number, writes = action
+        tile, out = tiles[number], m.gm("out", shape=8, dtype="float32")
+        spare = m.alloc("UB", "spare", 8, "float32")
+        calls = {"MTE2": (m.data_copy, tile, x, 8), "MTE3": (m.data_copy, out, tile, 8)}
+        calls["V"] = (m.abs, tile if writes else spare, tile, 8)
+        calls["S"] = (m.set_value, tile, 0, 1) if writes else (m.get_value, tile, 0)
+        calls[pipe][0](*calls[pipe][1:])
+        node = (pipe, number, pipe == "MTE2" or (writes and pipe != "MTE3"))
+        for rival in unordered_rivals(nodes, edges, node):
+            if "S" in (pipe, rival):
+                add_flag(rival, pipe)
+        if unordered_rivals(nodes, edges, node):
+            expected = [len(m.trace.instructions) - 1]
+            break
+        nodes.append(node)
+    assert sorted({finding.instruction for finding in m.trace.findings}) == expected
+
+
+@pytest.mark.parametrize(("sync", "expected"), [("compiler", []), ("flags", ["hazard"] * 3)])
+def test_order_is_transitive_through_the_compilers_flags(sync, expected):
+    m, x, (tile, other, _) = set_up(sync=sync)
+    m.data_copy(tile, x, 8)
+    m.set_value(tile, 0, 5)
+    m.abs(other, tile, 8)
+    m.get_value(other, 0)
+    assert codes(m) == expected
+
+
+@pytest.mark.parametrize(("buffer", "expected"), [("UB", []), ("L1", ["hazard"])])
+def test_the_compiler_inserts_nothing_on_a_cube_core(buffer, expected):
+    for is_read_first in (False, True):
+        m, x, _ = set_up(sync="compiler")
+        tile = m.alloc(buffer, "tile", 8, "float32", values=1)
+        calls = [(m.data_copy, x, tile, 8), (m.get_value, x, 0)]
+        for call, *arguments in calls[:: -1 if is_read_first else 1]:
+            call(*arguments)
+        assert codes(m) == expected
+
+
+@pytest.mark.parametrize(("also_in_ub", "expected"), [(False, ["hazard"]), (True, [])])
+def test_the_compiler_does_not_see_a_scalar_store_to_gm(also_in_ub, expected):
+    m, x, (tile, other, _) = set_up(sync="compiler")
+    m.set_value(tile if also_in_ub else other, 0, 1)
+    m.set_value(x, 0, 1)
+    m.data_copy(tile, x, 8)
+    assert codes(m) == expected
+
+
 def test_a_hazard_names_both_instructions_and_the_flag_once():
     m, x, (tile, other, _) = set_up()
     for _ in range(3):

@@ -4,7 +4,7 @@ Each pipe keeps a vector clock: for every pipe, the last instruction known to ha
 its own next one starts. A flag carries the setter's clock to the waiter, so order is transitive.
 """
 
-from collections.abc import Collection, Hashable, Sequence
+from collections.abc import Callable, Collection, Hashable, Sequence
 from typing import Literal, NamedTuple
 
 from explorer.engine.history import AccessHistory
@@ -65,8 +65,27 @@ class PipeOrder:
     def is_paired(self, sync: Sync) -> bool:
         return sync.kind == "barrier" or (sync.flag in self._raised) == (sync.kind == "wait")
 
-    def races(self, pipe: str, accesses: Sequence[Access], bases: Sequence[int]) -> list[Race]:
-        """The latest race with each pipe, less those that a flag for a later one would also end."""
+    def needing_a_flag(self, races: Collection[Race]) -> list[Race]:
+        """These races, less those that a flag for a later one would also end."""
+        return [race for race in races if not self._is_implied(race, races)]
+
+    def left_after_flags(self, races: Collection[Race], sources: Collection[str]) -> list[Race]:
+        """The races that remain if their instruction first waits for all that these pipes do."""
+        return [
+            race
+            for race in races
+            if race.earlier_pipe not in sources
+            if all(self._finished[each][race.earlier_pipe] < race.earlier for each in sources)
+        ]
+
+    def latest_races(
+        self,
+        pipe: str,
+        accesses: Sequence[Access],
+        bases: Sequence[int],
+        only: Callable[[Use, Use], bool] | None = None,
+    ) -> Collection[Race]:
+        """The latest race with each pipe: among all uses, or `only` among some pairs of them."""
         finished = self._finished[pipe]
         latest: dict[str, Race] = {}
         for access in accesses:
@@ -77,15 +96,15 @@ class PipeOrder:
                 after = latest[other].earlier if other in latest else finished[other]
                 if history.latest <= after:
                     continue
+                if only and not only(access.use, (access.buffer, other, other_kind)):
+                    continue
                 base = bases[access.slot]
                 earlier = history.last_to_touch(
                     access.shape, base + access.start, base + access.end, after
                 )
                 if earlier > after and not (other == pipe and earlier in self._needing_no_barrier):
                     latest[other] = Race(earlier, other, other_kind, access)
-        if not latest:
-            return []
-        return [race for race in latest.values() if not self._is_implied(race, latest.values())]
+        return latest.values()
 
     def _find_rivals(self, access: Access) -> list[tuple[str, str, AccessHistory]]:
         """The pipe, kind and history of each use of the buffer that it could race with."""
@@ -118,7 +137,7 @@ class PipeOrder:
         self._needing_no_barrier.add(index)
 
     def assume_flag(self, index: int, source: str, target: str) -> None:
-        """A missing flag counts as present once it has been reported."""
+        """For a flag that the compiler inserts, or a missing one that has been reported."""
         self._learn(target, self._clock_at(index, source))
 
     def synchronise(self, index: int, sync: Sync) -> None:

@@ -55,6 +55,7 @@ class _BoundedMachine(Machine):
         )
         self._max_calls = BASE_CALLS + CALLS_PER_BLOCK * (largest // BLOCK_BYTES)
         self._shared.before_call = self._stop_if_endless
+        self.trace.waivers.are_honoured = False  # A comment repairs nothing.
 
     def _stop_if_endless(self) -> None:
         if max(len(self.trace.instructions), len(self.trace.lifetimes)) >= self._max_calls:

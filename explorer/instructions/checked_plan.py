@@ -1,8 +1,8 @@
 """A plan with its checks. Those on arguments are made once, and those on addresses at each call."""
 
 from collections.abc import Callable, Hashable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
-from functools import cached_property
+from dataclasses import dataclass, field
+from functools import cached_property, partial
 from math import lcm
 from typing import Any, NamedTuple
 
@@ -49,12 +49,20 @@ class CheckedPlan(Plan):
         self.needs.append((slot, boundary, nbytes))
 
     def report(
-        self, severity: Severity, code: str, message: str, hint: str, about: Hashable = ""
+        self,
+        severity: Severity,
+        code: str,
+        message: str,
+        hint: str,
+        about: Hashable = "",
+        unsimulated: bool = False,
     ) -> None:
         """Add a finding that every such call has. `about` tells it from others with its message."""
-        self.report_with_tensors(
-            severity, code, lambda call: call.report(severity, code, message, hint, about=about)
-        )
+
+        def check(call: PlacedCall) -> None:
+            call.report(severity, code, message, hint, about=about, unsimulated=unsimulated)
+
+        self.report_with_tensors(severity, code, check)
 
     def report_with_tensors(self, severity: Severity, code: str, check: Check) -> None:
         """As `report`, where `check` words the finding with the names of a call's own tensors."""
@@ -65,12 +73,7 @@ class CheckedPlan(Plan):
 
     def not_simulated(self, message: str, hint: str, code: str = "unsupported") -> None:
         """Add an error that is a limit of the simulator, and not of the chip."""
-
-        def check(call: PlacedCall) -> None:
-            call.report("error", code, message, hint)
-            call.findings[-1] = replace(call.findings[-1], unsimulated=True)
-
-        self.report_with_tensors("error", code, check)
+        self.report("error", code, message, hint, unsimulated=True)
 
     def unconfirmed(self, message: str) -> None:
         self.checks.append(lambda call: call.unconfirmed(message))
@@ -129,10 +132,12 @@ class PlacedCall:
         self.overruns: dict[int, str] = {}  # the role at fault, by the index of each such finding
         self.is_simulated = True
 
-    def check(self, stop_at_error: bool) -> None:
+    def check(self, stops_at: Callable[[list[Finding]], bool]) -> None:
+        """Make every check, or those up to one whose findings the call `stops_at`."""
         for check in self.plan.checks:
+            count = len(self.findings)
             check(self)
-            if stop_at_error and any(finding.severity == "error" for finding in self.findings):
+            if len(self.findings) > count and stops_at(self.findings[count:]):
                 return
 
     @cached_property
@@ -151,13 +156,15 @@ class PlacedCall:
         role: str = "",
         at: Span | Runs | None = None,
         about: Hashable = "",
+        unsimulated: bool = False,
     ) -> None:
         """Add a finding, about some bytes of an operand's buffer or else about all of it."""
         # Numbers change as a loop goes round, so the subject has the message's id and no more.
         subject: Hashable = (self.name, getattr(message, "id", message), about)
+        finding = partial(Finding, code, severity, message, hint, unsimulated=unsimulated)
         if not role:
             subject = None if severity == "note" and not about else subject
-            self.findings.append(Finding(code, severity, message, hint, subject=subject))
+            self.findings.append(finding(subject=subject))
             return
         tensor, runs = self.tensors[role], at if isinstance(at, Runs) else None
         start, end = at.span if isinstance(at, Runs) else at or (tensor.address, tensor.end)
@@ -165,9 +172,7 @@ class PlacedCall:
         fault = (tensor.buffer, start, end - start)
         if all((code, *fault) != (f.code, f.buffer, f.address, f.nbytes) for f in self.findings):
             subject = (subject, role, tensor.allocation.identity)
-            self.findings.append(
-                Finding(code, severity, message, hint, *fault, runs=runs, subject=subject)
-            )
+            self.findings.append(finding(*fault, runs=runs, subject=subject))
 
     def unconfirmed(self, message: str) -> None:
         self.report(

@@ -17,7 +17,7 @@ from explorer.instructions.definition import Tensors
 from explorer.instructions.families import InstructionSet, make_plan
 from explorer.machine.queue import Queue, position_pipes
 from explorer.machine.recorder import Recorder
-from explorer.machine.shared import Shared
+from explorer.machine.shared import SYNC_MODES, Shared
 from explorer.messages import tr
 from explorer.text import counted
 from explorer.trace.findings import Finding
@@ -182,14 +182,15 @@ class Machine(Core):
     With `strict=True` the first error raises `SimulationError`. With `strict=False` it is recorded
     in `trace.findings`, and the machine goes on as the hardware would.
 
-    `sync` says what is ordered without being asked: everything ("auto"), V with V ("flags", the
-    compiler's default), or nothing that the hardware does not order itself ("manual").
+    `sync` says what is ordered without being asked: everything ("auto"); what the vendor's compiler
+    orders by default, which is V with V, and S with V, MTE2 and MTE3 ("compiler"); only V with V
+    ("flags"); or nothing that the hardware does not order itself ("manual").
     """
 
     def __init__(
         self, arch: ArchName = "A2A3", strict: bool = True, sync: str = "auto", cores: int = 1
     ) -> None:
-        sync = choice("sync", sync, ("auto", "flags", "manual"))
+        sync = choice("sync", sync, SYNC_MODES)
         cores = integer("cores", cores, 1, MAX_CORES)
         shared = Shared(Trace(get_arch(arch), cores, make_plan), switch("strict", strict), sync)
         super().__init__(shared, 0)

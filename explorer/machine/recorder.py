@@ -11,6 +11,7 @@ from explorer.errors import ExplorerError
 from explorer.hardware.buffers import RESULTS
 from explorer.instructions.checked_plan import CheckedPlan, PlacedCall
 from explorer.instructions.definition import Definition, Tensors
+from explorer.machine.compiler_flags import inserted_flags
 from explorer.machine.hazards import race_finding, unpaired_finding
 from explorer.machine.neighbours import with_neighbours
 from explorer.machine.reporter import Tallies
@@ -23,14 +24,15 @@ from explorer.trace.plan import CoreState
 from explorer.trace.record import Record, call_text, params_of
 
 _NO_STATE = CoreState()
+_NO_HAZARDS: tuple[list[Finding], Sequence[str]] = ([], ())
 _new_tuple = tuple.__new__  # makes a Record in a third of the time that its class takes
 
 
 class Faults(NamedTuple):
-    """What a call's findings change, once it is committed."""
+    """What a call's findings and the compiler's flags change, once it is committed."""
 
     tallies: Tallies
-    raced_pipes: list[str]
+    awaited_pipes: Sequence[str]
     excused: Excused | None
 
 
@@ -90,9 +92,14 @@ class Recorder:
             findings, is_simulated = self._check(placed, location), placed.is_simulated
             if is_in_place and _vouches_for_others(plan, findings):
                 case.notes = findings
-        if self._order and is_simulated and not (findings and self._reporter.refuses(findings)):
-            findings = self._with_hazards(findings, self._order, plan, tensors, bases)
-        if findings and (error := self._reporter.refuses(findings)):
+        awaited: Sequence[str] = ()
+        error = self._reporter.refuses(findings, location) if findings else None
+        order = self._order
+        if order and is_simulated and not error:
+            hazards, awaited = self._hazards(order, plan, tensors, bases)
+            if hazards:
+                findings, error = findings + hazards, self._reporter.refuses(hazards, location)
+        if error:
             text = call_text(plan, params_of(plan, tensors, scalar, element))
             raise self._reporter.refusal(replace(error, call=text), self._core, location)
 
@@ -106,9 +113,11 @@ class Recorder:
         if findings:
             faults = Faults(
                 self._reporter.tallies(findings, self._core, location, index),
-                [finding.other_pipe for finding in findings if finding.other_pipe],
+                awaited,
                 to_excuse(plan, findings, tensors, bases, has_moves),
             )
+        elif awaited:
+            faults = Faults({}, awaited, None)
         fields = (
             plan.call,
             self._core,
@@ -143,39 +152,34 @@ class Recorder:
     def _check(self, call: PlacedCall, location: Location) -> list[Finding]:
         """The findings of every check."""
         reporter = self._reporter
-        call.check(stop_at_error=reporter.strict)
+        call.check(stops_at=lambda findings: bool(reporter.refuses(findings, location)))
         for index, role in call.overruns.items():
             finding = call.findings[index]
-            if (
-                reporter.strict
-                or finding.cause(location.line) not in self._trace.finding_log.tallies
-            ):
+            if reporter.is_new(finding, location) or reporter.refuses([finding], location):
                 moves = call.moves if call.is_simulated else ()
                 call.findings[index] = with_neighbours(
                     finding, call.tensors[role], moves, self._trace
                 )
         return [each for each in call.findings if each.code not in reporter.ignored_codes]
 
-    def _with_hazards(
-        self,
-        findings: list[Finding],
-        order: PipeOrder,
-        plan: CheckedPlan,
-        tensors: Tensors,
-        bases: Sequence[int],
-    ) -> list[Finding]:
-        if plan.sync:
-            if order.is_paired(plan.sync):
-                return findings
-            hazards = [unpaired_finding(self._trace, plan, plan.sync, order.setter_of(plan.sync))]
-        elif races := order.races(plan.pipe, plan.accesses(), bases):
-            moves, names = plan.placed(bases), [tensor.name for tensor in tensors.values()]
-            hazards = [
-                race_finding(self._trace, plan, moves, names[r.access.slot], r) for r in races
-            ]
-        else:
-            return findings
-        return findings + hazards
+    def _hazards(
+        self, order: PipeOrder, plan: CheckedPlan, tensors: Tensors, bases: Sequence[int]
+    ) -> tuple[list[Finding], Sequence[str]]:
+        """The findings, and the pipes that the call counts as having waited for."""
+        if sync := plan.sync:
+            if order.is_paired(sync):
+                return _NO_HAZARDS
+            return [unpaired_finding(self._trace, plan, sync, order.setter_of(sync))], ()
+        if not (races := order.latest_races(plan.pipe, plan.accesses(), bases)):
+            return _NO_HAZARDS
+        inserted = []
+        if self._shared.sync == "compiler":
+            inserted = inserted_flags(order, plan, bases, self._records)
+        if not (races := order.needing_a_flag(order.left_after_flags(races, inserted))):
+            return [], inserted
+        moves, names = plan.placed(bases), [tensor.name for tensor in tensors.values()]
+        hazards = [race_finding(self._trace, plan, moves, names[r.access.slot], r) for r in races]
+        return hazards, inserted + [race.earlier_pipe for race in races]
 
     def _commit(
         self,
@@ -200,7 +204,7 @@ class Recorder:
     def _commit_faults(self, index: int, plan: CheckedPlan, faults: Faults) -> None:
         self._trace.finding_log.add(faults.tallies)
         if self._order:
-            for pipe in faults.raced_pipes:
+            for pipe in faults.awaited_pipes:
                 self._order.assume_flag(index, pipe, plan.pipe)
         if faults.excused:
             store, start, end = faults.excused

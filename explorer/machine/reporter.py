@@ -1,12 +1,14 @@
 """Putting findings in the trace: each with its location, and one for each cause."""
 
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import replace
 
 from explorer.machine.locator import Locator
+from explorer.messages import sentences
 from explorer.trace.findings import Finding, Tally
 from explorer.trace.location import Location
 from explorer.trace.trace import SimulationError, Trace
+from explorer.trace.waivers import is_among, misspelling_notes
 
 Tallies = dict[Hashable, Tally]
 
@@ -16,32 +18,75 @@ class Reporter:
         self.trace, self.strict = trace, strict
         self.ignored_codes: set[str] = set()  # among the findings of instructions
         self.locator = Locator()
+        # Puts a finding in another language's terms, or drops it. It is given the finding before
+        # that has a location, perhaps more than once, and never its own result.
+        self.reword: Callable[[Finding], Finding | None] | None = None
 
     def report(self, findings: Sequence[Finding], core: int) -> None:
         """Record findings that belong to no instruction."""
         if findings:
             location = self.locator.location()
-            if error := self.refuses(findings):
+            if error := self.refuses(findings, location):
                 raise self.refusal(error, core, location)
             self.trace.finding_log.add(self.tallies(findings, core, location))
 
-    def refuses(self, findings: Iterable[Finding]) -> Finding | None:
-        """In strict mode an error stops a call before it changes anything."""
-        return next((each for each in findings if self.strict and each.severity == "error"), None)
+    def finish(self) -> None:
+        """The program has ended, so the flags that are still up go in the log. It never raises."""
+        for setter, finding in self.trace.unwaited_flags():
+            tallies = self.tallies([finding], setter.core, setter.location, setter.index)
+            self.trace.finding_log.add(tallies)
+        self.trace.unpaired_flags.clear()
+
+    def refuses(
+        self, findings: Iterable[Finding], location: Location | None = None
+    ) -> Finding | None:
+        """In strict mode an error stops a call before it changes anything, unless it is waived."""
+        for each in self._reworded(findings) if self.strict else ():
+            if each.severity == "error":
+                location = location or self.locator.location()
+                if not is_among(each, self.trace.waived_codes(location)):
+                    return each
+        return None
 
     def refusal(self, error: Finding, core: int, location: Location) -> SimulationError:
-        """Record the error that stops a call, and give the exception to raise."""
+        """Record the error that `refuses` gave, and give the exception to raise."""
         log, cause = self.trace.finding_log, error.cause(location.line)
         # The error that is raised is the one that the trace has, so it takes the first's place.
         count = log.tallies[cause].times + 1 if cause in log.tallies else 1
         error = replace(self._placed(error, core, location, None), count=count, refused=True)
-        log.add({cause: Tally(error, count)})
+        if notes := misspelling_notes(self.trace.waived_codes(location)):
+            error = replace(error, hint=sentences(error.hint, notes[0].message))
+        log.add({cause: Tally(error, count)} | self._counted(notes, core, location, None))
         return SimulationError(error, self.trace)
 
     def tallies(
         self, findings: Iterable[Finding], core: int, location: Location, index: int | None = None
     ) -> Tallies:
         """What the log is to have for the findings of one call. The caller adds them."""
+        findings = self._reworded(findings)
+        if codes := self.trace.waived_codes(location):
+            kept, used = [], self.trace.waivers.used
+            for each in findings:
+                if not is_among(each, codes):
+                    kept.append(each)
+                elif (cause := each.cause(location.line)) not in used:
+                    used[cause] = self._placed(each, core, location, index)
+            findings = kept and kept + misspelling_notes(codes)
+        return self._counted(findings, core, location, index)
+
+    def is_new(self, finding: Finding, location: Location) -> bool:
+        """Whether its words will be kept, and so are worth working out."""
+        cause = finding.cause(location.line)
+        if cause in self.trace.waivers.used:
+            return not is_among(finding, self.trace.waived_codes(location))
+        return cause not in self.trace.finding_log.tallies
+
+    def _reworded(self, findings: Iterable[Finding]) -> Iterable[Finding]:
+        return filter(None, map(self.reword, findings)) if self.reword else findings
+
+    def _counted(
+        self, findings: Iterable[Finding], core: int, location: Location, index: int | None
+    ) -> Tallies:
         tallies: Tallies = {}
         log, position = self.trace.finding_log, self._position(index)
         for finding in findings:

@@ -39,7 +39,7 @@ class ResultWatch:
             runs=bad,
             subject=(instruction.name, dst.tensor.allocation.identity),
         )
-        if finding.cause(location.line) not in trace.finding_log.tallies:
+        if self._reporter.is_new(finding, location):
             cause = find_cause(trace, self._bad_reads, dst.tensor, start)
             finding = explained(finding, instruction.name, dst.tensor, cause)
         trace.finding_log.add(self._reporter.tallies([finding], instruction.core, location, index))

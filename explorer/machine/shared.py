@@ -7,6 +7,8 @@ from explorer.machine.reporter import Reporter
 from explorer.machine.results import ResultWatch
 from explorer.trace.trace import Trace
 
+SYNC_MODES = ("auto", "compiler", "flags", "manual")  # from the most that is ordered to the least
+
 
 class Shared:
     def __init__(self, trace: Trace, strict: bool, sync: str) -> None:
@@ -17,5 +19,5 @@ class Shared:
 
     def pipes_in_order(self) -> set[str]:
         """Those that finish each instruction before the next starts, unless `sync` is "auto"."""
-        v_is_ordered = self.sync == "flags" or self.trace.arch.sync.vector_order == "hardware"
+        v_is_ordered = self.sync != "manual" or self.trace.arch.sync.vector_order == "hardware"
         return {"S", "V"} if v_is_ordered else {"S"}

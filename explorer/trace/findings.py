@@ -16,6 +16,12 @@ from explorer.trace.location import SourceLine
 Severity = Literal["error", "warning", "note"]
 SEVERITIES: tuple[Severity, ...] = ("error", "warning", "note")
 SEVERITY_WORDS = {"error": tr("error"), "warning": tr("warning"), "note": tr("note")}
+# Those that a program's own lines can have, and so a comment can waive.
+CODES = (
+    *("alignment", "bank-conflict", "bounds", "capacity", "crash", "dtype", "exception", "hazard"),
+    *("overlap", "range", "reserved", "scale", "stride-zero", "tiling", "timeout", "truncated"),
+    *("unconfirmed", "uninitialized", "unsimulated", "unsupported", "unwritten"),
+)
 
 # Its position, core, address and nbytes, whether it has the gaps of the first, and its other or -1.
 Occurrence = tuple[int, int, int, int, bool, int]

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterator
+from dataclasses import replace
 from typing import Any
 
 from explorer.engine.dtypes import Array
@@ -14,11 +15,13 @@ from explorer.messages import tr
 from explorer.text import Table, Tabular, counted
 from explorer.trace.accesses import access_table
 from explorer.trace.findings import Finding, FindingLog, Findings, Tally
+from explorer.trace.location import Location
 from explorer.trace.origin import Origin
 from explorer.trace.plan import Call, Plan, PlanCache
 from explorer.trace.provenance import Moment, follow, with_values
 from explorer.trace.record import Instruction, Instructions
 from explorer.trace.replay import Lifetime, Replay
+from explorer.trace.waivers import Waivers, is_among, misspelling_notes
 
 MAX_FINDINGS_SHOWN = 5
 
@@ -43,36 +46,34 @@ class Trace(Tabular):
         self.finding_log = FindingLog()
         self.unpaired_flags: dict[Hashable, int] = {}  # the instruction that set each
         self.sources: dict[str, str] = {}  # the text of each file that a location names
+        self.waivers = Waivers()
         self.run: Any = None  # in a loaded trace, the run that was saved with it
 
     @property
     def findings(self) -> Findings:
         """Everything found so far. A flag that is set counts as unpaired until it is waited for."""
         unpaired = FindingLog()
-        for each in self._unpaired_findings():
-            cause = each.cause(each.line)
-            tally = unpaired.next_tally(cause, each, each.position, each.core)
-            unpaired.add({cause: tally or Tally(each, 1)})
+        for setter, finding in self.unwaited_flags():
+            codes = self.waived_codes(setter.location)
+            for each in [] if is_among(finding, codes) else [finding, *misspelling_notes(codes)]:
+                cause = each.cause(setter.line)
+                tally = unpaired.next_tally(cause, each, setter.index, setter.core)
+                unpaired.add({cause: tally or Tally(_placed_at(setter, each), 1)})
         return Findings([*self.finding_log.findings(), *unpaired.findings()])
 
-    def _unpaired_findings(self) -> Iterator[Finding]:
+    def waived_codes(self, location: Location) -> list[str]:
+        """The codes that comments waive on a line, or on that of one of its callers."""
+        return self.waivers.codes_at((location.line, *location.callers), self.sources)
+
+    def unwaited_flags(self) -> Iterator[tuple[Instruction, Finding]]:
+        """Each instruction whose flag is still up, and the finding for it."""
         for setter in map(self.instructions.__getitem__, self.unpaired_flags.values()):
-            yield Finding(
-                "hazard",
-                "error",
-                tr(
-                    "Nothing waits for {call}, on line {line}.",
-                    call=setter,
-                    line=setter.line.number,
-                ),
-                tr("Pair every set_flag with a wait_flag, and every enqueue with a dequeue."),
-                core=setter.core,
-                instruction=setter.index,
-                position=setter.index,
-                line=setter.line,
-                callers=setter.callers,
-                subject=setter.plan.template_argument,
+            message = tr(
+                "Nothing waits for {call}, on line {line}.", call=setter, line=setter.line.number
             )
+            hint = tr("Pair every set_flag with a wait_flag, and every enqueue with a dequeue.")
+            subject = setter.plan.template_argument
+            yield setter, Finding("hazard", "error", message, hint, subject=subject)
 
     def tensor(self, name: str, core: int | None = None) -> Tensor:
         """The latest tensor of this name: in GM, or else on `core` or the first that has one."""
@@ -217,6 +218,17 @@ class SimulationError(ExplorerError):
 
     def __reduce__(self) -> tuple[Any, ...]:
         return type(self), (self.finding, self.trace), self.__dict__
+
+
+def _placed_at(instruction: Instruction, finding: Finding) -> Finding:
+    return replace(
+        finding,
+        core=instruction.core,
+        instruction=instruction.index,
+        position=instruction.index,
+        line=instruction.line,
+        callers=instruction.callers,
+    )
 
 
 def _is_born_right_after(tensor: Tensor, index: int) -> bool:
