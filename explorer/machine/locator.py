@@ -30,10 +30,10 @@ class _Node:
         self.children: dict[int, _Node] = {}  # the latest at each offset in some code
         self._all_children: dict[tuple[int, int], _Node] = {}
 
-    def child_for(self, frame: FrameType) -> "_Node":
+    def child_for(self, frame: FrameType, sources: dict[str, str]) -> "_Node":
         key = (id(frame.f_code), frame.f_lasti)  # A node keeps its code, so no other gets that id.
         if key not in self._all_children:
-            self._all_children[key] = _child(self, frame)
+            self._all_children[key] = _child(self, frame, sources)
         child = self.children[frame.f_lasti] = self._all_children[key]
         return child
 
@@ -41,7 +41,9 @@ class _Node:
 class Locator:
     """Works each location out once. Another call from the same place costs a look-up a frame."""
 
-    def __init__(self) -> None:
+    def __init__(self, sources: dict[str, str] | None = None) -> None:
+        """`sources` is given the text of each file that a location names."""
+        self._sources = {} if sources is None else sources
         self.supplied: Location | None = None  # stands in for the line of the Python program
         self._root = _Node(None, _UNKNOWN, "", False)
 
@@ -55,26 +57,26 @@ class Locator:
             # Code objects are slow to hash, so the key is the offset, and the code is compared.
             child = node.children.get(frame.f_lasti)
             if child is None or child.code is not frame.f_code:
-                child = node.child_for(frame)
+                child = node.child_for(frame, self._sources)
             if child.is_whole:
                 return child.location
             node, frame = child, frame.f_back
         return node.location
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Locator, ()
+        return Locator, (self._sources,)
 
 
-def _child(node: _Node, frame: FrameType) -> _Node:
+def _child(node: _Node, frame: FrameType, sources: dict[str, str]) -> _Node:
     code, module = frame.f_code, str(frame.f_globals.get("__name__", ""))
     location, package = node.location, node.package or module.partition(".")[0]
     if module.startswith(_SIMULATOR):
         return _Node(code, location, node.package, False)
     if location is _UNKNOWN:
-        location = Location(_source_line(frame), (), (code.co_name,))
+        location = Location(_source_line(frame, sources), (), (code.co_name,))
     elif _is_host(module, code.co_filename, package):
         return _Node(code, location, package, True)
-    elif (line := _source_line(frame))[:2] != (location.line, *location.callers)[-1][:2]:
+    elif (line := _source_line(frame, sources))[:2] != (location.line, *location.callers)[-1][:2]:
         # A comprehension has a frame of its own, but on the line of the function around it.
         location = location.called_from(line, code.co_name)
     most = MAX_BUILT_IN_CALLERS if location.line.is_built_in else MAX_CALLERS
@@ -90,10 +92,22 @@ def _is_host(module: str, file: str, package: str) -> bool:
     return file.startswith(_LIBRARIES) and module.partition(".")[0] != package
 
 
-def _source_line(frame: FrameType) -> SourceLine:
-    code, number = frame.f_code, frame.f_lineno
+def _file_of(frame: FrameType) -> str:
+    """A notebook's cell goes by its prompt, such as "In[3]", and not by its temporary file."""
+    file, get_shell = frame.f_code.co_filename, frame.f_globals.get("get_ipython")
+    if (shell := get_shell and get_shell()) and (cell := shell.compile.format_code_name(file)):
+        return str(cell[1])
+    return file
+
+
+def _source_line(frame: FrameType, sources: dict[str, str]) -> SourceLine:
+    code, number, file = frame.f_code, frame.f_lineno, _file_of(frame)
     first, last, start, end = next(islice(code.co_positions(), frame.f_lasti // 2, None))
+    if file not in sources:
+        linecache.checkcache(code.co_filename)  # It may have been edited since an earlier run.
     lines = linecache.getlines(code.co_filename, frame.f_globals)
+    if lines and file not in sources:
+        sources[file] = "".join(lines)
     text = "".join(lines[number - 1 : number])
     if first and last and first < last <= len(lines):
         # Columns count bytes. Python rewrites the call itself on one line, without its comments.
@@ -101,4 +115,4 @@ def _source_line(frame: FrameType) -> SourceLine:
         call = b"".join([rows[0][start:], *rows[1:-1], rows[-1][:end]])
         with suppress(SyntaxError, ValueError):  # The file has changed since it was run.
             text = rows[0][:start].decode() + ast.unparse(ast.parse(call, mode="eval"))
-    return SourceLine(code.co_filename, number, text.strip())
+    return SourceLine(file, number, text.strip())

@@ -23,7 +23,7 @@ from explorer.trace.replay import Lifetime, Replay
 from explorer.trace.saving.archive import Contents
 from explorer.trace.saving.checksum import checksum
 from explorer.trace.saving.columns import OPERAND, RECORD, ROWS_AT_A_TIME
-from explorer.trace.saving.values import from_json, line_from_json, require
+from explorer.trace.saving.values import file_from_json, from_json, line_from_json, require
 from explorer.trace.saving.writer import FINDING_FIELDS
 from explorer.trace.trace import Trace
 
@@ -44,6 +44,9 @@ def trace_from(contents: Contents, make_plan: Callable[[Arch, Call], Plan]) -> T
     trace.peak_bytes.update(
         {place: int(nbytes) for place, nbytes in from_json(tables["peak_bytes"])}
     )
+    for file, text in tables.get("sources", {}).items():  # Earlier releases saved none.
+        require(isinstance(text, str))
+        trace.sources[file_from_json(file)] = text
     findings = [_finding(trace, row) for row in tables["findings"]]
 
     replay = Replay(trace.instructions, trace.lifetimes)

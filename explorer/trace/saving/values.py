@@ -6,7 +6,7 @@ from string import Formatter
 from typing import Any
 
 from explorer.messages import Message
-from explorer.trace.location import PACKAGE, SourceLine
+from explorer.trace.location import PACKAGE, SourceLine, is_built_in
 
 MAX_HOLES, MAX_MESSAGE_LENGTH = 64, 2**20
 _HOLE = re.compile(r"\w+:[+,]*(\d?\.?\d{0,2}[dfgeX%])?")  # its name and its format
@@ -45,19 +45,22 @@ def _check_holes(message_id: str) -> None:
     require(len(holes) <= MAX_HOLES and all(map(_HOLE.fullmatch, holes)))
 
 
-def line_to_json(line: SourceLine) -> list[Any]:
+def file_to_json(file: str) -> str:
     """The package lies elsewhere on a colleague's machine, so its own files go by a mark."""
-    file = line.file
-    if line.is_built_in:
-        file = _BUILT_IN + Path(file).relative_to(PACKAGE).as_posix()
-    return [file, line.number, line.text]
+    return _BUILT_IN + Path(file).relative_to(PACKAGE).as_posix() if is_built_in(file) else file
+
+
+def file_from_json(file: str) -> str:
+    return str(PACKAGE / file.removeprefix(_BUILT_IN)) if file.startswith(_BUILT_IN) else file
+
+
+def line_to_json(line: SourceLine) -> list[Any]:
+    return [file_to_json(line.file), line.number, line.text]
 
 
 def line_from_json(data: list[Any]) -> SourceLine:
     file, number, text = data
-    if file.startswith(_BUILT_IN):
-        file = str(PACKAGE / file.removeprefix(_BUILT_IN))
-    return SourceLine(file, int(number), str(text))
+    return SourceLine(file_from_json(file), int(number), str(text))
 
 
 def require(condition: object) -> None:

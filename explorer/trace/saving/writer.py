@@ -13,7 +13,7 @@ from explorer.trace.plan import Call
 from explorer.trace.saving.archive import Contents
 from explorer.trace.saving.checksum import checksum
 from explorer.trace.saving.columns import OPERAND, RECORD, ROWS_AT_A_TIME
-from explorer.trace.saving.values import line_to_json, to_json
+from explorer.trace.saving.values import file_to_json, line_to_json, to_json
 from explorer.trace.trace import Trace
 
 FINDING_FIELDS = (
@@ -82,6 +82,7 @@ def contents_of(trace: Trace) -> Contents:
         "cores": trace.cores,
         "calls": list(map(_call, calls)),
         "locations": list(map(_location, locations)),
+        "sources": {file_to_json(file): text for file, text in trace.sources.items()},
         "allocations": allocations.rows,
         "lifetimes": lifetimes,
         "peak_bytes": to_json(list(trace.peak_bytes.items())),
