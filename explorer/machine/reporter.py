@@ -17,7 +17,7 @@ class Reporter:
     def __init__(self, trace: Trace, strict: bool) -> None:
         self.trace, self.strict = trace, strict
         self.ignored_codes: set[str] = set()  # among the findings of instructions
-        self.locator = Locator()
+        self.locator = Locator(trace.sources)
         # Puts a finding in another language's terms, or drops it. It is given the finding before
         # that has a location, perhaps more than once, and never its own result.
         self.reword: Callable[[Finding], Finding | None] | None = None

@@ -11,7 +11,7 @@ from explorer.engine.overlap import Runs
 from explorer.errors import ExplorerError, choice, integer
 from explorer.messages import identity, tr, tr_plural
 from explorer.text import MAX_TABLE_ROWS, Table, Tabular, listed, rest_note
-from explorer.trace.location import SourceLine
+from explorer.trace.location import SourceLine, place_labels
 
 Severity = Literal["error", "warning", "note"]
 SEVERITIES: tuple[Severity, ...] = ("error", "warning", "note")
@@ -110,9 +110,7 @@ class Finding(Tabular):
         if self.core:
             parts.append(tr("core {core}", core=self.core))
         if self.line:
-            parts.append(self.line.label())
-        if caller := next((line for line in self.callers if not line.is_built_in), None):
-            parts.append(tr("called from line {line}", line=caller.number))
+            parts += place_labels(self.line, self.callers)
         if self.count > 1:
             parts.append(times_text(self.count))
         return tr("{parts}", parts=parts)
