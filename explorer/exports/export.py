@@ -127,9 +127,8 @@ def _cut(
             )
     else:
         now = whole.step and whole.view.timeline(whole.by).counterpart(whole.step, timeline)
-    return StepRange(
-        shown, granularity, chosen, now if now in chosen else chosen[0], whole.narration
-    )
+    now = now if now in chosen else chosen[0]
+    return whole._replace(view=shown, by=granularity, steps=chosen, step=now)
 
 
 def _steps(steps: object, count: int, by: str) -> range:

@@ -8,7 +8,7 @@ from string import Template
 from typing import Any, BinaryIO
 
 from explorer.exports.labels import player_labels
-from explorer.exports.player_data import PAINT_TABLE, describe_contents
+from explorer.exports.player_data import PAINT_TABLE, describe_contents, describe_source
 from explorer.exports.step_range import StepRange
 from explorer.messages import tr
 from explorer.progress import Meter
@@ -39,6 +39,7 @@ def write_page(ranges: Sequence[StepRange], file: BinaryIO, meter: Meter, title:
 def _stops_and_scenes(ranges: Sequence[StepRange], meter: Meter) -> dict[str, Any]:
     numbers: dict[tuple[View, str, range], int] = {}  # stops on one view share their scenes
     scenes: list[str] = []
+    sources: dict[str, int] = {}
     stops, done = [], 0
     for revision, part in enumerate(ranges):
         windows = []
@@ -49,8 +50,9 @@ def _stops_and_scenes(ranges: Sequence[StepRange], meter: Meter) -> dict[str, An
             windows.append({"stop": steps.stop, "scene": number})
             done += len(steps)
             meter.update(done)
-        stops.append(describe_contents(part, revision) | {"windows": windows})
-    return {"stops": stops, "scenes": scenes}
+        source = sources.setdefault(describe_source(part), len(sources))
+        stops.append(describe_contents(part, revision) | {"windows": windows, "source": source})
+    return {"stops": stops, "scenes": scenes, "sources": list(sources)}
 
 
 def _packed(scene: Scene) -> str:

@@ -4,8 +4,11 @@ from typing import Any
 
 from explorer.exports.step_range import Narration, StepRange
 from explorer.messages import tr, tr_plural
+from explorer.render.browser import to_json
 from explorer.render.palette import PAINTS
 from explorer.views.findings import finding_badge, finding_heading, finding_text
+from explorer.views.source.index import SourceIndex
+from explorer.views.subject import Subject
 from explorer.views.trace_view import TraceView
 
 MAX_FINDINGS_SHOWN = 100
@@ -13,18 +16,30 @@ PAINT_TABLE = {name: paint._asdict() for name, paint in PAINTS.items()}
 
 
 def describe_contents(part: StepRange, revision: int) -> dict[str, Any]:
-    """All but the scenes. `revision` tells these contents from those shown before."""
+    """All but the scenes and the source. `revision` tells these contents from earlier ones."""
+    view, source = part.view, part.source_index()
     return {
         "revision": revision,
         "by": part.by,
         "step": part.step,
         "first": part.steps.start,
         "last": part.steps[-1],
-        "steps": len(part.view.timeline(part.by)),
-        "hasGranularity": isinstance(part.view, TraceView),
+        "steps": len(view.timeline(part.by)),
+        "hasGranularity": isinstance(view, TraceView),
+        "heightAboveListing": view.height_above_listing if isinstance(view, TraceView) else None,
+        "sourceRows": source and source.rows_json(view.timeline(part.by), part.steps),
         "findings": _describe_findings(part),
         "narration": part.narration and _describe_narration(part.narration),
     }
+
+
+def describe_source(part: StepRange) -> str:
+    """As JSON. It is the same for every view of a subject, so it is sent apart from the rest."""
+    return part.view.subject.shared(_source_json) if part.source_index() else ""
+
+
+def _source_json(subject: Subject) -> str:
+    return to_json(subject.shared(SourceIndex).source_json())
 
 
 def _describe_narration(narration: Narration) -> dict[str, Any]:
@@ -33,7 +48,7 @@ def _describe_narration(narration: Narration) -> dict[str, Any]:
 
 def _describe_findings(part: StepRange) -> list[dict[str, Any]]:
     """`badge` stands for a finding where there is no room for its heading and text."""
-    findings = part.findings()
+    findings, source = part.findings(), part.source_index()
     rows = [
         {
             "severity": finding.severity,
@@ -41,6 +56,7 @@ def _describe_findings(part: StepRange) -> list[dict[str, Any]]:
             "heading": finding_heading(finding),
             "text": str(finding_text(finding)),
             "step": part.view.step_of(finding, part.by),
+            "location": source and source.number_of(finding),
         }
         for finding in findings[:MAX_FINDINGS_SHOWN]
     ]

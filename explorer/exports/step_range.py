@@ -11,6 +11,8 @@ from explorer.render.scene import Scene
 from explorer.render.shapes import SMALL, TEXT
 from explorer.trace.findings import SEVERITIES, Finding
 from explorer.views.findings import finding_heading, finding_text
+from explorer.views.source.index import SourceIndex
+from explorer.views.trace_view import TraceView
 from explorer.views.view import View
 
 MAX_FINDINGS_DRAWN = 3
@@ -31,6 +33,15 @@ class StepRange(NamedTuple):
     steps: range
     step: int
     narration: Narration | None = None
+    with_built_in_source: bool = True  # A lab's picture is about the data, and needs the room.
+
+    def source_index(self) -> SourceIndex | None:
+        """What the source pane shows, if there is to be one."""
+        if not (isinstance(self.view, TraceView) and self.view.subject.listing):
+            return None
+        index = self.view.subject.shared(SourceIndex)
+        is_unwanted = index.is_built_in and not self.with_built_in_source
+        return None if index.is_empty or is_unwanted else index
 
     def windows(self) -> Iterator[range]:
         """The steps, in the groups that share a scene."""

@@ -24,7 +24,7 @@ def script(entry: str) -> str:
 
 
 def style() -> str:
-    return static_text("player.css") + static_text("frame.css")
+    return "".join(map(static_text, ("player.css", "frame.css", "source.css")))
 
 
 def to_json(value: object) -> str:

@@ -36,6 +36,11 @@ class SourceLine(NamedTuple):
         """Whether it is a line of one of the package's own kernels."""
         return is_built_in(self.file)
 
+    @property
+    def is_in_notebook(self) -> bool:
+        """Messages do not name a cell, since its number changes each time that it is run."""
+        return bool(_NOTEBOOK_CELL.fullmatch(file_name(self.file)))
+
     def label(self, among: Sequence["SourceLine"] = ()) -> str:
         """'line 12', or 'tile.h, line 12' if any of the user's lines `among` is in another file.
 
@@ -45,7 +50,7 @@ class SourceLine(NamedTuple):
         if self.is_built_in:
             return name
         is_ambiguous = any(each.file != self.file and not each.is_built_in for each in among)
-        if is_ambiguous and not _NOTEBOOK_CELL.fullmatch(name):
+        if is_ambiguous and not self.is_in_notebook:
             return tr("{file}, line {line}", file=name, line=self.number)
         return tr("line {line}", line=self.number)
 

@@ -18,7 +18,7 @@ def finding_heading(finding: Finding) -> str:
     parts = [finding_badge(finding)]
     # A line of a built-in kernel would be taken for one of the user's.
     if finding.line and not finding.line.is_built_in:
-        parts.append(tr("line {number}", number=finding.line.number))
+        parts.append(finding.line.label(finding.callers))
     if finding.count > 1:
         parts.append(tr_plural("{count:,} time", "{count:,} times", finding.count))
     return tr("{heading}:", heading=parts)

@@ -27,8 +27,8 @@ Row = tuple[int, int]  # a position, and 0 for its instruction or less for a fau
 class Subject:
     """`source` is whatever was given to `explore` or `export`, or made by a lab.
 
-    With `listing`, a few rows of the program run under the picture. The views named in
-    `also_offer` are offered even if they have nothing of their own to show.
+    With `listing`, the program is shown too: a few rows under the picture, and the source pane.
+    The views named in `also_offer` are offered even if they have nothing of their own to show.
     """
 
     def __init__(
@@ -68,12 +68,13 @@ class Snapshot:
         self.trace, self.findings = trace, list(findings)
         self.occurrences = [each for finding in self.findings for each in finding.occurrences()]
         self.instructions, self.lifetimes = list(trace.instructions), list(trace.lifetimes)
+        self.sources = dict(trace.sources)
         self.length = length = len(self.instructions)
         self.replay = Replay(self.instructions, self.lifetimes)
         # Tensors and findings that follow the last instruction get a step of their own.
         late = [e.allocation.place[1] for e in self.lifetimes if e.position == length and e.begins]
         late += [finding.core for finding in self.occurrences if finding.position == length]
-        self._has_closing_step, self.closing_core = bool(late) or not length, (late or [0])[-1]
+        self.has_closing_step, self.closing_core = bool(late) or not length, (late or [0])[-1]
         self.findings_at: defaultdict[int, list[Finding]] = defaultdict(list)
         self.faults = _faults_between(self.findings, length) if listing else {}
         with_own_step = {id(each) for group in self.faults.values() for each in group}
@@ -85,7 +86,7 @@ class Snapshot:
     def timeline(self, by: str) -> Timeline:
         if by not in self._timelines:
             leading = Counter(position for position, within in self.faults if within < 0)
-            closing = int(self._has_closing_step)
+            closing = int(self.has_closing_step)
             self._timelines[by] = Timeline(self.instructions, by, closing, leading)
         return self._timelines[by]
 

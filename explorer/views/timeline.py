@@ -178,6 +178,13 @@ class Timeline:
         position = min(position, len(self._starts) - 2)
         return range(self._starts[position] + self._leading[position], self._starts[position + 1])
 
+    def first_steps(self) -> list[int]:
+        """Where `steps_of` starts, for every position."""
+        firsts = self._starts[:-1]
+        for position, count in self._leading.items():
+            firsts[position] += count
+        return firsts
+
     def window(self, step: int) -> range:
         """The steps that share a scene with this one."""
 

@@ -79,6 +79,10 @@ class TraceView(View):
     def height(self) -> int:
         return HEIGHT + LISTING_HEIGHT * self.subject.listing
 
+    @property
+    def height_above_listing(self) -> int:
+        return min(self.height, HEIGHT)
+
     def timeline(self, by: str) -> Timeline:
         return self.snapshot.timeline(by)
 

@@ -10,7 +10,7 @@ from explorer.widgets.player.widget import Player
 
 class Debugger(Panel):
     def __init__(self, view: View) -> None:
-        player = Player(view, view.by, view.opening_step(view.by))
+        player = Player(view, view.by, view.opening_step(view.by), with_built_in_source=True)
         views = views_of(view.subject)
         advice = ipywidgets.Label()
         ipywidgets.dlink((player, "view"), (advice, "value"), lambda name: str(views[name].advice))

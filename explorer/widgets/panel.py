@@ -78,6 +78,15 @@ class Panel(ipywidgets.VBox):
         self.player.projector = projector
 
     @property
+    def show_source(self) -> bool:
+        """Whether the source pane is open, and not folded."""
+        return bool(self.player.show_source)
+
+    @show_source.setter
+    def show_source(self, show_source: bool) -> None:
+        self.player.show_source = show_source
+
+    @property
     def stop(self) -> int:
         """The stop that a walkthrough has reached, from 0. Set it to go to another."""
         return self._walkthrough_or_error().stop

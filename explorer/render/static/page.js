@@ -3,9 +3,9 @@
 import { render } from "./widget.js";
 
 class StoredModel {
-  constructor({ paints, labels, stops, scenes }) {
-    Object.assign(this, { stops, scenes, listeners: {}, answered: Promise.resolve() });
-    this.state = { paints, labels, formats: [], projector: false };
+  constructor({ paints, labels, stops, scenes, sources }) {
+    Object.assign(this, { stops, scenes, sources, listeners: {}, answered: Promise.resolve() });
+    this.state = { paints, labels, formats: [], projector: false, show_source: true };
   }
 
   get(name) {
@@ -31,6 +31,7 @@ class StoredModel {
     const scene = JSON.parse(await this.sceneAt(contents, contents.step));
     if (contents !== this.contents) return;
     Object.assign(this.state, { granularities: [contents.by], by: contents.by, step: contents.step });
+    this.state.source = this.sources[contents.source];
     this.set("contents", JSON.stringify({ ...contents, scene }));
   }
 

@@ -19,9 +19,10 @@ export class Painter {
     this.strong = false;
   }
 
-  paint(scene, step, { zoom, about: [x, y] }) {
+  // `size` is that of the part of the scene which the canvas shows.
+  paint(scene, step, size, { zoom, about: [x, y] }) {
     const { canvas, pen } = this;
-    const [width, height] = scene.size;
+    const [width, height] = size;
     pen.setTransform(canvas.width / width, 0, 0, canvas.height / height, 0, 0);
     pen.transform(zoom, 0, 0, zoom, x * (1 - zoom), y * (1 - zoom));
     this.fill([0, 0, width, height], "paper");

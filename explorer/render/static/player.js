@@ -1,4 +1,4 @@
-// The canvas, with the transport controls, caption and findings around it.
+// The canvas, with the source, transport controls, caption and findings around it.
 
 import { Connection } from "./connection.js";
 import { button, labelText, make, menu } from "./elements.js";
@@ -8,6 +8,7 @@ import { Painter } from "./painter.js";
 import { Pointer } from "./pointer.js";
 import { Projector } from "./projector.js";
 import { FETCH_AHEAD_DELAY_MS, SceneCache } from "./scene_cache.js";
+import { SourcePane } from "./source_pane.js";
 import { WalkthroughBar } from "./walkthrough.js";
 
 const STEPS_PER_SECOND = [1, 2, 4, 10, 30];
@@ -24,7 +25,7 @@ export class Player {
     this.build(el);
     this.painter = new Painter(this.canvas, model.get("paints"));
     this.load();
-    [this.canvas.width, this.canvas.height] = this.cache.scene.size;
+    [this.canvas.width, this.canvas.height] = this.size;
     this.step = this.reportedStep = Math.min(model.get("step"), this.cache.last);
     this.show();
   }
@@ -32,6 +33,13 @@ export class Player {
   // The panel that holds the player, with all its controls.
   get frame() {
     return this.root.closest(".bx-panel") ?? this.root;
+  }
+
+  // Of the picture, in the scene's pixels. Under it, the source takes the place of the listing.
+  get size() {
+    const { scene, sourceRows, heightAboveListing } = this.cache;
+    const [width, height] = scene.size;
+    return [width, sourceRows && !this.source.isBeside ? heightAboveListing : height];
   }
 
   build(el) {
@@ -43,6 +51,7 @@ export class Player {
     this.exporter = new Exporter(this);
     this.exporter.button.hidden = !this.model.get("formats").length;
     this.projector = new Projector(this);
+    this.source = new SourcePane(this);
     this.caption = make("div", "bx-caption", { role: "status" });
     this.findings = make("div", "bx-findings");
     this.silence = make("div", "bx-silence", { role: "alert", hidden: true }, this.labels.noAnswer);
@@ -52,12 +61,13 @@ export class Player {
       this.canvas, this.silence, this.origin.element, this.exporter.element,
       this.pointer.ring, this.pointer.tip,
     );
+    const stage = make("div", "bx-stage", {}, make("div", "bx-viewport", {}, picture), this.source.element);
     const hint = make("div", "bx-hint", { ariaHidden: true }, this.labels.keys);
     // The last two classes stop MathJax from reading a name such as $x$ as a formula.
     this.root = make(
       "div", "bx-player tex2jax_ignore mathjax_ignore", {},
       make("div", "bx-stopped", {}, this.labels.kernelStopped), this.lost,
-      this.walkthrough.element, make("div", "bx-viewport", {}, picture), this.buildTransport(),
+      this.walkthrough.element, stage, this.buildTransport(),
       make("div", "bx-caption-row", {}, this.caption, hint), this.findings,
     );
     // A control outside the player may be about to act on the step.
@@ -107,6 +117,7 @@ export class Player {
     this.root.classList.toggle("bx-no-granularity", !this.cache.hasGranularity);
     this.walkthrough.show(this.cache);
     this.exporter.reset(this.cache);
+    this.source.load();
     this.counter.style.minWidth = `${2 * String(steps).length + 3}ch`;
     this.findings.replaceChildren(...findings.map((finding) => this.findingRow(finding)));
   }
@@ -133,8 +144,14 @@ export class Player {
     this.exporter.showSilence(connection.isSilent);
   }
 
-  findingRow({ severity, badge, heading, text, step }) {
-    const properties = { title: this.labels.findingTip, onclick: () => this.seek(step) };
+  goToFinding(finding) {
+    if (this.cache.has(finding.step)) this.seek(finding.step);
+    this.source.showFinding(finding);
+  }
+
+  findingRow(finding) {
+    const { severity, badge, heading, text, step } = finding;
+    const properties = { title: this.labels.findingTip, onclick: () => this.goToFinding(finding) };
     if (!this.cache.has(step)) Object.assign(properties, { title: "", disabled: true });
     return make(
       "button", `bx-finding bx-${severity}`, properties,
@@ -151,9 +168,10 @@ export class Player {
     this.slider.ariaValueText = labelText(this.labels.numberOfCount, place);
     this.projector.zoom.ariaPressed = Boolean(this.pointer.lensAt);
     this.root.classList.toggle("bx-waiting", !scene);
+    this.source.follow(this.step);
     this.cache.fetch(this.step);
     if (!scene) return;
-    this.painter.paint(scene, this.step, this.pointer.lens);
+    this.painter.paint(scene, this.step, this.size, this.pointer.lens);
     this.caption.textContent = this.canvas.ariaLabel = scene.captions[this.step - scene.first];
     this.root.dataset.step = this.step;
     this.pointer.show();
@@ -169,7 +187,9 @@ export class Player {
     for (const paint of ["error", "warning", "note"]) {
       this.root.style.setProperty(`--bx-${paint}`, this.painter.colour(paint));
     }
-    const [width, height] = this.cache.scene.size;
+    this.root.style.setProperty("--bx-theme", this.painter.theme);
+    this.source.adapt();
+    const [width, height] = this.size;
     this.root.style.setProperty("--bx-aspect", width / height);
     if (this.canvas.clientWidth) {
       const cssHeight = Math.round((this.canvas.clientWidth * height) / width);

@@ -41,7 +41,8 @@ export class Pointer {
 
   get boxes() {
     const scene = this.player.cache.sceneAt(this.player.step);
-    return scene ? targets(scene, this.player.step) : [];
+    const [, height] = this.player.size;
+    return scene ? targets(scene, this.player.step).filter(({ area: [, y] }) => y < height) : [];
   }
 
   get box() {

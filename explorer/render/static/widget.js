@@ -17,6 +17,7 @@ export function render({ model, el }) {
     player.earlyAction?.();
   });
   model.on("change:projector", adapt);
+  model.on("change:show_source", adapt);
   model.on("change:jump", jump);
   // Not a trait: it keeps together two players of one panel, as in "Create New View for Cell Output".
   model.on("change:sharedStep", () => player.accept(model.get("sharedStep").step));
@@ -35,6 +36,7 @@ export function render({ model, el }) {
     requestAnimationFrame(adapt);
   });
   resized.observe(player.canvas);
+  resized.observe(player.source.element);
   const themed = new MutationObserver(adapt);
   themed.observe(document.body, { attributeFilter: ["data-jp-theme-light", "data-jp-theme-name"] });
   // JupyterLab names the new theme before its style sidebar has loaded. Zoom resizes the window.

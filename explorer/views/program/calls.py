@@ -1,11 +1,10 @@
 """Where an instruction came from: its line, and the calls that led there."""
 
 from collections.abc import Sequence
-from pathlib import PurePath
 
 from explorer.messages import tr
 from explorer.render.shapes import Area, Label, Shape, Style, shortened, text_width
-from explorer.trace.location import SourceLine
+from explorer.trace.location import SourceLine, file_name
 from explorer.trace.record import Instruction
 
 MAX_CALLERS_IN_TIP, MAX_LINE_CHARACTERS = 6, 200
@@ -55,8 +54,7 @@ def call_tip(instruction: Instruction) -> str:
 
 def _caller_text(caller: SourceLine, line: SourceLine) -> str:
     number, text = caller.number, caller.text[:MAX_LINE_CHARACTERS]
-    file = PurePath(caller.file)
-    # A notebook's cell has a file too, but its name is only a number that the user never sees.
-    if caller.file == line.file or file.stem.isdigit():
+    if caller.file == line.file or caller.is_in_notebook:
         return tr("called from line {number}: {text}", number=number, text=text)
-    return tr("called from {file}, line {number}: {text}", file=file.name, number=number, text=text)
+    file = file_name(caller.file)
+    return tr("called from {file}, line {number}: {text}", file=file, number=number, text=text)

@@ -1,7 +1,7 @@
 """The program view."""
 
 from explorer.messages import tr
-from explorer.render.scene import WIDTH, SceneBuilder
+from explorer.render.scene import HEIGHT, WIDTH, SceneBuilder
 from explorer.render.shapes import Area
 from explorer.views.program.listing import ROW_HEIGHT
 from explorer.views.trace_view import Position, TraceView
@@ -19,13 +19,11 @@ class ProgramView(TraceView):
 
     @property
     def height(self) -> int:
-        return min(
-            super().height, ROW_HEIGHT * (self.snapshot.length + len(self.snapshot.faults) + 2)
-        )
+        return min(HEIGHT, ROW_HEIGHT * (self.snapshot.length + len(self.snapshot.faults) + 2))
 
     def draw_surroundings(self, builder: SceneBuilder, now: Position) -> None:
         """There are none."""
 
     def draw(self, builder: SceneBuilder, now: Position) -> None:
-        self.draw_listing(builder, now, Area(1, 0, WIDTH - 2, super().height))
+        self.draw_listing(builder, now, Area(1, 0, WIDTH - 2, HEIGHT))
         builder.end_step(now.caption(), len(now.steps))

@@ -8,7 +8,7 @@ import traitlets
 from explorer.errors import ExplorerError, choice, integer
 from explorer.exports.formats import FORMATS
 from explorer.exports.labels import player_labels
-from explorer.exports.player_data import PAINT_TABLE, describe_contents
+from explorer.exports.player_data import PAINT_TABLE, describe_contents, describe_source
 from explorer.exports.step_range import Narration, StepRange
 from explorer.messages import tr
 from explorer.render.browser import script, style, to_json
@@ -29,19 +29,24 @@ class Player(anywidget.AnyWidget):
     granularities = traitlets.Tuple(GRANULARITIES).tag(sync=True)
     # JSON in one string, since ipywidgets would walk every list of a dict in Python.
     contents = traitlets.Unicode().tag(sync=True)
+    source = traitlets.Unicode().tag(sync=True)
 
     # The browser changes these by a request, which unlike a trait's update survives a lost message.
     step = traitlets.Any(0).tag(sync=True, echo_update=False)
     by = traitlets.Any("block").tag(sync=True, echo_update=False)
     projector = traitlets.Any(False).tag(sync=True, echo_update=False)
+    show_source = traitlets.Any(True).tag(sync=True, echo_update=False)
     # The revision, a count and the step, when Python moves it. The browser follows this and not
     # `step`, of which the notebook may restore an old value on reconnecting.
     jump = traitlets.Tuple((0, 0, 0)).tag(sync=True)
     view = traitlets.Any("memory")  # the name of `shown`
 
-    def __init__(self, view: View, by: str = "block", step: int = 0) -> None:
+    def __init__(
+        self, view: View, by: str = "block", step: int = 0, with_built_in_source: bool = False
+    ) -> None:
         formats = [form._asdict() | {"purpose": str(form.purpose)} for form in FORMATS.values()]
         super().__init__(labels=player_labels(), formats=formats)
+        self._with_built_in_source = with_built_in_source
         self.revision = 0  # counts loads, so that a late message about an earlier one is ignored
         self._loading = self._from_browser = False
         self._narration: Narration | None = None
@@ -60,6 +65,7 @@ class Player(anywidget.AnyWidget):
                 self._pushed = self._timeline.window(self.step)
                 scene = view.scene_of(self.by, self._pushed)
                 self.height, self.view = scene.height, view.name
+                self.source = describe_source(self.step_range())
                 self.contents = self._contents(scene)
         finally:
             self._loading = False
@@ -86,17 +92,23 @@ class Player(anywidget.AnyWidget):
     def step_range(self) -> StepRange:
         """All that is on show."""
         narration = self._narration if self.shown.subject is self._narrated else None
-        return StepRange(self.shown, self.by, range(self.steps), self.step, narration)
+        return StepRange(
+            self.shown, self.by, range(self.steps), self.step, narration, self._with_built_in_source
+        )
 
     def still(self) -> Scene:
         """A scene of the current step alone."""
         return self.step_range().still()
 
-    @traitlets.validate("projector")
-    def _valid_projector(self, proposal: Any) -> bool:
+    @traitlets.validate("projector", "show_source")
+    def _valid_switch(self, proposal: Any) -> bool:
         if proposal.value not in (True, False):
             raise ExplorerError(
-                tr("projector must be True or False, not {value}.", value=repr(proposal.value))
+                tr(
+                    "{name} must be True or False, not {value}.",
+                    name=proposal.trait.name,
+                    value=repr(proposal.value),
+                )
             )
         return bool(proposal.value)
 

@@ -1,0 +1,113 @@
+"""Where in the source each step is. The browser gets all of it, and so never has to ask."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+
+from explorer.trace.findings import Finding
+from explorer.trace.location import Location, SourceLine
+from explorer.views.source.files import SourceFile, distinct_names
+from explorer.views.subject import Subject
+from explorer.views.timeline import Timeline
+
+NOWHERE = -1  # the location of the closing step
+_ROW = np.dtype([(name, np.int64) for name in ("position", "within", "location", "core")])
+
+
+class SourceIndex:
+    """A row for each instruction and for each fault between two, in the order of their steps."""
+
+    def __init__(self, subject: Subject) -> None:
+        snapshot = subject.snapshot
+        self._numbers: dict[Location, int] = {}
+        records = [each.record for each in snapshot.instructions]
+        # Records share their locations, which are slow to hash.
+        distinct = {id(each.location): each.location for each in records}
+        numbers = {key: self._number(location) for key, location in distinct.items()}
+        rows = [(at, 0, numbers[id(each.location)], each.core) for at, each in enumerate(records)]
+        for (position, within), (fault, *_) in snapshot.faults.items():
+            rows.append((position, within, self.number_of(fault), fault.core))
+        if snapshot.has_closing_step and (snapshot.length, 0) not in snapshot.faults:
+            rows.append((snapshot.length, 0, NOWHERE, snapshot.closing_core))
+        self._rows = np.array(sorted(rows), _ROW)
+        for finding in snapshot.findings:
+            self.number_of(finding)
+        self._files = _files(self._numbers, snapshot.sources)
+
+    def _number(self, location: Location) -> int:
+        return self._numbers.setdefault(location, len(self._numbers))
+
+    def number_of(self, finding: Finding) -> int:
+        """Which of the locations is the finding's."""
+        if finding.line is None:
+            return NOWHERE
+        return self._number(Location(finding.line, finding.callers, ()))
+
+    @property
+    def is_empty(self) -> bool:
+        return not self._files
+
+    @property
+    def is_built_in(self) -> bool:
+        """Whether every call was made by one of the package's own kernels."""
+        return bool(self._numbers) and all(each.line.is_built_in for each in self._numbers)
+
+    def source_json(self) -> dict[str, Any]:
+        """The files, and each location as frames of [file, first line, last line, function]."""
+        order = {path: index for index, path in enumerate(self._files)}
+        functions = _functions(self._numbers)
+
+        def frame(line: SourceLine) -> list[Any]:
+            file, function = self._files.get(line.file), functions.get(line, "")
+            last = file.last_line_of(line.number) if file else line.number
+            return [order.get(line.file, NOWHERE), line.number, last, function]
+
+        frames = {line: frame(line) for line in set().union(*map(_lines, self._numbers))}
+        names = distinct_names(list(self._files))
+        return {
+            "files": list(map(SourceFile.to_json, self._files.values(), names)),
+            "locations": [[frames[line] for line in _lines(each)] for each in self._numbers],
+        }
+
+    def rows_json(self, timeline: Timeline, steps: range) -> dict[str, list[int]]:
+        """The rows that have any of these steps: how many each has, its location and its core."""
+        starts = np.array(timeline.first_steps())[self._rows["position"]] + self._rows["within"]
+        edges = np.append(starts, len(timeline)).clip(steps.start, steps.stop)
+        counts = np.diff(edges)
+        rows = self._rows[counts > 0]
+        return {
+            "stepCounts": counts[counts > 0].tolist(),
+            "locations": rows["location"].tolist(),
+            "cores": rows["core"].tolist(),
+        }
+
+
+def _lines(location: Location) -> tuple[SourceLine, ...]:
+    return location.line, *location.callers
+
+
+def _files(locations: Iterable[Location], sources: dict[str, str]) -> dict[str, SourceFile]:
+    """Those that have any text, from the outermost caller inward."""
+    cited: defaultdict[str, dict[int, str]] = defaultdict(dict)
+    for location in locations:
+        for line in reversed(_lines(location)):
+            cited[line.file][line.number] = line.text
+    files = (SourceFile(path, sources.get(path, ""), cited[path]) for path in cited or sources)
+    return {file.path: file for file in files if file.lines}
+
+
+def _functions(locations: Collection[Location]) -> dict[SourceLine, str]:
+    """The function around each line. A finding has no names, but its callers may tell."""
+    around: dict[SourceLine, str] = {}
+    called: dict[SourceLine, str] = {}
+    for each in locations:
+        around |= zip(_lines(each), each.functions, strict=False)
+        called |= zip(each.callers, each.functions, strict=False)
+    for each in locations:
+        for line, caller in pairwise(_lines(each)):
+            around.setdefault(line, called.get(caller, ""))
+    # That is Python's name for the top level of a file, whose own name says more.
+    return {line: name for line, name in around.items() if name != "<module>"}
