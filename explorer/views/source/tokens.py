@@ -2,12 +2,11 @@
 
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
-from itertools import groupby, pairwise
+from itertools import groupby
 from typing import Any, NamedTuple
 
 from pygments.lexers import get_lexer_by_name
 from pygments.token import Comment, Keyword, Name, Number, Operator, String
-from pygments.token import Token as AnyToken
 
 CPP_SUFFIXES = (".cpp", ".cc", ".cxx", ".c", ".asc", ".cce", ".h", ".hpp", ".hh", ".inc", ".inl")
 MAX_STATEMENT_LINES = 24
@@ -52,15 +51,15 @@ def token_lines(text: str, is_cpp: bool) -> list[Line]:
 
 def _tokens(text: str, is_cpp: bool) -> Iterator[Token]:
     lexer = get_lexer_by_name("cpp" if is_cpp else "python")
-    found = [each[1:] for each in lexer.get_tokens_unprocessed(text + "\n")]
-    for (token_type, part), (_, following) in pairwise([*found, (AnyToken, "")]):
-        is_call = token_type in Name and following.startswith("(")
-        yield Token(_kind(token_type) or ("call" if is_call else ""), part)
+    for start, token_type, part in lexer.get_tokens_unprocessed(text + "\n"):
+        is_before_bracket = text.startswith("(", start + len(part))
+        yield Token(_kind(token_type, is_before_bracket), part)
 
 
 @lru_cache
-def _kind(token_type: Any) -> str:
-    return next((kind for family, kind in _KINDS if token_type in family), "")
+def _kind(token_type: Any, is_before_bracket: bool) -> str:
+    other = "call" if is_before_bracket and token_type in Name else ""
+    return next((kind for family, kind in _KINDS if token_type in family), other)
 
 
 def statement_length(lines: Sequence[Line]) -> int:
