@@ -16,11 +16,15 @@ __all__ = [
     "DataCopyExtParams",
     "DataCopyPadExtParams",
     "DataCopyParams",
+    "Dn2NzParams",
     "FixpipeParamsV220",
+    "InitConstValueParams",
     "LoadData2DMxParams",
     "LoadData2DParams",
     "LoadData2DParamsV2",
     "LoadData2dTransposeParams",
+    "LoadData2dTransposeParamsV2",
+    "LoadData3DParamsV2",
     "MmadParams",
     "Nd2NzParams",
     "UnaryRepeatParams",
@@ -37,6 +41,7 @@ Stride8 = Annotated[int, Bits(8, _NARROW)]
 Stride12 = Annotated[int, Bits(12, _NARROW)]
 Stride16 = Annotated[int, Bits(16, _NARROW)]
 BlockCount = Annotated[int, Bits(12, _SPLIT)]
+UpTo32767 = Annotated[int, Limits(0, 32767)]
 UpTo65535 = Annotated[int, Limits(0, 65535)]
 MatrixSide = Annotated[int, Limits(0, MAX_MMAD_SIZE)]
 
@@ -133,6 +138,28 @@ class Nd2NzParams(NamedTuple):
     dst_nz_matrix_stride: UpTo65535 = 0
 
 
+class Dn2NzParams(NamedTuple):
+    """As Nd2NzParams, for a matrix that lies column by column, `src_d_value` elements apart."""
+
+    dn_num: Annotated[int, Limits(0, 4095)]
+    n_value: Annotated[int, Limits(0, 16384)]
+    d_value: Annotated[int, Limits(0, 2**21 - 1)]
+    src_dn_matrix_stride: Annotated[int, Limits(0, 2**40 - 1)]
+    src_d_value: Annotated[int, Limits(1, 2**40 - 1)]
+    dst_nz_c0_stride: Annotated[int, Limits(1, 16384)]
+    dst_nz_n_stride: Annotated[int, Limits(1, 16384)]
+    dst_nz_matrix_stride: Annotated[int, Limits(0, 2**32 - 1)] = 0
+
+
+class InitConstValueParams(NamedTuple):
+    """`block_num` and `dst_gap` count blocks in L1, but fractals in L0A and L0B."""
+
+    repeat_times: UpTo32767
+    block_num: UpTo32767
+    dst_gap: UpTo32767 = 0
+    init_value: Any = 0
+
+
 class LoadData2DParams(NamedTuple):
     """In fractals."""
 
@@ -177,6 +204,36 @@ class LoadData2dTransposeParams(NamedTuple):
     src_stride: U16 = 0
     dst_gap: U16 = 0
     dst_frac_gap: U16 = 0
+
+
+class LoadData2dTransposeParamsV2(NamedTuple):
+    """In fractals."""
+
+    start_index: U16 = 0
+    repeat_times: U8 = 0
+    src_stride: U16 = 0
+    dst_gap: U16 = 0
+    dst_frac_gap: U16 = 0
+    src_frac_gap: U16 = 0
+
+
+class LoadData3DParamsV2(NamedTuple):
+    """In elements. The matrix in L1 has `l1_h * l1_w` rows and `channel_size` columns."""
+
+    l1_h: UpTo32767 = 0
+    l1_w: UpTo32767 = 0
+    channel_size: UpTo65535 = 0
+    k_extension: UpTo65535 = 0
+    m_extension: UpTo65535 = 0
+    k_start_pt: UpTo65535 = 0
+    m_start_pt: UpTo32767 = 0
+    stride_w: U8 = 1
+    stride_h: U8 = 1
+    filter_w: U8 = 1
+    filter_h: U8 = 1
+    dilation_filter_w: U8 = 1
+    dilation_filter_h: U8 = 1
+    en_transpose: Flag = False
 
 
 class MmadParams(NamedTuple):
