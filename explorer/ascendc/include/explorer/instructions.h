@@ -1,0 +1,19 @@
+// Every instruction but the cube's: first those that run, then those that are only declared.
+// docs/ascendc-support.md lists them.
+#pragma once
+
+#include "arithmetic.h"
+#include "cast.h"
+#include "copy.h"
+#include "mask.h"
+#include "no_effect.h"
+#include "reduce.h"
+#include "scalar_math.h"
+#include "traits.h"
+#include "vector_copy.h"
+
+#include "declared_library.h"
+#include "declared_registers.h"
+#include "declared_system.h"
+#include "declared_vector.h"
+#include "intrinsics.h"

@@ -1,0 +1,19 @@
+// Calls that can change no byte here, so that doing nothing is their whole simulation.
+#pragma once
+
+#include <cstdint>
+
+namespace AscendC {
+
+// These turn atomic stores off, and nothing that is simulated turns them on.
+inline void DisableDmaAtomic() {}
+inline void SetAtomicNone() {}
+
+// These change only how long a kernel takes, or what a profiler records.
+template <typename... Arguments> void DataCachePreload(const Arguments&...) {}
+inline void ICachePreLoad(int64_t) {}
+inline void MetricsProfStart() {}
+inline void MetricsProfStop() {}
+template <int = 1> void Nop() {}
+
+}  // namespace AscendC
