@@ -1,0 +1,2 @@
+// Another path to the same header.
+#include "ascendc/host_api/tiling/template_argument.h"
