@@ -26,7 +26,7 @@ _QUANTIZED_FIELDS = ("title", "tile", "host_work", "purposes")
 def save(source: object, path: str | PathLike[str]) -> Path:
     """Write a trace, or that of a run, a Machine or an error, to a file that `load` opens.
 
-    The file has the program's inputs, and the lines of source that made each call.
+    The file has the program's inputs, and the text of its source files.
     """
     trace, target = trace_of(source), as_path(path, _EXAMPLE)
     contents = contents_of(trace)

@@ -6,7 +6,7 @@ from explorer.exports.step_range import Narration, StepRange
 from explorer.messages import tr, tr_plural
 from explorer.render.browser import to_json
 from explorer.render.palette import PAINTS
-from explorer.views.findings import finding_badge, finding_heading, finding_text
+from explorer.views.findings import finding_badge, finding_text
 from explorer.views.source.index import SourceIndex
 from explorer.views.subject import Subject
 from explorer.views.trace_view import TraceView
@@ -53,7 +53,7 @@ def _describe_findings(part: StepRange) -> list[dict[str, Any]]:
         {
             "severity": finding.severity,
             "badge": finding_badge(finding),
-            "heading": finding_heading(finding),
+            "heading": part.heading(finding),
             "text": str(finding_text(finding)),
             "step": part.view.step_of(finding, part.by),
             "location": source and source.number_of(finding),

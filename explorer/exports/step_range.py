@@ -58,10 +58,15 @@ class StepRange(NamedTuple):
         """The view's findings, worst first."""
         return sorted(self.view.findings, key=lambda finding: SEVERITIES.index(finding.severity))
 
+    def heading(self, finding: Finding) -> str:
+        """It names the file if the program has several."""
+        source = self.source_index()
+        return finding_heading(finding, source.line_of_each_file if source else ())
+
     def finding_paragraphs(self) -> list[Paragraph]:
         """Those that a picture has room for."""
         return [
-            (TEXT._replace(ink=each.severity), sentences(finding_heading(each), finding_text(each)))
+            (TEXT._replace(ink=each.severity), sentences(self.heading(each), finding_text(each)))
             for each in self.findings()[:MAX_FINDINGS_DRAWN]
         ]
 

@@ -2,7 +2,8 @@ import os
 
 import pytest
 
-from tests.browser.lab import chromium, find_chromium, jupyter_lab
+import explorer as ex
+from tests.browser.lab import LAPTOP, Tab, chromium, find_chromium, jupyter_lab
 
 
 @pytest.fixture(scope="package")
@@ -38,3 +39,19 @@ def run(lab, browser):
         assert [
             url for url in tab.requests if url.startswith("http") and "127.0.0.1" not in url
         ] == []
+
+
+@pytest.fixture
+def open_page(browser, tmp_path):
+    """Exports a page, and opens it from disk with no network."""
+    tab = Tab(browser.new_context(viewport=LAPTOP, offline=True).new_page())
+    path = tmp_path / "my page.html"
+
+    def open_page(source, **options):
+        tab.page.goto(ex.export(source, path, **options).as_uri())
+        tab.part("player[data-step]").wait_for()
+        return tab
+
+    yield open_page
+    tab.page.context.close()
+    assert (tab.errors, tab.requests) == ([], [path.as_uri()])

@@ -1,27 +1,11 @@
 """An exported page, opened from disk with no network and no Python."""
 
-import pytest
 from playwright.sync_api import expect
 
 import explorer as ex
-from tests.browser.lab import LAPTOP, Tab
 from tests.browser.test_player import WATCH_STEPS, colour_in, rgb
 from tests.pictures import cells, picture
 from tests.test_exports import named
-
-
-@pytest.fixture
-def open_page(browser, tmp_path):
-    tab = Tab(browser.new_context(viewport=LAPTOP, offline=True).new_page())
-    path = tmp_path / "my page.html"
-
-    def open_page(source, **options):
-        tab.page.goto(ex.export(source, path, **options).as_uri())
-        return tab
-
-    yield open_page
-    tab.page.context.close()
-    assert (tab.errors, tab.requests) == ([], [path.as_uri()])
 
 
 def test_a_range_of_steps_plays_across_scenes(open_page):

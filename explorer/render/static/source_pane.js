@@ -80,8 +80,10 @@ export class SourcePane {
       .map((finding) => ({ ...finding, frame: this.map.framesAt(finding.location)[0] }))
       .filter(({ frame }) => frame);
     this.fillMenus();
-    this.row = this.file = undefined;
-    this.openFile(0);
+    this.annotated = new Set();
+    this.row = this.file = this.location = undefined;
+    this.openFile(this.map.framesAt(cache.sourceRows.locations[this.map.rowAt(cache.step)])[0]?.file);
+    if (this.file === undefined) this.openFile(0);
   }
 
   fillMenus() {
@@ -118,10 +120,10 @@ export class SourcePane {
   // `depth` is the frame to bring into view: 0 for the line itself, and more for a caller.
   showLocation(location, depth) {
     this.frames = this.map.framesAt(location);
-    if (location !== this.location || this.shownMap !== this.map) {
+    if (location !== this.location) {
       this.callers.replaceChildren(...this.frames.map((frame, index) => this.callerButton(frame, index)));
     }
-    Object.assign(this, { location, shownMap: this.map });
+    this.location = location;
     this.showFrame(depth);
   }
 
@@ -156,12 +158,14 @@ export class SourcePane {
   }
 
   openFile(file) {
-    if (file === this.file || file < 0) return;
+    if (file === this.file || !this.source.files[file]) return;
     this.fileMenu.value = this.file = file;
     this.text = this.texts[file] ??= new SourceText(this.source.files[file]);
+    if (this.code.firstChild !== this.text.element) this.code.replaceChildren(this.text.element);
+    if (this.annotated.has(file)) return;
+    this.annotated.add(file);
     const findings = this.findings.filter(({ frame }) => frame.file === file);
     this.text.annotate(this.map.framesIn(file), findings, (finding) => this.player.goToFinding(finding));
-    if (this.code.firstChild !== this.text.element) this.code.replaceChildren(this.text.element);
   }
 
   // A file that the user has chosen opens at its part in the current call, or else at a finding.
@@ -172,7 +176,7 @@ export class SourcePane {
     this.openFile(file);
     this.highlight();
     const line = this.code.querySelector(".bx-line:has(.bx-mark)") ?? this.code.querySelector(".bx-ran");
-    this.scrollTo(line ? [line] : []);
+    this.text.scrollTo(line ? [line] : []);
   }
 
   highlight() {
@@ -185,24 +189,7 @@ export class SourcePane {
   }
 
   scrollToCurrent() {
-    if (this.frame && this.frame.file === this.file) this.scrollTo(this.text.linesOf(this.frame));
-  }
-
-  // The text stays still while the lines are in view. scrollIntoView would move the notebook too.
-  scrollTo(lines) {
-    if (!lines.length) return;
-    const { code } = this;
-    const [top, bottom] = [lines[0].offsetTop, lines.at(-1).offsetTop + lines.at(-1).offsetHeight];
-    const spare = Math.max(code.clientHeight - (bottom - top), 0);
-    const margin = spare / 8;
-    const isInView = code.scrollTop <= top - margin && bottom + margin <= code.scrollTop + code.clientHeight;
-    if (isInView) return;
-    // The top edge comes to lie between two lines.
-    let first = lines[0];
-    while (first.previousSibling && top - first.previousSibling.offsetTop <= spare / 2.5) {
-      first = first.previousSibling;
-    }
-    code.scrollTop = first.offsetTop;
+    if (this.frame && this.frame.file === this.file) this.text.scrollTo(this.text.linesOf(this.frame));
   }
 
   // A note may be about a line that has no step of its own.

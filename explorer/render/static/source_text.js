@@ -3,11 +3,13 @@
 import { make } from "./elements.js";
 
 const MAX_HANGING_INDENT = 16;
+// The browser lays out only the groups that are in view, which keeps a long file quick.
+const GROUP_LINES = 40;
 
 export class SourceText {
   constructor({ lines }) {
     this.lines = new Map(lines.map(([number, ...tokens]) => [number, lineElement(number, tokens)]));
-    this.element = make("div", "bx-lines", {}, ...this.lines.values());
+    this.element = make("div", "bx-lines", {}, ...groupElements([...this.lines.values()]));
     this.element.style.setProperty("--bx-digits", Math.max(String(lines.at(-1)[0]).length, 2));
     for (const [number, line] of this.lines) {
       if (number > 1 && !this.lines.has(number - 1)) line.classList.add("bx-after-gap");
@@ -37,12 +39,43 @@ export class SourceText {
     }
   }
 
+  // The text stays still while the lines are in view. scrollIntoView would move the notebook too.
+  scrollTo(lines) {
+    if (!lines.length) return;
+    this.layOutAround(lines[0].parentNode);
+    const viewport = this.element.parentNode;
+    const [top, bottom] = [topOf(lines[0]), topOf(lines.at(-1)) + lines.at(-1).offsetHeight];
+    const spare = Math.max(viewport.clientHeight - (bottom - top), 0);
+    const above = top - viewport.scrollTop;
+    if (spare / 8 <= above && above <= spare - spare / 8) return;
+    const lineHeight = parseFloat(getComputedStyle(viewport).lineHeight);
+    viewport.scrollTop = top - lineHeight * Math.floor(spare / 2 / lineHeight);
+  }
+
+  // The height of any other group is a guess, since its lines may wrap.
+  layOutAround(group) {
+    const near = [group.previousSibling, group, group.nextSibling];
+    for (const each of this.element.children) each.classList.toggle("bx-near", near.includes(each));
+  }
+
   // The nearest line above (-1) or below (1) that ran.
   neighbour({ first, last }, direction) {
     const ran = [...this.lines].filter(([, line]) => line.classList.contains("bx-ran"));
     const numbers = ran.map(([number]) => number);
     return direction > 0 ? numbers.find((n) => n > last) : numbers.findLast((n) => n < first);
   }
+}
+
+function topOf(line) {
+  return line.parentNode.offsetTop + line.offsetTop;
+}
+
+function groupElements(lines) {
+  return Array.from({ length: Math.ceil(lines.length / GROUP_LINES) }, (_, index) => {
+    const group = make("div", "bx-group", {}, ...lines.slice(index * GROUP_LINES, (index + 1) * GROUP_LINES));
+    group.style.containIntrinsicHeight = `auto calc(${group.children.length} * var(--bx-line-height))`;
+    return group;
+  });
 }
 
 function lineElement(number, tokens) {

@@ -36,6 +36,7 @@ class SourceIndex:
         for finding in snapshot.findings:
             self.number_of(finding)
         self._files = _files(self._numbers, snapshot.sources)
+        self.line_of_each_file = [SourceLine(path, 1, "") for path in self._files]
 
     def _number(self, location: Location) -> int:
         return self._numbers.setdefault(location, len(self._numbers))
