@@ -71,6 +71,31 @@ def cube():
     return m
 
 
+def cube_forms():
+    m, params = ex.Machine("A5"), ex.params
+    staged = m.alloc("L1", "staged", 1024, "float8_e5m2")
+    a, b = (m.alloc(buffer, buffer, 1024, "float8_e5m2", values=1) for buffer in ("L0A", "L0B"))
+    scales = [
+        m.alloc(each, each, 32, "float8_e8m0fnu", values=1) for each in ("ScaleLeft", "ScaleRight")
+    ]
+    c, x = m.alloc("L0C", "c", 256, "float32"), m.gm("x", np.full((32, 16), 2), "float8_e5m2")
+    m.fill(staged.view("uint16"), (2, 16, 0, 0))
+    m.data_copy(staged, x, params.Dn2NzParams(1, 16, 32, 0, 16, 32, 1))
+    m.load_data_with_transpose(b, staged, params.LoadData2dTransposeParamsV2(repeat_times=1))
+    m.mmad(c, a, b, (1, 16, 32), disable_gemv=True)
+    m.mmad(c, a, b, (1, 16, 64), scales=scales, disable_gemv=True)
+    m.fixpipe(m.gm("y", shape=16, dtype="float32"), c, (16, 1, 16, 16), layout="Nz")
+    return m
+
+
+def load_3d():
+    m = ex.Machine()
+    staged = m.alloc("L1", "staged", 384, "float16", values=range(384))
+    params = ex.params.LoadData3DParamsV2(1, 24, 16, 16, 24)
+    m.load_data(m.alloc("L0B", "b", 512, "float16"), staged, params)
+    return m
+
+
 def broadcast():
     return ex.broadcast_to(np.arange(20, dtype="float32").reshape(20, 1), (20, 24), cores=2)
 

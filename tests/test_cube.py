@@ -209,12 +209,6 @@ FAULTS = {
         lambda m, c, a, b: m.fixpipe(m.alloc("UB", "u", 256, "int32"), c, (16, 16, 16, 16)),
     ),
     "load out of L0A": ("unsupported", lambda m, c, a, b: m.load_data(b, a, (0, 1, 1, 0, 0, 0, 0))),
-    "load into L1": (
-        "unsupported",
-        lambda m, c, a, b: m.load_data(
-            m.alloc("L1", "l", 512, "int8"), m.gm("x", a.numpy()), (0, 1, 1, 0, 0, 0, 0)
-        ),
-    ),
     "repeats wrap": (
         "range",
         lambda m, c, a, b: m.load_data(a, m.gm("x", a.numpy()), (0, 256, 1, 0, 0, 0, 0)),

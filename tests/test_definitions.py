@@ -126,10 +126,10 @@ def test_a_struct_does_what_the_tuple_of_its_fields_does(name, buffers, before, 
 @pytest.mark.parametrize(
     ("name", "buffers", "arguments", "wanted"),
     [
-        ("data_copy", "L1 GM", [P.LoadData2DParamsV2()], "DataCopyParams or Nd2NzParams"),
-        ("data_copy", "UB GM", [P.UnaryRepeatParams()], "DataCopyParams or Nd2NzParams"),
+        ("data_copy", "L1 GM", [P.LoadData2DParamsV2()], "Nd2NzParams or Dn2NzParams"),
+        ("data_copy", "UB GM", [P.UnaryRepeatParams()], "Nd2NzParams or Dn2NzParams"),
         ("data_copy_pad", "UB GM", [P.DataCopyParams(1, 2)], "DataCopyExtParams"),
-        ("load_data", "L0A L1", [P.Nd2NzParams(*[1] * 8)], "LoadData2DParams or"),
+        ("load_data", "L0A L1", [P.Nd2NzParams(*[1] * 8)], "LoadData2DParams, "),
         ("abs", "UB UB", [64, 1, P.CopyRepeatParams()], "UnaryRepeatParams"),
     ],
 )

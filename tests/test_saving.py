@@ -22,6 +22,8 @@ PROGRAMS = {
     "vector": every_instruction.vector,
     "emulated": lambda: every_instruction.vector("Ascend310P"),
     "cube": every_instruction.cube,
+    "cube forms": every_instruction.cube_forms,
+    "3D load": every_instruction.load_3d,
     "broadcast": every_instruction.broadcast,
     "quantized": every_instruction.quantized,
     "empty": ex.Machine,

@@ -1,7 +1,7 @@
 """Where each element of a matrix lies, when the matrix is stored as a grid of fractals.
 
 A name such as Nz gives the order of the fractals, then the order inside one: Z runs along the
-rows, and N down the columns. ND is a plain matrix, row after row.
+rows, and N down the columns. ND is a plain matrix, row after row, and DN column after column.
 """
 
 from typing import Any, NamedTuple
@@ -13,6 +13,7 @@ from explorer.engine.dtypes import Array
 from explorer.engine.pattern import Offsets
 
 Pair = tuple[int, int]  # down, and across
+_TRANSPOSED = str.maketrans("ZNzn", "NZnz")
 
 
 class Layout(NamedTuple):
@@ -23,6 +24,11 @@ class Layout(NamedTuple):
     fractal: Pair
     between: Pair  # from one fractal to the next
     within: Pair  # from one element of a fractal to the next
+
+    @property
+    def is_plain(self) -> bool:
+        """Whether it has no fractals."""
+        return self.name in ("ND", "DN")
 
     @property
     def grid(self) -> Pair:
@@ -47,6 +53,11 @@ class Layout(NamedTuple):
         )
         start = down * self.between[0] + across * self.between[1]
         return np.asarray(start + row * self.within[0] + column * self.within[1])
+
+    def transposed(self) -> "Layout":
+        """The same bytes, taken for the transposed matrix."""
+        name = self.name[::-1] if self.is_plain else self.name.translate(_TRANSPOSED)
+        return Layout(name, *((across, down) for down, across in self[1:]))
 
     def matrix(self, stored: Array) -> Array:
         """The matrix, padding and all, out of its elements in the order of memory."""

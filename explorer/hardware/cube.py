@@ -26,6 +26,12 @@ class CubeRules(NamedTuple):
     fixpipe_shifts: bool = False
     fixpipe_makes_bfloat16_of_int32: bool = False
     loads_in_two_axes: bool = False  # whether LoadData takes LoadData2DParamsV2
+    has_dn: bool = False  # whether matrices in GM can lie column by column
+    has_wide_nd2nz_fields: bool = False
+    fixpipe_has_fine_strides: bool = False  # as in FixpipeParamsArch3510, and not in V220
+    fill_types: tuple[str, ...] = ()
+    fills_l0: bool = True  # whether Fill reaches L0A and L0B as well as L1
+    can_disable_gemv: bool = False
     has_mx: bool = False
     bias_unit_bytes: int = 64  # of a copy's blockLen, into Bias
     fbuffer_unit_bytes: int = 128
@@ -37,6 +43,7 @@ A2A3_CUBE = CubeRules(
     mmad_takes_bias=True,
     fixpipe_outputs=("int8", "uint8", "float16", "bfloat16", "int32", "float32"),
     fixpipe_shifts=True,
+    fill_types=("int16", "uint16", "float16", "bfloat16", "int32", "uint32", "float32"),
 )
 A5_CUBE = A2A3_CUBE._replace(
     l0a_layout="Nz",
@@ -44,6 +51,11 @@ A5_CUBE = A2A3_CUBE._replace(
     fixpipe_shifts=False,
     fixpipe_makes_bfloat16_of_int32=True,
     loads_in_two_axes=True,
+    has_dn=True,
+    has_wide_nd2nz_fields=True,
+    fixpipe_has_fine_strides=True,
+    fills_l0=False,
+    can_disable_gemv=True,
     has_mx=True,
     bias_unit_bytes=32,
     fbuffer_unit_bytes=64,
@@ -54,5 +66,8 @@ KIRIN_X90_CUBE = CubeRules(
     mmad_takes_bias=True,
     accumulates_half_in_half=True,
     fixpipe_outputs=("int8", "float16", "int32"),
+    fill_types=("int8", "float16"),
 )
-KIRIN_9030_CUBE = CubeRules(accumulates_half_in_half=True, fixpipe_outputs=("float16",))
+KIRIN_9030_CUBE = CubeRules(
+    accumulates_half_in_half=True, fixpipe_outputs=("float16",), fill_types=("float16",)
+)

@@ -14,11 +14,11 @@ from explorer.instructions.address_rules import (
     require_operands,
 )
 from explorer.instructions.checked_plan import CheckedPlan, PlacedCall
-from explorer.instructions.cube.nd2nz import ND2NZ
+from explorer.instructions.cube.nd2nz import DN2NZ, ND2NZ
 from explorer.instructions.definition import Definition, Family
 from explorer.instructions.fields import Field, fields_of, is_sequence, struct_of, whole_numbers
 from explorer.instructions.operand_rules import has_path, pipe_of_path, same_type
-from explorer.instructions.params import DataCopyParams, Nd2NzParams
+from explorer.instructions.params import DataCopyParams, Dn2NzParams, Nd2NzParams
 from explorer.messages import tr, tr_noop
 from explorer.text import counted
 from explorer.trace.plan import Loop
@@ -131,7 +131,7 @@ COUNTED = Definition("DataCopy", "", ("dst", "src", Field("count")), _counted_co
 STRIDED = Definition(
     "DataCopy", "", ("dst", "src", fields_of(DataCopyParams)), _strided_copy, "bursts", Loop.BURST
 )
-_OVERLOADS = {DataCopyParams: STRIDED, Nd2NzParams: ND2NZ}
+_OVERLOADS = {DataCopyParams: STRIDED, Nd2NzParams: ND2NZ, Dn2NzParams: DN2NZ}
 
 
 class DataCopy(Family):
@@ -147,5 +147,5 @@ class DataCopy(Family):
         if type(params) is int or not (type(params) is tuple or is_sequence(params)):
             self._issue(COUNTED, tensors, (integer("count", params),))
         else:
-            struct = struct_of("params", params, DataCopyParams, Nd2NzParams)
+            struct = struct_of("params", params, *_OVERLOADS)
             self._issue(_OVERLOADS[struct], tensors, whole_numbers("params", params, struct))

@@ -7,6 +7,7 @@ from explorer.instructions.cast import Cast
 from explorer.instructions.checked_plan import CheckedPlan
 from explorer.instructions.copy import DataCopy
 from explorer.instructions.copy_pad import DataCopyPad
+from explorer.instructions.cube.fill import Fill
 from explorer.instructions.cube.fixpipe import Fixpipe
 from explorer.instructions.cube.load import LoadData
 from explorer.instructions.cube.mmad import Mmad
@@ -28,6 +29,7 @@ class InstructionSet(
     VectorCopies,
     Reductions,
     VectorSettings,
+    Fill,
     LoadData,
     Mmad,
     Fixpipe,

@@ -1,4 +1,4 @@
-"""Fixpipe: accumulators leave L0C as a plain matrix, and may be quantized on the way."""
+"""Fixpipe: accumulators leave L0C, and may be quantized on the way."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -8,7 +8,7 @@ import numpy as np
 
 from explorer.engine.allocator import ceil_div
 from explorer.engine.dtypes import Array, type_name
-from explorer.engine.layout import Layout, packed, row_major
+from explorer.engine.layout import packed, row_major
 from explorer.engine.memory import WRITTEN
 from explorer.engine.moves import Move, Operand, Operation
 from explorer.engine.operations import as_lanes, element_validity
@@ -23,6 +23,17 @@ from explorer.instructions.address_rules import (
     require_written_once,
 )
 from explorer.instructions.checked_plan import CheckedPlan, PlacedCall
+from explorer.instructions.cube.fixpipe_form import (
+    CONFIGS,
+    FINE_STRIDE_FIELDS,
+    FORM_FIELDS,
+    Form,
+    Strips,
+    destination,
+    form_suits,
+    read_form,
+    stride_rule,
+)
 from explorer.instructions.cube.word import Fields, stages, unpack
 from explorer.instructions.definition import Definition, Family
 from explorer.instructions.fields import Field, fields_of, whole_numbers
@@ -61,18 +72,25 @@ class FixpipeOperation(Operation):
 
     word: int | None
     relu: bool
+    strips: Strips  # the order of dst's row
 
     def compute(self, move: Move, sources: Sequence[Bytes]) -> Bytes:
-        sums, *words = (lanes[0] for lanes in as_lanes(move, sources))
-        fields = self.fields(words[0] if words else None)
-        *_, (_, result) = stages(_wanted(move, sums), fields, self.relu, move.dst.tensor.dtype)
-        return result.reshape(1, -1).view(np.uint8)
+        sums, *words = as_lanes(move, sources)
+        fields = self.fields(words[0][0] if words else None)
+        *_, (_, result) = stages(self._matrices(sums), fields, self.relu, move.dst.tensor.dtype)
+        return self.strips.stored(result).view(np.uint8)
 
     def propagate(self, move: Move, sources: Sequence[Bytes]) -> Bytes:
-        lowest = _wanted(move, element_validity(sources[0], 4)[0])
+        lowest = self._matrices(element_validity(sources[0], 4))
         if len(sources) > 1:
-            lowest = np.minimum(lowest, element_validity(sources[1], 8))
-        return lowest.reshape(1, -1).repeat(move.dst.tensor.dtype.itemsize, axis=1)
+            lowest = np.minimum(lowest, element_validity(sources[1][:1], 8))
+        return self.strips.stored(lowest).repeat(move.dst.tensor.dtype.itemsize, axis=1)
+
+    def _matrices(self, elements: Array) -> Array:
+        """By repeat, row and column, out of the elements read."""
+        rows, columns, _ = self.strips
+        strips = elements.reshape(len(elements), -1, rows, FRACTAL_ROWS)
+        return strips.transpose(0, 2, 1, 3).reshape(len(elements), rows, -1)[..., :columns]
 
     def fields(self, words: Array | None) -> Fields | None:
         """What drives it: these words from FBuffer, or else its own."""
@@ -81,45 +99,35 @@ class FixpipeOperation(Operation):
         return None if words is None else unpack(words)
 
     def feeds(self, move: Move, source: int, positions: Offsets) -> Offsets:
-        size = move.dst.tensor.dtype.itemsize
-        rows, columns = np.divmod(np.unique(positions // size), move.dst.pattern.width // size)
-        wanted, size = (columns, 8) if source else (_strips(move).position(rows, columns), 4)
+        rows, columns = self.strips.element_at(
+            np.unique(positions // move.dst.tensor.dtype.itemsize)
+        )
+        read = packed("Nz", self.strips[:2], (self.strips.rows, FRACTAL_ROWS))
+        wanted, size = (columns, 8) if source else (read.position(rows, columns), 4)
         return (np.unique(wanted)[:, None] * size + np.arange(size)).ravel()
 
 
-def _strips(move: Move) -> Layout:
-    """The layout of the bytes read, in which the rows that are not wanted leave no gaps."""
-    rows, read = move.dst.pattern.bursts, move.sources[0].pattern
-    return packed("Nz", (rows, read.bursts * FRACTAL_ROWS), (rows, FRACTAL_ROWS))
-
-
-def _wanted(move: Move, elements: Array) -> Array:
-    """The matrix that goes to dst, out of the elements read."""
-    columns = move.dst.pattern.width // move.dst.tensor.dtype.itemsize
-    return _strips(move).matrix(elements)[:, :columns]
-
-
 def _fixpipe(plan: CheckedPlan) -> None:
-    *sizes, relu, mode, word = plan.call.arguments
-    params = FixpipeParamsV220(*sizes)
+    *sizes, relu, mode, word = plan.call.arguments[: len(_FIELDS)]
+    params, form = FixpipeParamsV220(*sizes), Form(*plan.call.arguments[len(_FIELDS) :])
     if word is not None:
         plan.params["deqScalar"] = f"0x{word:X}"
-    if not (_is_supported(plan) and _types_suit(plan, mode) and plan.is_within_limits()):
+    if form.layout != "ND":
+        plan.template_argument = f"<{CONFIGS[form.layout]}>"
+    plan.params.pop("format", None)
+    if plan.arch.cube.fixpipe_has_fine_strides:
+        plan.fields = {n: FINE_STRIDE_FIELDS.get(n, field) for n, field in plan.fields.items()}
+    if not (_is_supported(plan, form) and _types_suit(plan, mode) and plan.is_within_limits()):
         return
-    if params.n_size % FRACTAL_ROWS:
-        plan.unconfirmed(
-            tr(
-                "Some of the manual's pages want Fixpipe's nSize to be a multiple of 16, and "
-                "others let it be anything when the result is a plain matrix, as here."
-            )
-        )
-    if not (params.n_size and params.m_size):
+    if not (form_suits(plan, form, params) and params.n_size and params.m_size and form.matrices):
         return
-    dst, *sources = _operands(plan, params)
-    plan.moves = [Move(FixpipeOperation(_phrase(plan), word=word, relu=relu), dst, tuple(sources))]
+    strips, dst = destination(plan, form, params)
+    sources = _sources(plan, form, params)
+    operation = FixpipeOperation(_phrase(plan), word=word, relu=relu, strips=strips)
+    plan.moves = [Move(operation, dst, sources)]
     require_cube_operands(plan, [*sources, dst], src=STRIP_ROW_BYTES)
     limit_work(plan)
-    require_written_once(plan, tr("dstStride counts elements, and is at least nSize."))
+    require_written_once(plan, stride_rule(form))
     plan.is_always_checked |= "words" in plan.roles
     check_if_simulated(plan, _check_words)
 
@@ -132,12 +140,13 @@ def _phrase(plan: CheckedPlan) -> str:
     return tr_noop("{first} goes to {place}")
 
 
-def _is_supported(plan: CheckedPlan) -> bool:
+def _is_supported(plan: CheckedPlan, form: Form) -> bool:
     homes = {"src": "L0C", "words": "FBuffer"}
     if not lies_in(plan, **{role: home for role, home in homes.items() if role in plan.roles}):
         return False
-    if plan.operands["dst"].buffer == "L1":
-        message = tr("Fixpipe is not simulated for a dst in L1, which stays in fractals.")
+    dst = plan.operands["dst"]
+    if dst.buffer == "L1" and (form.layout != "Nz" or dst.dtype.itemsize > 2):
+        message = tr("Fixpipe into L1 is simulated only for fractals of 8-bit and 16-bit types.")
         plan.not_simulated(message, tr("Send it to GM."))
         return False
     return has_path(plan, carrier="Fixpipe")
@@ -180,27 +189,24 @@ def _types_suit(plan: CheckedPlan, mode: str) -> bool:
     return True
 
 
-def _operands(plan: CheckedPlan, params: FixpipeParamsV220) -> list[Operand]:
-    columns, rows, src_stride, pitch = params
-    dst, src, words = plan.operands["dst"], plan.operands["src"], plan.operands.get("words")
-    size = dst.dtype.itemsize
-    written = Pattern(0, columns * size, bursts=rows, burst_stride=pitch * size)
+def _sources(plan: CheckedPlan, form: Form, params: FixpipeParamsV220) -> tuple[Operand, ...]:
+    columns, rows, src_stride, _ = params
+    matrix_unit_rows = 1 if plan.arch.cube.fixpipe_has_fine_strides else FRACTAL_ROWS
     read = Pattern(
         base=0,
         width=rows * STRIP_ROW_BYTES,
+        repeats=form.matrices,
+        repeat_stride=form.src_matrix_stride * matrix_unit_rows * STRIP_ROW_BYTES,
         bursts=ceil_div(columns, FRACTAL_ROWS),
         burst_stride=src_stride * STRIP_ROW_BYTES,
     )
     fractals = packed("Nz", (rows, columns), (FRACTAL_ROWS, FRACTAL_ROWS))
     fractals = fractals._replace(between=(FRACTAL_ROWS**2, src_stride * FRACTAL_ROWS))
-    operands = [
-        Operand("dst", dst, written, layout=row_major((rows, columns), pitch)),
-        Operand("src", src, read, layout=fractals),
-    ]
-    if words is not None:
-        pattern = Pattern(0, 8 * columns)
-        operands.append(Operand("words", words, pattern, layout=row_major((1, columns), 0)))
-    return operands
+    src = Operand("src", plan.operands["src"], read, layout=fractals)
+    if (words := plan.operands.get("words")) is None:
+        return (src,)
+    pattern = Pattern(0, 8 * columns, form.matrices)
+    return src, Operand("words", words, pattern, layout=row_major((1, columns), 0))
 
 
 def _real_words(call: PlacedCall) -> Array | None:
@@ -243,6 +249,9 @@ def _check_words(call: PlacedCall) -> None:
 
 _FIELDS = (*fields_of(FixpipeParamsV220), Field("reluEn"), Field("quantPre"), Field("deqScalar"))
 FIXPIPE = Definition("Fixpipe", "FIX", ("dst", "src", "words", _FIELDS), _fixpipe, loop=None)
+FIXPIPE_IN_FORM = Definition(
+    "Fixpipe", "FIX", ("dst", "src", "words", (*_FIELDS, *FORM_FIELDS)), _fixpipe, "form"
+)
 
 
 class Fixpipe(Family):
@@ -256,18 +265,30 @@ class Fixpipe(Family):
         deq_scalar: int | None = None,
         words: Tensor | None = None,
         relu: bool = False,
+        layout: str = "ND",
+        channel_split: bool = False,
+        batch: Sequence[int] = (1, 0, 0),
     ) -> None:
         """Send accumulators out of L0C, row by row. `params` is (nSize, mSize, srcStride,
         dstStride): srcStride is the rows of src rounded up to 16, and dstStride is in elements.
 
         A `quant_pre` such as "REQ8" takes one word in `deq_scalar`, and one such as "VREQ8" a word
         for each column in `words`, in FBuffer. `ex.fixpipe_word` makes them.
+
+        With `layout` "Nz" dst stays in fractals, and dstStride counts the blocks (on A5, the
+        elements) from one column of fractals to the next. With "DN" dst lies column by column.
+        `batch` is (ndNum, srcNdStride, dstNdStride), for several matrices at once.
         """
         tensors = self._operands(dst=dst, src=src, **({} if words is None else {"words": words}))
         sizes = whole_numbers("params", params, FixpipeParamsV220)
         mode = choice("quant_pre", str(quant_pre).rpartition("::")[2], MODES)
         word = _scalar_word(mode, deq_scalar, words is not None)
-        self._issue(FIXPIPE, tensors, (*sizes, switch("relu", relu), mode, word))
+        arguments = (*sizes, switch("relu", relu), mode, word)
+        form = read_form(layout, channel_split, batch)
+        if form == Form():
+            self._issue(FIXPIPE, tensors, arguments)
+        else:
+            self._issue(FIXPIPE_IN_FORM, tensors, (*arguments, *form))
 
 
 def _scalar_word(mode: str, deq_scalar: int | None, has_words: bool) -> int | None:

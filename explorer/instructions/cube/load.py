@@ -1,19 +1,18 @@
 """LoadData: whole fractals go from L1 to L0A or L0B, in the order that the strides give."""
 
 from collections.abc import Callable, Sequence
-from functools import cache
 from typing import Any
 
-import numpy as np
-
+from explorer.engine.layout import packed
 from explorer.engine.moves import COPY, Move, Operand, Operation
-from explorer.engine.operations import Rearrange
 from explorer.engine.pattern import Pattern
 from explorer.engine.tensor import Tensor
 from explorer.hardware.buffers import BLOCK_BYTES
-from explorer.hardware.cube import FRACTAL_BYTES, MX_SCALE_TYPE
+from explorer.hardware.cube import FRACTAL_BYTES, FRACTAL_ROWS, MX_SCALE_TYPE
 from explorer.instructions.address_rules import require_cube_operands, require_written_once
 from explorer.instructions.checked_plan import CheckedPlan
+from explorer.instructions.cube.load_3d import LOAD_3D
+from explorer.instructions.cube.relayout import Relayout
 from explorer.instructions.definition import Definition, Family
 from explorer.instructions.fields import Struct, fields_of, struct_of, whole_numbers
 from explorer.instructions.operand_rules import has_path, pipe_of_path, same_type, takes_type
@@ -22,38 +21,80 @@ from explorer.instructions.params import (
     LoadData2DParams,
     LoadData2DParamsV2,
     LoadData2dTransposeParams,
+    LoadData2dTransposeParamsV2,
+    LoadData3DParamsV2,
 )
 from explorer.messages import tr, tr_noop
 
+_INTO_L1 = ("LoadData", "GM", "L1")
+
 
 def _along_one_axis(plan: CheckedPlan, params: LoadData2DParams) -> None:
-    dtype, hint = (
-        plan.operands["dst"].dtype,
-        tr("Transpose 8-bit data with load_data_with_transpose."),
-    )
+    dtype, hint = plan.operands["dst"].dtype, tr("Transpose it with load_data_with_transpose.")
+    transposes = params.if_transpose and _can_transpose(plan)
     if params.addr_mode:
-        plan.not_simulated(tr("LoadData is not simulated for addrMode 1."), hint)
-    elif params.if_transpose and dtype.itemsize != 2:
+        message = tr("LoadData is not simulated for addrMode 1.")
+        plan.not_simulated(message, tr("Load the fractals one by one."))
+    elif transposes and dtype.itemsize != 2:
         message = tr("LoadData is not simulated for ifTranspose on {type}.", type=dtype.name)
         plan.not_simulated(message, hint)
     elif params.repeat_times:
         read = _fractals(params.start_index, 1, params.repeat_times, params.src_stride)
         written = _fractals(0, 1, params.repeat_times, 1 + params.dst_gap)
-        _add_move(plan, _transpose(2) if params.if_transpose else COPY, written, read)
+        _add_move(plan, _transpose(2) if transposes else COPY, written, read)
+
+
+def _can_transpose(plan: CheckedPlan) -> bool:
+    """ifTranspose means nothing on the way into L1."""
+    return plan.operands["dst"].buffer != "L1"
 
 
 def _along_two_axes(plan: CheckedPlan, params: LoadData2DParamsV2) -> None:
     m_start, k_start, m_step, k_step, src_stride, dst_stride, transposes, _ = params
-    if not plan.arch.cube.loads_in_two_axes:
-        plan.unconfirmed(
-            tr("No source was found for LoadData2DParamsV2 on {arch}.", arch=plan.arch.name)
-        )
-    if transposes:
-        message = tr("LoadData is not simulated for ifTranspose in LoadData2DParamsV2.")
-        plan.not_simulated(message, tr("Use load_data_with_transpose."))
-    elif m_step and k_step:
-        read = _fractals(m_start + k_start * src_stride, m_step, k_step, src_stride)
+    _note_unless_a5(plan, params)
+    if not (m_step and k_step):
+        return
+    read = _fractals(m_start + k_start * src_stride, m_step, k_step, src_stride)
+    if not (transposes and _can_transpose(plan)):
         _add_move(plan, COPY, _fractals(0, m_step, k_step, dst_stride), read)
+    elif _has_whole_squares(plan, m_step, k_step):
+        _transpose_strips(plan, read, dst_stride)
+
+
+def _note_unless_a5(plan: CheckedPlan, params: object) -> None:
+    if not plan.arch.cube.loads_in_two_axes:
+        struct, arch = type(params).__name__, plan.arch.name
+        plan.unconfirmed(
+            tr("No source was found for {struct} on {arch}.", struct=struct, arch=arch)
+        )
+
+
+def _has_whole_squares(plan: CheckedPlan, m_step: int, k_step: int) -> bool:
+    """A square of 8-bit data is two fractals tall, and one of 32-bit data two fractals wide."""
+    dtype = plan.operands["dst"].dtype
+    field, step = {1: ("mStep", m_step), 4: ("kStep", k_step)}.get(dtype.itemsize, ("", 0))
+    if step % 2:
+        message = tr(
+            "LoadData's {field} is {step}, but it must be even to transpose {type}.",
+            field=field,
+            step=step,
+            type=dtype.name,
+        )
+        plan.report("error", "range", message, tr("Round it up, and pad the matrix in L1."))
+    return step % 2 == 0
+
+
+def _transpose_strips(plan: CheckedPlan, strips: Pattern, dst_stride: int) -> None:
+    """Each repeat turns a column of squares into a row of them."""
+    size = plan.operands["dst"].dtype.itemsize
+    per_block, side, rows = BLOCK_BYTES // size, _square_side(size), strips.width // BLOCK_BYTES
+    across, apart = side // per_block, strips.repeat_stride
+    read = Pattern(
+        strips.base, strips.width, strips.repeats // across, across * apart, across, apart
+    )
+    width = side * BLOCK_BYTES
+    written = Pattern(0, width, read.repeats, width, rows // per_block, dst_stride * FRACTAL_BYTES)
+    _add_move(plan, _transpose(size, rows), written, read)
 
 
 def _scales(plan: CheckedPlan, params: LoadData2DMxParams) -> None:
@@ -66,18 +107,40 @@ def _scales(plan: CheckedPlan, params: LoadData2DMxParams) -> None:
 
 
 def _transposing(plan: CheckedPlan, params: LoadData2dTransposeParams) -> None:
-    """Each repeat transposes a square: two fractals of an 8-bit type, or one of a 16-bit type."""
+    """Each repeat transposes a square: one fractal of a 16-bit type, or two of another."""
     start, repeats, src_stride, dst_gap, fractal_gap = params
-    size = plan.operands["dst"].dtype.itemsize
-    if size > 2:
+    per_square = _fractals_per_square(plan)
+    read = _fractals(start * per_square, per_square, repeats, src_stride * per_square)
+    _transpose_squares(plan, read, dst_gap, fractal_gap)
+
+
+def _transposing_by_fractals(plan: CheckedPlan, params: LoadData2dTransposeParamsV2) -> None:
+    _note_unless_a5(plan, params)
+    # A repeat takes four fractals of 32-bit data, and the manual does not say how they lie.
+    if plan.operands["dst"].dtype.itemsize > 2:
         _type_not_simulated(plan, tr("8-bit and 16-bit types are."))
-    elif repeats:
-        per_square = 2 // size
-        read = _fractals(start * per_square, per_square, repeats, src_stride * per_square)
-        written = _fractals(0, 1, repeats, 1 + dst_gap)._replace(
-            bursts=per_square, burst_stride=(1 + fractal_gap) * FRACTAL_BYTES
+        return
+    read = _fractals(params.start_index, 1, params.repeat_times, params.src_stride)._replace(
+        bursts=_fractals_per_square(plan), burst_stride=(1 + params.src_frac_gap) * FRACTAL_BYTES
+    )
+    _transpose_squares(plan, read, params.dst_gap, params.dst_frac_gap)
+
+
+def _transpose_squares(plan: CheckedPlan, read: Pattern, dst_gap: int, fractal_gap: int) -> None:
+    if read.repeats:
+        written = _fractals(0, 1, read.repeats, 1 + dst_gap)._replace(
+            bursts=_fractals_per_square(plan), burst_stride=(1 + fractal_gap) * FRACTAL_BYTES
         )
-        _add_move(plan, _transpose(size), written, read)
+        _add_move(plan, _transpose(plan.operands["dst"].dtype.itemsize), written, read)
+
+
+def _fractals_per_square(plan: CheckedPlan) -> int:
+    size = plan.operands["dst"].dtype.itemsize
+    return _square_side(size) ** 2 * size // FRACTAL_BYTES
+
+
+def _square_side(element_bytes: int) -> int:
+    return max(BLOCK_BYTES // element_bytes, FRACTAL_ROWS)
 
 
 def _type_not_simulated(plan: CheckedPlan, hint: str) -> None:
@@ -102,12 +165,15 @@ def _add_move(plan: CheckedPlan, operation: Operation, written: Pattern, read: P
     require_written_once(plan, tr("Choose dst strides that keep the fractals apart."))
 
 
-@cache
-def _transpose(element_bytes: int) -> Rearrange:
-    side = BLOCK_BYTES // element_bytes
-    square = np.arange(side * BLOCK_BYTES).reshape(side, side, element_bytes)
-    phrase = tr_noop("a column, {first}, becomes the row in {place}")
-    return Rearrange(phrase, order=square.transpose(1, 0, 2).ravel())
+def _transpose(element_bytes: int, rows: int = 0) -> Relayout:
+    """Of `rows` rows that are one square wide, or else of one square."""
+    side, per_block = _square_side(element_bytes), BLOCK_BYTES // element_bytes
+    rows, fractal = rows or side, (FRACTAL_ROWS, per_block)
+    return Relayout(
+        tr_noop("a column, {first}, becomes the row in {place}"),
+        read=packed("Nz", (rows, side), fractal),
+        written=packed("Nz", (side, rows), fractal).transposed(),
+    )
 
 
 def _define(name: str, overload: str, struct: Struct, load: Callable[..., None]) -> Definition:
@@ -115,7 +181,10 @@ def _define(name: str, overload: str, struct: Struct, load: Callable[..., None])
 
     def semantics(plan: CheckedPlan) -> None:
         plan.pipe = pipe_of_path(plan, otherwise="MTE1")
-        if not (has_path(plan, carrier="LoadData") and same_type(plan, "dst", "src")):
+        # LoadData shares the path from GM to L1 with DataCopy.
+        is_into_l1 = (name, plan.operands["src"].buffer, plan.operands["dst"].buffer) == _INTO_L1
+        carrier = "DataCopy" if is_into_l1 else "LoadData"
+        if not (has_path(plan, carrier=carrier) and same_type(plan, "dst", "src")):
             return
         if plan.operands["dst"].dtype.itemsize > 4:
             _type_not_simulated(plan, tr("Types of up to 32 bits are."))
@@ -132,8 +201,9 @@ _OVERLOADS = {
         ("LoadData", "V2", LoadData2DParamsV2, _along_two_axes),
         ("LoadData", "Mx", LoadData2DMxParams, _scales),
         ("LoadDataWithTranspose", "", LoadData2dTransposeParams, _transposing),
+        ("LoadDataWithTranspose", "V2", LoadData2dTransposeParamsV2, _transposing_by_fractals),
     )
-}
+} | {LoadData3DParamsV2: LOAD_3D}
 
 
 class LoadData(Family):
@@ -141,27 +211,36 @@ class LoadData(Family):
         self,
         dst: Tensor,
         src: Tensor,
-        params: LoadData2DParams | LoadData2DParamsV2 | LoadData2DMxParams | Sequence[int],
+        params: LoadData2DParams
+        | LoadData2DParamsV2
+        | LoadData2DMxParams
+        | LoadData3DParamsV2
+        | Sequence[int],
     ) -> None:
-        """LoadData: fractals of 512 bytes into L0A or L0B, or MX scales into the Scale pair.
+        """LoadData: fractals of 512 bytes into L1, L0A or L0B, or MX scales into the Scale pair.
 
-        `params` is LoadData2DParams or LoadData2DParamsV2; for MX scales, LoadData2DMxParams.
+        `params` is LoadData2DParams, LoadData2DParamsV2 or LoadData3DParamsV2; for MX scales,
+        LoadData2DMxParams.
         """
         tensors = self._operands(dst=dst, src=src)
         if dst.buffer in ("ScaleLeft", "ScaleRight"):
             self._load(tensors, params, LoadData2DMxParams)
         else:
-            self._load(tensors, params, LoadData2DParams, LoadData2DParamsV2)
+            self._load(tensors, params, LoadData2DParams, LoadData2DParamsV2, LoadData3DParamsV2)
 
     def load_data_with_transpose(
-        self, dst: Tensor, src: Tensor, params: LoadData2dTransposeParams | Sequence[int]
+        self,
+        dst: Tensor,
+        src: Tensor,
+        params: LoadData2dTransposeParams | LoadData2dTransposeParamsV2 | Sequence[int],
     ) -> None:
-        """Transpose squares of 32×32 8-bit or 16×16 16-bit elements on their way in.
+        """Transpose squares of 32×32 8-bit elements, or 16×16 wider ones, on their way in.
 
         `params` is (startIndex, repeatTimes, srcStride, dstGap, dstFracGap). The first and the
-        third count squares, and the gaps count fractals.
+        third count squares, and the gaps count fractals. A5 also has LoadData2dTransposeParamsV2.
         """
-        self._load(self._operands(dst=dst, src=src), params, LoadData2dTransposeParams)
+        tensors = self._operands(dst=dst, src=src)
+        self._load(tensors, params, LoadData2dTransposeParams, LoadData2dTransposeParamsV2)
 
     def _load(self, tensors: dict[str, Tensor], params: Any, *overloads: Struct) -> None:
         struct = struct_of("params", params, *overloads)

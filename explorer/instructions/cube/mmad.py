@@ -106,14 +106,16 @@ def _in_strips(matrix: Array) -> Array:
 
 
 def _mmad(plan: CheckedPlan) -> None:
-    m, n, k, init = plan.call.arguments
+    m, n, k, init, *_ = plan.call.arguments
+    if "bias" in plan.roles:
+        plan.params["cmatrixInitVal"] = False  # as AscendC needs it to be, for the bias to count
     fractals = (m // FRACTAL_ROWS) * (n // FRACTAL_ROWS)
     plan.needs_no_barrier = fractals >= MIN_FRACTALS_WITHOUT_BARRIER
     if not (_is_supported(plan) and _types_suit(plan) and plan.is_within_limits()):
         return
     if not (m and n and k) or ("fmScale" in plan.roles and not _mx_suits(plan)):
         return
-    layouts = _layouts(plan.arch, m, n, k, plan.operands["fm"].dtype)
+    layouts = _layouts(plan, m, n, k)
     dst, *sources = (_operand(role, each, layouts[role]) for role, each in plan.operands.items())
     require_cube_operands(plan, [*sources, dst])
     phrase = tr_noop("the products of {first} and {second}, summed over k, go to {place}")
@@ -124,13 +126,24 @@ def _mmad(plan: CheckedPlan) -> None:
     plan.moves = [Move(MatrixProduct(phrase, k=k), dst, (*sources, *[dst] * (not init)))]
 
 
-def _layouts(arch: Arch, m: int, n: int, k: int, dtype: DType) -> dict[str, Layout]:
-    per_block, groups = BLOCK_BYTES // dtype.itemsize, k // MX_GROUP
-    # With one row the cube switches to GEMV, and A is a plain row.
-    a_name, a_rows = ("Zz", 1) if m == 1 else (arch.cube.l0a_layout, FRACTAL_ROWS)
+def _is_gemv(plan: CheckedPlan) -> bool:
+    """With one row the cube switches to GEMV, and A is a plain row."""
+    return plan.arguments["m"] == 1 and not plan.arguments.get("disableGemv")
+
+
+def _left_layout(plan: CheckedPlan, m: int, k: int) -> Layout:
+    size, name = plan.operands["fm"].dtype.itemsize, plan.arch.cube.l0a_layout
+    if _is_gemv(plan):
+        return packed("Zz", (m, k), (1, BLOCK_BYTES // size))
+    aligned_k = round_up(k, FRACTAL_ROWS) if plan.arguments.get("kDirectionAlign") else k
+    return packed(name, (m, aligned_k), (FRACTAL_ROWS, BLOCK_BYTES // size))._replace(shape=(m, k))
+
+
+def _layouts(plan: CheckedPlan, m: int, n: int, k: int) -> dict[str, Layout]:
+    per_block, groups = BLOCK_BYTES // plan.operands["fm"].dtype.itemsize, k // MX_GROUP
     return {
         "dst": packed("Nz", (m, n), _ACCUMULATOR),
-        "fm": packed(a_name, (m, k), (a_rows, per_block)),
+        "fm": _left_layout(plan, m, k),
         "filter": packed("Zn", (k, n), (per_block, FRACTAL_ROWS)),
         "fmScale": packed("Zz", (m, groups), (FRACTAL_ROWS, 2)),
         "filterScale": packed("Nn", (groups, n), (2, FRACTAL_ROWS)),
@@ -151,6 +164,11 @@ def _is_supported(plan: CheckedPlan) -> bool:
     arch = plan.arch
     if "fmScale" in plan.roles and not arch.cube.has_mx:
         plan.report("error", "unsupported", *why_no_mx(arch))
+        return False
+    if plan.arguments.get("disableGemv") and not arch.cube.can_disable_gemv:
+        message = tr("Mmad has disableGemv only on A5, not on {arch}.", arch=arch.name)
+        hint = tr("Pass m = 16, and use only the first row of the result.")
+        plan.report("error", "unsupported", message, hint)
         return False
     if not lies_in(plan, **{role: _HOMES[role] for role in plan.roles}):
         return False
@@ -180,13 +198,15 @@ def why_no_mx(arch: Arch) -> tuple[str, str]:
 
 def _types_suit(plan: CheckedPlan) -> bool:
     arch, name, is_mx = plan.arch, type_name(plan.operands["fm"].dtype), "fmScale" in plan.roles
-    inputs = cube.MX_TYPES if is_mx else ("int8", "float16", "bfloat16", "float32")
+    fp8 = cube.MX_TYPES if arch.cube.has_mx else ()
+    inputs = fp8 if is_mx else ("int8", "float16", "bfloat16", "float32", *fp8)
     advice = (
         tr("Shift uint8 data down by 128, and its zero point with it.") if name == "uint8" else ""
     )
     if not all(takes_type(plan, role, inputs, advice) for role in ("fm", "filter")):
         return False
-    if not (is_mx or same_type(plan, "fm", "filter")):
+    are_fp8 = name in fp8 and type_name(plan.operands["filter"].dtype) in fp8  # which can be mixed
+    if not (are_fp8 or same_type(plan, "fm", "filter")):
         return False
     if name == "float16" and arch.cube.accumulates_half_in_half:
         message = tr(
@@ -243,21 +263,21 @@ def _other_types_suit(plan: CheckedPlan, input_type: str) -> bool:
 
 
 def _mx_suits(plan: CheckedPlan) -> bool:
-    m, k, multiple = plan.arguments["m"], plan.arguments["k"], cube.MX_K_MULTIPLE
+    k, multiple = plan.arguments["k"], cube.MX_K_MULTIPLE
     if k % multiple:
         message = tr(
             "MmadMx's k is {k:,}, but it must be a multiple of {multiple}.", k=k, multiple=multiple
         )
         hint = tr("Pad both operands with zeros to {k:,} along K.", k=round_up(k, multiple))
         plan.report("error", "range", message, hint)
-    if m == 1:
+    if _is_gemv(plan):
         hint = tr("Pass m = 16, and use only the first row of the result.")
         plan.not_simulated(tr("MmadMx is not simulated for m = 1."), hint)
     for role in ("fm", "filter"):
         require_alignment(plan, role, MX_OPERAND_ALIGNMENT_BYTES)
     plan.is_always_checked = True
     plan.checks.append(_check_scale_addresses)
-    return bool(m > 1 and k % multiple == 0)
+    return k % multiple == 0 and not _is_gemv(plan)
 
 
 def _check_scale_addresses(call: PlacedCall) -> None:
@@ -279,9 +299,16 @@ def _check_scale_addresses(call: PlacedCall) -> None:
             call.is_simulated = False
 
 
-_PARAMETERS = ("dst", "fm", "filter", "bias", (*fields_of(MmadParams), Field("cmatrixInitVal")))
-MMAD = Definition("Mmad", "M", _PARAMETERS, _mmad, loop=None)
-MMAD_MX = Definition("MmadMx", "M", _PARAMETERS, _mmad, loop=None)
+_FIELDS = (*fields_of(MmadParams), Field("cmatrixInitVal"))
+_OPTIONS = (Field("kDirectionAlign"), Field("disableGemv"))
+# By name, and by whether a call uses any of the options, which most do not.
+_DEFINITIONS = {
+    (name, bool(overload)): Definition(
+        name, "M", ("dst", "fm", "filter", "bias", fields), _mmad, overload, loop=None
+    )
+    for name in ("Mmad", "MmadMx")
+    for overload, fields in (("", _FIELDS), ("options", (*_FIELDS, *_OPTIONS)))
+}
 
 
 class Mmad(Family):
@@ -295,11 +322,16 @@ class Mmad(Family):
         bias: Tensor | None = None,
         init: bool = True,
         scales: tuple[Tensor, Tensor] | None = None,
+        k_direction_align: bool = False,
+        disable_gemv: bool = False,
     ) -> None:
         """dst = fm @ filter, for `params` of (m, n, k).
 
         The sum starts from 0, from a `bias` row or, with `init=False`, from the old dst. With
         `scales` in ScaleLeft and ScaleRight, it is MmadMx.
+
+        `k_direction_align` takes float32 rows of fm to be padded to 16 along K, as a transposing
+        load leaves them. `disable_gemv` keeps fm in fractals even if m is 1.
         """
         tensors = {"dst": dst, "fm": fm, "filter": filter}
         if scales is not None:
@@ -314,4 +346,9 @@ class Mmad(Family):
         arguments = (*whole_numbers("params", params, MmadParams), switch("init", init))
         if bias is not None and not init:
             raise ExplorerError(tr("Mmad starts from a bias or from the old dst: not from both."))
-        self._issue(MMAD if scales is None else MMAD_MX, tensors, arguments)
+        options = (
+            switch("k_direction_align", k_direction_align),
+            switch("disable_gemv", disable_gemv),
+        )
+        definition = _DEFINITIONS["Mmad" if scales is None else "MmadMx", any(options)]
+        self._issue(definition, tensors, arguments + options * any(options))

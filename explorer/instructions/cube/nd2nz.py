@@ -1,10 +1,10 @@
-"""DataCopy with Nd2NzParams: a plain matrix in GM becomes fractals in L1.
+"""DataCopy with Nd2NzParams or Dn2NzParams: a plain matrix in GM becomes fractals in L1.
 
 Each row is cut into blocks. Block j of row i goes to block `i * dstNzNStride + j * dstNzC0Stride`,
 and zeros fill out a row's last block.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -19,9 +19,9 @@ from explorer.hardware.cube import FRACTAL_ROWS
 from explorer.instructions.address_rules import limit_work, require_operands, require_written_once
 from explorer.instructions.checked_plan import CheckedPlan
 from explorer.instructions.definition import Definition
-from explorer.instructions.fields import fields_of
+from explorer.instructions.fields import Field, fields_of
 from explorer.instructions.operand_rules import has_path, lies_in, same_type
-from explorer.instructions.params import Nd2NzParams
+from explorer.instructions.params import Dn2NzParams, Nd2NzParams
 from explorer.messages import tr
 from explorer.trace.plan import Loop
 
@@ -37,7 +37,7 @@ class FilledWithZeros(Operation):
         return _extended(sources[0], move.dst.pattern.row_bytes, WRITTEN)
 
     def feeds(self, move: Move, source: int, positions: Offsets) -> Offsets:
-        return positions[positions < move.sources[0].pattern.width]
+        return positions[positions < move.sources[0].pattern.row_bytes]
 
 
 def _extended(rows: Bytes, row_bytes: int, fill: int) -> Bytes:
@@ -48,14 +48,42 @@ def _extended(rows: Bytes, row_bytes: int, fill: int) -> Bytes:
 _COPY = FilledWithZeros()
 
 
+# A5's struct has these fields as wide as those of Dn2NzParams.
+_WIDE_FIELDS = {
+    narrow.name: Field(narrow.name, wide.holds)
+    for narrow, wide in zip(fields_of(Nd2NzParams), fields_of(Dn2NzParams), strict=True)
+}
+
+
 def _nd2nz(plan: CheckedPlan) -> None:
+    if plan.arch.cube.has_wide_nd2nz_fields:
+        plan.fields = _WIDE_FIELDS
+    if (plan.operands["src"].buffer, plan.operands["dst"].buffer) in (("GM", "UB"), ("UB", "L1")):
+        message = tr("DataCopy with Nd2NzParams is not simulated for a tensor in UB.")
+        plan.not_simulated(message, tr("It is from GM to L1."))
+    else:
+        _copy_matrices(plan, _matrix)
+
+
+def _dn2nz(plan: CheckedPlan) -> None:
+    if plan.arch.cube.has_dn:
+        _copy_matrices(plan, _matrix_by_columns)
+    else:
+        message = tr("DataCopy takes Dn2NzParams only on A5, not on {arch}.", arch=plan.arch.name)
+        hint = tr("Copy it with Nd2NzParams, and transpose it on its way into L0A or L0B.")
+        plan.report("error", "unsupported", message, hint)
+
+
+def _copy_matrices(
+    plan: CheckedPlan, move_of: Callable[[CheckedPlan, Nd2NzParams, int], Move]
+) -> None:
     if not (lies_in(plan, dst="L1", src="GM") and has_path(plan)):
         return
     if not (same_type(plan, "dst", "src") and plan.is_within_limits()):
         return
     params = Nd2NzParams(*plan.call.arguments)
     if params.nd_num and params.n_value and params.d_value:
-        plan.moves = [_matrix(plan, params, index) for index in range(params.nd_num)]
+        plan.moves = [move_of(plan, params, index) for index in range(params.nd_num)]
         require_operands(plan, plan.moves[-1].operands)
         limit_work(plan)
         require_written_once(
@@ -89,6 +117,18 @@ def _matrix(plan: CheckedPlan, params: Nd2NzParams, index: int) -> Move:
     return Move(_COPY, target, (source,), index * rows)
 
 
+def _matrix_by_columns(plan: CheckedPlan, params: Nd2NzParams, index: int) -> Move:
+    """The same rows are written, but the elements of each lie srcDValue apart in GM."""
+    move, size = _matrix(plan, params, index), plan.operands["dst"].dtype.itemsize
+    (source,), rows, columns = move.sources, params.n_value, params.d_value
+    read = Pattern(source.pattern.base, size, rows, size, columns, params.src_d_value * size)
+    layout = row_major((columns, rows), params.src_d_value).transposed()
+    return move._replace(sources=(source._replace(pattern=read, layout=layout),))
+
+
+DN2NZ = Definition(
+    "DataCopy", "MTE2", ("dst", "src", fields_of(Dn2NzParams)), _dn2nz, "Dn2Nz", Loop.ROW
+)
 ND2NZ = Definition(
     "DataCopy", "MTE2", ("dst", "src", fields_of(Nd2NzParams)), _nd2nz, "Nd2Nz", Loop.ROW
 )
