@@ -90,11 +90,13 @@ def test_links_lead_somewhere(page):
     assert [link for link in links if not (page.parent / link).exists()] == []
 
 
-def test_the_examples_in_the_docs_run():
+def test_the_examples_in_the_docs_run(tmp_path):
     for page in DOCS:
         names = {}
         for example in re.findall(r"```python\n(.*?)```", page.read_text(), re.DOTALL):
-            exec(compile(example, page.name, "exec"), names)
+            file = tmp_path / f"{page.stem}_{hash(example):x}.py"  # Waivers are read from a file.
+            file.write_text(example, "utf-8")
+            exec(compile(example, file, "exec"), names)
         assert names or page.name != "README.md"
 
 

@@ -22,6 +22,7 @@ from explorer.messages import tr
 from explorer.text import counted
 from explorer.trace.findings import Finding
 from explorer.trace.location import Location, SourceLine
+from explorer.trace.plan import CoreState
 from explorer.trace.trace import SimulationError, Trace
 
 _GM = ("GM", 0)
@@ -35,7 +36,13 @@ class Core(InstructionSet):
         self.trace, self.arch = shared.trace, shared.trace.arch
         self._implicit_tensors: dict[tuple[str, DType], Tensor] = {}
         self._queue_buffers = 0
-        self._issue = Recorder(shared, index).issue
+        self._recorder = Recorder(shared, index)
+        self._issue = self._recorder.issue
+
+    @property
+    def vector_state(self) -> CoreState:
+        """The mask and the other settings that the core's next instruction will run with."""
+        return self._recorder.state
 
     def gm(
         self,

@@ -46,7 +46,7 @@ class Recorder:
             self._trace.instructions.plans,
             self._trace.instructions.records,
         )
-        self._state = CoreState()
+        self.state = CoreState()
         self._order = None if shared.sync == "auto" else PipeOrder(shared.pipes_in_order())
 
     def issue(
@@ -72,7 +72,7 @@ class Recorder:
             stores.append(tensor.store)
             bases.append(tensor.address)
             ends.append(tensor.end)
-        state = self._state if definition.uses_state else _NO_STATE
+        state = self.state if definition.uses_state else _NO_STATE
         call = (definition.opcode, types, arguments, state)
         plan: CheckedPlan = self._plans.get(call) or self._plans[call]  # `get` is the quicker
         spans = plan.pack_spans(*(bases + ends)) if bases else b""
@@ -195,7 +195,7 @@ class Recorder:
         if faults:
             self._commit_faults(index, plan, faults)
         if plan.state_after is not None:
-            self._state = plan.state_after
+            self.state = plan.state_after
         if self._order and record.is_simulated:
             self._keep_order(self._order, index, plan, bases)
         if len(self._records) == index:
