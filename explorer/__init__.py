@@ -9,6 +9,10 @@ from explorer.analysis.banks import bank_conflicts
 from explorer.analysis.compare.demands import Demands
 from explorer.analysis.compare.largest import largest_fit
 from explorer.analysis.compare.run import compare
+from explorer.ascendc.arguments import Output
+from explorer.ascendc.compile_error import CompileError
+from explorer.ascendc.kernel import load_kernel
+from explorer.ascendc.program import run_program
 from explorer.engine.tensor import Tensor
 from explorer.errors import ExplorerError
 from explorer.hardware.arch import Arch
@@ -37,10 +41,12 @@ __version__ = "0.1.0"
 __all__ = [
     "ARCHITECTURES",
     "Arch",
+    "CompileError",
     "Demands",
     "ExplorerError",
     "Finding",
     "Machine",
+    "Output",
     "Scale",
     "SimulationError",
     "Tensor",
@@ -59,12 +65,14 @@ __all__ = [
     "get_arch",
     "largest_fit",
     "load",
+    "load_kernel",
     "mx_matmul",
     "mx_quantize",
     "params",
     "quantized_matmul",
     "read_tiling_log",
     "reorder",
+    "run_program",
     "save",
     "vulkan_devices",
     "vulkan_target",

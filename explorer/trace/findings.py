@@ -18,8 +18,9 @@ SEVERITIES: tuple[Severity, ...] = ("error", "warning", "note")
 SEVERITY_WORDS = {"error": tr("error"), "warning": tr("warning"), "note": tr("note")}
 # Those that a program's own lines can have, and so a comment can waive.
 CODES = (
-    *("alignment", "bank-conflict", "bounds", "capacity", "crash", "dtype", "exception", "hazard"),
-    *("overlap", "range", "reserved", "scale", "stride-zero", "tiling", "timeout", "truncated"),
+    *("alignment", "bank-conflict", "bounds", "capacity", "crash", "deadlock", "dtype"),
+    *("exception", "hazard", "overlap", "range", "reserved", "scale", "stride-zero", "tiling"),
+    *("timeout", "truncated", "unchecked"),
     *("unconfirmed", "uninitialized", "unsimulated", "unsupported", "unwritten"),
 )
 

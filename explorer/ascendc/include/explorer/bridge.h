@@ -60,7 +60,7 @@ Argument ToArgument(const T& value)
     } else if constexpr (std::is_same_v<T, bool>) {
         return {'b', "", {value}};
     } else if constexpr (std::is_integral_v<T> || std::is_enum_v<T>) {
-        return {'i', "", {static_cast<int64_t>(value)}};
+        return {std::is_unsigned_v<T> ? 'u' : 'i', "", {static_cast<int64_t>(value)}};
     } else if constexpr (std::is_null_pointer_v<T>) {
         return {'n', ""};
     } else if constexpr (std::is_convertible_v<T, const char*>) {
@@ -83,9 +83,12 @@ inline Argument ToArgument(const Bytes& bytes)
     return {'y', "", {}, bytes.data, bytes.size};
 }
 
-// These two are in runtime/channel.cpp.
+// These are in runtime/channel.cpp.
 void Send(const char* name, const Argument* arguments, size_t count);
-const void* AwaitReply();
+const void* AwaitReply();  // runs every call so far, and gives the result of the last
+int64_t NewHandle();       // a number by which both sides know a tensor, a queue or a pool
+
+constexpr size_t MAX_TRANSFER_BYTES = 1 << 20;  // in one `Bytes`, or one reply
 
 // Calls are sent in batches, so this returns before the simulator has run the call.
 template <typename... Arguments>

@@ -1,0 +1,38 @@
+"""Findings in the terms of C++. The simulator words them for a Python program."""
+
+from dataclasses import replace
+
+from explorer.messages import Message
+from explorer.trace.findings import Finding
+
+# For the id of each sentence that speaks Python, the one that says the same in C++.
+IN_CPP: dict[str, str] = {}
+
+
+class CppWording:
+    """The `reword` of one launch's reporter."""
+
+    def __init__(self) -> None:
+        self._has_unknown_bytes = False
+
+    def __call__(self, finding: Finding) -> Finding | None:
+        if finding.unsimulated:
+            self._has_unknown_bytes = True
+            finding = replace(finding, code="unsimulated")
+        elif finding.code == "uninitialized" and self._has_unknown_bytes:
+            return None  # The call that was not simulated may be the one that writes them.
+        message, hint = in_cpp(finding.message), in_cpp(finding.hint)
+        if message is finding.message and hint is finding.hint:
+            return finding
+        return replace(finding, message=message, hint=hint)
+
+
+def in_cpp(text: str) -> str:
+    """The text itself if nothing in it speaks Python."""
+    if not isinstance(text, Message):
+        return text
+    parts = {n: in_cpp(v) if isinstance(v, Message) else v for n, v in text.arguments.items()}
+    if text.id in IN_CPP:
+        return Message(IN_CPP[text.id], parts)
+    is_same = all(parts[name] is value for name, value in text.arguments.items())
+    return text if is_same else Message(text.id, parts, text.plural_id)

@@ -1,0 +1,1 @@
+"""From a source to a program: preprocess it, rewrite what is not C++, compile it, and keep it."""
