@@ -1,5 +1,6 @@
 """The fields of a call, and reading a parameter struct from what a program passes."""
 
+from collections.abc import Sequence
 from functools import cache
 from typing import Any, NamedTuple, get_type_hints
 
@@ -41,6 +42,14 @@ def fields_of(struct: Struct) -> tuple[Field, ...]:
 @cache
 def field_names(struct: Struct) -> tuple[str, ...]:
     return tuple(field.name for field in fields_of(struct))
+
+
+def wrapped(values: Sequence[int], struct: Struct) -> tuple[int, ...]:
+    """The values as the fields of the struct would hold them."""
+    return tuple(
+        value % (1 << holds.width) if isinstance(holds, Bits) else value
+        for value, (_, holds) in zip(values, fields_of(struct), strict=True)
+    )
 
 
 def _camel_case(name: str) -> str:

@@ -23,7 +23,7 @@ void Cast(const LocalTensor<T>& dst, const LocalTensor<U>& src, const RoundMode&
 // The factor that Cast applies from int32_t to half.
 inline void SetDeqScale(half scale)
 {
-    Sim::Call("vector", "set_deq_scale", Sim::Value(scale));
+    Sim::Call("vector_setting", "set_deq_scale", Sim::Value(scale));
 }
 
 }  // namespace AscendC

@@ -36,17 +36,17 @@ void CallWithRepeats(
 template <typename T, MaskMode mode = MaskMode::NORMAL>
 void SetVectorMask(const uint64_t maskHigh, const uint64_t maskLow)
 {
-    Sim::Call("vector_mask", Sim::Fields(maskLow, maskHigh));
+    Sim::Call("vector_setting", "set_vector_mask", Sim::Fields(maskLow, maskHigh));
 }
 
 template <typename T, MaskMode mode = MaskMode::NORMAL>
 void SetVectorMask(int32_t len)
 {
-    Sim::Call("vector_mask", len);
+    Sim::Call("vector_setting", "set_vector_mask", len);
 }
 
-inline void SetMaskCount() { Sim::Call("vector", "set_mask_count"); }
-inline void SetMaskNorm() { Sim::Call("vector", "set_mask_norm"); }
-inline void ResetMask() { Sim::Call("vector", "reset_mask"); }
+inline void SetMaskCount() { Sim::Call("vector_setting", "set_mask_count"); }
+inline void SetMaskNorm() { Sim::Call("vector_setting", "set_mask_norm"); }
+inline void ResetMask() { Sim::Call("vector_setting", "reset_mask"); }
 
 }  // namespace AscendC

@@ -1,0 +1,151 @@
+"""Write the manual's page of supported AscendC calls, from the definitions and the headers."""
+
+import re
+import textwrap
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+import explorer  # noqa: F401 (importing it registers the definitions)
+from explorer.instructions.definition import DEFINITIONS
+
+ROOT = Path(__file__).parents[1]
+PAGE = ROOT / "docs/ascendc-support.md"
+HEADERS = ROOT / "explorer/ascendc/include"
+BRIDGE = ROOT / "explorer/ascendc/bridge"
+
+# A title for each group of headers, by the start of their names. Any other header is in the last.
+GROUPS = {
+    "Vector instructions": ("arithmetic", "cast", "vector_copy", "declared_vector"),
+    "Reductions": ("reduce",),
+    "Masks": ("mask",),
+    "Copies, atomics, caches, waits between cores": ("copy", "declared_system"),
+    "[Cube](cube.md)": ("cube",),
+    "High-level library": ("declared_library", "tiling_api"),
+    "Registers and SIMT": ("declared_registers",),
+    "Intrinsics and internals": ("intrinsics",),
+    "Scalar helpers": ("scalar_math",),
+    "Accepted, and change no byte": ("no_effect",),
+    "Cores, flags and output": ("",),
+}
+_NO_CALLS = ("bridge", "dialect", "scalars", "traits", "unsimulated", "acl", "platform_ascendc")
+
+_MACRO_USE = re.compile(r"^EXPLORER_(\w+)\((.*)\)$", re.M)
+_FUNCTION = re.compile(
+    r"^(?:template <.*?> )?(?:inline |constexpr )*[\w:]+\*? (\w+)\((?:.*\}$|[^;{]*\{(?s:.*?)^\})",
+    re.M,
+)
+_SIMULATING_MACROS = ("UNARY", "BINARY", "WITH_SCALAR", "WHOLE_REDUCE", "BLOCK_REDUCE")
+_DECLARING_MACROS = {"UNSIMULATED": "", "REGISTER": "Reg::", "SIMT": "Simt::"}
+_UNSIMULATED = re.compile(r'(?:Unsimulated\(|not_simulated\(\s*(?:tr\(\s*)?)"([^"{]+)"\s*\)')
+
+TEMPLATE = """\
+# Supported AscendC calls
+
+A call is **simulated**, or only **declared**, or unknown. A kernel with a declared call builds, and gets an
+`unsimulated` finding at that line only if the call runs. An unknown name is a compile error.
+[Running AscendC](ascendc.md) has the tensors, queues, tiling data and launches.
+`python -m tools.ascendc_table` writes this page.
+
+## Simulated
+
+{simulated}
+
+A vector instruction takes a count, or a mask, `repeatTime` and strides. The mask is a number of lanes or an
+array of bitmaps, and `<T, false>` uses the stored one. [Instructions](instructions.md) has the rules.
+
+| Instructions | Types on A2A3 | Types confirmed on A5 |
+| --- | --- | --- |
+{types}
+
+Tensors of `int4b_t`, `hifloat8_t`, fp4 and complex numbers are declared, but not simulated. A tensor of
+`bool` is simulated as `uint8_t`.
+
+### Differences from a device
+
+| In C++ | Here |
+| --- | --- |
+| `repeatTime`, strides and gaps | They are wider than on a device, so a value that would wrap is a `range` error. A repeat stride with one repeat, or a gap with one burst, may wrap. After the kernel's own cast to `uint8_t`, the wrap cannot be seen. |
+| `half`, `bfloat16_t` | They are classes that round to nearest, ties to even. `c ? h : 0.0f` needs a cast. |
+| the scalar of `Adds`, `Duplicate` and the like | It is converted to the tensor's type, where a device's compiler may ask for that type exactly. |
+| A5's `DivConfig`, `ExpConfig` and the like | They are accepted, and the arithmetic is NumPy's under each. |
+| a vector instruction on a cube core | It does nothing, as in AscendC's own code. |
+
+## Declared, but not simulated
+
+{declared}
+
+### Forms and types
+
+{forms}
+"""  # noqa: E501
+
+
+def group_of(header: Path) -> str:
+    return next(title for title, starts in GROUPS.items() if header.stem.startswith(starts))
+
+
+def public_text(header: Path) -> str:
+    """The header without the simulator's own helpers, and with each macro's body on one line."""
+    text = header.read_text("utf-8").replace("\\\n", " ")
+    helpers = r"^namespace (AscendC::)?Sim \{$.*?^\}  // namespace (AscendC::)?Sim$"
+    return re.sub(helpers, "", text, flags=re.M | re.S)
+
+
+def calls(header: Path) -> Iterator[tuple[str, bool]]:
+    """Each call that the header has, and whether it is simulated."""
+    text = public_text(header)
+    for macro, arguments in _MACRO_USE.findall(text):
+        name = arguments.split(", ")[macro.endswith("_RESULT")]
+        if macro in _SIMULATING_MACROS:
+            yield name, True
+        elif (family := macro.split("_")[0]) in _DECLARING_MACROS:
+            yield _DECLARING_MACROS[family] + name, False
+    for function in _FUNCTION.finditer(text):
+        if "Sim::Call" in function[0] or "Unsimulated" not in function[0]:
+            yield function[1], True
+    yield from ((name, False) for name in _UNSIMULATED.findall(text) if " " not in name)
+
+
+def names_by_group(is_simulated: bool) -> dict[str, set[str]]:
+    groups: dict[str, set[str]] = {title: set() for title in GROUPS}
+    for header in HEADERS.rglob("*.h"):
+        if header.stem not in _NO_CALLS:
+            groups[group_of(header)] |= {n for n, runs in calls(header) if runs == is_simulated}
+    return {title: names for title, names in groups.items() if names}
+
+
+def quoted(names: Iterable[str]) -> str:
+    return ", ".join(f"`{name}`" for name in sorted(names, key=lambda name: (name.lower(), name)))
+
+
+def paragraphs(groups: dict[str, set[str]]) -> str:
+    lines = (f"- **{title}:** {quoted(names)}" for title, names in groups.items())
+    return "\n".join(textwrap.fill(line, 110, subsequent_indent="  ") for line in lines)
+
+
+def type_rows() -> str:
+    groups = defaultdict(set)
+    for each in (each for each in DEFINITIONS.values() if {"A2A3", "A5"} <= set(each.types)):
+        groups[tuple(", ".join(each.types[arch].listed) for arch in ("A2A3", "A5"))].add(each.name)
+    return "\n".join(sorted(f"| {quoted(n)} | {' | '.join(key)} |" for key, n in groups.items()))
+
+
+def forms() -> str:
+    """What the headers and the bridge refuse in words, and not by a bare name."""
+    files = [*HEADERS.rglob("*.h"), *BRIDGE.glob("*.py")]
+    found = {form for file in files for form in _UNSIMULATED.findall(file.read_text("utf-8"))}
+    return "\n".join(f"- {form}" for form in sorted(found) if " " in form)
+
+
+def page() -> str:
+    return TEMPLATE.format(
+        simulated=paragraphs(names_by_group(is_simulated=True)),
+        types=type_rows(),
+        declared=paragraphs(names_by_group(is_simulated=False)),
+        forms=forms(),
+    )
+
+
+if __name__ == "__main__":
+    PAGE.write_text(page(), "utf-8")
