@@ -157,7 +157,7 @@ RIGHT = [
     ("Abs(a, b, 64, 1, {1, 1, wide, wide + 3})", "m.abs(a, b, 64, 1, (1, 1, 0, 3))"),
     ("Copy(a, b, 64, 1, {1, 1, wide, 16 * wide})", "m.copy(a, b, 64, 1, (1, 1, 256, 0))"),
     ("Brcb(a, b, 1, {1, wide * wide})", "m.brcb(a, b, 1, (1, 0))"),
-    ("DataCopy(a, g, {1, 2, wide * wide, -1})", "m.data_copy(a, g, (1, 2, 0, 65535))"),
+    ("DataCopy(a, b, {1, 2, wide * wide, -1})", "m.data_copy(a, b, (1, 2, 0, 65535))"),
     ("DataCopyPad(out[N], b, {1, 20, -32, 0, 0})", "m.data_copy_pad(out[N:], b, (1,20,65504,0))"),
     (
         "SetMaskCount(); Abs(a, b, 150, wide, {})",
@@ -207,7 +207,8 @@ def run_python(statements, arch="A2A3", strict=True):
     m = ex.Machine(arch, strict=strict)
     g, y = m.gm("x", X), m.gm("y", shape=len(statements) * 2 * FLOATS, dtype="float")
     a, b, c = (m.alloc("UB", name, FLOATS, "float") for name in "abc")
-    names = dict(m=m, g=g, a=a, b=b, c=c, h=a.view("half"), i=a.view("int32"), N=FLOATS, BITS=BITS)
+    names = {"m": m, "g": g, "a": a, "b": b, "c": c, "N": FLOATS, "BITS": BITS}
+    names |= {"h": a.view("half"), "i": a.view("int32")}
     for row, statement in enumerate(statements):
         out = y[2 * FLOATS * row :]
         m.set_mask_norm()

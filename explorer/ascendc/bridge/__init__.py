@@ -1,6 +1,15 @@
 """The simulator's side of a running kernel: each call that C++ sends becomes one in Python."""
 
 # Importing these registers their handlers.
-from explorer.ascendc.bridge import host, pools, printing, queues, raw_pointers, tiling
+from explorer.ascendc.bridge import (
+    copies,
+    host,
+    pools,
+    printing,
+    queues,
+    raw_pointers,
+    tiling,
+    vector,
+)
 
-__all__ = ["host", "pools", "printing", "queues", "raw_pointers", "tiling"]
+__all__ = ["copies", "host", "pools", "printing", "queues", "raw_pointers", "tiling", "vector"]
