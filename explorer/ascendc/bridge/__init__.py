@@ -3,6 +3,8 @@
 # Importing these registers their handlers.
 from explorer.ascendc.bridge import (
     copies,
+    cube,
+    fixpipe,
     host,
     pools,
     printing,
@@ -12,4 +14,15 @@ from explorer.ascendc.bridge import (
     vector,
 )
 
-__all__ = ["copies", "host", "pools", "printing", "queues", "raw_pointers", "tiling", "vector"]
+__all__ = [
+    "copies",
+    "cube",
+    "fixpipe",
+    "host",
+    "pools",
+    "printing",
+    "queues",
+    "raw_pointers",
+    "tiling",
+    "vector",
+]

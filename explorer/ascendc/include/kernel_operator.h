@@ -8,4 +8,5 @@
 #include "explorer/print.h"
 #include "explorer/tiling.h"
 
+#include "explorer/cube.h"
 #include "explorer/instructions.h"

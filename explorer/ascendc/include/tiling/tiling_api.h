@@ -4,6 +4,7 @@
 #include "graph/tensor.h"
 #include "kernel_operator.h"
 #include "tiling/platform/platform_ascendc.h"
+#include "explorer/cube_host_tiling.h"
 
 namespace AscendC {
 
