@@ -1,6 +1,5 @@
 """A kernel that Python supplies with its arguments."""
 
-import re
 from collections.abc import Iterable, Mapping
 from os import PathLike
 
@@ -20,7 +19,6 @@ from explorer.messages import tr
 from explorer.trace.trace import Trace
 
 SourceLike = str | bytes | PathLike[str] | Source
-_ARCH_MACRO = re.compile(r"__(?:NPU_ARCH|CCE_AICORE|DAV_\w+)__")
 
 
 class Kernel:
@@ -86,16 +84,14 @@ def load_kernel(
 
 
 def _first_build(request: Request) -> Build:
-    """For A2A3, or else for A5 if the source has code that depends on the architecture."""
+    """For A2A3, or else for A5, which has names that the older chips lack."""
     try:
         return build(request)
     except CompileError as error:
-        if _ARCH_MACRO.search(request.source.text):
-            try:
-                return build(request._replace(npu_arch=ARCHITECTURES[1].npu_arch))
-            except CompileError:
-                pass
-        raise error from None
+        try:
+            return build(request._replace(npu_arch=ARCHITECTURES[1].npu_arch))
+        except CompileError:
+            raise error from None
 
 
 def _outputs(given: Arguments, trace: Trace) -> Outputs:

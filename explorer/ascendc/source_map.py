@@ -31,7 +31,8 @@ class SourceMap:
 
     def variable(self, call: str, stack: Sequence[Frame]) -> str:
         """What the source calls the result of a call. It is "" if it has no name."""
-        for frame, line, _ in self._users_frames(stack)[:1]:
+        # A kernel's own pool has an InitBuffer of its own, whose caller has the name.
+        for frame, line, _ in self._users_frames(stack)[: 2 if call == "init_buffer" else 1]:
             # Several on one line are told apart by the order in which they first run.
             seen = self._frames_seen[call, line]
             seen += [frame] * (frame not in seen)

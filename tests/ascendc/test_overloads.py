@@ -248,4 +248,4 @@ def test_a_value_that_would_wrap_gets_the_finding_of_its_python_form(compiler):
     assert [f.message for f in found] == expected
     assert "blockLen is 65,540" in short.message
     assert "wraps to 4" in short.message
-    assert [f.line for f in (*found, short)] == list(range(1, len(cpp) + 2))
+    assert [f.line.number for f in (*found, short)] == list(range(1, len(cpp) + 2))

@@ -29,11 +29,15 @@ class Pool:
     buffers: list[Buffer] = field(default_factory=list)
     queues: list[Queue] = field(default_factory=list)
     start_flags: list[int] = field(default_factory=list)
+    chosen_addresses: list[int] = field(default_factory=list)  # by a kernel's own kind of pool
 
     def take(self, core: KernelCore, buffer: str, name: str, nbytes: int) -> int:
         """The address of the next `nbytes`."""
-        address = self.start + self.used_bytes[buffer]
-        self.used_bytes[buffer] += nbytes
+        if self.chosen_addresses:
+            address = self.chosen_addresses.pop(0)
+        else:
+            address = self.start + self.used_bytes[buffer]
+            self.used_bytes[buffer] += nbytes
         if self.end is not None and address + nbytes > self.end:
             message = tr(
                 "With {name} ({nbytes:,} bytes), the pool {pool} needs {needed:,} bytes, but it "
@@ -41,7 +45,7 @@ class Pool:
                 name=name,
                 nbytes=nbytes,
                 pool=self.name,
-                needed=self.used_bytes[buffer],
+                needed=address + nbytes - self.start,
                 size=self.end - self.start,
             )
             hint = tr("Give InitBufPool a greater length, or call the pool's Reset first.")
@@ -126,6 +130,23 @@ def init_pool(
     else:
         start = _pool(core, shared).start
     core.objects[handle] = Pool(name, start, start + nbytes)
+
+
+@handles("pool_address")
+def pool_address(core: KernelCore, handle: int, buffer: str) -> int:
+    pool = _pool(core, handle)
+    return pool.start + pool.used_bytes[buffer]
+
+
+@handles("set_pool_address")
+def set_pool_address(core: KernelCore, handle: int, buffer: str, address: int) -> None:
+    pool = _pool(core, handle)
+    pool.used_bytes[buffer] = address - pool.start
+
+
+@handles("choose_address")
+def choose_address(core: KernelCore, handle: int, address: int) -> None:
+    _pool(core, handle).chosen_addresses.append(address)
 
 
 @handles("reset_pool")

@@ -80,7 +80,9 @@ def _reduce(
 
 
 @handles("vector_brcb")
-def _brcb(core: KernelCore, dst: Tensor, src: Tensor, repeat: int, strides: Fields) -> None:
+def _brcb(
+    core: KernelCore, dst: Tensor, src: Tensor, repeat: int, strides: tuple[int, int]
+) -> None:
     if repeat <= 1:  # so its repeat stride may wrap harmlessly
         strides = strides[0], wrapped(strides, params.BrcbRepeatParams)[1]
     core.brcb(dst, src, repeat, strides)

@@ -4,6 +4,7 @@
 
 #include "explorer/dialect.h"
 #include "explorer/launch.h"
+#include "explorer/own_pool.h"
 #include "explorer/pipe.h"
 #include "explorer/print.h"
 #include "explorer/tiling.h"

@@ -8,6 +8,8 @@
 
 namespace AscendC {
 
+using TBufHandle = uint8_t*;
+
 struct TQueConfig {
     bool nd2nz = false;
     bool nz2nd = false;
@@ -32,7 +34,17 @@ public:
         Call("init_buffer", pool, handle, BufferName(position), source, target, depth, count, bytes);
     }
 
+    // A kernel's own pool says how many buffers there are, and then where each is.
+    void InitStartBufHandle(TBufHandle, uint8_t count, uint32_t) { bufferCount = count; }
+
 protected:
+    // Whether that was the last buffer.
+    bool Place(int64_t pool, uint32_t index, uint32_t address) const
+    {
+        Call("choose_address", pool, address);
+        return index + 1 == bufferCount;
+    }
+
     constexpr explicit Buffers(TPosition where) : position(where) {}
 
     template <typename T, typename... Arguments>
@@ -46,6 +58,7 @@ protected:
     TPosition position;
     int64_t handle = 0;
     uint32_t lengthBytes = 0;
+    uint32_t bufferCount = 0;
 };
 
 }  // namespace Sim
@@ -83,6 +96,14 @@ public:
     template <typename T>
     void FreeTensor(const LocalTensor<T>& tensor) { Sim::Call("free_tensor", handle, tensor.place.handle); }
 
+    template <typename OwnPool>
+    void InitBufHandle(OwnPool* pool, uint32_t index, TBufHandle, uint32_t address, uint32_t bytes)
+    {
+        if (Place(pool->simulatedPool.Handle(), index, address)) {
+            pool->simulatedPool.InitBuffer(*this, bufferCount, bytes);
+        }
+    }
+
     void FreeAllEvent() { Sim::Call("free_all_event", handle); }
     int32_t GetTensorCountInQue() { return Sim::Ask<int32_t>("tensors_in_queue", handle); }
     bool HasTensorInQue() { return GetTensorCountInQue() > 0; }
@@ -113,6 +134,13 @@ public:
         LocalTensor<T> tensor = Lend<T>("get_tensor", offsetBytes);
         tensor.SetSize(count);
         return tensor;
+    }
+
+    template <typename OwnPool>
+    void InitBufHandle(OwnPool* pool, uint32_t index, TBufHandle, uint32_t address, uint32_t bytes)
+    {
+        Place(pool->simulatedPool.Handle(), index, address);
+        pool->simulatedPool.InitBuffer(*this, bytes);
     }
 
     // A TBuf can stand in for a queue, but it orders nothing.
