@@ -95,6 +95,8 @@ def _functions(code: str) -> tuple[list[int], list[str]]:
             depth_in_function += (mark[0] == "{") - (mark[0] == "}")
         elif mark[0] == "{":
             heading = code[max(heading_start, mark.start() - MAX_HEADING_CHARACTERS) : mark.start()]
+            if heading.count("(") > heading.count(")"):  # a bare statement's argument in braces
+                heading = ""
             called = (each for each in _HEADING.findall(heading) if not each.startswith("__"))
             if name := next((each for each in called if each not in _NOT_FUNCTIONS), ""):
                 line, counted_to = line + code.count("\n", counted_to, mark.start()), mark.start()
