@@ -1,5 +1,7 @@
 """The explorer: an architecture picker and the labs, over one player."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import ipywidgets
@@ -140,9 +142,16 @@ class Explorer(Panel):
         chosen, panel = get_arch(arch), choice("panel", panel, LABS)
         return chosen, panel, self._lab_named(panel).checked(settings)
 
-    def _assign(self, arch: Arch, panel: str, values: dict[str, Any]) -> None:
+    @contextmanager
+    def _quietly(self) -> Iterator[None]:
         self._quiet = True
         try:
+            yield
+        finally:
+            self._quiet = False
+
+    def _assign(self, arch: Arch, panel: str, values: dict[str, Any]) -> None:
+        with self._quietly():
             if all(arch != option for _, option in self._picker.options):
                 self._picker.options = [
                     *_arch_options(),
@@ -151,16 +160,10 @@ class Explorer(Panel):
             self._picker.value, self._tabs.value = arch, panel
             self._lab.assign(values)
             self._lay_out()
-        finally:
-            self._quiet = False
 
     def _lay_out(self) -> None:
         menu = [self._view_menu] if self._lab.views else []
         self._header.children = [self._picker, self._tabs, *menu, *self._lab.header]
-        options = tuple((str(REGISTRY[name].label), name) for name in self._lab.views)
-        if self._view_menu.options != options:
-            self._view_menu.options = options
-            self._view_menu.value = next(iter(self._lab.views), None)
         self._footer.children = self._lab.footer
         self._controls.children = self._lab.row
 
@@ -189,8 +192,7 @@ class Explorer(Panel):
 
     def _first_step(self, view: View, by: str, changed: bool) -> int:
         step = self._lab.step_after_change if changed else None
-        opening = view.timeline(by).steps_of(self._lab.opening_position(view))[0]
-        return opening if step is None else step
+        return self._lab.opening_step(view, by) if step is None else step
 
     def _on_change(self, _change: object = None) -> None:
         if not self._quiet:
@@ -198,12 +200,21 @@ class Explorer(Panel):
 
     def _follow_view(self, _change: object) -> None:
         self._view_menu.disabled = _is_refusal(self._lab, self.player.shown)
-        in_menu = not self._view_menu.disabled and self.view in self._lab.views
+        offered = self._lab.offered_views(self.player.shown)
+        self._offer(offered)
+        in_menu = not self._view_menu.disabled and self.view in offered
         # A close-up with the program under it is tall, and needs the room of the controls.
-        is_close_up = in_menu and self.view != self._lab.views[0] and self.player.height > HEIGHT
+        is_close_up = in_menu and self.view in self._lab.views[1:] and self.player.height > HEIGHT
         self._controls.layout.display = "none" if is_close_up else None
         if in_menu:
             self._view_menu.value = self._lab.last_view = self.view
+
+    def _offer(self, views: tuple[str, ...]) -> None:
+        options = tuple((str(REGISTRY[name].label), name) for name in views)
+        if self._view_menu.options != options:
+            with self._quietly():
+                self._view_menu.options = options
+                self._view_menu.value = next(iter(views), None)
 
     def _choose_view(self, change: Any) -> None:
         if not self._quiet and change.new in views_of(self.player.shown.subject):

@@ -1,6 +1,6 @@
 from playwright.sync_api import expect
 
-from explorer.widgets.labs.catalog import LABS
+from explorer.widgets.labs.catalog import LAB_LABELS, LABS
 from tests.browser.lab import LAPTOP
 from tests.test_exports import csv_rows
 
@@ -49,7 +49,7 @@ def test_a_lesson_by_keyboard_from_the_projector_to_a_download(run):
     tab.python("panel.projector = False; panel.player.narrate(None, None)")
     for name in LABS:
         tab.python(f"panel.set(panel={name!r})")
-        expect(page.locator(".bx-controls .mod-active")).to_have_text(name.capitalize())
+        expect(page.locator(".bx-controls .mod-active")).to_have_text(LAB_LABELS[name])
         expect(narration).to_be_hidden()
         page.wait_for_function(
             "document.querySelector('.jp-OutputArea .bx-controls').offsetHeight < 40"

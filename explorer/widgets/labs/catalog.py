@@ -3,6 +3,7 @@
 from collections.abc import Callable
 
 from explorer.messages import tr
+from explorer.widgets.labs.ascendc.lab import AscendCLab
 from explorer.widgets.labs.brcb import BrcbLab
 from explorer.widgets.labs.broadcast import BroadcastLab
 from explorer.widgets.labs.compare import CompareLab
@@ -16,6 +17,7 @@ LABS: dict[str, Callable[[], Lab]] = {
     "broadcast": BroadcastLab,
     "quantize": QuantizeLab,
     "compare": CompareLab,
+    "ascendc": AscendCLab,
 }
 LAB_LABELS = {
     "brcb": "Brcb",
@@ -23,4 +25,5 @@ LAB_LABELS = {
     "broadcast": tr("Broadcast"),
     "quantize": tr("Quantize"),
     "compare": tr("Compare"),
+    "ascendc": "AscendC",
 }

@@ -44,6 +44,13 @@ class Lab:
         """The instruction at whose first step the lab opens."""
         return 0
 
+    def opening_step(self, view: View, by: str) -> int:
+        return view.timeline(by).steps_of(self.opening_position(view))[0]
+
+    def offered_views(self, shown: View) -> tuple[str, ...]:
+        """What the menu of views offers, if that depends on the program."""
+        return self.views
+
     @property
     def values(self) -> dict[str, Any]:
         return {name: control.value for name, control in self.controls.items()}

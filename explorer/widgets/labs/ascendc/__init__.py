@@ -1,0 +1,1 @@
+"""The AscendC lab: an editor for C++, over the debugger."""
