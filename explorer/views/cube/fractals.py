@@ -77,7 +77,7 @@ def pane_shapes(
 
     in_memory = sorted(fractals, key=lambda fractal: fractal.start)
     touched = [fractal for fractal in fractals if pane.touched.covers(fractal.start, fractal.end)]
-    is_plain = layout.name == "ND"
+    is_plain = layout.is_plain
     for number, fractal in enumerate(in_memory):
         frame = placed(fractal.rows, fractal.columns)
         for kind, own_rows, own_columns in _rectangles(kinds, fractal):
@@ -208,10 +208,13 @@ def _strip(pane: Pane, in_memory: list[Fractal], kinds: Array, area: Area) -> li
 
 def _plain_footer(pane: Pane, area: Area) -> list[Shape]:
     (rows, columns), size = pane.layout.shape, pane.tensor.dtype.itemsize
-    pitch = counted(pane.layout.within[0] * size, "byte")
+    down, across = (counted(step * size, "byte") for step in pane.layout.within)
+    order, pitch = tr("in memory, row after row"), tr("a row every {size}", size=down)
+    if pane.layout.name == "DN":
+        order, pitch = tr("in memory, by columns"), tr("a column every {size}", size=across)
     return [
-        Label(SMALL, (area.x, area.y + 8), tr("in memory, row after row")),
-        Label(SMALL, (area.x, area.y + 28), tr("a row every {size}", size=pitch)),
+        Label(SMALL, (area.x, area.y + 8), order),
+        Label(SMALL, (area.x, area.y + 28), pitch),
         Label(
             TEXT._replace(size=12), (area.x, area.y + 52), counted(rows * columns * size, "byte")
         ),

@@ -68,7 +68,7 @@ class Matrices:
             return None
         move, layout, is_dst = instruction.moves[0], matrix.layout, operand.role == "dst"
         other = (move.sources[0] if is_dst else move.dst).layout
-        is_cut = layout.name == "ND" and operand.role not in _BESIDE
+        is_cut = layout.is_plain and operand.role not in _BESIDE
         return Pane(
             *(operand.tensor, matrix.pattern.base, layout),
             cut=(other if is_cut and other else layout).fractal,
