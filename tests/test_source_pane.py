@@ -192,3 +192,10 @@ def test_a_finding_s_heading_names_its_file_if_the_program_has_several(trace):
 def test_show_source_takes_only_true_or_false(trace):
     with pytest.raises(ex.ExplorerError, match="show_source must be True or False"):
         ex.explore(trace).show_source = "no"
+
+
+def test_a_finding_whose_line_is_not_known_cites_its_file_alone():
+    panel = ex.explore(stopped_at_once("int *p;\n", 0))
+    (row,) = json.loads(panel.player.contents)["findings"]
+    assert (row["heading"], places(panel)) == ("Error (crash), kernel.cpp:", [(0, [])])
+    assert texts(panel) == {"kernel.cpp": {1: "int *p;"}}

@@ -13,6 +13,7 @@ from explorer.exports.step_range import StepRange
 from explorer.messages import tr
 from explorer.progress import Meter
 from explorer.trace.accesses import ACCESS, MAX_ROWS, access_rows, count_rows
+from explorer.trace.location import file_name
 from explorer.trace.record import Instruction
 from explorer.views.trace_view import TraceView
 
@@ -43,12 +44,16 @@ def write_csv(part: StepRange, file: BinaryIO, meter: Meter) -> None:
                 limit=MAX_ROWS,
             )
         )
+    files = {each.line.file for each in instructions if not each.line.is_built_in}
+    file_names = {path: _as_text(file_name(path)) for path in files if len(files) > 1}
+    names = [*file_names.values(), *(each.tensor.name for each in operands)]
     # Excel needs the byte order mark to read Chinese, but it trips up simpler readers.
-    encoding = "utf-8" if all(each.tensor.name.isascii() for each in operands) else "utf-8-sig"
+    encoding = "utf-8" if all(name.isascii() for name in names) else "utf-8-sig"
     writer = csv.writer(codecs.getwriter(encoding)(file, "replace"))
-    writer.writerow(COLUMNS)
+    writer.writerow((*COLUMNS, "file") if file_names else COLUMNS)
     for instruction in instructions:
-        writer.writerows(_rows(instruction))
+        last_cells = (file_names.get(instruction.line.file, ""),) if file_names else ()
+        writer.writerows(row + last_cells for row in _rows(instruction))
         meter.update(timeline.steps_of(instruction.index).stop - part.steps.start)
 
 

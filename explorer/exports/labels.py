@@ -42,6 +42,7 @@ _LABELS = {
     "builtInFile": tr_noop("{name} (built in)"),
     "noSource": tr_noop("no source"),
     "core": tr_noop("core {core}"),
+    "cubeCore": tr_noop("core {core} (cube)"),
     "coreTip": tr_noop("Core: go to the same line on another"),
     "callers": tr_noop("The line, and the calls that led to it"),
     "callerTip": tr_noop("Show {file}, line {line}"),

@@ -44,10 +44,11 @@ class SourceLine(NamedTuple):
     def label(self, among: Sequence["SourceLine"] = ()) -> str:
         """'line 12', or 'tile.h, line 12' if any of the user's lines `among` is in another file.
 
-        A built-in kernel goes by its file alone, or its line would be taken for the user's.
+        A built-in kernel goes by its file alone, or its line would be taken for the user's. So
+        does line 0, which stands for a place that is not known.
         """
         name = file_name(self.file)
-        if self.is_built_in:
+        if self.is_built_in or not self.number:
             return name
         is_ambiguous = any(each.file != self.file and not each.is_built_in for each in among)
         if is_ambiguous and not self.is_in_notebook:

@@ -13,6 +13,8 @@ from explorer.text import MAX_TABLE_ROWS, Table, Tabular, counted, rest_note
 from explorer.trace.location import Location, SourceLine
 from explorer.trace.plan import Call, Loop, Plan, PlanCache
 
+_TENSOR_METHODS = ("GetValue", "SetValue")  # AscendC calls these on their first operand
+
 
 class Record(NamedTuple):
     """Plain data. The call and the location are shared by all records that have the same."""
@@ -92,7 +94,7 @@ class Instruction:
         """'line 12'. A built-in kernel's lines cannot be seen, so there it is 'instruction 3'."""
         if self.line.is_built_in:
             return tr("instruction {index}", index=self.index)
-        return tr("line {line}", line=self.line.number)
+        return self.line.label(self.callers)
 
     def bases(self) -> list[int]:
         """The address from which the patterns of each operand count."""
@@ -198,6 +200,8 @@ def call_text(plan: Plan, params: dict[str, Any]) -> str:
             parts += texts([item])
         elif fields := texts(item):
             parts.append("{" + ", ".join(fields) + "}")
+    if plan.name in _TENSOR_METHODS:
+        return f"{parts[0]}.{plan.name}({', '.join(parts[1:])})"
     return f"{plan.name}{plan.template_argument}({', '.join(parts)})"
 
 

@@ -19,6 +19,7 @@ from explorer.trace.replay import neighbour_at
 from explorer.views.timeline import Iteration
 
 MAX_TENSORS_NAMED = 4
+STOPPING_CODES = ("crash", "timeout")  # these end a run even with strict=False
 
 # By what one round of the instruction's outer loop is. `action` says what the step does.
 _BLOCK_CAPTIONS = {
@@ -212,10 +213,19 @@ def _amounts(instruction: Instruction, kind: str) -> str:
     return listed(parts) if parts else tr("nothing")
 
 
+def explains_the_end(finding: Finding) -> bool:
+    """Whether the last step is better described by this finding than by how much has run."""
+    return bool(finding.call) or finding.unsimulated or finding.code in STOPPING_CODES
+
+
 def fault_caption(finding: Finding) -> str:
     """For the step of a finding that belongs to no instruction."""
     assert finding.line
     where = {"line": finding.line.number, "call": finding.call}
+    if finding.unsimulated:
+        return Message(tr_noop("Line {line} is not simulated, and so changes nothing here."), where)
+    if finding.code in STOPPING_CODES:
+        return Message(tr_noop("The run ends at line {line}, as described below."), where)
     if finding.call:
         return Message(tr_noop("{call}, on line {line}, is refused, and changes nothing."), where)
     if finding.severity == "error":

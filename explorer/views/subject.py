@@ -141,7 +141,7 @@ def _faults_between(findings: Sequence[Finding], length: int) -> dict[Row, list[
     """
     by_line: defaultdict[int, dict[object, list[Finding]]] = defaultdict(dict)
     for each in findings:
-        if each.instruction is None and each.severity != "note" and each.line:
+        if each.instruction is None and each.severity != "note" and each.line and each.line.number:
             by_line[each.position].setdefault((each.core, each.line), []).append(each)
     faults: dict[Row, list[Finding]] = {}
     for position, lines in by_line.items():

@@ -43,7 +43,7 @@ class Position(NamedTuple):
         """What happens here, taken as a whole."""
         if self.instruction:
             return captions.instruction_caption(self.instruction, self.findings)
-        if self.fault and (self.fault.call or self.steps.start < 0):
+        if self.fault and (self.steps.start < 0 or captions.explains_the_end(self.fault)):
             return captions.fault_caption(self.fault)
         allocated = [each for each in self.live if each.allocated_at == self.number]
         return captions.closing_caption(self.number, allocated, self.findings)
@@ -92,7 +92,8 @@ class TraceView(View):
     def opening_step(self, by: str) -> int:
         """The step of the error that stopped the program, if one did."""
         end = self.snapshot.length
-        stops = [each for each in self.findings if each.refused and each.position == end]
+        last = [each for each in self.findings if each.position == end]
+        stops = [each for each in last if each.refused or each.code in captions.STOPPING_CODES]
         return max((self.step_of(each, by) for each in stops), default=0)
 
     def scene_of(self, by: str, steps: range) -> Scene:
@@ -157,6 +158,8 @@ class TraceView(View):
             title = tr(
                 "{badge} on line {line}", badge=finding_badge(now.fault), line=now.fault.line.number
             )
+            if now.fault.unsimulated:
+                title = tr("Line {line} is not simulated", line=now.fault.line.number)
             text = error or now.fault.message
         else:
             title = tr("No further instruction runs") if now.number else tr("Nothing has run")

@@ -95,7 +95,8 @@ export class SourcePane {
     this.fileMenu.replaceChildren(...names.map((name, file) => new Option(name, file)));
     if (names.length === 1) this.fileMenu.options[0].text = this.source.files[0].name;
     this.fileMenu.disabled = names.length === 1;
-    this.coreMenu.replaceChildren(...map.cores.map((core) => new Option(labelText(labels.core, { core }), core)));
+    const coreName = (core) => labelText(this.source.cubeCores.includes(core) ? labels.cubeCore : labels.core, { core });
+    this.coreMenu.replaceChildren(...map.cores.map((core) => new Option(coreName(core), core)));
     this.coreMenu.hidden = map.cores.length === 1 && map.cores[0] === 0;
   }
 

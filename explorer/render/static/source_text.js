@@ -2,7 +2,7 @@
 
 import { make } from "./elements.js";
 
-const MAX_HANGING_INDENT = 16;
+const MAX_PLAIN_INDENT = 8;
 // The browser lays out only the groups that are in view, which keeps a long file quick.
 const GROUP_LINES = 40;
 
@@ -79,10 +79,21 @@ function groupElements(lines) {
 }
 
 function lineElement(number, tokens) {
-  const parts = tokens.map(([kind, text]) => (kind ? make("span", `bx-token-${kind}`, {}, text) : text));
-  const line = make("div", "bx-line", {}, ...parts, "\n");
+  const indent = tokens[0]?.[1].match(/^ */)[0] ?? "";
+  const parts = tokens.flatMap(([kind, text], index) => tokenNodes(kind, index ? text : text.slice(indent.length)));
+  // A narrow pane has no room for a deep indent, and the style sheet squeezes it.
+  const start = indent.length > MAX_PLAIN_INDENT ? make("span", "bx-indent", {}, indent) : indent;
+  const line = make("div", "bx-line", {}, start, ...parts, "\n");
   line.dataset.number = number;
-  const indent = Math.min(line.textContent.search(/[^ ]/), MAX_HANGING_INDENT);
-  if (indent) line.style.setProperty("--bx-indent", indent);
+  if (indent) line.style.setProperty("--bx-indent", indent.length);
   return line;
+}
+
+// A long line may wrap before a member's dot or arrow. The browser would split the arrow itself.
+function tokenNodes(kind, text) {
+  if (kind) return [make("span", `bx-token-${kind}`, {}, text)];
+  return text.split(/(->|\.)/).flatMap((part, index) => {
+    if (index % 2 === 0) return [part];
+    return [make("wbr", ""), part === "." ? part : make("span", "bx-arrow", {}, part)];
+  });
 }

@@ -6,6 +6,7 @@ from explorer.messages import tr
 from explorer.render.shapes import Area, Label, Shape, Style, shortened, text_width
 from explorer.trace.location import SourceLine, file_name
 from explorer.trace.record import Instruction
+from explorer.views.source.tokens import is_cpp
 
 MAX_CALLERS_IN_TIP, MAX_LINE_CHARACTERS = 6, 200
 MIN_CALLERS_WIDTH, _GAP = 70, 10
@@ -27,8 +28,11 @@ def distinct_callers(
 def source_shapes(
     line: SourceLine, callers: Sequence[SourceLine], style: Style, area: Area
 ) -> list[Shape]:
-    """'m.pipe_barrier("V")  ← 12: sync(m)'. The callers are cut first, but never altogether."""
+    """'m.pipe_barrier("V")  ← 12: sync(m)'. The callers are cut first."""
     y = area.centre[1]
+    if is_cpp(line.file):
+        # Its statements are long, and nearly all have callers, so those are left to the tip.
+        line, callers = line._replace(text=line.text.replace("AscendC::", "")), ()
     if not callers:
         return [Label(style, (area.x, y), shortened(line.text, style, area.width))]
     calls = " ".join(f"← {caller.number}: {caller.text}" for caller in callers)
@@ -42,10 +46,19 @@ def source_shapes(
     ]
 
 
+def column_titles(lines: Sequence[SourceLine]) -> tuple[str, str]:
+    """For the column of these lines, and for that of the calls which they made."""
+    if lines and all(is_cpp(line.file) for line in lines):
+        names = list(dict.fromkeys(file_name(line.file) for line in lines))
+        return tr("{files}", files=names), tr("with its values")
+    is_built_in = lines and all(line.is_built_in for line in lines)
+    return tr("built-in kernel") if is_built_in else tr("your source"), tr("in AscendC")
+
+
 def call_tip(instruction: Instruction) -> str:
     """The line in full, the call in AscendC, and each caller, innermost first."""
     callers = instruction.callers
-    lines = [instruction.line.text, str(instruction)]
+    lines = [instruction.line.text[:MAX_LINE_CHARACTERS], str(instruction)]
     lines += [_caller_text(caller, instruction.line) for caller in callers[:MAX_CALLERS_IN_TIP]]
     if (rest := len(callers) - MAX_CALLERS_IN_TIP) > 0:
         lines.append(tr("... and {count:,} more.", count=rest))

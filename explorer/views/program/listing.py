@@ -22,7 +22,7 @@ from explorer.render.shapes import (
 from explorer.trace.findings import SEVERITIES, Finding
 from explorer.trace.location import SourceLine
 from explorer.trace.record import Instruction
-from explorer.views.program.calls import call_tip, distinct_callers, source_shapes
+from explorer.views.program.calls import call_tip, column_titles, distinct_callers, source_shapes
 from explorer.views.subject import Row, Subject
 
 ROW_HEIGHT, PIPE_COLUMN_WIDTH, NUMBER_WIDTH = 17, 42, 66
@@ -96,18 +96,17 @@ class Listing:
         }
         y_of = {row: top + ROW_HEIGHT * (number + 0.5) for number, row in enumerate(page)}
         shown = [self._instructions[row[0]] for row in page if row not in self._faults]
-        is_built_in = shown and all(each.line.is_built_in for each in shown)
+        faults = [self._faults[row].line for row in page if row in self._faults]
+        source_title, call_title = column_titles(
+            [each.line for each in shown] or [*filter(None, faults)]
+        )
         code_x, header_y = area.x + NUMBER_WIDTH + PIPE_COLUMN_WIDTH * len(x_of) + 42, area.y + 8
         call_x = code_x + 0.56 * (area.right - code_x)
         shapes: list[Shape] = [
             Label(SMALL._replace(align="right"), (area.x + NUMBER_WIDTH - 8, header_y), "#"),
             Label(SMALL._replace(align="right"), (code_x - 8, header_y), tr("line")),
-            Label(
-                SMALL,
-                (code_x, header_y),
-                tr("built-in kernel") if is_built_in else tr("your source"),
-            ),
-            Label(SMALL, (call_x, header_y), tr("in AscendC")),
+            Label(SMALL, (code_x, header_y), shortened(source_title, SMALL, call_x - code_x - 8)),
+            Label(SMALL, (call_x, header_y), str(call_title)),
         ]
         for pipe, x in x_of.items():
             shapes.append(Label(SMALL._replace(align="center", ink="ink"), (x, header_y), pipe))

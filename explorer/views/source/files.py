@@ -9,7 +9,6 @@ from typing import Any
 
 from explorer.trace.location import file_name, is_built_in
 from explorer.views.source.tokens import (
-    MAX_STATEMENT_LINES,
     Line,
     is_cpp,
     statement_length,
@@ -18,7 +17,7 @@ from explorer.views.source.tokens import (
 
 # Of a longer file, such as one with a table of data, only the lines near a call are shown.
 MAX_LINES, MAX_CHARACTERS, NEARBY_LINES = 10_000, 500_000, 30
-MAX_LINE_CHARACTERS, TAB_WIDTH = 1000, 4
+MAX_LINE_CHARACTERS, MAX_STATEMENT_LINES, TAB_WIDTH = 1000, 30, 4
 _LINE_END = re.compile(r"\r\n|\r|\n")  # as compilers count them; splitlines() knows more
 
 
@@ -29,7 +28,7 @@ class SourceFile:
     """
 
     def __init__(self, path: str, text: str, cited: Mapping[int, str]) -> None:
-        self.path = path
+        self.path, self._cited = path, cited
         texts = {number: " ".join(line.split()) for number, line in cited.items() if line}
         texts |= _numbered_lines(text, cited)
         numbers = sorted(texts)
@@ -42,7 +41,7 @@ class SourceFile:
         """Of the statement that starts on a line."""
         following = map(self.lines.get, range(number, number + MAX_STATEMENT_LINES))
         lines = [line or () for line in takewhile(lambda line: line is not None, following)]
-        return number + statement_length(lines) - 1
+        return number + statement_length(lines, self._cited.get(number, "")) - 1
 
     def to_json(self, name: str) -> dict[str, Any]:
         return {

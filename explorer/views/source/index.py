@@ -1,7 +1,7 @@
 """Where in the source each step is. The browser gets all of it, and so never has to ask."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 from itertools import pairwise
 from typing import Any
 
@@ -9,6 +9,7 @@ import numpy as np
 
 from explorer.trace.findings import Finding
 from explorer.trace.location import Location, SourceLine
+from explorer.trace.record import Instruction
 from explorer.views.source.files import SourceFile, distinct_names
 from explorer.views.subject import Subject
 from explorer.views.timeline import Timeline
@@ -36,6 +37,7 @@ class SourceIndex:
         for finding in snapshot.findings:
             self.number_of(finding)
         self._files = _files(self._numbers, snapshot.sources)
+        self._cube_cores = _cube_cores(snapshot.instructions)
         self.line_of_each_file = [SourceLine(path, 1, "") for path in self._files]
 
     def _number(self, location: Location) -> int:
@@ -43,7 +45,7 @@ class SourceIndex:
 
     def number_of(self, finding: Finding) -> int:
         """Which of the locations is the finding's."""
-        if finding.line is None:
+        if finding.line is None or not finding.line.number:
             return NOWHERE
         return self._number(Location(finding.line, finding.callers, ()))
 
@@ -70,6 +72,7 @@ class SourceIndex:
         names = distinct_names(list(self._files))
         return {
             "files": list(map(SourceFile.to_json, self._files.values(), names)),
+            "cubeCores": self._cube_cores,
             "locations": [[frames[line] for line in _lines(each)] for each in self._numbers],
         }
 
@@ -87,7 +90,14 @@ class SourceIndex:
 
 
 def _lines(location: Location) -> tuple[SourceLine, ...]:
-    return location.line, *location.callers
+    """Line 0 stands for a place in the file that is not known."""
+    return (location.line, *location.callers) if location.line.number else ()
+
+
+def _cube_cores(instructions: Sequence[Instruction]) -> list[int]:
+    """Those that run Mmad, if others do not. Only then is it worth saying."""
+    cube = {each.core for each in instructions if each.pipe == "M"}
+    return sorted(cube) if any(each.core not in cube for each in instructions) else []
 
 
 def _files(locations: Iterable[Location], sources: dict[str, str]) -> dict[str, SourceFile]:
@@ -96,7 +106,7 @@ def _files(locations: Iterable[Location], sources: dict[str, str]) -> dict[str, 
     for location in locations:
         for line in reversed(_lines(location)):
             cited[line.file][line.number] = line.text
-    files = (SourceFile(path, sources.get(path, ""), cited[path]) for path in cited or sources)
+    files = (SourceFile(path, sources.get(path, ""), cited[path]) for path in cited | sources)
     return {file.path: file for file in files if file.lines}
 
 

@@ -1,15 +1,15 @@
 """Source text as lines of tokens. The browser colours them by kind, and puts them in as text."""
 
+import re
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
-from itertools import groupby
+from itertools import groupby, pairwise
 from typing import Any, NamedTuple
 
 from pygments.lexers import get_lexer_by_name
 from pygments.token import Comment, Keyword, Name, Number, Operator, String
 
 CPP_SUFFIXES = (".cpp", ".cc", ".cxx", ".c", ".asc", ".cce", ".h", ".hpp", ".hh", ".inc", ".inl")
-MAX_STATEMENT_LINES = 24
 # The first that fits wins. source.css has a colour for each.
 _KINDS = (
     (Comment.Preproc, "directive"),
@@ -23,6 +23,13 @@ _KINDS = (
     (String, "string"),
     (Number, "number"),
 )
+_ASCENDC_WORDS = {
+    **dict.fromkeys(("__aicore__", "__global__", "__vector__", "__cube__", "__mix__"), "keyword"),
+    **dict.fromkeys(("__gm__", "__ubuf__", "__BLOCK_LOCAL__"), "keyword"),
+    **dict.fromkeys(("half", "bfloat16_t", "GM_ADDR", "LocalTensor", "GlobalTensor"), "type"),
+    **dict.fromkeys(("TPipe", "TQue", "TQueBind", "TBuf", "TBufPool"), "type"),
+}
+_ARGUMENTS = re.compile(r"(<[^;()\n]{1,100}>)?\(")  # what follows the name in a call
 _BRACKET_DEPTH = {"(": 1, "[": 1, ")": -1, "]": -1}
 
 
@@ -52,23 +59,33 @@ def token_lines(text: str, is_cpp: bool) -> list[Line]:
 def _tokens(text: str, is_cpp: bool) -> Iterator[Token]:
     lexer = get_lexer_by_name("cpp" if is_cpp else "python")
     for start, token_type, part in lexer.get_tokens_unprocessed(text + "\n"):
-        is_before_bracket = text.startswith("(", start + len(part))
-        yield Token(_kind(token_type, is_before_bracket), part)
+        kind = _kind(token_type)
+        if not kind and part.isidentifier():
+            kind = "call" if _ARGUMENTS.match(text, start + len(part)) else ""
+            kind = _ASCENDC_WORDS.get(part, kind) if is_cpp else kind
+        yield Token(kind, part)
 
 
 @lru_cache
-def _kind(token_type: Any, is_before_bracket: bool) -> str:
-    other = "call" if is_before_bracket and token_type in Name else ""
-    return next((kind for family, kind in _KINDS if token_type in family), other)
+def _kind(token_type: Any) -> str:
+    return next((kind for family, kind in _KINDS if token_type in family), "")
 
 
-def statement_length(lines: Sequence[Line]) -> int:
-    """How many of these lines it takes to close the brackets that the first one opens."""
-    depth = 0
-    for count, line in enumerate(lines[:MAX_STATEMENT_LINES], 1):
-        code = "".join(token.text for token in line if not token.kind)
-        for character in code:
+def statement_length(lines: Sequence[Line], statement: str) -> int:
+    """How many of these lines a statement takes, of which a location has the text on one line.
+
+    Python's is reworded there, so brackets that are still open count as well.
+    """
+    depth, rest = 0, "".join(statement.split())
+    for count, (line, following) in enumerate(pairwise([*lines, ()]), 1):
+        for character in "".join(token.text for token in line if not token.kind):
             depth = max(depth + _BRACKET_DEPTH.get(character, 0), 0)
-        if not depth:
+        rest = rest.removeprefix(_code(line))
+        if not (depth or (rest and following and rest.startswith(_code(following) or " "))):
             return count
     return 1
+
+
+def _code(line: Line) -> str:
+    """Without comments or spaces."""
+    return "".join(word for kind, text in line if kind != "comment" for word in text.split())
