@@ -199,3 +199,13 @@ def test_a_finding_whose_line_is_not_known_cites_its_file_alone():
     (row,) = json.loads(panel.player.contents)["findings"]
     assert (row["heading"], places(panel)) == ("Error (crash), kernel.cpp:", [(0, [])])
     assert texts(panel) == {"kernel.cpp": {1: "int *p;"}}
+
+
+def test_the_findings_that_only_the_bank_view_has_are_on_their_lines():
+    m = ex.Machine()
+    a, b = (m.alloc("UB", name, 128, "float", values=1) for name in "ab")
+    m.add(a, a, b, 128)
+    player = ex.explore(m, view="banks").player
+    (row,) = json.loads(player.contents)["findings"]
+    frames = json.loads(player.source)["locations"][row["location"]]
+    assert frames[0][1] == m.trace.instructions[0].line.number

@@ -97,7 +97,9 @@ def _whole(view: View, form: Format, part: dict[str, Any]) -> StepRange:
         short = (each for each in useful if len(view.timeline(each)) <= form.short_steps)
         by = next(short, useful[-1])
     steps = range(len(view.timeline(by)))
-    return StepRange(view, by, steps, view.opening_step(by) if "steps" in form.options else steps[-1])
+    return StepRange(
+        view, by, steps, view.opening_step(by) if "steps" in form.options else steps[-1]
+    )
 
 
 def _cut(

@@ -268,7 +268,7 @@ class OperandsPicture:
         name = captions.slice_text(owner, int(addresses[0]), int(addresses[-1]) + 1)
         if text_width(name, SMALL) > MARGIN_WIDTH + 6:
             first = (int(addresses[0]) - owner.allocation.address) // owner.dtype.itemsize
-            name = f"{owner.name}[{first}]" if neighbour else f"{owner.name}[{first}:]"
+            name = f"{owner.name}[{first}]" if neighbour else f"{owner.name}[{first}…]"
             if not neighbour and text_width(name, SMALL) > MARGIN_WIDTH + 6:
                 name = tr("from {index}", index=first)
         middle, run = area.centre[1], elements(data, tensor.dtype)

@@ -22,20 +22,21 @@ class SourceIndex:
     """A row for each instruction and for each fault between two, in the order of their steps."""
 
     def __init__(self, subject: Subject) -> None:
-        snapshot = subject.snapshot
+        self._snapshot = snapshot = subject.snapshot
         self._numbers: dict[Location, int] = {}
         records = [each.record for each in snapshot.instructions]
         # Records share their locations, which are slow to hash.
         distinct = {id(each.location): each.location for each in records}
         numbers = {key: self._number(location) for key, location in distinct.items()}
         rows = [(at, 0, numbers[id(each.location)], each.core) for at, each in enumerate(records)]
+        for finding in snapshot.findings:
+            if location := self._location_of(finding):
+                self._number(location)
         for (position, within), (fault, *_) in snapshot.faults.items():
             rows.append((position, within, self.number_of(fault), fault.core))
         if snapshot.has_closing_step and (snapshot.length, 0) not in snapshot.faults:
             rows.append((snapshot.length, 0, NOWHERE, snapshot.closing_core))
         self._rows = np.array(sorted(rows), _ROW)
-        for finding in snapshot.findings:
-            self.number_of(finding)
         self._files = _files(self._numbers, snapshot.sources)
         self._cube_cores = _cube_cores(snapshot.instructions)
         self.line_of_each_file = [SourceLine(path, 1, "") for path in self._files]
@@ -44,10 +45,14 @@ class SourceIndex:
         return self._numbers.setdefault(location, len(self._numbers))
 
     def number_of(self, finding: Finding) -> int:
-        """Which of the locations is the finding's."""
-        if finding.line is None or not finding.line.number:
-            return NOWHERE
-        return self._number(Location(finding.line, finding.callers, ()))
+        """Which of the locations is the finding's. It may be one that only a view makes."""
+        location = self._location_of(finding)
+        return self._numbers.get(location, NOWHERE) if location else NOWHERE
+
+    def _location_of(self, finding: Finding) -> Location | None:
+        if finding.instruction is not None:
+            return self._snapshot.instructions[finding.instruction].location
+        return Location(finding.line, finding.callers, ()) if finding.line else None
 
     @property
     def is_empty(self) -> bool:
