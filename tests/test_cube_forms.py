@@ -128,11 +128,11 @@ def test_k_direction_align_skips_the_fractal_that_pads_each_row_of_float32():
 
 
 def test_without_gemv_one_row_lies_in_fractals_and_a5_mixes_fp8_types():
-    m, x, w = ex.Machine("A5"), numbered(1, 64, "int8") % 8, numbered(64, 16, "int8") % 4
+    m, x, w = ex.Machine("A5"), numbered(1, 64, "int8") % 8, numbered(64, 32, "int8") % 4
     a = m.alloc("L0A", "a", 1024, "float8_e4m3fn", values=fractals(x, NZ, 32))
-    b = m.alloc("L0B", "b", 1024, "float8_e5m2", values=fractals(w.T, NZ, 32))
-    m.mmad(m.alloc("L0C", "c", 256, "float32"), a, b, (1, 16, 64), disable_gemv=True)
-    assert np.array_equal(product_of(m, 1, 16), x.astype(int) @ w)
+    b = m.alloc("L0B", "b", 2048, "float8_e5m2", values=fractals(w.T, NZ, 32))
+    m.mmad(m.alloc("L0C", "c", 512, "float32"), a, b, (1, 32, 64), disable_gemv=True)
+    assert np.array_equal(product_of(m, 1, 32), x.astype(int) @ w)
 
 
 @pytest.mark.parametrize("arch", ["A2A3", "A5"])

@@ -91,6 +91,7 @@ struct Product {
 enum Form {
     PLAIN, LOAD_3D, BIAS, BIAS_BY_FLAG, BIAS_FORGOTTEN, TWICE, TWICE_THE_OLD_WAY, SCALED, SCALED_BY_COLUMN, FRACTALS,
     BARE_COPY, BARE_COPY_BY_COLUMN, BARE_COPY_WITHOUT_SETUP, BATCH, BY_COLUMNS, FILLED, WRAPPED,
+    TABLE_UNUSED, WIDE, WIDE_IN_FRACTALS, MX, LACKING,
 };
 
 __aicore__ inline void Multiply(Product& p, GM_ADDR extra, int form)
@@ -137,6 +138,8 @@ __aicore__ inline void CopyOut(Product& p, GM_ADDR extra, GM_ADDR y, int form)
     } else if (form == SCALED_BY_COLUMN) {
         params.quantPre = QuantMode_t::VQF322B8_PRE;
         Fixpipe(Global<int8_t>(y), p.c, p.LoadWords(extra), params);
+    } else if (form == TABLE_UNUSED) {
+        Fixpipe(Global<float>(y), p.c, p.LoadWords(extra), params);  // unused table
     } else if (form == FRACTALS) {
         params.dstStride = M * 16 * sizeof(float) / ONE_BLK_SIZE;
         Fixpipe<float, float, CFG_NZ>(Global<float>(y), p.c, params);
@@ -153,7 +156,7 @@ __aicore__ inline void CopyOut(Product& p, GM_ADDR extra, GM_ADDR y, int form)
     }
 }
 
-__global__ __cube__ void product(GM_ADDR x, GM_ADDR w, GM_ADDR extra, GM_ADDR y, int form)
+__aicore__ inline void Floats(GM_ADDR x, GM_ADDR w, GM_ADDR extra, GM_ADDR y, int form)
 {
     Product p;
     p.CopyIn(x, w);
@@ -171,7 +174,7 @@ __global__ __cube__ void product(GM_ADDR x, GM_ADDR w, GM_ADDR extra, GM_ADDR y,
 }
 
 // An int8 product of [16, 32] and [32, 528] through queues, with more scales than FBuffer holds.
-__global__ __cube__ void wide(GM_ADDR x, GM_ADDR wTransposed, GM_ADDR scales, GM_ADDR y, bool inFractals)
+__aicore__ inline void Wide(GM_ADDR x, GM_ADDR wTransposed, GM_ADDR scales, GM_ADDR y, bool inFractals)
 {
     constexpr int COLUMNS = 528;
     TPipe pipe;
@@ -224,7 +227,7 @@ __global__ __cube__ void wide(GM_ADDR x, GM_ADDR wTransposed, GM_ADDR scales, GM
 }
 
 // An MX product of [16, 64] and [64, 16]. x lies column by column, and the operands are not at address 0.
-__global__ __cube__ void mx(GM_ADDR xTransposed, GM_ADDR wTransposed, GM_ADDR scales, GM_ADDR y)
+__aicore__ inline void Mx(GM_ADDR xTransposed, GM_ADDR wTransposed, GM_ADDR scales, GM_ADDR y)
 {
 #if __NPU_ARCH__ == 3510
     LocalTensor<fp8_e4m3fn_t> x1(TPosition::A1, 0, 1024), a(TPosition::A2, 2048, 1024);
@@ -246,7 +249,7 @@ __global__ __cube__ void mx(GM_ADDR xTransposed, GM_ADDR wTransposed, GM_ADDR sc
 }
 
 // Each case is legal, and is not simulated. Its comment is a word of the finding.
-__global__ __cube__ void lacking(GM_ADDR x, int which)
+__aicore__ inline void Lacking(GM_ADDR x, int which)
 {
     using Matrix = matmul::MatmulType<TPosition::GM, CubeFormat::ND, half>;
     Product p;
@@ -273,5 +276,18 @@ __global__ __cube__ void lacking(GM_ADDR x, int which)
     case 11: return MmadWithSparse(p.c, p.a, p.b, MmadParams());  // MmadWithSparse
     case 12: return library.IterateAll<false>(gm);  // Matmul
     case 13: REGIST_MATMUL_OBJ(GetTPipePtr(), GetSysWorkSpacePtr(), library, &tiling);  // Matmul
+    }
+}
+
+__global__ __cube__ void product(GM_ADDR x, GM_ADDR w, GM_ADDR extra, GM_ADDR y, int form)
+{
+    if (form >= LACKING) {
+        Lacking(x, form - LACKING);
+    } else if (form == MX) {
+        Mx(x, w, extra, y);
+    } else if (form >= WIDE) {
+        Wide(x, w, extra, y, form == WIDE_IN_FRACTALS);
+    } else {
+        Floats(x, w, extra, y, form);
     }
 }

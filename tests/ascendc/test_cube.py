@@ -38,10 +38,9 @@ def faults(run):
     return [(f.code, f.line.number) for f in run.trace.findings if f.severity != "note"]
 
 
-def multiply(form, arch="A2A3", extra=BIAS, like=PRODUCT):
-    y = ex.Output(like.shape, like.dtype)
-    kernel = ex.load_kernel(SOURCE, "product")
-    return kernel.run(X, W, extra, y, FORMS.index(form), arch=arch, strict=False)
+def multiply(form, arch="A2A3", extra=WORDS, like=PRODUCT, x=X, w=W, case=0):
+    y, number = ex.Output(like.shape, like.dtype), FORMS.index(form) + case
+    return ex.load_kernel(SOURCE).run(x, w, extra, y, number, arch=arch, strict=False)
 
 
 EXPECTED = {
@@ -95,6 +94,7 @@ def test_it_makes_the_calls_that_python_would():
     [
         ("BIAS_FORGOTTEN", "unsupported", "takes a bias", "cmatrixInitVal"),
         ("BARE_COPY_WITHOUT_SETUP", "uninitialized", "bare copy", "SetFixpipePreQuantFlag"),
+        ("TABLE_UNUSED", "unsupported", "unused table", "NoQuant"),
         ("WRAPPED", "range", "wraps", "repeatTimes is 256"),
     ],
 )
@@ -114,9 +114,8 @@ def test_a_table_of_scales_that_fbuffer_cannot_hold_goes_in_parts(arch, in_fract
     expected = (x.astype(int) @ w.T * scales).astype(np.float16)
     if in_fractals:
         expected = expected.reshape(16, 33, 16).transpose(1, 0, 2)
-    y = ex.Output(expected.shape, "half")
-    kernel = ex.load_kernel(SOURCE, "wide")
-    run = kernel.run(x, w, ex.fixpipe_word(scales), y, in_fractals, arch=arch)
+    form = "WIDE_IN_FRACTALS" if in_fractals else "WIDE"
+    run = multiply(form, arch, ex.fixpipe_word(scales), expected, x, w)
     assert np.array_equal(run.outputs["y"], expected)
     assert faults(run) == []
 
@@ -124,24 +123,19 @@ def test_a_table_of_scales_that_fbuffer_cannot_hold_goes_in_parts(arch, in_fract
 def test_mx_scales_follow_their_data():
     x, w = (RNG.integers(-4, 5, (16, 64)).astype(np.float32) for _ in "xw")
     scales = 2.0 ** RNG.integers(-2, 3, (2, 16, 2))
-    run = ex.load_kernel(SOURCE, "mx").run(
-        x.T.astype(ml_dtypes.float8_e4m3fn, order="C"),
-        w.astype(ml_dtypes.float8_e5m2),
-        scales.astype(ml_dtypes.float8_e8m0fnu),
-        ex.Output((16, 16), "float"),
-        arch="A5",
-    )
     left, right = np.stack([x, w]) * scales.repeat(32, axis=2)
-    assert np.array_equal(run.outputs["y"], left @ right.T)
+    expected = (left @ right.T).astype(np.float32)
+    data = x.T.astype(ml_dtypes.float8_e4m3fn, order="C"), w.astype(ml_dtypes.float8_e5m2)
+    run = multiply("MX", "A5", scales.astype(ml_dtypes.float8_e8m0fnu), expected, *data)
+    assert np.array_equal(run.outputs["y"], expected)
     assert faults(run) == []
 
 
 def test_what_is_not_simulated_builds_and_says_so_at_its_line():
-    kernel = ex.load_kernel(SOURCE, "lacking")
     matches = (re.match(r" *case (\d+):.*// (\w+)$", line) for line in LINES)
     cases = [(number, *match.groups()) for number, match in enumerate(matches, 1) if match]
     assert len(cases) == 14
     for number, which, word in cases:
-        run = kernel.run(np.zeros(4096, np.float16), int(which), strict=False)
+        run = multiply("LACKING", case=int(which))
         assert faults(run) == [("unsimulated", number)], word
         assert word in run.trace.findings[-1].message

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from explorer.ascendc.bridge.cube import Fields, cube_call, required
 from explorer.ascendc.bridge.kernel_core import KernelCore
-from explorer.engine.allocator import ceil_div
+from explorer.engine.allocator import round_up
 from explorer.engine.tensor import Tensor
 from explorer.hardware.buffers import BLOCK_BYTES
 from explorer.hardware.cube import FRACTAL_ROWS
@@ -17,6 +17,7 @@ from explorer.messages import tr
 LAYOUTS = ("Nz", "ND", "DN")  # in the order of CO2Layout
 ONE_MATRIX = (1, 0, 0)
 WORD_BYTES = 8
+FBUFFER_UNIT_BYTES = 128  # of a copy into FBuffer, as a kernel counts on every chip
 
 
 class Fixpipe(NamedTuple):
@@ -39,6 +40,12 @@ class Fixpipe(NamedTuple):
     @property
     def needs_word(self) -> bool:
         return MODES[self.mode].scales and not self.needs_words
+
+
+def in_fbuffer_units(core: KernelCore, bursts: Fields) -> Fields:
+    """A5's instruction counts 64 bytes, so AscendC's library doubles a kernel's blockLen there."""
+    count, length, *gaps = bursts
+    return (count, length * FBUFFER_UNIT_BYTES // core.arch.cube.fbuffer_unit_bytes, *gaps)
 
 
 @cube_call("fixpipe_v220")
@@ -159,8 +166,19 @@ def _with_setup(core: KernelCore, call: Fixpipe, table: Tensor | None, word: Any
         _set_word(core, word)
     if table is None:
         core.pipe_barrier("FIX")
-        _issue(core, call, word if call.needs_word else None, None)
-        return
+        words = required(core, "SetFixPipeConfig", "Fixpipe") if call.needs_words else None
+        _issue(core, call, word if call.needs_word else None, words)
+    elif call.needs_words:
+        _issue_with_table(core, call, table)
+    else:
+        message = tr(
+            "Fixpipe is given a table of scales, which {mode} does not use.", mode=call.mode
+        )
+        hint = tr("Leave the table out, or choose a quantPre that starts with V.")
+        core.fault("error", "unsupported", message, hint)
+
+
+def _issue_with_table(core: KernelCore, call: Fixpipe, table: Tensor) -> None:
     for first_column, part in _parts(core, call):
         if first_column:
             core.pipe_barrier("FIX")
@@ -172,8 +190,7 @@ def _with_setup(core: KernelCore, call: Fixpipe, table: Tensor | None, word: Any
 def _parts(core: KernelCore, call: Fixpipe) -> Iterator[tuple[int, Fixpipe]]:
     """The call, cut into as many columns as FBuffer has words for; and the first of each part."""
     columns, rows, src_stride, dst_stride = call.sizes
-    width = core.arch.capacity("FBuffer") or 0
-    width = max(width // WORD_BYTES // FRACTAL_ROWS * FRACTAL_ROWS, FRACTAL_ROWS)
+    width = (core.arch.capacity("FBuffer") or FBUFFER_UNIT_BYTES) // WORD_BYTES
     size = call.dst.dtype.itemsize
     for first in range(0, columns, width):
         dst_offset = first * (1 if call.layout == "ND" else dst_stride)
@@ -188,11 +205,9 @@ def _parts(core: KernelCore, call: Fixpipe) -> Iterator[tuple[int, Fixpipe]]:
 
 
 def _load_words(core: KernelCore, table: Tensor, count: int) -> Tensor:
-    """The copy reads whole units of up to 128 bytes."""
-    unit = core.arch.cube.fbuffer_unit_bytes
-    units = ceil_div(count * WORD_BYTES, unit)
-    words = core.tensor_at("FBuffer", "deqTensor", 0, units * unit, table.dtype)
-    core.data_copy(words, table, (1, units, 0, 0))
+    nbytes = round_up(count * WORD_BYTES, FBUFFER_UNIT_BYTES)
+    words = core.tensor_at("FBuffer", "deqTensor", 0, nbytes, table.dtype)
+    core.data_copy(words, table, nbytes // table.dtype.itemsize)
     _set_words(core, words)
     return words
 

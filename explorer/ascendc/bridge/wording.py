@@ -21,6 +21,8 @@ class CppWording:
             finding = replace(finding, code="unsimulated")
         elif finding.code == "uninitialized" and self._has_unknown_bytes:
             return None  # The call that was not simulated may be the one that writes them.
+        elif finding.other_pipe and self._has_unknown_bytes:
+            return None  # Or it may put the two pipes in order, as CrossCoreWaitFlag does.
         message, hint = in_cpp(finding.message), in_cpp(finding.hint)
         if message is finding.message and hint is finding.hint:
             return finding

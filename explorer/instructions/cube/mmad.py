@@ -116,7 +116,7 @@ def _mmad(plan: CheckedPlan) -> None:
     if not (m and n and k) or ("fmScale" in plan.roles and not _mx_suits(plan)):
         return
     layouts = _layouts(plan, m, n, k)
-    dst, *sources = (_operand(role, each, layouts[role]) for role, each in plan.operands.items())
+    dst, *sources = (_operand(plan, role, layouts[role]) for role in plan.roles)
     require_cube_operands(plan, [*sources, dst])
     phrase = tr_noop("the products of {first} and {second}, summed over k, go to {place}")
     if "bias" in plan.roles or not init:
@@ -151,11 +151,12 @@ def _layouts(plan: CheckedPlan, m: int, n: int, k: int) -> dict[str, Layout]:
     }
 
 
-def _operand(role: str, tensor: Tensor, layout: Layout) -> Operand:
+def _operand(plan: CheckedPlan, role: str, layout: Layout) -> Operand:
+    tensor = plan.operands[role]
     pattern = Pattern(0, layout.size * tensor.dtype.itemsize)
     if role == "dst":
         strip_bytes = 4 * layout.between[1]
-        width = 4 * FRACTAL_ROWS if layout.shape[0] == 1 else strip_bytes
+        width = 4 * FRACTAL_ROWS if _is_gemv(plan) else strip_bytes
         pattern = Pattern(0, width, bursts=layout.grid[1], burst_stride=strip_bytes)
     return Operand(role, tensor, pattern, layout=layout)
 
