@@ -79,7 +79,11 @@ class Trace(Tabular):
         """The latest tensor of this name: in GM, or else on `core` or the first that has one."""
         if core is not None:
             core = integer("core", core, 0, self.cores - 1)
-        made = (event.allocation for event in reversed(self.lifetimes) if event.begins)
+        made = [event.allocation for event in reversed(self.lifetimes) if event.begins]
+        if all(each.name != name for each in made):
+            # In C++, a queue's buffer goes by the name of the variable that it is lent to.
+            used = (each for r in reversed(self.instructions.records) for each in r.allocations)
+            made += dict.fromkeys(each for each in used if each.queue)
         reachable = [
             each
             for each in made

@@ -2,11 +2,9 @@
 
 from dataclasses import replace
 
+from explorer.ascendc.bridge.hints import IN_CPP
 from explorer.messages import Message
 from explorer.trace.findings import Finding
-
-# For the id of each sentence that speaks Python, the one that says the same in C++.
-IN_CPP: dict[str, str] = {}
 
 
 class CppWording:

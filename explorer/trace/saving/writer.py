@@ -37,9 +37,8 @@ class AllocationTable:
 
     def number(self, each: Allocation) -> int:
         # A queue lends the same bytes over and over, and one row serves for all those loans.
-        key: Hashable = (
-            (each.name, each.place, each.address, each.allocated_at) if each.queue else each
-        )
+        layout = (each.name, each.place, each.address, each.dtype, each.shape)
+        key: Hashable = (layout, each.queue, each.allocated_at) if each.queue else each
         if (number := self._numbers[key]) == len(self.rows):
             self.rows.append(self._row(each))
         return number
