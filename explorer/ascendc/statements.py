@@ -31,7 +31,10 @@ _NAMINGS = {
         "alloc_tensor": (_assigned_from("AllocTensor"), _first_argument_of("AllocTensor")),
         "deque": (_assigned_from("DeQue"), _first_argument_of("DeQue")),
         "get_tensor": (_assigned_from("Get|GetWithOffset|AllocTensor|DeQue"),),
-        "place_tensor": (_assigned_from("Alloc|LocalTensor"), r"(?:>|,)\s*(\w+)\s*[({]"),
+        "place_tensor": (
+            _assigned_from("Alloc|LocalTensor"),
+            rf"[>,]\s*(\w+)\s*(?:{_ARGUMENTS}|\{{)",
+        ),
         "pop_stack_buffer": (_first_argument_of("PopStackBuffer"),),
         "init_buffer": (_first_argument_of("InitBuffer"),),
         "init_pool": (_first_argument_of("InitBufPool"),),

@@ -17,7 +17,7 @@ IN_CPP = {
         "At most {count:,} {type} element fits here in usable {buffer}. Use a smaller tile, or "
         "free a tensor first."
     ): tr_noop(
-        "At most {count:,} × {type} fit here in usable {buffer}. Use a smaller tile, or fewer "
+        "At most {nbytes:,} bytes fit here in usable {buffer}. Use a smaller tile, or fewer "
         "buffers."
     ),
     tr_noop(

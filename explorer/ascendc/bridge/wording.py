@@ -16,7 +16,8 @@ class CppWording:
     def __call__(self, finding: Finding) -> Finding | None:
         if finding.unsimulated:
             self._has_unknown_bytes = True
-            finding = replace(finding, code="unsimulated")
+            if finding.code == "unsupported":  # which would read as the kernel's fault
+                finding = replace(finding, code="unsimulated")
         elif finding.code == "uninitialized" and self._has_unknown_bytes:
             return None  # The call that was not simulated may be the one that writes them.
         elif finding.other_pipe and self._has_unknown_bytes:

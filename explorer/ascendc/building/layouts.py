@@ -111,6 +111,8 @@ def _fields(struct: Any) -> Iterator[tuple[str, DType, int]]:
 
 
 def _spelled(die: Any) -> str:
+    if die and die.tag == "DW_TAG_base_type" and _dtype(die).kind in "iu":
+        return f"{_dtype(die).name}_t"  # The compiler has "long unsigned int".
     if die is None or _name(die):
         return _name(die) if die else "void"
     return _spelled(_type_of(die)) + ("*" if die.tag == "DW_TAG_pointer_type" else "")

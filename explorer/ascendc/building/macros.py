@@ -70,4 +70,4 @@ def _macro_value(value: object) -> str:
         return "0" if value is False else "1"
     if isinstance(value, type) and issubclass(value, np.generic):
         return str(np.dtype(value).name)
-    return re.sub(r"\s*[\r\n]\s*", " ", str(value)).strip()
+    return re.sub(r"\s*[\r\n]\s*", " ", str(value)).strip().rstrip("\\")

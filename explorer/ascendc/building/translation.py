@@ -56,12 +56,14 @@ def _preprocessed(
     source = request.source
     lines = [
         '#include "kernel_operator.h"',  # not prose
+        # After our headers, where a macro such as N cannot replace a name of ours.
+        *(f"#define {name} {value}" for name, value in request.macros.items()),
         *(f'#line 1 "{_TILING_FILE}"', request.tiling_structs),
         *(f"#line 1 {json.dumps(source.file, ensure_ascii=False)}", source.text, ""),
     ]
     (scratch / _UNIT).write_text("\n".join(lines), "utf-8", "surrogateescape")
     macros = arch_macros(request.npu_arch, core_kind)
-    macros |= {"TILING_KEY_VAR": f"{request.tiling_key}UL", **request.macros}
+    macros["TILING_KEY_VAR"] = f"{request.tiling_key}UL"
     # Ours come first, so that a folder of the vendor's own headers in include_dirs does no harm.
     flags = [f"-I{folder}" for folder in (INCLUDE_FOLDER, *request.include_folders)]
     flags += [f"-D{name}={value}" for name, value in macros.items()]

@@ -1,0 +1,127 @@
+"""Building: files as people save them, errors at their own line, and the cache."""
+
+import pickle
+
+import pytest
+
+import explorer as ex
+from explorer.ascendc.building import cache
+from explorer.ascendc.compiler import Compiler
+
+KERNEL = """// 向量加法：每个核处理一块
+#include "常量 表.h"
+extern "C" __global__ __aicore__ void show() {
+    printf("%d", VALUE + EXTRA);  // 输出 <b>
+    Helper();
+}
+"""  # noqa: RUF001
+HEADER = "// 说明\n#define VALUE {}\nvoid Helper() {{ AscendC::PipeBarrier<PIPE_V>(); }}\n"
+
+
+@pytest.fixture
+def compilations(monkeypatch):
+    """The first argument of each run of the compiler."""
+    seen, run = [], Compiler.run
+    monkeypatch.setattr(
+        Compiler, "run", lambda self, at, *jobs: (seen.append(jobs[0][0]), run(self, at, *jobs))
+    )
+    return seen
+
+
+def test_files_as_people_save_them_and_a_cache_that_follows_them(compiler, tmp_path, compilations):
+    folder = tmp_path / "我的 算子 (1)"
+    folder.mkdir()
+    path, header = folder / "加法 kernel.ASC", folder / "常量 表.h"
+    header.write_text(HEADER.format(1), "gbk", newline="\r\n")
+
+    def printed(**defines):
+        compilations.clear()
+        run = ex.load_kernel(f" {path} ", defines={"EXTRA": 0} | defines).run()
+        assert run.trace.sources[str(path)] == KERNEL
+        assert run.trace.sources[str(header)].startswith("// 说明\n")
+        location = run.trace.instructions[0].location
+        assert (location.line[:2], location.callers[0][:2]) == ((str(header), 3), (str(path), 5))
+        return run.stdout
+
+    path.write_text(KERNEL, "utf-8")
+    assert printed() == "1"
+    for encoding in ("utf-8-sig", "gbk", "utf-16"):
+        path.write_text(KERNEL, encoding, newline="\r\n")
+        assert (printed(), compilations) == ("1", [])
+    assert (printed(UNUSED=1), compilations) == ("1", ["-E"])
+    assert printed(EXTRA=10, T=1, COUNT=2) == "11"
+    header.write_text(HEADER.format(2), "utf-8-sig")
+    assert printed() == "2"
+
+
+@pytest.mark.parametrize(
+    ("body", "words"),
+    [
+        ("undeclared(); also_undeclared();", "undeclared.*\n.*\nThere are more errors"),
+        ("AscendC::LocalTensor<float> t; t.SetValue(0, t);", "error"),
+        ('#include "missing.h"', "name its folder in include_dirs"),
+        ("DTYPE_X x;", '"DTYPE_X": "half"'),
+        ("int a = 1；", "which is not ASCII"),  # noqa: RUF001
+        ("GET_TILING_DATA(t, nullptr);", "tiling_header"),
+        ("void Elsewhere(); Elsewhere();", "undefined.*Elsewhere"),
+    ],
+)
+def test_the_first_error_is_shown_at_the_users_line(compiler, body, words):
+    with pytest.raises(ex.CompileError, match=words) as raised:
+        ex.load_kernel(f"\n__global__ __aicore__ void broken() {{\n{body}\n}}")
+    error = pickle.loads(pickle.dumps(raised.value))
+    assert (error.file, error.line, error.text) == ("kernel.cpp", 3, body)
+    assert len(str(error).split("\n")) <= 3
+
+
+TWO = "__global__ void first() {}\ntemplate <int N> __global__ void second() {}"
+
+
+@pytest.mark.parametrize(
+    ("arguments", "words"),
+    [
+        ((TWO,), "several kernels. Give the name of one: first, second"),
+        ((TWO, "frist"), "Did you mean 'first'"),
+        ((TWO, "second"), 'name="second<...>"'),
+        (("void plain() {}",), "no function is marked __global__"),
+        (("__global__ void open() {\n{}",), "kernel.cpp:1: error: The brace"),
+        (("absent.cpp",), "Cannot read the source .*absent.cpp"),
+        ((7,), "a path or some C\\+\\+ text, not int"),
+        ((";" * 9 * 2**20,), "over the limit of 8192 KiB"),
+        ((TWO, "first", ["A=1"]), "defines must be a dict"),
+        ((TWO, "first", {"A B": 1}), "not a macro's name"),
+        ((TWO, "first", {}, "absent"), "include_dirs names .*absent"),
+        ((TWO, "first", {}, [], "int a;"), "neither BEGIN_TILING_DATA_DEF nor a struct"),
+    ],
+    ids=range(12),
+)
+def test_what_cannot_be_loaded_is_named(arguments, words):
+    with pytest.raises(ex.ExplorerError, match=words):
+        ex.load_kernel(*arguments)
+
+
+def test_a_file_with_no_main_is_no_program():
+    with pytest.raises(ex.ExplorerError, match="no main.*use load_kernel"):
+        ex.run_program(TWO)
+
+
+def test_without_a_compiler_it_says_how_to_get_one(monkeypatch, tmp_path):
+    monkeypatch.setenv("PATH", str(tmp_path))
+    monkeypatch.setenv("CXX", "absent++")
+    with pytest.raises(ex.ExplorerError, match="CXX is 'absent"):
+        ex.load_kernel(TWO)
+    monkeypatch.delenv("CXX")
+    monkeypatch.setattr("explorer.ascendc.compiler.find_spec", lambda name: None)
+    with pytest.raises(ex.ExplorerError, match="apt install g.*pip install ziglang"):
+        ex.load_kernel(TWO)
+
+
+def test_the_cache_keeps_only_what_was_used_last(monkeypatch, tmp_path):
+    monkeypatch.setenv("BUFFER_EXPLORER_CACHE", str(tmp_path))
+    monkeypatch.setattr(cache, "MAX_ENTRIES", 3)
+    kernels = [ex.load_kernel(f'__global__ void k() {{ printf("%d", {n}); }}') for n in range(2)]
+    with pytest.raises(ex.CompileError):
+        ex.load_kernel("__global__ void k() { broken }")
+    kinds = sorted(path.name.partition("-")[0] for path in cache.cache_folder().iterdir())
+    assert kinds == ["build", "request", "runtime"]
+    assert [kernel.run().stdout for kernel in kernels] == ["0", "1"]
