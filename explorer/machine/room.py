@@ -93,7 +93,6 @@ def _room_hint(allocation: Allocation, usable_bytes: int) -> str:
             "free a tensor first.",
             room,
             type=allocation.dtype.name,
-            nbytes=usable_bytes - allocation.address,  # for the wording in C++
             buffer=buffer,
         )
     return tr(

@@ -42,7 +42,8 @@ extern "C" __global__ __aicore__ void tiled(GM_ADDR workspace, GM_ADDR tiling)
 {
     if (TILING_KEY_IS(1)) {
         GET_TILING_DATA(t, tiling);
-        printf("%d %d %d %d %g %d", t.totalLength, t.inner.flag, t.perCore[1], t.perCore[3], t.eps, sizeof(t));
+        printf("%d %d %d %d %g %d", t.totalLength, t.inner.flag, t.perCore[1],
+               t.perCore[3], t.eps, sizeof(t));
     } else if (TILING_KEY_IS(2)) {
         GET_TILING_DATA_WITH_STRUCT(Base, base, tiling);
         GET_TILING_DATA_WITH_STRUCT(Derived, t, tiling);
@@ -66,7 +67,8 @@ template <typename T> struct Op {
 };
 namespace inner {
 template <typename T, int N>
-__global__ __aicore__ void passed(__gm__ float* x, const Shape shape, uint8_t n, half h, bool on, GM_ADDR tiling)
+__global__ __aicore__ void passed(__gm__ float* x, const Shape shape, uint8_t n,
+                                  half h, bool on, GM_ADDR tiling)
 {
     REGISTER_TILING_DEFAULT(Shape);
     printf("%d %d %g %d %g %d", !x, shape.rows, shape.scale, n, h, on);
@@ -131,7 +133,7 @@ def test_wrong_tiling_data_is_named(tiling, words):
 
 
 def test_a_key_with_no_branch_is_named_with_those_that_have_one():
-    with pytest.raises(ex.ExplorerError, match="tiling_key=9. It tests 1, 2, 3, 4, 1000"):
+    with pytest.raises(ex.ExplorerError, match=r"tiling_key=9\. It tests 1, 2, 3, 4, 1000"):
         tiled(FIELDS, 9)
 
 

@@ -70,7 +70,8 @@ KERNELS = Scenarios(
         Show(a); Show(b); Show(c);""",
     event_ids="""
         Stage s; TPipe* p = GetTPipePtr();
-        int first = p->FetchEventID(HardEvent::MTE2_V), again = p->FetchEventID<HardEvent::MTE2_V>();
+        int first = p->FetchEventID(HardEvent::MTE2_V);
+        int again = p->FetchEventID<HardEvent::MTE2_V>();
         auto t = s.in.AllocTensor<float>(); s.in.EnQue(t);
         int taken = p->AllocEventID<HardEvent::MTE2_V>(), next = p->FetchEventID(HardEvent::MTE2_V);
         p->ReleaseEventID<HardEvent::MTE2_V>(taken); t = s.in.DeQue<float>();
@@ -106,7 +107,8 @@ KERNELS = Scenarios(
     elements="""
         Stage s; auto t = s.scratch.Get<float>(); DataCopy(t, xGm, 8);
         t(0) = t(5); t(0) += xGm(7); t.SetValue(1, t.GetValue(2) * 10); DataCopy(yGm, t, 8);
-        uint32_t sizes[] = {2, 2}; DumpTensor(t, 5, 3); DumpTensor(xGm[4], 6, 4, ShapeInfo(2, sizes));
+        uint32_t sizes[] = {2, 2};
+        DumpTensor(t, 5, 3); DumpTensor(xGm[4], 6, 4, ShapeInfo(2, sizes));
         printf("%f %d", half(1.5f), int64_t{-7});""",
     raw_pointers="""
         Stage s; auto t = s.scratch.Get<float>(); Duplicate(t, 2.0f, 128);
@@ -114,7 +116,8 @@ KERNELS = Scenarios(
         for (int n = 0; n < 128; ++n) ub[n] *= from[n];  // raw
         DataCopy(yGm, t, 128);
         for (int n = 128; n < 256; ++n) ((__gm__ float*)y)[n] = n % 2;  // raw
-        PipeBarrier<PIPE_ALL>(); DataCopy(t, yGm[128], 8); printf("%f", t.GetValue(0) + t.GetValue(1));""",
+        PipeBarrier<PIPE_ALL>(); DataCopy(t, yGm[128], 8);
+        printf("%f", t.GetValue(0) + t.GetValue(1));""",
     raw_overrun='\nprintf("%f", ((__gm__ float*)x)[5000]);  // here\n',
     after_free="""
         Stage s; auto t = s.in.AllocTensor<float>(); s.in.FreeTensor(t);
@@ -133,7 +136,7 @@ KERNELS = Scenarios(
     never_dequeued="\nStage s; auto t = s.in.AllocTensor<float>();\ns.in.EnQue(t);  // here\n",
     no_buffers="\nTPipe pipe; TQue<TPosition::VECIN, 1> q;\nq.AllocTensor<float>();  // here\n",
     no_memory="\nLocalTensor<float> t;\nDuplicate(t, 1.0f, 8);  // here\n",
-    unset_gm="\nStage s; GlobalTensor<float> g;\nDataCopy(s.scratch.Get<float>(), g, 8);  // here\n",
+    unset_gm="\nStage s; decltype(xGm) g;\nDataCopy(s.scratch.Get<float>(), g, 8);  // here\n",
     before_gm="\nStage s;\nDataCopy(s.scratch.Get<float>(), xGm[-8], 8);  // here\n",
     wrapped_gm="\nStage s;\nDataCopy(s.scratch.Get<float>(), xGm[0u - 8], 8);  // here\n",
     past_buffer="\nStage s;\nDuplicate(s.in.AllocTensor<float>(), 1.0f, 72);  // here\n",

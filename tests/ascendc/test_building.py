@@ -101,7 +101,7 @@ def test_what_cannot_be_loaded_is_named(arguments, words):
 
 
 def test_a_file_with_no_main_is_no_program():
-    with pytest.raises(ex.ExplorerError, match="no main.*use load_kernel"):
+    with pytest.raises(ex.ExplorerError, match=r"no main.*use load_kernel"):
         ex.run_program(TWO)
 
 
@@ -112,7 +112,7 @@ def test_without_a_compiler_it_says_how_to_get_one(monkeypatch, tmp_path):
         ex.load_kernel(TWO)
     monkeypatch.delenv("CXX")
     monkeypatch.setattr("explorer.ascendc.compiler.find_spec", lambda name: None)
-    with pytest.raises(ex.ExplorerError, match="apt install g.*pip install ziglang"):
+    with pytest.raises(ex.ExplorerError, match=r"apt install g.*pip install ziglang"):
         ex.load_kernel(TWO)
 
 
