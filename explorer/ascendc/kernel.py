@@ -1,20 +1,19 @@
 """A kernel that Python supplies with its arguments."""
 
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from os import PathLike
 
 from explorer.ascendc.arguments import Arguments
 from explorer.ascendc.bridge.device import Device
 from explorer.ascendc.building.build import Build, build
 from explorer.ascendc.building.request import Request, make_request
-from explorer.ascendc.compile_error import CompileError
 from explorer.ascendc.execution import checked_settings, execute
 from explorer.ascendc.runs import KernelRun, Outputs
 from explorer.ascendc.source import Source
 from explorer.engine.limits import MAX_CORES
 from explorer.errors import ExplorerError, integer
-from explorer.hardware.catalog import ARCHITECTURES
-from explorer.hardware.lookup import ArchName
+from explorer.hardware.lookup import ArchName, get_arch
 from explorer.messages import tr
 from explorer.trace.trace import Trace
 
@@ -87,11 +86,11 @@ def _first_build(request: Request) -> Build:
     """For A2A3, or else for A5, which has names that the older chips lack."""
     try:
         return build(request)
-    except CompileError as error:
-        try:
-            return build(request._replace(npu_arch=ARCHITECTURES[1].npu_arch))
-        except CompileError:
-            raise error from None
+    except ExplorerError:
+        if _ARCH_MACRO.search(request.source.text):
+            with suppress(ExplorerError):
+                return build(request._replace(npu_arch=get_arch("A5").npu_arch))
+        raise
 
 
 def _outputs(given: Arguments, trace: Trace) -> Outputs:

@@ -74,6 +74,30 @@ def test_the_first_error_is_shown_at_the_users_line(compiler, body, words):
     assert len(str(error).split("\n")) <= 3
 
 
+def test_an_operator_builds_where_its_repository_has_it(compiler, tmp_path):
+    files = {
+        "norm/my_op/op_kernel/my_op.cpp": """#include "../base/base.h"
+            #if __NPU_ARCH__ == 3510
+            __global__ void my_op(GM_ADDR tiling) { GET_TILING_DATA(t, tiling); Show(sizeof(t)); }
+            #endif""",
+        "norm/base/op_kernel/base.h": '#include "../inc/show.h"',
+        "common/inc/op_kernel/show.h": 'void Show(int n) { PRINTF("%d", n); pipe_barrier(PIPE_V);}',
+        "norm/my_op/op_host/tiling.h": "".join(
+            f"""BEGIN_TILING_DATA_DEF(T{n}) TILING_DATA_FIELD_DEF_ARR(int64_t, {n}, a);
+            END_TILING_DATA_DEF; REGISTER_TILING_DATA_CLASS({operator}, T{n})"""
+            for n, operator in enumerate(["MyOp", "MyOp_5", "Other"], 1)
+        ),
+    }
+    for name, text in files.items():
+        (tmp_path / name).parent.mkdir(parents=True)
+        (tmp_path / name).write_text(text)
+    source, _, shared, header = (tmp_path / name for name in files)
+    kernel = ex.load_kernel(source, tiling_header=header)
+    runs = [kernel.run({"a": [1]}, arch="A5", tiling_key=key) for key in (0, 5)]
+    assert [run.stdout for run in runs] == ["8", "16"]
+    assert runs[0].trace.instructions[0].line.file == str(shared)
+
+
 TWO = "__global__ void first() {}\ntemplate <int N> __global__ void second() {}"
 
 

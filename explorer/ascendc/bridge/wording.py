@@ -17,7 +17,7 @@ class CppWording:
     def __call__(self, finding: Finding) -> Finding | None:
         if finding.unsimulated:
             self._has_unknown_bytes = True
-            if finding.code == "unsupported":  # which would read as the kernel's fault
+            if finding.severity == "error":  # Its own code would read as the kernel's fault.
                 finding = replace(finding, code="unsimulated")
         elif finding.code == "uninitialized" and self._has_unknown_bytes:
             return None  # The call that was not simulated may be the one that writes them.

@@ -28,8 +28,8 @@ class Stretch(NamedTuple):
 
 
 class Preprocessed:
-    def __init__(self, path: Path) -> None:
-        self.text = path.read_text("utf-8", "surrogateescape")
+    def __init__(self, text: str) -> None:
+        self.text = text
         markers = list(_MARKER.finditer(self.text))
         # g++ also marks a system macro's expansion within a user's file as a system header.
         system = {each[2] for each in markers if {"1", "3"} <= set(each[3].split())}

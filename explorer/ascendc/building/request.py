@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from explorer.ascendc.building.macros import user_macros
-from explorer.ascendc.building.tiling_header import generated_structs
+from explorer.ascendc.building.tiling_header import TilingStructs, generated_structs
 from explorer.ascendc.source import Source, read_source
 from explorer.errors import ExplorerError
 from explorer.messages import tr
@@ -15,8 +15,7 @@ class Request(NamedTuple):
     source: Source
     macros: dict[str, str]
     include_folders: tuple[str, ...]  # the source's own is the first
-    tiling_structs: str  # C++ to put before the source
-    tiling_struct_name: str
+    tiling: TilingStructs
     kernel: str | None  # None for a program; "" for the source's only kernel
     npu_arch: int = 2201
     tiling_key: int = 0
@@ -28,10 +27,10 @@ def make_request(
     read = read_source(source)
     macros = user_macros({} if defines is None else defines)
     folders = [str(read.folder), *_folders(include_dirs)]
-    structs = ("", "")
+    structs = TilingStructs("", {})
     if tiling_header is not None:
         structs = generated_structs(read_source(tiling_header, "tiling.h"))
-    return Request(read, macros, tuple(folders), *structs, kernel)
+    return Request(read, macros, tuple(folders), structs, kernel)
 
 
 def _folders(include_dirs: object) -> list[str]:

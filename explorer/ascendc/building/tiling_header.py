@@ -2,10 +2,11 @@
 
 import re
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from explorer.ascendc.code_text import code_only, comma_separated
 from explorer.ascendc.source import Source, read_source
-from explorer.errors import ExplorerError
+from explorer.errors import ExplorerError, fold
 from explorer.messages import tr
 
 _NAMESPACE = "ExplorerTiling"  # keeps the header's constants apart from the kernel's own
@@ -19,8 +20,17 @@ _DEFINE = re.compile(r"^[ \t]*#\s*define\s+(\w+)[ \t]+([^\n/]+)", re.MULTILINE)
 _INCLUDE = re.compile(r'^[ \t]*#\s*include\s*"([^"\n]+)"', re.MULTILINE)
 
 
-def generated_structs(header: Source) -> tuple[str, str]:
-    """C++ that declares the header's structs, and the name of the operator's own."""
+class TilingStructs(NamedTuple):
+    declarations: str  # C++ to put before the source
+    by_operator: dict[str, str]  # by its folded name; "" has the one for any other kernel
+
+    def struct_for(self, kernel: str, tiling_key: int) -> str:
+        """The kernel add_rms_norm is that of the operator AddRmsNorm."""
+        names = (fold(f"{kernel}_{tiling_key}"), fold(kernel), "")
+        return next(filter(None, map(self.by_operator.get, names)), "")
+
+
+def generated_structs(header: Source) -> TilingStructs:
     text = "\n".join(_with_included(header, set()))
     code = code_only(text)
     bodies = dict(_DEFINITION.findall(code))
@@ -30,13 +40,12 @@ def generated_structs(header: Source) -> tuple[str, str]:
     structs = [_struct(name, body, constants) for name, body in bodies.items()]
     lines = [f"namespace {_NAMESPACE} {{", *structs, "}"]  # not prose
     lines += [f"using {_NAMESPACE}::{name};" for name in bodies]
-    # The others that are registered are for one tiling key (Op_100), or nested (InnerOp).
-    registered = [
-        struct
-        for operator, struct in _REGISTRATION.findall(code)
-        if struct in bodies and operator != f"{struct}Op" and not re.search(r"_\d+$", operator)
-    ]
-    return "\n".join(lines), f"{_NAMESPACE}::{(registered or list(bodies))[-1]}"
+    registered = {op: struct for op, struct in _REGISTRATION.findall(code) if struct in bodies}
+    # One that is registered as InnerOp is nested in another, and Op_100 is for one tiling key.
+    whole = [s for op, s in registered.items() if op != f"{s}Op" and not re.search(r"_\d+$", op)]
+    registered[""] = (whole or list(bodies))[-1]
+    names = {fold(operator): f"{_NAMESPACE}::{struct}" for operator, struct in registered.items()}
+    return TilingStructs("\n".join(lines), names)
 
 
 def _with_included(header: Source, seen: set[str]) -> Iterator[str]:
@@ -69,7 +78,7 @@ def _expanded(expression: str, constants: dict[str, str]) -> str:
     return re.sub(r"(?:\w+::)*(\w+)", value, expression)
 
 
-def _plain_header(header: Source) -> tuple[str, str]:
+def _plain_header(header: Source) -> TilingStructs:
     names = re.findall(r"\b(?:struct|class)\s+(\w+)\s*[{:]", code_only(header.text))
     if not names:
         raise ExplorerError(
@@ -78,4 +87,4 @@ def _plain_header(header: Source) -> tuple[str, str]:
                 file=header.file,
             )
         )
-    return header.text, names[-1]
+    return TilingStructs(header.text, {"": names[-1]})

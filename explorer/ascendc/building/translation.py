@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from explorer.ascendc.building import rewrite
+from explorer.ascendc.building.installed_layout import link_operators, with_real_paths
 from explorer.ascendc.building.macros import SEPARATE_CUBE_CORES, arch_macros
 from explorer.ascendc.building.preprocessed import INCLUDE_FOLDER, Preprocessed
 from explorer.ascendc.building.request import Request
@@ -39,8 +40,9 @@ def translate(request: Request, core_kind: str, compiler: Compiler, scratch: Pat
     try:
         for entry, block in zip(entries, blocks, strict=True):
             edits += rewrite.deferred_body(entry, block, code)
-        edits += rewrite.default_tiling(code, request.tiling_struct_name)
         chosen = _chosen_entry(request, entries, code)
+        struct = request.tiling.struct_for(chosen.name if chosen else "", request.tiling_key)
+        edits += rewrite.default_tiling(code, struct)
     except rewrite.RewriteError as error:
         raise error_at(error.reason, *unit.line_at(error.position), sources) from None
     if chosen:
@@ -58,7 +60,7 @@ def _preprocessed(
         '#include "kernel_operator.h"',  # not prose
         # After our headers, where a macro such as N cannot replace a name of ours.
         *(f"#define {name} {value}" for name, value in request.macros.items()),
-        *(f'#line 1 "{_TILING_FILE}"', request.tiling_structs),
+        *(f'#line 1 "{_TILING_FILE}"', request.tiling.declarations),
         *(f"#line 1 {json.dumps(source.file, ensure_ascii=False)}", source.text, ""),
     ]
     (scratch / _UNIT).write_text("\n".join(lines), "utf-8", "surrogateescape")
@@ -68,12 +70,26 @@ def _preprocessed(
     flags = [f"-I{folder}" for folder in (INCLUDE_FOLDER, *request.include_folders)]
     flags += [f"-D{name}={value}" for name, value in macros.items()]
     try:
-        compiler.run(scratch, ["-E", *flags, _UNIT, "-o", "unit.ii"])
+        return Preprocessed(with_real_paths(_expanded(request, flags, compiler, scratch), scratch))
     except CompilerFailedError as failure:
-        named = re.findall(r"^(/.*?):\d+:", str(failure), re.MULTILINE)
+        output = with_real_paths(str(failure), scratch)
+        named = re.findall(r"^(/.*?):\d+:", output, re.MULTILINE)
         users = [os.path.normpath(f) for f in named if not f.startswith(str(INCLUDE_FOLDER))]
-        raise first_error(str(failure), source.file, _sources(request, users)) from None
-    return Preprocessed(scratch / "unit.ii")
+        raise first_error(output, source.file, _sources(request, users)) from None
+
+
+def _expanded(request: Request, flags: list[str], compiler: Compiler, scratch: Path) -> str:
+    job = ["-E", *flags, _UNIT, "-o", "unit.ii"]
+    try:
+        compiler.run(scratch, job)
+    except CompilerFailedError as failure:
+        is_missing_a_neighbour = re.search(r"error: '?\.\./", str(failure))
+        if not (
+            is_missing_a_neighbour and (more := link_operators(request.source.folder, scratch))
+        ):
+            raise
+        compiler.run(scratch, [*job, *(f"-I{folder}" for folder in more)])
+    return (scratch / "unit.ii").read_text("utf-8", "surrogateescape")
 
 
 def _sources(request: Request, files: Iterable[str]) -> dict[str, str]:
