@@ -2,10 +2,14 @@
 PYTHON ?= python3
 BIN := .venv/bin
 QUICK := structure definitions plans causes machine brcb copy vector cube sync saving
+# C++ runs only on Linux, so elsewhere no compiler is wanted.
+FIND_COMPILER := import sys, explorer.ascendc.compiler as c; sys.platform != 'linux' or c.find_compiler()
 
 .PHONY: lab test quick benchmark notebooks screenshots animation
 
+# Without a C++ compiler, one is installed. If that fails, all but AscendC still works.
 lab: .venv/for-lab
+	-@$(BIN)/python -c "$(FIND_COMPILER)" 2>/dev/null || $(BIN)/pip install -e ".[ziglang]"
 	$(BIN)/python -m explorer $(ARGS)
 
 test: .venv/for-test

@@ -1,5 +1,6 @@
 """Buffer Explorer: see every byte that moves through the on-chip memory of an Ascend NPU."""
 
+import sys
 from importlib import import_module
 from os import PathLike
 from pathlib import Path
@@ -32,6 +33,7 @@ from explorer.machine import Machine
 from explorer.saving import load, save
 from explorer.trace.findings import Finding
 from explorer.trace.trace import SimulationError, Trace
+from explorer.widgets.magic import add_magic
 
 if TYPE_CHECKING:
     from explorer.exercises import check, exercise
@@ -113,3 +115,13 @@ def export(source: object, path: str | PathLike[str], **options: Any) -> Path:
     from explorer.exports.export import export_file
 
     return export_file(source, path, **options)
+
+
+def load_ipython_extension(shell: Any) -> None:
+    """`%load_ext explorer` adds the `%%ascendc` magic."""
+    add_magic(shell)
+
+
+# In a notebook, importing the package is enough.
+if "IPython" in sys.modules and (_shell := sys.modules["IPython"].get_ipython()):
+    add_magic(_shell)

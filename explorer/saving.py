@@ -12,6 +12,7 @@ from explorer.kernels.broadcast.kernel import Placement
 from explorer.kernels.broadcast.ops import BroadcastRun
 from explorer.kernels.broadcast.tiling import Tiling
 from explorer.kernels.quantized.run import QuantizedRun
+from explorer.machine.supervision import supervised_by
 from explorer.paths import as_path
 from explorer.trace.saving import archive
 from explorer.trace.saving.reader import trace_from
@@ -36,6 +37,7 @@ def save(source: object, path: str | PathLike[str]) -> Path:
     return target
 
 
+@supervised_by(None)
 def load(path: str | PathLike[str]) -> Trace:
     """The trace in a file that `save` wrote. Loading runs no code from the file."""
     with archive.reading(as_path(path, _EXAMPLE)) as contents:

@@ -11,6 +11,7 @@ import pytest
 import explorer as ex
 from explorer.cli.launcher import main
 from explorer.exercises.catalog import EXERCISES
+from tests.ascendc.scale_kernel import PROGRAM
 from tests.lessons import LESSONS, ROOT, SOLUTIONS
 
 DOCS = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
@@ -55,7 +56,8 @@ def test_the_command_explains_a_bad_folder(capsys):
     assert "it is not a folder" in capsys.readouterr().err
 
 
-def test_a_built_wheel_works_on_its_own(tmp_path):
+def test_a_built_wheel_works_on_its_own(tmp_path, monkeypatch):
+    monkeypatch.setenv("BUFFER_EXPLORER_CACHE", str(tmp_path / "cache"))
     python("-m", "hatchling", "build", "-t", "wheel", "-d", tmp_path, cwd=ROOT)
     site = tmp_path / "site"
     zipfile.ZipFile(next(tmp_path.glob("*.whl"))).extractall(site)
@@ -68,6 +70,15 @@ def test_a_built_wheel_works_on_its_own(tmp_path):
     python("-m", "explorer", "--no-launch", "--solutions", cwd=site)
     solutions = site / "buffer-explorer-lessons/solutions" / SOLUTIONS.name
     assert solutions.read_bytes() == SOLUTIONS.read_bytes()
+    assert front_end_files(site) == front_end_files(ROOT)
+    (site / "fill.asc").write_text(PROGRAM)
+    assert "no findings" in python("-m", "explorer", "run", "fill.asc", cwd=site)
+
+
+def front_end_files(root):
+    """Its modules, headers, runtime and examples."""
+    paths = (root / "explorer/ascendc").rglob("*.*")
+    return {path.relative_to(root) for path in paths if "__pycache__" not in path.parts}
 
 
 def is_panel(cell):

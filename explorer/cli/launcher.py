@@ -1,12 +1,14 @@
-"""The command line: put the lessons in a working folder and open JupyterLab on the tour."""
+"""The command line: put the lessons in a working folder and open JupyterLab, or `run`."""
 
 import argparse
 import os
 import shutil
+import sys
 from collections.abc import Sequence
 from pathlib import Path
 
 from explorer import __version__
+from explorer.cli.run.command import run_command
 from explorer.messages import tr, tr_plural
 
 TOUR = "00_tour.ipynb"
@@ -60,7 +62,10 @@ def _parser() -> argparse.ArgumentParser:
         description=tr(
             "Put the Buffer Explorer lessons in a folder and open JupyterLab on the tour."
         ),
-        epilog=tr("Other options go on to JupyterLab, such as --port 8890 or --no-browser."),
+        epilog=tr(
+            "Other options go on to JupyterLab, such as --port 8890 or --no-browser. To check a "
+            "kernel from the terminal, see: buffer-explorer run --help"
+        ),
         allow_abbrev=False,
     )
     parser.add_argument("--version", action="version", version=f"%(prog)s {__version__}")
@@ -87,6 +92,9 @@ def _parser() -> argparse.ArgumentParser:
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
+    arguments = sys.argv[1:] if arguments is None else list(arguments)
+    if arguments[:1] == ["run"]:
+        sys.exit(run_command(arguments[1:]))
     parser = _parser()
     options, for_jupyter = parser.parse_known_args(arguments)
     folder = (options.dir or default_folder()).expanduser().resolve()

@@ -1,7 +1,8 @@
 """Finding an architecture by any of its names, and overriding its figures."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 
 from explorer.errors import ExplorerError, fold, integer, unknown
@@ -14,6 +15,18 @@ from explorer.messages import sentences, tr
 MAX_BUFFER_BYTES = 256 * 2**20
 
 ArchName = Arch | str | int
+
+_imposed: list[Arch | None] = [None]
+
+
+@contextmanager
+def imposed_arch(arch: Arch | None) -> Iterator[None]:
+    """Within this block every name stands for `arch`, so that a script runs on it unedited."""
+    _imposed.append(arch)
+    try:
+        yield
+    finally:
+        _imposed.pop()
 
 
 def get_arch(
@@ -35,6 +48,8 @@ def get_arch(
                     arch=arch.name,
                 )
             )
+    if (imposed := _imposed[-1]) and imposed.name != arch.name:
+        arch = imposed
     for keyword, value in (flags | overrides).items():
         arch = _override(arch, keyword, value)
     return arch

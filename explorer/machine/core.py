@@ -18,6 +18,7 @@ from explorer.instructions.families import InstructionSet, make_plan
 from explorer.machine.queue import Queue, position_pipes
 from explorer.machine.recorder import Recorder
 from explorer.machine.shared import SYNC_MODES, Shared
+from explorer.machine.supervision import enrol
 from explorer.messages import tr
 from explorer.text import counted
 from explorer.trace.findings import Finding
@@ -200,6 +201,7 @@ class Machine(Core):
         sync = choice("sync", sync, SYNC_MODES)
         cores = integer("cores", cores, 1, MAX_CORES)
         shared = Shared(Trace(get_arch(arch), cores, make_plan), switch("strict", strict), sync)
+        enrol(shared)
         super().__init__(shared, 0)
         self._others = [Core(shared, index) for index in range(1, cores)]
 

@@ -1,7 +1,7 @@
 """The trace: everything that a program did. Every number and picture is computed from it."""
 
 from collections import Counter
-from collections.abc import Callable, Hashable, Iterator
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -248,6 +248,15 @@ def _filters(buffer: str | None, kind: str | None) -> tuple[str | None, str | No
         None if buffer is None else buffer_name(buffer),
         None if kind is None else choice("kind", kind, ("read", "write")),
     )
+
+
+def worst_trace(traces: Sequence[Trace]) -> Trace:
+    """The first with an error, or else the first with a warning, or else the last."""
+    for severity in ("error", "warning"):
+        for trace in traces:
+            if any(each.severity == severity for each in trace.findings):
+                return trace
+    return traces[-1]
 
 
 def trace_of(source: object) -> Trace:

@@ -32,12 +32,13 @@ class Waivers:
 
     def __init__(self) -> None:
         self.are_honoured = True
+        self.everywhere: Sequence[str] = ()  # the codes that a command line waives
         self.used: dict[Hashable, Finding] = {}  # the first finding of each cause that was waived
         self._by_file: dict[str, Mapping[int, tuple[str, ...]]] = {}
 
     def codes_at(self, lines: Sequence[SourceLine], sources: Mapping[str, str]) -> list[str]:
         """The codes that comments name on these lines, as they were typed."""
-        codes: list[str] = []
+        codes = list(self.everywhere)
         for file, number, _ in lines if self.are_honoured else ():
             if file not in self._by_file:
                 text = sources.get(file) or "".join(linecache.getlines(file))

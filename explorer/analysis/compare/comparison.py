@@ -95,7 +95,7 @@ class Comparison(Tabular):
         rows = [
             (
                 *(outcome.title, verdict_label(outcome.verdict)),
-                *(_use_text(outcome.buffers.get(name)) for name in buffers),
+                *(use_text(outcome.buffers.get(name)) for name in buffers),
                 f"{outcome.instructions.total():,}" if outcome.trace else "-",
                 self.output_text(outcome),
             )
@@ -135,7 +135,7 @@ class Comparison(Tabular):
         return "<br>".join(table.html() for table in self._tables())
 
 
-def _use_text(use: BufferUse | None) -> str:
+def use_text(use: BufferUse | None) -> str:
     if use is None:
         return "-"
     capacity = tr("unknown") if use.capacity_bytes is None else f"{use.capacity_bytes:,}"

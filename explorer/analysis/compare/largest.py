@@ -28,6 +28,7 @@ from explorer.analysis.compare.pickling import survives_pickling
 from explorer.errors import ExplorerError, integer
 from explorer.hardware.arch import Arch
 from explorer.hardware.targets import Target
+from explorer.machine.supervision import supervised_by
 from explorer.messages import tr
 from explorer.text import Table, Tabular
 from explorer.trace.findings import Finding
@@ -142,6 +143,7 @@ class Fits(Tabular, list[Fit]):
         return Table(tr("The largest size that fits"), header, rows, notes)
 
 
+@supervised_by(None)
 def largest_fit(
     program: Any,
     targets: Any = DEFAULT_TARGETS,

@@ -14,6 +14,7 @@ from explorer.analysis.compare.arguments import (
 from explorer.analysis.compare.comparison import Comparison
 from explorer.analysis.compare.demands import Demands
 from explorer.analysis.compare.difference import agreement, divergence
+from explorer.analysis.compare.kernels import kernel_program
 from explorer.analysis.compare.outcome import (
     Outcome,
     Program,
@@ -23,10 +24,12 @@ from explorer.analysis.compare.outcome import (
     whole_run,
     without_demands,
 )
+from explorer.ascendc.kernel import Kernel
 from explorer.errors import ExplorerError
 from explorer.hardware.targets import Target, distinct, target_label
 from explorer.hardware.vulkan.presets import PRESETS
 from explorer.hardware.vulkan.target import VulkanTarget
+from explorer.machine.supervision import supervised_by
 from explorer.messages import Message, tr, tr_noop
 from explorer.trace.trace import Trace, trace_of
 
@@ -48,11 +51,14 @@ class _Subject(NamedTuple):
     title: str = ""
 
 
+@supervised_by(None)
 def compare(program: Any, targets: Any = None, **arguments: Any) -> Comparison:
     """Run `program(arch, **arguments)` on each target. A failure is a row, not an exception.
 
     `program` may also be the name of a built-in one, a finished run, `Demands`, or a list or dict
     of these. `compare(first, second)` compares two runs. `explore` draws the result.
+
+    An AscendC kernel takes its arguments by name or as `args=[...]`, and the keywords of its `run`.
     """
     if _is_run(targets):
         program, targets = [program, targets], None
@@ -103,14 +109,14 @@ def _subjects(program: Any) -> list[_Subject]:
 def _outcomes(
     subject: object, targets: dict[str, Target] | None, arguments: dict[str, Any]
 ) -> list[Outcome]:
-    if isinstance(subject, str) or callable(subject):
+    if isinstance(subject, str | Kernel) or callable(subject):
         program = _bound(subject, arguments)
         return outcomes_of(program, targets or labelled_targets(DEFAULT_TARGETS))
     if not (isinstance(subject, Demands) or _is_run(subject)):
         raise ExplorerError(
             tr(
-                "compare takes a function of an architecture, a built-in program's name, a run "
-                "or Demands, not {kind}.",
+                "compare takes a function of an architecture, a kernel, a built-in program's name, "
+                "a run or Demands, not {kind}.",
                 kind=type(subject).__name__,
             )
         )
@@ -127,6 +133,8 @@ def _outcomes(
 
 
 def _bound(subject: Any, arguments: dict[str, Any]) -> Program:
+    if isinstance(subject, Kernel):
+        return kernel_program(subject, arguments)
     if isinstance(subject, str):
         sized = built_in(subject)
         subject, arguments = sized.run, {"size": sized.size} | arguments

@@ -16,6 +16,7 @@ from explorer.instructions.families import make_plan
 from explorer.machine.locator import Locator
 from explorer.machine.reporter import Reporter
 from explorer.machine.shared import Shared
+from explorer.machine.supervision import enrol
 from explorer.trace.findings import Finding
 from explorer.trace.trace import Trace
 
@@ -51,6 +52,7 @@ class Device:
         trace = Trace(self.settings.arch, cores, make_plan)
         trace.sources = self.source_map.sources
         shared = Shared(trace, self.settings.strict, self.settings.sync)
+        enrol(shared)
         shared.reporter.locator, shared.reporter.reword = self.locator, CppWording()
         return shared
 

@@ -1,0 +1,54 @@
+"""The report for scripts: one JSON object."""
+
+import json
+from typing import Any
+
+from explorer.cli.run.result import Diagnostic, Report, Result, shown_path
+from explorer.trace.location import SourceLine
+
+
+def json_report(report: Report) -> str:
+    whole = {
+        "file": report.file,
+        "exit_code": report.exit_code,
+        "error": str(report.error) or None,
+        "findings": [_finding(each, report.file) for each in report.diagnostics],
+        "runs": [_run(result) for result in report.results],
+        "written": [str(path) for path in report.written],
+    }
+    return json.dumps(whole, indent=2)
+
+
+def _finding(diagnostic: Diagnostic, file: str) -> dict[str, Any]:
+    finding, lines, other = diagnostic.finding, diagnostic.lines(), diagnostic.other_line
+    return {
+        "code": finding.code,
+        "severity": finding.severity,
+        "message": str(finding.message),
+        "hint": str(finding.hint),
+        "arch": diagnostic.arch or None,
+        **(_place(lines[0]) if lines else {"file": file, "line": None, "source": ""}),
+        "callers": [_place(line) for line in lines[1:]],
+        "other": _place(other) if other else None,
+        "core": finding.core,
+        "count": finding.count,
+        "buffer": finding.buffer,
+        "address": finding.address,
+        "nbytes": finding.nbytes,
+        "unsimulated": finding.unsimulated,
+    }
+
+
+def _place(line: SourceLine) -> dict[str, Any]:
+    return {"file": shown_path(line.file), "line": line.number, "source": line.text}
+
+
+def _run(result: Result) -> dict[str, Any]:
+    return {
+        "arch": result.arch or None,
+        "exit_code": int(result.exit_code),
+        "returncode": result.returncode if result.was_run else None,
+        "launches": len(result.traces),
+        "instructions": result.instruction_count,
+        "compiler_output": result.details,
+    }
