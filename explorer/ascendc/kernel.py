@@ -87,9 +87,8 @@ def _first_build(request: Request) -> Build:
     try:
         return build(request)
     except ExplorerError:
-        if _ARCH_MACRO.search(request.source.text):
-            with suppress(ExplorerError):
-                return build(request._replace(npu_arch=get_arch("A5").npu_arch))
+        with suppress(ExplorerError):
+            return build(request._replace(npu_arch=get_arch("A5").npu_arch))
         raise
 
 
