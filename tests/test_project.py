@@ -117,3 +117,15 @@ def test_the_manual_lists_every_public_name_and_the_readme_every_page():
     readme = DOCS[0].read_text()
     assert [page.name for page in DOCS[1:] if f"(docs/{page.name})" not in readme] == []
     assert f"with {len(EXERCISES)} checked exercises" in readme
+
+
+def test_the_readmes_kernel_gets_the_diagnosis_that_it_shows(tmp_path):
+    readme = DOCS[0].read_text()
+    kernel, shown = (
+        re.search(rf"```{k}\n(.*?)```", readme, re.DOTALL)[1] for k in ("cpp", "console")
+    )
+    (tmp_path / "spread.cpp").write_text(kernel)
+    command, _, diagnosis = shown.partition("\n")
+    arguments = [sys.executable, "-m", "explorer", *command.split()[2:]]
+    printed = subprocess.run(arguments, cwd=tmp_path, capture_output=True, text=True).stdout
+    assert " ".join(printed.split()).startswith(" ".join(diagnosis.split()))
