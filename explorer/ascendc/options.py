@@ -53,6 +53,11 @@ def add_shared_options(parser: argparse.ArgumentParser) -> None:
         metavar="SECONDS",
         help=tr("stop a run after this long (default: 60)"),
     )
+    parser.add_argument(
+        *("-v", "--verbose"),
+        action="store_true",
+        help=tr("after a compile error, print all that the compiler said"),
+    )
 
 
 def build_keywords(options: argparse.Namespace) -> dict[str, Any]:

@@ -7,6 +7,7 @@ import shlex
 import sys
 from typing import Any, NoReturn
 
+from explorer.ascendc.compile_error import CompileError
 from explorer.ascendc.entries import kernel_names
 from explorer.ascendc.kernel import Kernel, load_kernel
 from explorer.ascendc.options import add_shared_options, build_keywords, print_output, run_keywords
@@ -33,6 +34,19 @@ def run_cell(line: str, cell: str, namespace: Namespace) -> Panel | None:
     if options.help:
         print(_parser().format_help())
         return None
+    try:
+        return _run(cell, options, call, namespace)
+    except CompileError as error:
+        if options.verbose:
+            print(error.output, file=sys.stderr)
+        elif error.output.count("error: ") > 1:
+            error.add_note(tr("To print it, write %%ascendc -v."))
+        raise
+
+
+def _run(
+    cell: str, options: argparse.Namespace, call: ast.Call | None, namespace: Namespace
+) -> Panel | None:
     # The magic's own line is kept as a comment, so that lines have the numbers of the cell's.
     source = read_source(Source(CELL_FILE, f"// %%ascendc\n{cell}"))
     keywords = {"arch": options.arch, **run_keywords(options)}
@@ -94,7 +108,7 @@ def _call(call: ast.Call, kernels: dict[str, Kernel], namespace: Namespace, keyw
 def _show(run: KernelRun | ProgramRun) -> Panel | None:
     print_output(run)
     if isinstance(run, ProgramRun):
-        if status := run.returncode:
+        if (status := run.returncode) > 0:  # A signal has its own finding.
             print(tr("The program ended with status {status}.", status=status), file=sys.stderr)
         if not run.traces:
             print(tr("The program launched no kernel."))

@@ -18,9 +18,10 @@ def add_magic(shell: Any) -> None:
 
         try:
             return run_cell(line, cell, shell.user_ns)
-        except ExplorerError as error:
+        except (ExplorerError, KeyboardInterrupt) as error:
             # IPython prints these lines in place of a traceback, which has none of the cell's.
-            vars(error)["_render_traceback_"] = str(error).splitlines
+            lines = [str(error) or type(error).__name__, *getattr(error, "__notes__", ())]
+            vars(error)["_render_traceback_"] = lines.copy
             raise
 
     # Braces and dollars on the first line are Python's or C++'s, and not for IPython to fill in.

@@ -67,7 +67,7 @@ def test_a_program_and_bare_statements_are_run(shell, capsys):
 @pytest.mark.parametrize(
     ("cell", "cause"),
     [
-        ("\n\nBrcb(dst, scr, 2, {1, 8});", "3"),
+        ("\n\nBrcb(dst, scr, 2, {1, 8});", "cell.cpp:3: error"),
         (" --arhc A5\nint a;", "--arhc"),
         (" --arch A7\nint a;", "Unknown architecture"),
         (f" scale(x, 1\n{SCALE}", "On the first line"),

@@ -159,3 +159,14 @@ def test_files_that_are_not_what_they_seem(tmp_path):
         (tmp_path / "t.txt").write_text(text)
         with pytest.raises(ex.ExplorerError, match=cause):
             memory_value(str(tmp_path / "t.txt"))
+
+
+def test_the_kernels_that_a_script_runs_are_checked_with_the_options():
+    Path("use.py").write_text(
+        "import numpy as np, explorer as ex\n"
+        "kernel = ex.load_kernel('scale.cpp', defines={'NO_BARRIER': 1})\n"
+        f"kernel.run(np.load('x.npy'), ex.Output(32, 'float'), 2, None, {TILING}, cores=2)"
+    )
+    (finding,) = run_json("use.py")["findings"]
+    assert (finding["file"], finding["line"]) == ("scale.cpp", COPY_OUT_LINE)
+    assert run_command("use.py", "--sync", "auto")[0] == 0

@@ -20,7 +20,7 @@ from explorer.hardware.arch import Arch
 from explorer.messages import tr
 from explorer.paths import as_path
 
-INTERRUPTED = 130  # as a shell reports Ctrl+C
+INTERRUPTED, READER_GONE = 130, 141  # as a shell reports SIGINT and SIGPIPE
 _STDOUT, _STDERR = 1, 2
 
 
@@ -29,20 +29,31 @@ def run_command(arguments: Sequence[str]) -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # The terminal may lack Chinese.
     options = parse(arguments)
+    try:
+        report = _report(options)
+        _print(report, options)
+    except KeyboardInterrupt:
+        print(tr("Interrupted."), file=sys.stderr)
+        return INTERRUPTED
+    except BrokenPipeError:  # as in `| head`; Python would complain again as it exits
+        os.dup2(os.open(os.devnull, os.O_WRONLY), _STDOUT)
+        return READER_GONE
+    return report.exit_code
+
+
+def _report(options: Namespace) -> Report:
     report = Report(options.file)
     try:
         with contextlib.nullcontext() if options.format == "text" else _stdout_on_stderr():
             _run_and_keep(options, report)
     except ExplorerError as error:
         report.error = error.message
+    except BrokenPipeError:
+        raise
     except Exception:  # Python's own exit code, 1, would blame the user's file.
         traceback.print_exc()
         report.error = tr("The simulator itself failed. Please report this, with the traceback.")
-    except KeyboardInterrupt:
-        print(tr("Interrupted."), file=sys.stderr)
-        return INTERRUPTED
-    _print(report, options)
-    return report.exit_code
+    return report
 
 
 def _run_and_keep(options: Namespace, report: Report) -> None:

@@ -124,10 +124,5 @@ def _add_report_options(parser: argparse.ArgumentParser) -> None:
         metavar="CODE",
         help=tr("leave out the findings with this code"),
     )
-    group.add_argument(
-        *("-v", "--verbose"),
-        action="store_true",
-        help=tr("after a compile error, print all that the compiler said"),
-    )
     group.add_argument("--html", metavar="FILE", help=tr("write a page that steps through the run"))
     group.add_argument("--save", metavar="FILE", help=tr("write the trace, for ex.load"))

@@ -7,7 +7,7 @@ from pathlib import Path
 from explorer import CompileError, load_kernel, run_program
 from explorer.ascendc.entries import has_main
 from explorer.ascendc.options import build_keywords, print_output, run_keywords
-from explorer.ascendc.source import read_source
+from explorer.ascendc.source import Source, read_source
 from explorer.cli.run.kernel_arguments import kernel_arguments
 from explorer.cli.run.result import Result, compile_failure
 from explorer.cli.run.script import run_script
@@ -32,8 +32,8 @@ def run_file(path: Path, arch: Arch | None, ignored: Sequence[str], options: Nam
     arch, source = arch or get_arch(), read_source(path)
     try:
         if has_main(source.text) and not options.kernel:
-            return _run_program(path, arch, options)
-        return _run_kernel(path, arch, options)
+            return _run_program(source, arch, options)
+        return _run_kernel(source, arch, options)
     except CompileError as error:
         return compile_failure(error, arch.name)
 
@@ -52,7 +52,7 @@ def _run_python(
     return run_script(path, options.arguments, supervisor, options.timeout)
 
 
-def _run_program(path: Path, arch: Arch, options: Namespace) -> Result:
+def _run_program(source: Source, arch: Arch, options: Namespace) -> Result:
     for option in _given(options, _FOR_KERNELS):
         raise ExplorerError(
             tr(
@@ -62,13 +62,13 @@ def _run_program(path: Path, arch: Arch, options: Namespace) -> Result:
             )
         )
     keywords = build_keywords(options) | run_keywords(options)
-    run = run_program(path, arch=arch, args=options.arguments, cwd=Path.cwd(), **keywords)
+    run = run_program(source, arch=arch, args=options.arguments, cwd=Path.cwd(), **keywords)
     print_output(run)
     return Result(arch.name, run.traces, returncode=run.returncode)
 
 
-def _run_kernel(path: Path, arch: Arch, options: Namespace) -> Result:
-    kernel = load_kernel(path, options.kernel, **build_keywords(options))
+def _run_kernel(source: Source, arch: Arch, options: Namespace) -> Result:
+    kernel = load_kernel(source, options.kernel, **build_keywords(options))
     run = kernel.run(
         *kernel_arguments(kernel, options.arguments),
         cores=1 if options.cores is None else options.cores,

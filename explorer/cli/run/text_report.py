@@ -103,8 +103,8 @@ def _summary(file: str, result: Result) -> str:
 
 
 def _own_failure(result: Result) -> str:
-    if not result.returncode:
-        return ""
+    if result.returncode <= 0:
+        return tr("The program did not finish.") if result.returncode else ""
     return tr("The program ended with status {status}.", status=result.returncode)
 
 
