@@ -98,8 +98,11 @@ def _outputs(given: Arguments, trace: Trace) -> Outputs:
         for record in trace.instructions.records
         if record.allocations and record.call.operands[0][:2] == ("dst", "GM")
     }
-    tensors = [region.tensor for region in given.in_gm if region.tensor]
-    return Outputs({each.name: each.numpy() for each in tensors if each.allocation in written})
+    return Outputs(
+        (region.name, region.tensor.numpy())
+        for region in given.in_gm
+        if region.tensor and (region.is_written_raw or region.tensor.allocation in written)
+    )
 
 
 def _check_tiling_key(device: Device, run: KernelRun) -> None:

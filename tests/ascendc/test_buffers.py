@@ -118,6 +118,7 @@ KERNELS = Scenarios(
         for (int n = 128; n < 256; ++n) ((__gm__ float*)y)[n] = n % 2;  // raw
         PipeBarrier<PIPE_ALL>(); DataCopy(t, yGm[128], 8);
         printf("%f", t.GetValue(0) + t.GetValue(1));""",
+    raw_zeros="((__gm__ float*)y)[3] = 0;",
     raw_overrun='\nprintf("%f", ((__gm__ float*)x)[5000]);  // here\n',
     after_free="""
         Stage s; auto t = s.in.AllocTensor<float>(); s.in.FreeTensor(t);
@@ -234,9 +235,9 @@ def test_elements_and_printing():
     assert not run.findings
     assert run.outputs["y"][:3].tolist() == [12, 20, 2]
     assert run.stdout == (
-        "DumpTensor: desc=5, addr=200, data_type=float32, position=UB, dump_size=3\n"
+        "DumpTensor: desc=5, addr=0x200, data_type=float32, position=UB, dump_size=3\n"
         "[12.000000, 20.000000, 2.000000]\n"
-        "DumpTensor: desc=6, addr=10, data_type=float32, position=GM, dump_size=4\n"
+        "DumpTensor: desc=6, addr=0x10, data_type=float32, position=GM, dump_size=4\n"
         "[[4.000000, 5.000000],\n[6.000000, 7.000000]]\n"
         "1.500000 -7"
     )
@@ -249,6 +250,10 @@ def test_raw_pointers_give_right_values_and_say_that_they_are_unchecked():
     assert run.stdout == "1.000000"
     last = len(run.trace.instructions) - 1
     assert np.array_equal(run.trace.values(run.trace.tensor("y"), last), run.outputs["y"])
+
+
+def test_a_raw_write_that_changes_no_byte_is_still_an_output():
+    assert list(KERNELS.run("raw_zeros").outputs) == ["y"]
 
 
 @pytest.mark.parametrize(

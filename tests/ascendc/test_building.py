@@ -148,4 +148,5 @@ def test_the_cache_keeps_only_what_was_used_last(monkeypatch, tmp_path):
         ex.load_kernel("__global__ void k() { broken }")
     kinds = sorted(path.name.partition("-")[0] for path in cache.cache_folder().iterdir())
     assert kinds == ["build", "request", "runtime"]
-    assert [kernel.run().stdout for kernel in kernels] == ["0", "1"]
+    next(cache.cache_folder().glob("build-*/program")).unlink()
+    assert [kernel.run().stdout for kernel in reversed(kernels)] == ["1", "0"]

@@ -29,6 +29,7 @@ KERNELS = Scenarios(
             "memory": "while (new char[1 << 30]) {}",
             "spin": "while (!zero) {}",
             "busy": "while (true) Adds(t, t, 1.0f, 8);",
+            "tensors": "while (true) t = LocalTensor<float>(TPosition::VECCALC, 0, 8);",
             "chatter": 'while (true) printf("%s", "Many words, for ever and ever. " + zero);',
             "offspring": "if (fork() == 0) sleep(100);",
         }.items()
@@ -83,6 +84,21 @@ def test_an_endless_loop_is_stopped_at_its_line(name):
     run = KERNELS.run(name, timeout=1)
     assert verdicts(run) == [("error", "timeout", "here")]
     assert np.all(run.trace.tensor("t").numpy() == len(run.trace.instructions))
+
+
+@pytest.mark.parametrize(
+    ("name", "limits"),
+    [
+        ("tensors", ["ascendc.bridge.dispatch.MAX_TENSORS"]),
+        ("busy", ["ascendc.bridge.dispatch.MAX_INSTRUCTIONS", "machine.recorder.MAX_INSTRUCTIONS"]),
+    ],
+)
+def test_a_loop_with_no_timeout_stops_before_it_fills_the_memory(monkeypatch, name, limits):
+    for limit in limits:
+        monkeypatch.setattr(f"explorer.{limit}", 100)
+    run = KERNELS.run(name, timeout=None)
+    assert verdicts(run) == [("error", "timeout", "here")]
+    assert "after 100 " in run.findings[0].message
 
 
 def test_output_is_capped(monkeypatch):

@@ -1,30 +1,8 @@
 """The simulator's side of a running kernel: each call that C++ sends becomes one in Python."""
 
-# Importing these registers their handlers.
-from explorer.ascendc.bridge import (
-    copies,
-    cube,
-    fixpipe,
-    host,
-    pools,
-    printing,
-    provided,
-    queues,
-    raw_pointers,
-    tiling,
-    vector,
-)
+from importlib import import_module
+from pkgutil import iter_modules
 
-__all__ = [
-    "copies",
-    "cube",
-    "fixpipe",
-    "host",
-    "pools",
-    "printing",
-    "provided",
-    "queues",
-    "raw_pointers",
-    "tiling",
-    "vector",
-]
+# Importing a module registers its handlers.
+for _module in iter_modules(__path__):
+    import_module(f"{__name__}.{_module.name}")

@@ -5,7 +5,7 @@ from typing import Any
 
 from explorer.ascendc.bridge.device import Device
 from explorer.ascendc.bridge.handlers import CORE_HANDLERS, DEVICE_HANDLERS, CallSkippedError
-from explorer.ascendc.bridge.kernel_core import KernelCore, not_simulated
+from explorer.ascendc.bridge.kernel_core import KernelCore
 from explorer.ascendc.bridge.operands import converter
 from explorer.ascendc.bridge.wire import RECORD_HEADER, Channel, SiteDefinition, reply_bytes
 from explorer.ascendc.structs import FieldError
@@ -14,6 +14,12 @@ from explorer.errors import ExplorerError
 from explorer.messages import tr
 from explorer.trace.findings import Finding
 from explorer.trace.trace import SimulationError
+
+MAX_TENSORS = 2_000_000  # each AllocTensor, DeQue and Get of a launch counts
+MAX_ALLOCATIONS = 200_000
+MAX_SITES = 100_000
+_INSTRUCTIONS, _TENSORS, _ALLOCATIONS = tr("instructions"), tr("tensors"), tr("allocations")
+_SITES = tr("different chains of calls")
 
 
 class Site:
@@ -51,7 +57,26 @@ class Dispatcher:
                 site = Site(self._device, self._channel.site_definition(contents))
                 self._sites[len(self._sites) + 1] = site
             position += size
+        self._check_size()
         return reply_bytes(result)
+
+    def _check_size(self) -> None:
+        """A loop that never ends must not use up this process's memory before its time is up."""
+        device = self._device
+        for count, most, things in (
+            (len(device.reporter.trace.instructions), MAX_INSTRUCTIONS, _INSTRUCTIONS),
+            (len(device.library.loans), MAX_TENSORS, _TENSORS),
+            (len(device.reporter.trace.lifetimes), MAX_ALLOCATIONS, _ALLOCATIONS),
+            (len(self._sites), MAX_SITES, _SITES),
+        ):
+            if count >= most:
+                message = tr(
+                    "The run was stopped here after {most:,} {things}, which is the limit.",
+                    most=most,
+                    things=things,
+                )
+                hint = tr("Check that this loop ends. If the run is just long, use smaller inputs.")
+                raise device.fatal(Finding("timeout", "error", message, hint)) from None
 
     def _run(self, site: Site, calls: bytes, start: int, end: int) -> Any:
         device, self._site = self._device, site
@@ -78,12 +103,9 @@ class Dispatcher:
 
     def _report_refused(self, error: ExplorerError) -> None:
         """What Python would raise for an argument that means nothing is a finding at its line."""
-        device = self._device
-        if len(device.reporter.trace.instructions) == MAX_INSTRUCTIONS:
-            what = tr("A launch of over {limit:,} instructions", limit=MAX_INSTRUCTIONS)
-            raise device.fatal(not_simulated(what)) from None
+        self._check_size()
         hint, subject = tr("Check the call's arguments."), getattr(error.message, "id", None)
-        device.report(Finding("range", "error", error.message, hint, subject=subject))
+        self._device.report(Finding("range", "error", error.message, hint, subject=subject))
 
     def _variable(self) -> str:
         site = self._site

@@ -28,6 +28,7 @@ class Region:
     tensor: Tensor | None = None  # in the launch that is running, once that has used it
     fields: Mapping[str, object] | None = None  # tiling data, whose struct is not known yet
     is_tiling: bool = False
+    is_written_raw: bool = False  # through a raw pointer, perhaps with no byte changed
     freed_on_line: int | None = None
 
     def tensor_on(self, core: Core, dtype: DType) -> Tensor:

@@ -49,6 +49,7 @@ class KernelCore(Core):
         self.event_ids = EventIds(self.arch)
         self.registers: dict[str, Any] = {}  # what one call sets for later ones to read
         self.objects: dict[int, Any] = {}  # its queues, TBufs and pools, by handle
+        self.placed_loans: dict[Tensor, Loan] = {}  # for those of `tensor_at`
         self._placed: dict[tuple[str, str, int, int, DType], Tensor] = {}
         self._foreign_pipes = _OTHER_KINDS_PIPES[kind] if kind else set()
         if kind:

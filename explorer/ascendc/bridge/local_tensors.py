@@ -32,7 +32,9 @@ def place_tensor(
 ) -> None:
     name = core.library.variable() or f"{buffer}@{address}"
     tensor = core.tensor_at(buffer, name, address, nbytes, DTYPES.get(type_name, DTYPES["uint8"]))
-    core.library.loans[handle] = Loan(tensor.allocation, tensor.end, Buffer(tensor, name))
+    if tensor not in core.placed_loans:
+        core.placed_loans[tensor] = Loan(tensor.allocation, tensor.end, Buffer(tensor, name))
+    core.library.loans[handle] = core.placed_loans[tensor]
 
 
 @handles("local_address")

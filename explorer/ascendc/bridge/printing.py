@@ -1,4 +1,4 @@
-"""DumpTensor, and a kernel's own assertions."""
+"""What a kernel only reports: DumpTensor, a failed assertion, and a call that is not simulated."""
 
 from typing import Any
 
@@ -6,7 +6,7 @@ import numpy as np
 
 from explorer.ascendc.bridge.device import Device
 from explorer.ascendc.bridge.handlers import handles
-from explorer.ascendc.bridge.kernel_core import KernelCore
+from explorer.ascendc.bridge.kernel_core import KernelCore, not_simulated
 from explorer.ascendc.bridge.wire import MAX_TRANSFER_BYTES
 from explorer.engine.tensor import Tensor
 from explorer.messages import tr
@@ -31,7 +31,7 @@ def dump_tensor(core: KernelCore, tensor: Tensor, desc: int, count: int, shape: 
     if sizes and np.prod(sizes, dtype=object) == values.size:
         values = values.reshape(sizes)
     heading = (
-        f"DumpTensor: desc={desc}, addr={tensor.address:x}, data_type={tensor.dtype.name}, "
+        f"DumpTensor: desc={desc}, addr={tensor.address:#x}, data_type={tensor.dtype.name}, "
         f"position={tensor.buffer}, dump_size={count}"
     )
     return f"{heading}\n{_nested(values)}\n".encode()[: 2 * MAX_TRANSFER_BYTES - 256]
@@ -49,3 +49,8 @@ def assertion_failed(device: Device, condition: str) -> None:
     message = tr("The assertion {condition} failed.", condition=condition)
     message = message if condition else tr("The kernel called Trap.")
     raise device.fatal(Finding("crash", "error", message, tr("Its own message is in stdout.")))
+
+
+@handles("unsimulated", on_device=True)
+def unsimulated(device: Device, what: str) -> None:
+    device.report(not_simulated(what))

@@ -61,7 +61,7 @@ def write_page(device: Device, pointer: int, page: bytes) -> None:
     else:
         region = device.memory.region_at(pointer)
         assert region
-        whole = region.tensor_on(core, DTYPES["uint32"])
+        whole, region.is_written_raw = region.tensor_on(core, DTYPES["uint32"]), True
         start, store, owners = (
             whole.address + pointer - region.start,
             whole.store,

@@ -7,6 +7,7 @@ macro or an architecture that changes nothing in a source costs no compilation.
 
 import os
 import re
+import shutil
 from pathlib import Path
 from typing import NamedTuple
 
@@ -49,7 +50,7 @@ def build(request: Request) -> Build:
     path = cache.entry_path("request", compiler, request)
     known: _Known | None = cache.stored(path)
     is_current = known and cache.fingerprints(known.paths) == known.fingerprints
-    if known and is_current and cache.is_kept(known.build.folder):
+    if known and is_current and _is_whole(known.build.folder):
         return known.build
     with cache.scratch_folder() as scratch:
         known = _build_anew(request, compiler, scratch)
@@ -68,7 +69,7 @@ def _build_anew(request: Request, compiler: Compiler, scratch: Path) -> _Known:
     fingerprints = cache.fingerprints(paths)
 
     folder = cache.entry_path("build", compiler, [part.text for part in parts.values()])
-    if not cache.is_kept(folder):
+    if not _is_whole(folder):
         try:
             cache.keep(_compiled(parts, compiler, scratch, sources), folder)
         except CompilerFailedError as failure:
@@ -78,6 +79,13 @@ def _build_anew(request: Request, compiler: Compiler, scratch: Path) -> _Known:
     entry = parts[PROGRAM].entry
     made = Build(folder, sources, entry.name if entry else "", *cache.stored(folder / _DEBUG_INFO))
     return _Known(made, paths, fingerprints)
+
+
+def _is_whole(folder: Path) -> bool:
+    """A cleaner may have removed its files but not the folder, which would then block a new one."""
+    if cache.is_kept(folder) and not all((folder / n).exists() for n in (PROGRAM, _DEBUG_INFO)):
+        shutil.rmtree(folder, ignore_errors=True)
+    return folder.exists()
 
 
 def _compiled(

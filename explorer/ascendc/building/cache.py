@@ -32,11 +32,11 @@ def entry_path(kind: str, *key: object) -> Path:
 
 
 @cache
-def _own_version() -> list[bytes]:
-    """A build also depends on the code that made it."""
+def _own_version() -> tuple[Path, list[bytes]]:
+    """A build also depends on the code that made it, and on where its headers are."""
     patterns = ("building/*.py", "co*.py", "entries.py", "runtime/*", "include/explorer/[bl]*.h")
     paths = sorted(str(path) for pattern in patterns for path in _PACKAGE.glob(pattern))
-    return fingerprints(paths)
+    return _PACKAGE, fingerprints(paths)
 
 
 def fingerprints(paths: Iterable[str]) -> list[bytes]:

@@ -1,0 +1,83 @@
+"""The calls that launch a kernel and give its cores their turns. runtime/cores.cpp makes them."""
+
+from explorer.ascendc.bridge.device import Device
+from explorer.ascendc.bridge.handlers import handles
+from explorer.ascendc.bridge.kernel_core import not_simulated
+from explorer.ascendc.bridge.launch import Turn
+from explorer.ascendc.bridge.pools import end_pipe
+from explorer.ascendc.entries import Block
+from explorer.engine.limits import MAX_CORES, MAX_GM_BYTES
+from explorer.messages import tr
+from explorer.text import size_text
+from explorer.trace.findings import Finding
+
+MAX_LAUNCHES = 1000
+MAX_TRACED_GM_BYTES = 2 * MAX_GM_BYTES  # Each launch's trace has its own copy of what it used.
+
+
+@handles("next_argument", on_device=True)
+def next_argument(device: Device) -> bytes:
+    return device.arguments.pop(0)
+
+
+@handles("blocks_to_launch", on_device=True)
+def blocks_to_launch(device: Device) -> int:
+    return device.blocks_to_launch
+
+
+@handles("kernel", on_device=True)
+def kernel(
+    device: Device, name: str, parameters: str, cube: int, vector: int, pointers: tuple[int, ...]
+) -> None:
+    """A kernel has been called, and is about to be launched."""
+    if device.core:
+        raise device.fatal(not_simulated(tr("A call of {name} from another kernel", name=name)))
+    device.block = Block(cube, vector)
+    for parameter, pointer in reversed(list(zip(parameters.split(), pointers, strict=False))):
+        if region := device.memory.region_at(pointer):
+            region.name = parameter
+            region.is_tiling |= "tiling" in parameter.lower()
+            if "workspace" in parameter.lower():
+                device.system_workspace = pointer
+
+
+@handles("launch", on_device=True)
+def launch(device: Device, blocks: int) -> int:
+    most = MAX_CORES // (sum(device.block) or 1)
+    if not 1 <= blocks <= most:
+        message = tr("The kernel is launched on {blocks:,} blocks.", blocks=blocks)
+        hint = tr("From 1 to {most:,} are simulated.", most=most)
+        raise device.fatal(Finding("range", "error", message, hint, unsimulated=blocks > most))
+    traced_bytes = sum(trace.peak_bytes["GM", 0] for trace in device.traces)
+    if len(device.traces) == MAX_LAUNCHES or traced_bytes > MAX_TRACED_GM_BYTES:
+        what = tr(
+            "A program of over {launches:,} launches, or whose launches use over {size} in all,",
+            launches=MAX_LAUNCHES,
+            size=size_text(MAX_TRACED_GM_BYTES),
+        )
+        raise device.fatal(not_simulated(what))
+    return len(device.begin_launch(blocks).cores)
+
+
+@handles("next_core", on_device=True)
+def next_core(device: Device) -> Turn | int:
+    """-1 once the launch is over."""
+    running = device.launch
+    assert running
+    if device.core and not running.is_suspended(device.core):
+        end_pipe(device, with_barrier=False)  # A TPipe that is a global has no other end.
+    if turn := running.next_turn():
+        device.core = running.cores[turn.core]
+        return turn
+    if deadlock := running.deadlock():
+        finding, core, device.locator.supplied = deadlock
+        device.core = running.cores[core]
+        raise device.fatal(finding)
+    device.end_launch()
+    return -1
+
+
+@handles("sync_all", on_device=True)
+def sync_all(device: Device, vector_cores_only: bool) -> None:
+    if device.launch and device.core:
+        device.launch.wait_for_all(device.core, vector_cores_only)
