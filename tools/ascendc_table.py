@@ -19,24 +19,32 @@ GROUPS = {
     "Vector instructions": ("arithmetic", "cast", "vector_copy", "declared_vector"),
     "Reductions": ("reduce",),
     "Masks": ("mask",),
-    "Copies, atomics, caches, waits between cores": ("copy", "declared_system"),
+    "Copies": ("copy",),
+    "Other copies, atomics, caches and waits": ("declared_system",),
     "[Cube](cube.md)": ("cube",),
-    "High-level library": ("declared_library", "tiling_api"),
+    "High-level library": ("declared_library",),
+    "The library's host functions": ("tiling_api",),
     "Registers and SIMT": ("declared_registers",),
     "Intrinsics and internals": ("intrinsics",),
     "Scalar helpers": ("scalar_math",),
     "Accepted, and change no byte": ("no_effect",),
     "Cores, flags and output": ("",),
 }
-_NO_CALLS = ("bridge", "dialect", "scalars", "traits", "unsimulated", "acl", "platform_ascendc")
+_NOT_LISTED = (
+    *("bridge", "dialect", "scalars", "traits", "unsimulated", "own_pool", "cube_matmul_config"),
+    *("acl", "platform_ascendc", "securec", "tilingdata_base"),
+)
 
 _MACRO_USE = re.compile(r"^EXPLORER_(\w+)\((.*)\)$", re.M)
 _FUNCTION = re.compile(
-    r"^(?:template <.*?> )?(?:inline |constexpr )*[\w:]+\*? (\w+)\((?:.*\}$|[^;{]*\{(?s:.*?)^\})",
+    r"^(?:template <.*?> )?(?:inline |constexpr )*[\w:]+\*? (\w+)\("
+    r"(?:.*\}(?: +//.*)?$|[^;{]*\{(?s:.*?)^\})",
     re.M,
 )
 _SIMULATING_MACROS = ("UNARY", "BINARY", "WITH_SCALAR", "WHOLE_REDUCE", "BLOCK_REDUCE")
-_DECLARING_MACROS = {"UNSIMULATED": "", "REGISTER": "Reg::", "SIMT": "Simt::"}
+_DECLARING_MACROS = ("UNSIMULATED", "REGISTER", "SIMT")
+_FUNCTION_IN_MACRO = re.compile(r"^#define (?!.*Unsimulated).*? void (?!Name)(\w+)\(", re.M)
+_NAMESPACE = re.compile(r"^namespace (Reg|Simt) \{$.*?^\}  // namespace \1$", re.M | re.S)
 _UNSIMULATED = re.compile(r'(?:Unsimulated\(|not_simulated\(\s*(?:tr\(\s*)?)"([^"{]+)"\s*\)')
 
 TEMPLATE = """\
@@ -69,7 +77,6 @@ Tensors of `int4b_t`, `hifloat8_t`, fp4 and complex numbers are declared, but no
 | `half`, `bfloat16_t` | They are classes that round to nearest, ties to even. `c ? h : 0.0f` needs a cast. |
 | the scalar of `Adds`, `Duplicate` and the like | It is converted to the tensor's type, where a device's compiler may ask for that type exactly. |
 | A5's `DivConfig`, `ExpConfig` and the like | They are accepted, and the arithmetic is NumPy's under each. |
-| a vector instruction on a cube core | It does nothing, as in AscendC's own code. |
 
 ## Declared, but not simulated
 
@@ -95,24 +102,25 @@ def public_text(header: Path) -> str:
 def calls(header: Path) -> Iterator[tuple[str, bool]]:
     """Each call that the header has, and whether it is simulated."""
     text = public_text(header)
-    for macro, arguments in _MACRO_USE.findall(text):
+    for use in _MACRO_USE.finditer(text):
+        macro, arguments = use.groups()
         name = arguments.split(", ")[macro.endswith("_RESULT")]
-        if macro in _SIMULATING_MACROS:
-            yield name, True
-        elif (family := macro.split("_")[0]) in _DECLARING_MACROS:
-            yield _DECLARING_MACROS[family] + name, False
+        around = (each for each in _NAMESPACE.finditer(text) if use.start() in range(*each.span()))
+        if macro in _SIMULATING_MACROS or macro.startswith(_DECLARING_MACROS):
+            yield "::".join([*(each[1] for each in around), name]), macro in _SIMULATING_MACROS
     for function in _FUNCTION.finditer(text):
         if "Sim::Call" in function[0] or "Unsimulated" not in function[0]:
             yield function[1], True
+    yield from ((name, True) for name in _FUNCTION_IN_MACRO.findall(text))
     yield from ((name, False) for name in _UNSIMULATED.findall(text) if " " not in name)
 
 
 def names_by_group(is_simulated: bool) -> dict[str, set[str]]:
     groups: dict[str, set[str]] = {title: set() for title in GROUPS}
     for header in HEADERS.rglob("*.h"):
-        if header.stem not in _NO_CALLS:
+        if header.stem not in _NOT_LISTED:
             groups[group_of(header)] |= {n for n, runs in calls(header) if runs == is_simulated}
-    return {title: names for title, names in groups.items() if names}
+    return {title: names - {"StandInPipe"} for title, names in groups.items() if names}
 
 
 def quoted(names: Iterable[str]) -> str:

@@ -117,7 +117,7 @@ __aicore__ inline void CopyOutBare(Product& p, GM_ADDR extra, GM_ADDR y, int for
     const bool byColumn = form == BARE_COPY_BY_COLUMN;
     if (byColumn) {
         LocalTensor<uint64_t> words(TPosition::C2PIPE2GM, 0, N);
-        DataCopy(words, p.LoadWords(extra), N);
+        DataCopy(words, p.LoadWords(extra), DataCopyParams(1, N * sizeof(uint64_t) / 128, 0, 0));
         SetFixPipeConfig(words);
         PipeBarrier<PIPE_FIX>();
     } else if (form == BARE_COPY) {

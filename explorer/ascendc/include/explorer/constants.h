@@ -1,7 +1,6 @@
 // AscendC's named numbers. Few are in its manual, but kernels use them, and rely on their types.
 #pragma once
 
-#include <climits>
 #include <cstddef>
 #include <cstdint>
 

@@ -94,6 +94,7 @@ struct PhiloxRandomParams { uint32_t stride = 0, row = 0, column = 0; };
 enum class SoftmaxMode { SOFTMAX_NORMAL, SOFTMAX_OUTPUT_WITHOUT_BRC };
 struct SoftmaxConfig { bool isCheckTiling = true; uint32_t oriSrcM = 0, oriSrcK = 0; SoftmaxMode mode{}; };
 constexpr SoftmaxConfig SOFTMAX_DEFAULT_CFG;
+struct SoftMaxParams { uint32_t srcM, srcK, oriSrcM, oriSrcK, loopCnt, splitMeanCnt; float alpha; };
 struct SoftMaxShapeInfo { uint32_t srcM = 0, srcK = 0, oriSrcM = 0, oriSrcK = 0; };
 
 EXPLORER_UNSIMULATED_UNARY(Gelu, uint32_t)
@@ -114,12 +115,10 @@ EXPLORER_UNSIMULATED(SoftmaxGradFront)
 EXPLORER_UNSIMULATED(SwiGLU)
 EXPLORER_UNSIMULATED(Swish)
 
-template <typename...>
-SoftMaxTiling SoftMaxFlashV2TilingFunc(EXPLORER_ANY_ARGUMENTS)
-{
-    Sim::Unsimulated("SoftMaxFlashV2TilingFunc");
-    return {};
-}
+EXPLORER_UNSIMULATED_RESULT(SoftMaxTiling, SoftMaxFlashV2TilingFunc)
+
+template <typename, typename, auto...>
+bool AdjustSoftMaxRes(EXPLORER_ANY_ARGUMENTS) { return Sim::Unsimulated("AdjustSoftMaxRes"), false; }
 
 // Normalizations.
 enum class ReducePattern : uint32_t { AR, RA, R, ARA, ARAR, RAR, RARA };
@@ -189,6 +188,7 @@ struct UnPadParams { uint16_t leftPad = 0, rightPad = 0; };
 struct DropOutShapeInfo { uint32_t firstAxis = 0, srcLastAxis = 0, maskLastAxis = 0; };
 struct SelectWithBytesMaskShapeInfo { uint32_t firstAxis = 0, srcLastAxis = 0, maskLastAxis = 0; };
 struct BroadcastTiling {};
+struct TransDataConfig { DataFormat srcFormat, dstFormat; };
 
 EXPLORER_UNSIMULATED(Arange)
 EXPLORER_UNSIMULATED(ArithProgression)

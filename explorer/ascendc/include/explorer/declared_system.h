@@ -95,6 +95,29 @@ EXPLORER_UNSIMULATED_WITH_MODE(WaitEvent)
 EXPLORER_UNSIMULATED_WITH_MODE(WaitPreBlock)
 EXPLORER_UNSIMULATED_WITH_MODE(WaitPreTaskEnd)
 
+enum class PipeMode : uint8_t { SCALAR_MODE, MTE3_MODE };
+
+template <PipeMode>
+struct GroupBarrier {
+    GroupBarrier(void*, uint32_t, uint32_t) { Sim::Unsimulated("GroupBarrier"); }
+
+    void Arrive(uint32_t) {}
+    void Wait(uint32_t) {}
+};
+
+// Other waits within a core.
+using MutexID = uint8_t;
+enum class MemDsbT { ALL, DDR, UB, SEQ };
+
+struct Mutex {
+    template <auto pipe> static void Lock(MutexID) { Sim::Unsimulated("Mutex::Lock"); }
+    template <auto pipe> static void Unlock(MutexID) { Sim::Unsimulated("Mutex::Unlock"); }
+};
+
+EXPLORER_UNSIMULATED_RESULT(MutexID, AllocMutexID)
+EXPLORER_UNSIMULATED_WITH_MODE(DataSyncBarrier)
+EXPLORER_UNSIMULATED_WITH_MODE(ReleaseMutexID)
+
 // The scalar unit's cache.
 enum class CacheLine : uint64_t { SINGLE_CACHE_LINE, ENTIRE_DATA_CACHE };
 enum class DcciDst : uint64_t { CACHELINE_ALL, CACHELINE_UB, CACHELINE_OUT, CACHELINE_ATOMIC };
@@ -115,6 +138,7 @@ EXPLORER_UNSIMULATED_WITH_MODE(SetCtrlSpr)
 EXPLORER_UNSIMULATED_WITH_MODE(SetSaturationFlag)
 EXPLORER_UNSIMULATED_WITH_MODE(SetSaturationStrategy)
 EXPLORER_UNSIMULATED_RESULT(bool, GetSaturationFlag)
+EXPLORER_UNSIMULATED_RESULT(uint32_t, GetRuntimeUBSize)
 EXPLORER_UNSIMULATED_RESULT(int64_t, GetCtrlSpr)
 EXPLORER_UNSIMULATED_RESULT(int64_t, GetICachePreloadStatus)
 EXPLORER_UNSIMULATED_RESULT(int64_t, GetProgramCounter)

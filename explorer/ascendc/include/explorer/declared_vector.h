@@ -176,13 +176,6 @@ struct MrgSortSrcList {
         : src1(first), src2(second), src3(third), src4(fourth) {}
 };
 
-// Elements of T that `count` sorted records take. A record has 8 bytes, or on the oldest chips 8 elements.
-template <typename T>
-constexpr uint32_t GetSortLen(uint32_t count) { return __NPU_ARCH__ <= 2002 ? 8 * count : 8 / sizeof(T) * count; }
-
-template <typename T>
-constexpr uint32_t GetSortOffset(uint32_t count) { return GetSortLen<T>(count); }
-
 EXPLORER_UNSIMULATED(Concat)
 EXPLORER_UNSIMULATED(Extract)
 EXPLORER_UNSIMULATED(GetMrgSortResult)

@@ -17,3 +17,5 @@ inline void MetricsProfStop() {}
 template <int = 1> void Nop() {}
 
 }  // namespace AscendC
+
+#define PRELOAD(length) AscendC::ICachePreLoad(length)

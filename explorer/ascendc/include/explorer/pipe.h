@@ -90,6 +90,9 @@ public:
     template <TPosition FROM, TPosition TO, typename T>
     LocalTensor<T> DeQue() { return Lend<T>("deque"); }
 
+    // For a kernel that wants only the wait, since it still has the tensor.
+    TBufHandle DeQue() { return DeQue<uint8_t>(), nullptr; }
+
     template <typename T>
     void DeQue(LocalTensor<T>& tensor) { tensor = DeQue<T>(); }
 

@@ -59,6 +59,13 @@ U Cast(T value)
 template <typename T, typename U, RoundMode roundMode>
 U ScalarCast(T value) { return Cast<T, U, roundMode>(value); }
 
+// Elements of T that `count` sorted records take. A record has 8 bytes, or on the oldest chips 8 elements.
+template <typename T>
+constexpr uint32_t GetSortLen(uint32_t count) { return __NPU_ARCH__ <= 2002 ? 8 * count : 8 / sizeof(T) * count; }
+
+template <typename T>
+constexpr uint32_t GetSortOffset(uint32_t count) { return GetSortLen<T>(count); }
+
 // The bits of a number, as another type.
 template <typename T, typename U = uint64_t>
 U GetScalarBitcodeValue(T value)

@@ -29,6 +29,12 @@ struct Element {
     uint64_t index;
 
     operator T() const { return tensor.GetValue(index); }
+
+    // C++ makes only one conversion by itself, and to or from a half there would be two.
+    operator float() const requires SmallFloatType<T> { return static_cast<float>(tensor.GetValue(index)); }
+    template <SmallFloatType Small>
+    operator Small() const { return Small(tensor.GetValue(index)); }
+
     Element& operator=(const Element& other) { return *this = static_cast<T>(other); }
     Element& operator=(T value) { return tensor.SetValue(index, value), *this; }
     Element& operator+=(T value) { return *this = static_cast<T>(static_cast<T>(*this) + value); }

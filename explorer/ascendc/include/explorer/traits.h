@@ -39,6 +39,9 @@ using std::is_reference, std::is_reference_v, std::is_void, std::is_void_v;
 using std::remove_const, std::remove_const_t, std::remove_cv, std::remove_cv_t;
 using std::remove_cvref, std::remove_cvref_t, std::remove_pointer, std::remove_pointer_t;
 using std::remove_reference, std::remove_reference_t, std::decay, std::decay_t, std::declval;
+using std::remove_volatile, std::remove_volatile_t, std::is_array, std::is_array_v;
+using std::add_const, std::add_const_t, std::add_cv, std::add_cv_t, std::add_volatile, std::add_volatile_t;
+using std::add_pointer, std::add_pointer_t, std::add_lvalue_reference_t, std::add_rvalue_reference_t;
 using ::abs, ::max, ::min, ::sqrt;
 
 template <typename T>

@@ -1,4 +1,5 @@
 // The numbers by which a build names an argument's type and format, as in `#if ORIG_DTYPE_X == DT_BF16`.
+// DT_UNDEFINED is left out, since the host code of many programs has an enumerator of that name.
 #pragma once
 
 #define DT_FLOAT 0
@@ -28,7 +29,6 @@
 #define DT_DUAL 25
 #define DT_VARIANT 26
 #define DT_BF16 27
-#define DT_UNDEFINED 28
 #define DT_INT4 29
 #define DT_UINT1 30
 #define DT_INT2 31

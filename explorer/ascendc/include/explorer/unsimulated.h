@@ -43,5 +43,5 @@ struct Any {
 
 // The same, where the result has the type of the first template argument or of what a pointer names.
 #define EXPLORER_UNSIMULATED_ELEMENT(Name) \
-    template <typename T>                  \
+    template <typename T = int64_t>        \
     T Name(T* = nullptr, ...) { ::AscendC::Sim::Unsimulated(#Name); return {}; }

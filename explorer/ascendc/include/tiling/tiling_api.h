@@ -3,10 +3,14 @@
 
 #include "graph/tensor.h"
 #include "kernel_operator.h"
+#include "register/tilingdata_base.h"
+#include "securec.h"
 #include "tiling/platform/platform_ascendc.h"
 #include "explorer/cube_host_tiling.h"
 
 namespace AscendC {
+
+using TensorShape = ge::Shape;
 
 EXPLORER_UNSIMULATED_RESULT(uint32_t, GetAcoshMaxMinTmpSize)
 EXPLORER_UNSIMULATED_RESULT(uint32_t, GetAntiQuantizeMaxMinTmpSize)
@@ -47,6 +51,7 @@ EXPLORER_UNSIMULATED_RESULT(uint32_t, GetSiluTmpSize)
 EXPLORER_UNSIMULATED_RESULT(uint32_t, GetSoftMaxFlashV2MinTmpSize)
 EXPLORER_UNSIMULATED_RESULT(uint32_t, GetSoftMaxGradMinTmpSize)
 EXPLORER_UNSIMULATED_RESULT(uint32_t, GetSoftMaxMinTmpSize)
+EXPLORER_UNSIMULATED_RESULT(uint32_t, GetSortMaxMinTmpSize)
 EXPLORER_UNSIMULATED_RESULT(uint32_t, GetSumMaxMinTmpSize)
 EXPLORER_UNSIMULATED_RESULT(uint32_t, GetSwiGLUMaxMinTmpSize)
 EXPLORER_UNSIMULATED_RESULT(uint32_t, GetSwishTmpSize)
@@ -57,7 +62,6 @@ EXPLORER_UNSIMULATED_RESULT(uint32_t, GetUnPadMaxMinTmpSize)
 EXPLORER_UNSIMULATED_RESULT(uint32_t, GetWelfordUpdateMaxMinTmpSize)
 EXPLORER_UNSIMULATED_RESULT(uint32_t, GetXorMaxMinTmpSize)
 EXPLORER_UNSIMULATED_RESULT(uint32_t, PadTilingFunc)
-EXPLORER_UNSIMULATED_RESULT(uint32_t, SoftMaxFlashV2TilingFunc)
 EXPLORER_UNSIMULATED_RESULT(uint32_t, SoftMaxGradTilingFunc)
 EXPLORER_UNSIMULATED_RESULT(uint32_t, SoftMaxTilingFunc)
 EXPLORER_UNSIMULATED_RESULT(uint32_t, TopKTilingFunc)
