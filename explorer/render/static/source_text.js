@@ -89,11 +89,12 @@ function lineElement(number, tokens) {
   return line;
 }
 
-// A long line may wrap before a member's dot or arrow. The browser would split the arrow itself.
+// A long line may wrap after a bracket, or before a member. The browser would split an arrow.
 function tokenNodes(kind, text) {
   if (kind) return [make("span", `bx-token-${kind}`, {}, text)];
-  return text.split(/(->|\.)/).flatMap((part, index) => {
-    if (index % 2 === 0) return [part];
-    return [make("wbr", ""), part === "." ? part : make("span", "bx-arrow", {}, part)];
+  return text.split(/(->|\.|\((?!\))|(?<!<)<(?![<=]))/).flatMap((part) => {
+    if (part === "->") return [make("wbr", ""), make("span", "bx-arrow", {}, part)];
+    if (part === ".") return [make("wbr", ""), part];
+    return ["(", "<"].includes(part) ? [part, make("wbr", "")] : [part];
   });
 }

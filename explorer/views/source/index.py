@@ -106,12 +106,13 @@ def _cube_cores(instructions: Sequence[Instruction]) -> list[int]:
 
 
 def _files(locations: Iterable[Location], sources: dict[str, str]) -> dict[str, SourceFile]:
-    """Those that have any text, from the outermost caller inward."""
+    """Those that are cited and have text, from the outermost caller inward."""
     cited: defaultdict[str, dict[int, str]] = defaultdict(dict)
     for location in locations:
         for line in reversed(_lines(location)):
             cited[line.file][line.number] = line.text
-    files = (SourceFile(path, sources.get(path, ""), cited[path]) for path in cited | sources)
+    paths = list(cited) or list(sources)[:1]  # If no line is known, the main file still is.
+    files = (SourceFile(path, sources.get(path, ""), cited[path]) for path in paths)
     return {file.path: file for file in files if file.lines}
 
 
