@@ -141,10 +141,11 @@ __aicore__ inline void CopyOut(Product& p, GM_ADDR extra, GM_ADDR y, int form)
     } else if (form == TABLE_UNUSED) {
         Fixpipe(Global<float>(y), p.c, p.LoadWords(extra), params);  // unused table
     } else if (form == FRACTALS) {
-        params.dstStride = M * 16 * sizeof(float) / ONE_BLK_SIZE;
+        params.dstStride = IS_A5 ? M * 16 : M * 16 * sizeof(float) / ONE_BLK_SIZE;
         Fixpipe<float, float, CFG_NZ>(Global<float>(y), p.c, params);
     } else if (form == BATCH) {
-        Fixpipe(Global<float>(y), p.c, FixpipeParamsV220(16, M, ROWS, 16, false, NoQuant, 0, 3, 2, M * 16, 0));
+        const int apart = IS_A5 ? ROWS : ROWS / 16;
+        Fixpipe(Global<float>(y), p.c, FixpipeParamsV220(16, M, ROWS, 16, false, NoQuant, 0, 3, apart, M * 16, 0));
 #if __NPU_ARCH__ == 3510
     } else if (form == BY_COLUMNS) {
         FixpipeParamsC310<CO2Layout::COLUMN_MAJOR> byColumns(N, M, ROWS, M);
@@ -216,7 +217,7 @@ __aicore__ inline void Wide(GM_ADDR x, GM_ADDR wTransposed, GM_ADDR scales, GM_A
     bQueue.FreeTensor(b);
 
     c = cQueue.DeQue<int32_t>();
-    FixpipeParamsV220 params(COLUMNS, 16, 16, inFractals ? 16 : COLUMNS, false);
+    FixpipeParamsV220 params(COLUMNS, 16, 16, inFractals ? (IS_A5 ? 256 : 16) : COLUMNS, false);
     params.quantPre = QuantMode_t::VDEQF16;
     if (inFractals) {
         Fixpipe<half, int32_t, CFG_NZ>(Global<half>(y), c, table, params);

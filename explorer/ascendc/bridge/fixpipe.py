@@ -8,7 +8,6 @@ from explorer.ascendc.bridge.kernel_core import KernelCore
 from explorer.engine.allocator import round_up
 from explorer.engine.tensor import Tensor
 from explorer.hardware.buffers import BLOCK_BYTES
-from explorer.hardware.cube import FRACTAL_ROWS
 from explorer.instructions.cube.fixpipe import MODES
 from explorer.instructions.cube.fixpipe_form import fractal_columns
 from explorer.instructions.params import FixpipeParamsV220
@@ -48,29 +47,8 @@ def in_fbuffer_units(core: KernelCore, bursts: Fields) -> Fields:
     return (count, length * FBUFFER_UNIT_BYTES // core.arch.cube.fbuffer_unit_bytes, *gaps)
 
 
-@cube_call("fixpipe_v220")
-def _fixpipe_v220(
-    core: KernelCore,
-    dst: Tensor,
-    src: Tensor,
-    table: Tensor | None,
-    mode: str,
-    word: Any,
-    sizes: Fields,
-    options: Fields,
-    batch: Fields,
-) -> None:
-    call = _read(dst, src, mode, sizes, options, batch)
-    if core.arch.cube.fixpipe_has_fine_strides:
-        matrices, src_fractals, dst_elements = call.batch
-        call = _in_elements(call)._replace(
-            batch=(matrices, src_fractals * FRACTAL_ROWS, dst_elements)
-        )
-    _with_setup(core, call, table, word)
-
-
-@cube_call("fixpipe_a5")
-def _fixpipe_a5(
+@cube_call("fixpipe_with_setup")
+def _fixpipe(
     core: KernelCore,
     dst: Tensor,
     src: Tensor,
@@ -139,7 +117,7 @@ def _read(
 
 
 def _in_elements(call: Fixpipe) -> Fixpipe:
-    """The older structs count a dstStride between fractals in blocks, also on A5."""
+    """The bare DataCopy counts a dstStride between fractals in blocks, also on A5."""
     per_block = BLOCK_BYTES // call.dst.dtype.itemsize if call.layout == "Nz" else 1
     return call._replace(sizes=call.sizes._replace(dst_stride=call.sizes.dst_stride * per_block))
 

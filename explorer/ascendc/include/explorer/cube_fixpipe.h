@@ -48,6 +48,7 @@ inline constexpr FixpipeConfig CFG_NZ = {CO2Layout::NZ};
 inline constexpr FixpipeConfig CFG_ROW_MAJOR = {CO2Layout::ROW_MAJOR};
 inline constexpr FixpipeConfig CFG_COLUMN_MAJOR = {CO2Layout::COLUMN_MAJOR};
 
+// On A5 its strides are passed on as they are, and so have the units of FixpipeParamsArch3510.
 struct FixpipeParamsV220 {
     FixpipeParamsV220() {}
     FixpipeParamsV220(int64_t nSize, int64_t mSize, int64_t srcStride, int64_t dstStride, bool reluEn)
@@ -152,9 +153,9 @@ namespace Sim {
 template <typename Dst, typename Src, typename Table>
 void FixpipeOf(CO2Layout format, const Dst& dst, const Src& src, const Table& table, const FixpipeParamsV220& p)
 {
-    Call("fixpipe_v220", dst, src, table, NameOf(p.quantPre), Value(p.deqScalar),
+    Call("fixpipe_with_setup", dst, src, table, NameOf(p.quantPre), Value(p.deqScalar),
          Fields(p.nSize, p.mSize, p.srcStride, p.dstStride), Fields(format, p.reluEn, p.isChannelSplit, p.unitFlag),
-         Fields(p.ndNum, p.srcNdStride, p.dstNdStride));
+         Fields(p.ndNum, p.srcNdStride, p.dstNdStride, 1), false);
 }
 
 template <typename Dst, typename Src, typename Table, CO2Layout format>
@@ -166,7 +167,7 @@ void FixpipeOf(CO2Layout, const Dst& dst, const Src& src, const Table& table, co
     } else if constexpr (format == CO2Layout::COLUMN_MAJOR) {
         batch = Fields(p.params.dnNum, p.params.srcNzMatrixStride, p.params.dstDnMatrixStride, p.params.srcNzC0Stride);
     }
-    Call("fixpipe_a5", dst, src, table, NameOf(p.quantPre), Value(p.deqScalar),
+    Call("fixpipe_with_setup", dst, src, table, NameOf(p.quantPre), Value(p.deqScalar),
          Fields(p.nSize, p.mSize, p.srcStride, p.dstStride), Fields(format, p.reluEn, p.isChannelSplit, p.unitFlag),
          batch, p.preReluMode != ReluMode::NO_RELU || p.preClipReluMode != ClipReluMode::NOCLIP_RELU);
 }
