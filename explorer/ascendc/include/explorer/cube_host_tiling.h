@@ -1,6 +1,9 @@
 // The host's classes that fill in a TCubeTiling. They are not simulated: asking for a result gives a
-// finding, so the calls that only describe the product have nothing to keep.
+// finding and ends the program, so the calls that only describe the product have nothing to keep.
 #pragma once
+
+#include <cstdlib>
+#include <iostream>  // Programs count on the vendor's header for this.
 
 #include "bridge.h"
 #include "cube_tiling.h"
@@ -114,7 +117,7 @@ struct MatmulConfigParams {
     int32_t Name(const Arguments&...)                              \
     {                                                              \
         AscendC::Sim::Unsimulated("The Matmul library's " #Name);  \
-        return -1;                                                 \
+        std::exit(1);                                              \
     }
 
 struct MatmulApiTilingBase {

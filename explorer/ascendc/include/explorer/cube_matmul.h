@@ -43,6 +43,10 @@ struct GetMmDstType {
     using Type = std::conditional_t<std::is_same_v<T, int8_t> || std::is_same_v<T, int4b_t>, int32_t, float>;
 };
 
+namespace Impl {
+constexpr int32_t QUEUE_DEPTH = 1;
+}
+
 namespace Impl::Detail {
 #define EXPLORER_POLICY(Name)              \
     template <const auto&, typename...>    \
@@ -103,6 +107,7 @@ using MatmulImpl = Matmul<A_TYPE, B_TYPE, C_TYPE, BIAS_TYPE, MM_CFG, MM_CB, MATM
 
 namespace matmul = AscendC;
 
+#define __kfc_workspace__  // marks the argument that the library keeps its messages in
 #define REGIST_MATMUL_OBJ(...) AscendC::Sim::Unsimulated("The Matmul library")
 #define REGIST_MATMUL_OBJ_STATIC REGIST_MATMUL_OBJ
 #define REGIST_CUBE_OBJ REGIST_MATMUL_OBJ
