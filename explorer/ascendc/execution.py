@@ -86,6 +86,8 @@ def _serve(device: Device, child: Child) -> None:
             "The kernel ended the program with exit({code}).", code=child.process.returncode
         )
         device.report(Finding("crash", "error", message, tr("Use return to leave a kernel.")))
+    else:
+        device.check_launched()
 
 
 def _timeout(seconds: float) -> Finding:

@@ -45,13 +45,13 @@ def read_source(source: object, name: str = "kernel.cpp") -> Source:
         return Source(source.file, _plain(source.text))
     if is_file_name(source) and not (isinstance(source, str) and _is_statement(source)):
         path = os.path.abspath(os.path.expanduser(str(source).strip().strip("\"'")))
-        return Source(path, decoded(_file_bytes(path)))
+        return Source(path, _text_only(path, _file_bytes(path)))
     if not isinstance(source, str | bytes):
         raise ExplorerError(
             tr("A source is a path or some C++ text, not {kind}.", kind=type(source).__name__)
         )
     _check_size(name, len(source))
-    return Source(name, decoded(source) if isinstance(source, bytes) else _plain(source))
+    return Source(name, _text_only(name, source) if isinstance(source, bytes) else _plain(source))
 
 
 def decoded(data: bytes) -> str:
@@ -61,6 +61,12 @@ def decoded(data: bytes) -> str:
     from bs4 import UnicodeDammit  # slow to import, and most sources do without
 
     return _plain(UnicodeDammit(data, user_encodings=["utf-8", "gb18030"]).unicode_markup or "")
+
+
+def _text_only(name: str, data: bytes) -> str:
+    if bytes(4) in data:  # UTF-16 has at most two in a row.
+        raise ExplorerError(tr("{name} is not a text file, and so not C++.", name=name))
+    return decoded(data)
 
 
 def _plain(text: str) -> str:

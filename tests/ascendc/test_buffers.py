@@ -118,6 +118,13 @@ KERNELS = Scenarios(
         for (int n = 128; n < 256; ++n) ((__gm__ float*)y)[n] = n % 2;  // raw
         PipeBarrier<PIPE_ALL>(); DataCopy(t, yGm[128], 8);
         printf("%f", t.GetValue(0) + t.GetValue(1));""",
+    references="""
+        Stage s; auto t = s.in.AllocTensor<half>();
+        t(0) = 1.5f; t(1) = t(0) + t(0); t(1) *= half(2);
+        auto kept = t(0), changed = t(0); changed = 7; t(0) = t(1) > half(5) ? 8 : 9;
+        Duplicate(t, t(0), 16); float wide = t(15); s.in.FreeTensor(t);
+        auto sum = xGm(3); sum += xGm(4);
+        printf("%g %g %g %g", kept, changed, wide, sum);""",
     raw_zeros="((__gm__ float*)y)[3] = 0;",
     raw_overrun='\nprintf("%f", ((__gm__ float*)x)[5000]);  // here\n',
     after_free="""
@@ -250,6 +257,13 @@ def test_raw_pointers_give_right_values_and_say_that_they_are_unchecked():
     assert run.stdout == "1.000000"
     last = len(run.trace.instructions) - 1
     assert np.array_equal(run.trace.values(run.trace.tensor("y"), last), run.outputs["y"])
+
+
+def test_an_element_in_parentheses_acts_as_a_reference():
+    run = KERNELS.run("references")
+    assert (run.stdout, verdicts(run), list(run.outputs)) == ("1.5 7 8 7", [], [])
+    names = [each.name for each in run.trace.instructions]
+    assert (names.count("GetValue"), names.count("SetValue")) == (10, 4)
 
 
 def test_a_raw_write_that_changes_no_byte_is_still_an_output():

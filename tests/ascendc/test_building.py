@@ -110,6 +110,7 @@ TWO = "__global__ void first() {}\ntemplate <int N> __global__ void second() {}"
         (("void plain() {}",), "no function is marked __global__"),
         (("__global__ void open() {\n{}",), "kernel.cpp:1: error: The brace"),
         (("absent.cpp",), "Cannot read the source .*absent.cpp"),
+        ((b"\x7fELF" + bytes(8),), "not a text file"),
         ((7,), "a path or some C\\+\\+ text, not int"),
         ((";" * 9 * 2**20,), "over the limit of 8192 KiB"),
         ((TWO, "first", ["A=1"]), "defines must be a dict"),
@@ -117,7 +118,7 @@ TWO = "__global__ void first() {}\ntemplate <int N> __global__ void second() {}"
         ((TWO, "first", {}, "absent"), "include_dirs names .*absent"),
         ((TWO, "first", {}, [], "int a;"), "neither BEGIN_TILING_DATA_DEF nor a struct"),
     ],
-    ids=range(12),
+    ids=range(13),
 )
 def test_what_cannot_be_loaded_is_named(arguments, words):
     with pytest.raises(ex.ExplorerError, match=words):

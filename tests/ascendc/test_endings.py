@@ -27,7 +27,7 @@ KERNELS = Scenarios(
             "trap": "Trap();",
             "exit": "exit(3);",
             "memory": "while (new char[1 << 30]) {}",
-            "spin": "while (!zero) {}",
+            "spin": "while (true) {}",
             "busy": "while (true) Adds(t, t, 1.0f, 8);",
             "tensors": "while (true) t = LocalTensor<float>(TPosition::VECCALC, 0, 8);",
             "chatter": 'while (true) printf("%s", "Many words, for ever and ever. " + zero);',

@@ -98,6 +98,7 @@ int main(int, char** argv)
     if (is("inside")) stated_inside<<<1, nullptr, stream>>>();
     if (is("no blocks")) rotate<<<0, nullptr, stream>>>(b, 0);  // here
     if (is("overrun")) aclrtMemcpy(b + 1, 128, host, 128, ACL_MEMCPY_HOST_TO_DEVICE);  // here
+    if (is("called")) mixed();  // here
     if (is("peek")) return b[0];  // here
     if (is("host call")) PipeBarrier<PIPE_V>();  // here
     if (is("freed twice")) aclrtFree(a), aclrtFree(a);  // here
@@ -163,6 +164,7 @@ def test_a_call_for_the_other_kind_of_core_is_not_passed_over_in_silence():
     [
         ("no blocks", "range", "on 0 blocks"),
         ("overrun", "bounds", "128 bytes at byte 4 of an allocation of 128"),
+        ("called", "unsupported", "called like a function"),
         ("peek", "bounds", "Host code reads or writes device memory"),
         ("host call", "unsupported", "only a kernel can"),
         ("freed twice", "bounds", "freed already"),

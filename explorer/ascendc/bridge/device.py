@@ -17,7 +17,9 @@ from explorer.machine.locator import Locator
 from explorer.machine.reporter import Reporter
 from explorer.machine.shared import Shared
 from explorer.machine.supervision import enrol
+from explorer.messages import tr
 from explorer.trace.findings import Finding
+from explorer.trace.location import Location
 from explorer.trace.trace import Trace
 
 
@@ -41,6 +43,7 @@ class Device:
         self.launch: Launch | None = None
         self.core: KernelCore | None = None  # None while host code runs
         self.block = UNSTATED  # of the kernel that is launched next
+        self.unlaunched: Location | None = None  # where that kernel was called
         self.system_workspace = 0
         self.tiling_keys_tested: dict[int, None] = {}
         # For `Kernel.run`: the child asks for these, and GM is laid out as the launch begins.
@@ -76,6 +79,13 @@ class Device:
         if not self.on_launch:
             for region in self.memory.regions.values():
                 region.keep_results()
+
+    def check_launched(self) -> None:
+        if self.unlaunched:
+            self.locator.supplied, self.unlaunched = self.unlaunched, None
+            message = tr("This kernel is called like a function, so it does not run.")
+            hint = tr("Launch it: kernel<<<blocks, nullptr, stream>>>(arguments).")
+            self.report(Finding("unsupported", "error", message, hint))
 
     def close(self) -> None:
         """The run is over. If that is early, a flag that is still up is no fault of the kernel."""

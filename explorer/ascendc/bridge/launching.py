@@ -10,6 +10,7 @@ from explorer.engine.limits import MAX_CORES, MAX_GM_BYTES
 from explorer.messages import tr
 from explorer.text import size_text
 from explorer.trace.findings import Finding
+from explorer.trace.location import Location
 
 MAX_LAUNCHES = 1000
 MAX_TRACED_GM_BYTES = 2 * MAX_GM_BYTES  # Each launch's trace has its own copy of what it used.
@@ -32,7 +33,10 @@ def kernel(
     """A kernel has been called, and is about to be launched."""
     if device.core:
         raise device.fatal(not_simulated(tr("A call of {name} from another kernel", name=name)))
+    inside = device.locator.location()
+    device.check_launched()
     device.block = Block(cube, vector)
+    device.unlaunched = Location(inside.callers[0]) if inside.callers else inside
     for parameter, pointer in reversed(list(zip(parameters.split(), pointers, strict=False))):
         if region := device.memory.region_at(pointer):
             region.name = parameter
@@ -43,6 +47,7 @@ def kernel(
 
 @handles("launch", on_device=True)
 def launch(device: Device, blocks: int) -> int:
+    device.unlaunched = None
     most = MAX_CORES // (sum(device.block) or 1)
     if not 1 <= blocks <= most:
         message = tr("The kernel is launched on {blocks:,} blocks.", blocks=blocks)

@@ -5,6 +5,7 @@ from explorer.ascendc.bridge.buffers import Buffer, Loan
 from explorer.ascendc.bridge.handlers import handles
 from explorer.ascendc.bridge.kernel_core import KernelCore
 from explorer.engine.dtypes import DTYPES
+from explorer.engine.tensor import Tensor
 from explorer.messages import tr
 
 
@@ -41,6 +42,15 @@ def place_tensor(
 def local_address(core: KernelCore, handle: int, offset_bytes: int) -> int:
     allocation = loan_of(core, handle).allocation
     return on_chip_pointer(allocation.place[0], allocation.address + offset_bytes)
+
+
+@handles("peek")
+def peek(core: KernelCore, tensor: Tensor, index: int) -> bytes:
+    """The value of `tensor(index)`. Its GetValue, if it has one, comes next and is checked."""
+    start = tensor.address + index * tensor.dtype.itemsize
+    if (end := start + tensor.dtype.itemsize) > tensor.allocation.limit:
+        return b""
+    return tensor.store.span(start, end).values.tobytes()
 
 
 @handles("set_user_tag")

@@ -67,7 +67,7 @@ def entry_point(entry: Entry, spelled: str, code: str) -> Iterator[Edit]:
     """For `load_kernel`. The first stands beside the kernel, to be in its namespace."""
     after = entry.body_end + 1
     yield Edit(after, after, f" static AscendC::Sim::Entry explorerEntry{{&{spelled}}};")
-    run = "\nstatic int explorerRun = AscendC::Sim::RunEntry();\n"  # not prose
+    run = '\n# 1 "<entry>"\nstatic int explorerRun = AscendC::Sim::RunEntry();\n'  # not prose
     yield Edit(len(code), len(code), run)
 
 

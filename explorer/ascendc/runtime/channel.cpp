@@ -42,6 +42,8 @@ struct Site {
 
 Site* sites[BUCKETS];
 uint32_t siteCount;
+int64_t callCount;
+uint64_t lastCallStart;
 
 // One record: the site's number (0 to define a site), the record's size, and then its contents.
 class Record {
@@ -165,6 +167,8 @@ void SendFrom(const Stack& stack, const char* name, const Argument* arguments, s
         AwaitReply();
     }
     Record record(SiteNumber(stack, name, arguments, count));
+    ++callCount;
+    lastCallStart = channel->usedBytes;
     for (size_t index = 0; index < count; ++index) {
         AddValue(record, arguments[index]);
     }
@@ -203,6 +207,18 @@ const void* AwaitReply()
         _exit(2);  // Python has gone.
     }
     return channel->reply;
+}
+
+int64_t LastCall()
+{
+    return callCount;
+}
+
+void TakeBack(int64_t call)
+{
+    if (call == callCount && channel->usedBytes > lastCallStart) {
+        channel->usedBytes = lastCallStart;
+    }
 }
 
 int64_t NewHandle()

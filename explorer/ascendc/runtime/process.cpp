@@ -26,6 +26,9 @@ void OnSignal(int number, siginfo_t* info, void*)
     channel->faultAddress = info->si_addr;
     Stack stack;
     stack.depth = backtrace(stack.addresses, Stack::MAX_DEPTH);
+    // After this handler and the system's own comes the interrupted instruction. The rest are return
+    // addresses, which lie just past their instructions, so it is made to look like one.
+    stack.addresses[2] = static_cast<char*>(stack.addresses[2]) + 1;
     if (number == SIGSEGV && LendPage(info->si_addr, stack)) {
         channel->fatalSignal = 0;
         errno = interruptedError;

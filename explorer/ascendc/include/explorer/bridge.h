@@ -86,6 +86,8 @@ inline Argument ToArgument(const Bytes& bytes)
 // These are in runtime/channel.cpp.
 void Send(const char* name, const Argument* arguments, size_t count);
 const void* AwaitReply();  // runs every call so far, and gives the result of the last
+int64_t LastCall();
+void TakeBack(int64_t call);  // unless another has been made since, or it has run
 int64_t NewHandle();       // a number by which both sides know a tensor, a queue or a pool
 
 constexpr size_t MAX_TRANSFER_BYTES = 1 << 20;  // in one `Bytes`, or one reply

@@ -85,6 +85,7 @@ concept NumberType = std::is_arithmetic_v<T> || SmallFloatType<T>;
 // Like a built-in type, it is trivial and converts both ways without a cast.
 template <typename Self, typename Bits, FloatFormat format>
 struct SmallFloat {
+    using Type = Self;
     static constexpr FloatFormat FORMAT = format;
     Bits bits;
 
@@ -110,10 +111,13 @@ struct SmallFloat {
 };
 
 // Two of one type give that type. With any other number they give a float or a double.
-template <SmallFloatType T> constexpr T operator+(T a, T b) { return a += b; }
-template <SmallFloatType T> constexpr T operator-(T a, T b) { return a -= b; }
-template <SmallFloatType T> constexpr T operator*(T a, T b) { return a *= b; }
-template <SmallFloatType T> constexpr T operator/(T a, T b) { return a /= b; }
+template <typename A, typename B>
+concept SameSmallFloat = std::is_same_v<typename A::Type, typename B::Type> && SmallFloatType<A>;
+
+template <typename A, SameSmallFloat<A> B> constexpr typename A::Type operator+(A a, B b) { return float(a) + float(b); }
+template <typename A, SameSmallFloat<A> B> constexpr typename A::Type operator-(A a, B b) { return float(a) - float(b); }
+template <typename A, SameSmallFloat<A> B> constexpr typename A::Type operator*(A a, B b) { return float(a) * float(b); }
+template <typename A, SameSmallFloat<A> B> constexpr typename A::Type operator/(A a, B b) { return float(a) / float(b); }
 
 // A type that can be moved about, but of whose values only the zero byte can be written here.
 struct OpaqueByte {

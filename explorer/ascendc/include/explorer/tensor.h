@@ -22,25 +22,49 @@ constexpr int64_t BytesOf(int64_t count)
     return ELEMENT_BITS<T> == 4 ? count / 2 : static_cast<uint64_t>(count) * sizeof(T);
 }
 
-// What `tensor(index)` gives: reading it is a GetValue, and assigning to it a SetValue.
+template <typename T>
+struct NumberHolder {
+    T number;
+    operator T() const { return number; }
+
+    // C++ makes only one conversion by itself, and to a half there would be two.
+    template <SmallFloatType Small>
+    operator Small() const { return Small(number); }
+};
+
+// What `tensor(index)` gives. On a device that is a reference, which `auto` copies the value of. So
+// it is read at once, and the read is taken back if the element turns out to be assigned to.
 template <typename Tensor, typename T>
-struct Element {
+class Element : public std::conditional_t<std::is_class_v<T>, T, NumberHolder<T>> {
+    using Held = std::conditional_t<std::is_class_v<T>, T, NumberHolder<T>>;
+
+public:
+    Element(const Tensor& whole, uint64_t at) : Held{Ask<T>("peek", whole, at)}, tensor(whole), index(at)
+    {
+        Call("get_value", tensor, index);
+        read = LastCall();
+    }
+
+    Element(const Element&) = default;
+
+    T operator=(T value) && { return TakeBack(read), Store(value); }
+    T operator=(const Element& other) && { return TakeBack(read), Store(other); }
+    T operator=(T value) & { return static_cast<Held&>(*this) = Held{value}, value; }
+    T operator=(const Element& other) & { return *this = static_cast<T>(other); }
+
+#define EXPLORER_ELEMENT_UPDATE(update, operation)                                                \
+    T operator update(T value) && { return Store(static_cast<T>(static_cast<T>(*this) operation value)); } \
+    T operator update(T value) & { return *this = static_cast<T>(static_cast<T>(*this) operation value); }
+    EXPLORER_ELEMENT_UPDATE(+=, +) EXPLORER_ELEMENT_UPDATE(-=, -) EXPLORER_ELEMENT_UPDATE(*=, *)
+    EXPLORER_ELEMENT_UPDATE(/=, /) EXPLORER_ELEMENT_UPDATE(|=, |) EXPLORER_ELEMENT_UPDATE(&=, &)
+#undef EXPLORER_ELEMENT_UPDATE
+
+private:
+    T Store(T value) { return tensor.SetValue(index, value), value; }
+
     Tensor tensor;
     uint64_t index;
-
-    operator T() const { return tensor.GetValue(index); }
-
-    // C++ makes only one conversion by itself, and to or from a half there would be two.
-    operator float() const requires SmallFloatType<T> { return static_cast<float>(tensor.GetValue(index)); }
-    template <SmallFloatType Small>
-    operator Small() const { return Small(tensor.GetValue(index)); }
-
-    Element& operator=(const Element& other) { return *this = static_cast<T>(other); }
-    Element& operator=(T value) { return tensor.SetValue(index, value), *this; }
-    Element& operator+=(T value) { return *this = static_cast<T>(static_cast<T>(*this) + value); }
-    Element& operator-=(T value) { return *this = static_cast<T>(static_cast<T>(*this) - value); }
-    Element& operator*=(T value) { return *this = static_cast<T>(static_cast<T>(*this) * value); }
-    Element& operator/=(T value) { return *this = static_cast<T>(static_cast<T>(*this) / value); }
+    int64_t read;
 };
 
 // What a LocalTensor is, whatever its element type.
@@ -148,7 +172,7 @@ public:
 
     void SetValue(const uint64_t index, PrimType value) const { Sim::Call("set_value", *this, index, Sim::Value(value)); }
 
-    Sim::Element<GlobalTensor, PrimType> operator()(const uint64_t index) const { return {*this, index}; }
+    Sim::Element<GlobalTensor, std::remove_cv_t<PrimType>> operator()(const uint64_t index) const { return {*this, index}; }
 
     GlobalTensor operator[](const uint64_t offset) const
     {
