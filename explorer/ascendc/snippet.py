@@ -76,9 +76,11 @@ def kind_of(text: str) -> Literal["program", "kernel", "statements"]:
 
 def provided_tensors(text: str) -> dict[str, Contents]:
     """What the statements get for each usual name of a tensor that they use but do not declare."""
-    counting = np.arange(1, PROVIDED_ELEMENTS + 1, dtype=np.float32)
+    types = set(re.findall(r"\b(?:half|float)\b", code_only(text)))
+    dtype = "float16" if types == {"half"} else "float32"
+    counting = np.arange(1, PROVIDED_ELEMENTS + 1).astype(dtype)
     return {
-        name: counting if usual["input"] else Output(PROVIDED_ELEMENTS, "float32")
+        name: counting if usual["input"] else Output(PROVIDED_ELEMENTS, dtype)
         for name in _undeclared_names(text)
         if (usual := _PROVIDED.fullmatch(name))
     }
@@ -114,7 +116,7 @@ def run_statements(
     try:
         kernel = load_kernel(wrapped, None, defines, include_dirs, tiling_header)
     except CompileError as error:
-        raise _at_users_line(error, source) from None
+        raise _for_statements(error, source) from None
     arguments = _arguments(tensors, source.text, get_arch(arch).usable("UB") or 0)
     return kernel.run(*arguments, arch=arch, strict=strict, sync=sync, timeout=timeout)
 
@@ -192,9 +194,15 @@ def _arguments(tensors: Mapping[str, Contents], text: str, usable_bytes: int) ->
     return list(arguments.values())
 
 
-def _at_users_line(error: CompileError, source: Source) -> CompileError:
-    """A bracket or a semicolon that is missing at the end is noticed only after the user's text."""
+def _for_statements(error: CompileError, source: Source) -> CompileError:
+    if not error.hint and re.search("undeclared|not declared", error.reason):  # not prose
+        hint = tr(
+            "The tensors src, dst, tmp, x, y and z are provided. Declare any other name, or give "
+            "it a value in the lab's arguments box."
+        )
+        return CompileError(error.reason, error.file, error.line, error.text, error.output, hint)
     if error.file != "<end>":
         return error
+    # A bracket or a semicolon that is missing at the end is noticed only after the user's text.
     last = code_only(source.text).rstrip().count("\n") + 1
     return error_at(error.reason, source.file, last, {source.file: source.text}, error.output)

@@ -22,7 +22,7 @@ class SourceMap:
     def location(self, stack: Sequence[Frame]) -> Location:
         """A file such as <provided>, which only #line can make, is not the user's to see."""
         found = [each[1:] for each in self._users_frames(stack)]
-        found = [each for each in found if not each[0].file.startswith("<")] or found
+        found = [each for each in found if not each[0].file.startswith("<")]
         if not found:
             return self.nowhere
         lines, functions = zip(*found[: 1 + MAX_CALLERS], strict=True)

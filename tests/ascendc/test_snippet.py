@@ -33,6 +33,11 @@ def test_only_tensors_that_are_used_and_not_declared_are_provided(text, names):
     assert list(provided_tensors(text)) == names
 
 
+def test_statements_that_speak_of_half_get_half():
+    assert provided_tensors("Muls(dst, src, half(2), 8);")["src"].dtype == "float16"
+    assert provided_tensors("Muls(dst, src, 2.f, 8); // half")["src"].dtype == "float32"
+
+
 def test_one_call_is_the_whole_trace(compiler):
     run = run_statements("Brcb(dst, src, 2, {1, 8});")
     (brcb,) = [each for each in run.trace.instructions if each.moves]
@@ -59,7 +64,7 @@ def test_given_tensors_and_numbers_and_the_users_own_lines():
     run = run_statements(Source("In[3]", TEXT), variables=variables, strict=False)
     assert run.outputs["outGm"].tolist() == (x / 2).tolist()
     assert run.stdout == "16 values"
-    assert run.trace.sources["In[3]"] == TEXT
+    assert run.trace.sources == {"In[3]": TEXT}
     (race,) = run.trace.findings
     assert (race.code, *race.line) == ("hazard", "In[3]", 5, TEXT.splitlines()[4])
 
@@ -69,6 +74,7 @@ def test_a_compile_error_is_at_the_users_line(last):
     with pytest.raises(ex.CompileError) as raised:
         run_statements(f"// first\n{last}\n")
     assert (raised.value.file, raised.value.line) == ("kernel.cpp", 2)
+    assert ("are provided" in raised.value.hint) == ("dts" in last)
 
 
 def test_statements_can_allocate_from_the_pipe_without_meeting_the_provided_tensors():
