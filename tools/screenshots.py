@@ -7,7 +7,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from tests.browser.lab import chromium, jupyter_lab
+from tests.browser.lab import LAPTOP, chromium, jupyter_lab
 
 IMAGES = Path(__file__).parents[1] / "docs" / "images"
 SOFTMAX = """
@@ -16,7 +16,16 @@ from explorer.kernels.rows import softmax
 run = softmax(np.random.default_rng(0).integers(-4, 5, (4, 64)))
 ex.explore(run, step=52)
 """
+BROKEN_KERNEL = """
+import numpy as np
+from explorer.ascendc.examples import EXAMPLES
+kernel = ex.load_kernel(EXAMPLES["brcb"].code.replace("{1, 8}", "{1, 12}"))
+run = kernel.run(np.arange(1, 17, dtype="float32"), ex.Output(128, "float"), strict=False)
+ex.explore(run, step=18)
+"""
 SHOTS = {
+    "ascendc.png": BROKEN_KERNEL,
+    "ascendc_lab.png": "ex.explore(panel='ascendc', example='broadcast-broken')",
     "broadcast.png": "ex.explore(panel='broadcast', shape_in=(96, 1), shape_out=(96, 4000),"
     " cores=4, step=41)",
     "quantize.png": "ex.explore(panel='quantize', epilogue='fixpipe')",
@@ -24,6 +33,11 @@ SHOTS = {
     "brcb.png": "ex.explore(preset='gaps', step=11)",
     "hierarchy.png": "ex.explore(panel='hierarchy', arch='Kirin9030', count=20480)",
     "projector.png": "ex.explore(walkthrough='brcb', stop=4, projector=True)",
+}
+# For panels that need more than a laptop's window: to be side by side, or to be seen whole.
+WINDOWS = {
+    "ascendc.png": {"width": 1800, "height": 1000},
+    "ascendc_lab.png": {"width": 1366, "height": 1250},
 }
 
 if __name__ == "__main__":
@@ -34,8 +48,8 @@ if __name__ == "__main__":
         chromium() as browser,
     ):
         for name in sys.argv[1:] or SHOTS:
-            code = SHOTS[name]
-            tab = lab.open(browser, f"import explorer as ex\n{code}", device_scale_factor=1.5)
+            code, window = f"import explorer as ex\n{SHOTS[name]}", WINDOWS.get(name, LAPTOP)
+            tab = lab.open(browser, code, viewport=window, device_scale_factor=1.5)
             tab.run_all().scroll_to_panel()
             tab.page.wait_for_timeout(500)
             tab.part("panel").screenshot(path=IMAGES / name)

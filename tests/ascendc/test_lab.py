@@ -12,7 +12,7 @@ from tests.test_translated_panels import english, in_greek
 
 ONE_CALL = EXAMPLES["one-call"].code
 KERNEL = """// 搬运 <b>$x$</b>
-extern "C" __global__ __aicore__ void first_value(GM_ADDR data, uint32_t index)
+extern "C" __global__ __aicore__ void first_value(__gm__ uint8_t* data, uint32_t index)
 {
     AscendC::GlobalTensor<int16_t> dataGm;
     dataGm.SetGlobalBuffer(reinterpret_cast<__gm__ int16_t*>(data));

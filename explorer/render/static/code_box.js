@@ -52,6 +52,8 @@ export class CodeBox {
     const { scrollTop, scrollLeft, clientHeight } = this.input;
     const first = Math.floor(scrollTop / LINE_PIXELS);
     const inView = this.lines.slice(first, first + Math.ceil(clientHeight / LINE_PIXELS) + 1);
+    const lastInView = Math.floor((scrollTop + clientHeight - 2) / LINE_PIXELS);
+    this.element.classList.toggle("bx-filled", this.lines[lastInView]?.length > 0);
     this.rows.style.top = `${first * LINE_PIXELS - scrollTop}px`;
     this.rows.style.setProperty("--bx-scrolled", `${-scrollLeft}px`);
     this.rows.replaceChildren(...inView.map((pieces, index) => this.row(first + index + 1, pieces)));

@@ -36,6 +36,8 @@ class Editor {
     el.oncontextmenu = (event) => event.stopPropagation();
     // The control that gets the focus may be about to replace the text, or to run it.
     el.addEventListener("focusout", () => this.sendEdits());
+    this.resized = new ResizeObserver(() => this.followProjector());
+    this.resized.observe(bar);
     this.load();
     this.showReport();
   }
@@ -95,10 +97,18 @@ class Editor {
     this.fold.textContent = isFolded ? this.words.show : this.words.hide;
   }
 
+  // On a projector, the picture needs the room that a whole kernel would take.
+  followProjector() {
+    const isProjected = Boolean(this.el.closest(".bx-projecting"));
+    if (isProjected === Boolean(this.isProjected)) return;
+    this.isProjected = isProjected;
+    this.setFolded(isProjected && !this.el.matches(".bx-not-run, :has(.bx-code-cpp.bx-short)"));
+  }
+
   showProgress() {
     const { connection, words } = this;
     const { summary, severity } = this.model.get("report");
-    let progress = this.isStale && words.edited;
+    let progress = (this.isStale || this.model.get("is_edited")) && words.edited;
     if (connection.isWaitingFor("run")) progress = connection.isSilent ? words.stillRunning : words.running;
     this.status.textContent = this.status.title = progress || summary;
     this.status.className = `bx-run-status ${progress ? "" : `bx-${severity}`}`;
@@ -106,7 +116,7 @@ class Editor {
 
   showReport() {
     const { severity, marks, finding, remark, problem, folded, printed } = this.model.get("report");
-    this.isStale = false;
+    this.isStale = this.edited.size > 0;
     this.el.classList.toggle("bx-not-run", Boolean(problem));
     for (const [name, box] of Object.entries(this.boxes)) {
       box.mark(marks.filter((mark) => mark.box === name));
@@ -134,7 +144,7 @@ class Editor {
   close() {
     this.sendEdits();
     this.connection.close();
-    for (const box of Object.values(this.boxes)) box.resized.disconnect();
+    for (const part of [this, ...Object.values(this.boxes)]) part.resized.disconnect();
   }
 }
 
@@ -143,6 +153,7 @@ function mountEditor({ model, el }) {
   model.on("change:code", () => editor.load());
   model.on("change:arguments", () => editor.load());
   model.on("change:report", () => editor.showReport());
+  model.on("change:is_edited", () => editor.showProgress());
   return () => editor.close();
 }
 

@@ -4,6 +4,7 @@ import builtins
 import re
 import traceback
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -83,10 +84,10 @@ def _guess(parameter: Parameter, code: str) -> str:
 
 
 def _pointed_type(parameter: Parameter, code: str) -> str:
-    """As in `(__gm__ half*)x` and `reinterpret_cast<__gm__ half*>(x)`; otherwise float."""
-    cast = re.search(rf"__gm__\s+(\w+)\s*\*[\s)>(]+{parameter.name}\b", code)
-    stated = parameter.type if parameter.type in ("half*", "float*") else "float"
-    try:
-        return str(element_type(cast[1] if cast else stated).name)
-    except ExplorerError:  # a template's parameter, or a macro
-        return "float32"
+    """Its own type, or that of a cast such as `(__gm__ half*)x`, or else the first in the code."""
+    casts = re.findall(rf"__gm__\s+(\w+)\s*\*\s*(?:\)|>\s*\()[\s(]*{parameter.name}\b", code)
+    own = [parameter.type] if parameter.type in ("half*", "float*") else []
+    for name in (*own, *casts, *re.findall(r"<(half|float|bfloat16_t)>", code)):
+        with suppress(ExplorerError):  # a template's parameter, or a macro
+            return str(element_type(name).name)
+    return "float32"

@@ -19,7 +19,9 @@ _WORDS = {
         "Paste a kernel, a program with main(), or statements such as {example}",
         example="Brcb(dst, src, 2, {1, 8});",  # not prose
     ),
-    "argumentsPlaceholder": tr("A run fills these in, for you to change."),
+    "argumentsPlaceholder": tr(
+        "A run fills in the arguments. Set defines and include_dirs here too."
+    ),
     "run": tr("Run (Ctrl+Enter)"),
     "runTip": tr("Build and run the code. In the editor, Tab indents; Escape and then Tab leaves."),
     "save": tr("Save"),
@@ -65,6 +67,7 @@ class Editor(anywidget.AnyWidget):
     code = traitlets.Tuple((0, "")).tag(sync=True)
     arguments = traitlets.Tuple((0, "")).tag(sync=True)
     report = traitlets.Dict().tag(sync=True)
+    is_edited = traitlets.Bool().tag(sync=True)  # since the run that the report is about
 
     def __init__(
         self, on_edit: Callable[[str, int, str | None], None], on_run: Callable[[], None]
@@ -76,6 +79,7 @@ class Editor(anywidget.AnyWidget):
         self.on_msg(self._on_message)
 
     def show_report(self, report: Report) -> None:
+        self.is_edited = False
         self._reports += 1  # so that the same report again is still a change
         marks = [mark._asdict() for mark in report.marks]
         self.report = report._asdict() | {"marks": marks, "number": self._reports}
@@ -83,6 +87,7 @@ class Editor(anywidget.AnyWidget):
     def _on_message(self, _widget: object, message: dict[str, Any], _buffers: object) -> None:
         with confirming(self, message):
             if edit := message.get("edit"):
+                self.is_edited = True
                 self._on_edit(edit["name"], edit["revision"], edit["text"])
             elif "run" in message:
                 self._on_run()

@@ -59,6 +59,10 @@ class AscendCLab(Lab):
         except ExplorerError as error:
             self.editor.show_report(report_of_error(error, draft.file))
             return refusal(arch, "compile" if isinstance(error, CompileError) else "setup", error)
+        except KeyboardInterrupt:
+            stopped = ExplorerError(tr("The run was interrupted."))
+            self.editor.show_report(report_of_error(stopped, draft.file))
+            raise
         finally:
             self._load_editor()
         self.editor.show_report(report_of_run(outcome, draft.file))

@@ -68,9 +68,9 @@ def _run_statements(draft: Draft, arch: Arch, variables: dict[str, Any]) -> Outc
 
 def _run_kernel(draft: Draft, arch: Arch, variables: dict[str, Any]) -> Outcome:
     first, *others = kernel_names(draft.code)
-    if others and "kernel_name" not in variables:
-        _supply(draft, [f'kernel_name = "{first}"'], variables)
-    source, name = Source(draft.file, draft.code), variables.get("kernel_name")
+    if others and "name" not in variables:
+        _supply(draft, [f'name = "{first}"'], variables)
+    source, name = Source(draft.file, draft.code), variables.get("name")
     kernel = load_kernel(source, name, **_options(variables, *BUILD_OPTIONS))
     missing = [each for each in kernel.parameters if each.name not in variables]
     guesses = arguments.guessed_lines(missing, draft.code)
