@@ -18,13 +18,14 @@ def cells(notebook):
 
 
 def answers(notebook):
-    """The source of each function that a notebook checks, by the name of its exercise."""
-    pattern = re.compile(r'(def answer.*)\nex\.check\("(.+)", answer\)', re.DOTALL)
+    """The source of each answer that a notebook checks, by the name of its exercise."""
+    pattern = re.compile(r'((?:def )?answer.*)\nex\.check\("(.+)", answer\)', re.DOTALL)
     matches = (pattern.fullmatch(source) for _, source in cells(notebook))
     return {match[2]: match[1] for match in matches if match}
 
 
 def function(source):
+    """An answer: a function, or the text of a kernel."""
     names = {}
     exec(source, names)
     return names["answer"]

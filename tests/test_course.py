@@ -55,9 +55,9 @@ def test_it_ends_with_a_quiz_exercises_a_summary_and_a_link(lesson):
     summary = section(lesson, "Summary")
     assert len(re.findall(r"^- ", summary, re.M)) >= 3
     assert re.search(r"小结.*[\u4e00-\u9fff]{4}", summary, re.DOTALL)
-    onward = (number(lesson) + 1) % 10
+    onward = (number(lesson) + 1) % len(LESSONS)
     last_line = cells(lesson)[-1][1].splitlines()[-1]
-    assert re.fullmatch(rf"Next: \[{onward}\. .+\]\(0{onward}_\w+\.ipynb\)", last_line)
+    assert re.fullmatch(rf"Next: \[{onward}\. .+\]\({onward:02}_\w+\.ipynb\)", last_line)
 
 
 @each_lesson
@@ -95,7 +95,7 @@ def test_every_number_in_the_prose_is_in_an_assert(lesson):
     )
     asserts = [node for node in ast.walk(code) if isinstance(node, ast.Assert)]
     checked = {n.value for a in asserts for n in ast.walk(a) if isinstance(n, ast.Constant)}
-    text = re.sub(r"`[^`]*`|\]\([^)]*\)", "", prose(lesson))
+    text = re.sub(r"`[^`]*`|\]\([^)]*\)|(?:# |\[)\d+\. ", "", prose(lesson))
     written = re.findall(r"(?<![\w.])\d+(?:,\d{3})*(?:\.\d+)?(?!\w)", text, re.ASCII)
     stated = {float(each.replace(",", "")) for each in written if len(each) > 1}
     assert stated - checked == set()
@@ -108,7 +108,7 @@ def test_its_exercises_are_shown_and_left_unsolved(lesson):
     assert list(starters) == own
     for name, source in starters.items():
         assert ("code", f'ex.exercise("{name}")') in cells(lesson)
-        assert source.startswith(EXERCISES[name].signature())
+        assert EXERCISES[name].signature() in source
         expected = "failed" if EXERCISES[name].is_repair else "unanswered"
         assert ex.check(name, function(source)).status == expected
 
@@ -122,7 +122,7 @@ def test_each_misconception_is_corrected_where_the_guide_says():
 
 
 def test_the_guide_lists_each_exercise_by_lesson_and_level():
-    rows = re.findall(r"^\| (\d) \|(.*)\|(.*)\|(.*)\|$", GUIDE.partition("## Exercises")[2], re.M)
+    rows = re.findall(r"^\| (\d+) \|(.*)\|(.*)\|(.*)\|$", GUIDE.partition("## Exercises")[2], re.M)
     listed = {
         (name, int(lesson), level)
         for lesson, *columns in rows

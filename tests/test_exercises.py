@@ -67,6 +67,12 @@ NEAR_MISSES = [
     ("bug-tall-tile", "blocks[8 * first]", "blocks", "y[240, 0] is 0, but it should be -240."),
     ("bug-rows-collide", "8 * pitch", "255", "Wrong elements: 256 of"),
     ("bug-two-at-once", "96 // 8", "8", "y[0, 64] is 6, but it should be 2."),
+    ("cpp-double", "count * sizeof(float)", "count", "InitBuffer counts bytes"),
+    ("cpp-double", "Muls(dst", "Muls(dest", "does not compile at line 22 (Muls(dest, src,"),
+    ("cpp-double", "t count)", "t count, int more)", "must be as in answer(GM_ADDR x,"),
+    ("cpp-row-bias", "values, repeats,", "values, rows / 8,", "y[8, 0] is"),
+    ("cpp-row-bias", "V_MTE3", "MTE3_V", "(hazard)"),
+    ("cpp-share-the-work", "GetBlockIdx() * share", "0", "y[32] is unwritten"),
 ]
 
 
@@ -126,6 +132,16 @@ def test_advice_suits_the_exercise_in_the_grade_and_its_panel(name, right, wrong
     for text in (repr(grade), in_panel):
         assert advice in text
         assert general not in text
+
+
+def test_a_kernel_may_rename_its_parameters_but_not_compute_through_raw_pointers():
+    kernel = ex.load_kernel(
+        "__global__ __aicore__ void twice(__gm__ float* a, __gm__ float* b, int n)"
+        "{ while (n--) b[n] = 2 * a[n]; }"
+    )
+    grade = ex.check("cpp-double", kernel)
+    assert (grade.status, grade.difference) == ("failed", None)
+    assert "raw pointer" in repr(grade)
 
 
 def test_small_tiles_are_not_taken_for_an_endless_loop():

@@ -308,6 +308,28 @@ def test_lesson_9():
     assert [(count // 8, (count + 7) // 8) for count in (8, 12)] == [(1, 1), (1, 2)]
 
 
+def test_lesson_10():
+    lesson = Reader(10)
+    lesson.run_to("run.stdout")
+    assert (lesson.run.outputs["y"] == lesson.x**2).all()
+    assert codes(lesson.run.trace) == []
+    assert lesson.x.size == 64 * np.dtype("float16").itemsize == 128
+
+    panel = lesson.run_to("mistake")
+    first = panel.trace.findings[0]
+    assert (first.code, first.line.number) == ("bounds", 18)
+    assert "sizeof" in lesson.source.splitlines()[13 - 1]
+    assert panel.trace.tensor("inQueue").nbytes // 4 == 32
+    assert panel.trace.bytes_moved("GM", "read") == 512
+
+    lesson.run_to("cores=4")
+    assert np.flatnonzero(lesson.run.outputs["y"] == lesson.x**2).tolist() == list(range(32))
+
+    trace = lesson.run_to("calls").trace
+    assert trace.tensor("dst").numpy()[8:16].tolist() == [18, 20, 22, 24, 26, 28, 30, 32]
+    assert trace.tensor("src").numpy()[[8, 15]].tolist() == [9, 16]
+
+
 def faults(lesson):
     """Of the latest cell: in its comparison, in what it shows, or else on its machine."""
     if "result" in vars(lesson):
@@ -316,6 +338,10 @@ def faults(lesson):
         return lesson.shown
     if hasattr(lesson.shown, "trace"):
         return codes(lesson.shown.trace)
+    if "source" in vars(lesson):
+        return codes(lesson.run.trace) + ["wrong"] * bool(
+            any(lesson.run.outputs["y"] != lesson.x**2)
+        )
     return codes(lesson.trace if "trace" in vars(lesson) else lesson.m.trace)
 
 
@@ -340,6 +366,8 @@ SUGGESTED_CHANGES = [
     (7, ', tile={"n": 512}', ""),
     (8, "size=40_000", "size=20_000"),
     (8, 'dtype="float16"', 'dtype="float32"'),
+    (10, "load_kernel(mistake)", "load_kernel(source)"),
+    (10, "0 * count", "GetBlockIdx() * count"),
 ]
 
 

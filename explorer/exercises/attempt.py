@@ -98,10 +98,13 @@ def attempt(answer: Answer, case: Case, sync: str, substitute: Case | None = Non
     did_something = trace.instructions or trace.findings or preloads > len(inputs)
     has_result = returned is not None and returned is not ...
     is_blank = met_blank or not (stopped or did_something or has_result)
-    text = printed.getvalue()
-    if len(text) > MAX_PRINTED:
-        text = text[:MAX_PRINTED] + "..."
-    return Attempt(case, trace, outputs, stopped, is_blank, has_result, text)
+    return Attempt(
+        case, trace, outputs, stopped, is_blank, has_result, start_of(printed.getvalue())
+    )
+
+
+def start_of(printed: str) -> str:
+    return printed[:MAX_PRINTED] + "..." * (len(printed) > MAX_PRINTED)
 
 
 def _place(m: Machine, buffer: str, name: str, values: Array, is_input: bool) -> Tensor:

@@ -1,11 +1,13 @@
 """Grading: an answer runs on every case, until one shows something wrong."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from explorer.exercises.advice import advised_findings
 from explorer.exercises.attempt import Answer, Attempt, attempt
-from explorer.exercises.task import Exercise
+from explorer.exercises.kernel_attempt import KernelAnswer, kernel_attempts
+from explorer.exercises.task import Case, Exercise
 from explorer.exercises.values import Difference, TensorValues, difference
 from explorer.messages import tr
 from explorer.trace.findings import Findings
@@ -41,23 +43,34 @@ class Verdict:
         return run.trace.origin(run.outputs[found.right.name], found.first) if found else None
 
 
+def grade_kernel(exercise: Exercise, answer: KernelAnswer) -> Verdict:
+    return _on_every_case(exercise, kernel_attempts(answer, exercise.sync))
+
+
 def grade(exercise: Exercise, answer: Answer) -> Verdict:
-    passes: list[Verdict] = []
-    for seed in SEEDS:
-        for size in exercise.sizes:
-            run = attempt(answer, exercise.case(size, seed), exercise.sync)
-            if run.is_blank and not passes:
-                return Verdict(run, is_unanswered=True)
-            verdict = _judge(exercise, run)
-            if not verdict.passed:
-                return replace(verdict, inputs_passed=len(passes))
-            passes.append(verdict)
+    on_true_inputs = _on_every_case(exercise, lambda case: attempt(answer, case, exercise.sync))
+    if not on_true_inputs.passed:
+        return on_true_inputs
     # Every value was right. But Python can read the inputs too, so see what happens if it cannot.
     for size in exercise.sizes:
         case, substitute = exercise.case(size, SEEDS[-1]), exercise.case(size, SEEDS[-2])
         verdict = _judge(exercise, attempt(answer, case, exercise.sync, substitute))
         if not verdict.passed:
             return replace(verdict, problems=[CARRIED_BY_PYTHON])
+    return on_true_inputs
+
+
+def _on_every_case(exercise: Exercise, run_on: Callable[[Case], Attempt]) -> Verdict:
+    passes: list[Verdict] = []
+    for seed in SEEDS:
+        for size in exercise.sizes:
+            run = run_on(exercise.case(size, seed))
+            if run.is_blank and not passes:
+                return Verdict(run, is_unanswered=True)
+            verdict = _judge(exercise, run)
+            if not verdict.passed:
+                return replace(verdict, inputs_passed=len(passes))
+            passes.append(verdict)
     return replace(passes[0], inputs_passed=len(passes))
 
 
@@ -108,4 +121,6 @@ def _broken_rules(exercise: Exercise, run: Attempt) -> list[str]:
     ]
     if "GetValue" in used and "GetValue" not in exercise.needs:
         broken.append(tr("GetValue takes one element at a time. Here, move whole blocks instead."))
+    if any(each.code == "unchecked" for each in run.trace.findings):
+        broken.append(tr("A raw pointer goes around the buffers. Here, use instructions instead."))
     return broken + [sentence for rule in exercise.rules if (sentence := rule(run.trace))]

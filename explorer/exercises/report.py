@@ -129,11 +129,14 @@ class TaskCard(Card):
 
 
 def _facts(exercise: Exercise, case: Case) -> str:
-    call, arguments = exercise.signature(), listed(_arguments(case))
+    machine = [tr("an {arch} machine", arch=case.arch)] if exercise.language == "python" else []
+    call, arguments = exercise.signature(), listed([*machine, *_arguments(case)])
     facts = [tr("`{call}` gets {arguments}.", call=call, arguments=arguments)]
     if (count := len(exercise.sizes)) > 1:
         facts.append(tr("That is the first of {count} set-ups that are checked.", count=count))
-    if exercise.sync != "auto":
+    if case.cores > 1 and exercise.language == "ascendc":
+        facts.append(tr("It is launched on {cores} cores.", cores=case.cores))
+    if exercise.sync != "auto" and exercise.language == "python":
         facts.append(tr('The machine has `sync="{sync}"`.', sync=exercise.sync))
     if exercise.needs:
         facts.append(tr("It must use {instructions}.", instructions=listed(exercise.needs)))
@@ -152,7 +155,7 @@ def _arguments(case: Case) -> list[str]:
         for name, values in {**case.inputs, **case.outputs}.items()
     ]
     numbers = [f"`{name}` = {value:,}" for name, value in case.numbers.items()]
-    return [tr("an {arch} machine", arch=case.arch), *tensors, *numbers]
+    return [*tensors, *numbers]
 
 
 class Grade(Card):

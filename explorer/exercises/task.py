@@ -117,6 +117,14 @@ class Case:
     def arguments(self) -> list[str]:
         return ["m", *self.inputs, *self.outputs, *self.numbers]
 
+    def kernel_signature(self) -> str:
+        tensors = [f"GM_ADDR {name}" for name in (*self.inputs, *self.outputs)]
+        numbers = [
+            f"{'float' if isinstance(value, float) else 'uint32_t'} {name}"
+            for name, value in self.numbers.items()
+        ]
+        return f"answer({', '.join(tensors + numbers)})"
+
     def buffer(self, name: str) -> str:
         return self.buffers.get(name, "GM")
 
@@ -143,6 +151,7 @@ class Exercise:
     needs: tuple[str, ...] = ()  # instructions that must be used; GetValue is refused unless here
     rules: tuple[Rule, ...] = ()
     tolerance: float = 0  # relative, for results that depend on the order of rounding
+    language: str = "python"  # or "ascendc", for an answer that is the text of a kernel
     is_repair: bool = False  # the learner starts from a broken program, and does the diagnosis
 
     def __post_init__(self) -> None:
@@ -158,6 +167,7 @@ class Exercise:
         require(self, "rules", is_list_of(self.rules, Callable), "(rule,)")
         require(self, "tolerance", is_amount(self.tolerance), "1e-5")
         require(self, "is_repair", isinstance(self.is_repair, int | np.bool_), "True")
+        require(self, "language", self.language in ("python", "ascendc"), "'ascendc'")
         if not self.sizes:
             raise ExplorerError(
                 tr("sizes is empty, so {name} would pass any answer.", name=self.name)
@@ -176,6 +186,8 @@ class Exercise:
         return case
 
     def signature(self) -> str:
+        if self.language == "ascendc":
+            return self.case().kernel_signature()
         return f"def answer({', '.join(self.case().arguments)})"  # not prose
 
 

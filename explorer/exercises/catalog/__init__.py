@@ -1,6 +1,7 @@
 """Every exercise of the course, in the order of its lessons."""
 
 from explorer.exercises.catalog import (
+    ascendc,
     brcb,
     buffers,
     copies,
@@ -14,7 +15,7 @@ from explorer.exercises.task import Exercise
 
 _ALL: list[Exercise] = [
     exercise
-    for module in (buffers, brcb, copies, rows, tiling, quantization, cube, repairs)
+    for module in (buffers, brcb, copies, rows, tiling, quantization, cube, repairs, ascendc)
     for exercise in module.EXERCISES
 ]
 EXERCISES = {each.name: each for each in sorted(_ALL, key=lambda each: each.lesson or 0)}
