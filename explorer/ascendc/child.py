@@ -18,7 +18,6 @@ from explorer.text import size_text
 
 MAX_OUTPUT_BYTES = 4 * 2**20  # kept of stdout, and of stderr
 MAX_MEMORY_BYTES = 4 * 2**30  # runtime/process.cpp sets it
-STOP_SIGNAL = signal.SIGUSR1
 _STOP_SECONDS = 2  # for the child to say where it was
 _POLL_MS = 100
 
@@ -76,7 +75,7 @@ class Child:
 
     def stop(self) -> None:
         """It leaves its stack in the channel as it goes."""
-        self.process.send_signal(STOP_SIGNAL)
+        self.process.send_signal(signal.SIGUSR1)
         with suppress(subprocess.TimeoutExpired):
             self.process.wait(_STOP_SECONDS)
 

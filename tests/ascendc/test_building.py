@@ -1,6 +1,8 @@
 """Building: files as people save them, errors at their own line, and the cache."""
 
 import pickle
+import subprocess
+import sys
 
 import pytest
 
@@ -139,6 +141,17 @@ def test_without_a_compiler_it_says_how_to_get_one(monkeypatch, tmp_path):
     monkeypatch.setattr("explorer.ascendc.compiler.find_spec", lambda name: None)
     with pytest.raises(ex.ExplorerError, match=r"apt install g.*pip install ziglang"):
         ex.load_kernel(TWO)
+
+
+def test_the_package_loads_where_posix_is_missing_and_says_that_cpp_needs_linux():
+    script = """if True:
+        import os, select, signal, sys, numpy
+        del os.killpg, os.memfd_create, select.poll, signal.SIGUSR1, signal.SIGBUS, signal.SIGKILL
+        import explorer as ex
+        sys.platform = "win32"
+        ex.load_kernel("__global__ void k() {}")"""
+    said = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True).stderr
+    assert "ExplorerError: C++ kernels run only on Linux" in said
 
 
 def test_the_cache_keeps_only_what_was_used_last(monkeypatch, tmp_path):
