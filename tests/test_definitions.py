@@ -55,7 +55,8 @@ def test_their_types_follow_the_manual(arch, name, dtype, expected):
 
 @pytest.mark.parametrize("name", ["Ln", "Maxs", "Mins"])
 def test_each_is_defined_in_one_place(name):
-    sources = Path(ROOT, "explorer").rglob("*.py")
+    """The manual's tables, in hardware/, name it too."""
+    sources = (p for p in Path(ROOT, "explorer").rglob("*.py") if p.parent.name != "hardware")
     assert sum(path.read_text("utf-8").count(f'"{name}"') for path in sources) == 1
 
 

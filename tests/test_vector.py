@@ -208,13 +208,20 @@ def test_round_modes_against_exact_fractions(target, mode):
         every = np.arange(2**16, dtype=np.uint16).view(target)
         every = every[np.isfinite(every.astype(float))]
     ladder, first = np.unique(every.astype(float), return_index=True)
+    if target != np.int16:  # Past its largest number, a real type rounds as if it had one more.
+        beyond = 2 * ladder[-1] - ladder[-2]
+        ladder, first = np.r_[-beyond, ladder, beyond], np.r_[0, first, 0]
     expected = []
     for x in values.tolist():
+        if target != np.int16 and mode in ("TRUNC", "ODD", "FLOOR" if x > 0 else "CEIL"):
+            x = min(max(x, ladder[1]), ladder[-2])
         x = min(max(x, ladder[0]), ladder[-1])
         up = max(int(ladder.searchsorted(x)), 1)
         even = int(every[first[up - 1]].view(np.uint16)) % 2 == 0
         expected.append(nearest(*map(Fraction, (x, ladder[up - 1], ladder[up])), even, mode))
-    assert [Fraction(float(v)) for v in cast(values, "float32", target, mode)] == expected
+    with np.errstate(over="ignore"):
+        stored = np.array(expected, float).astype(target).tolist()
+    assert cast(values, "float32", target, mode) == stored
 
 
 def test_casts_of_unequal_widths_and_special_values():
@@ -237,14 +244,14 @@ def test_casts_of_unequal_widths_and_special_values():
     [
         ("A2A3", "int32", lambda m, a, b: m.div(a, b, b, 8), ["dtype"]),
         ("A2A3", "bfloat16", lambda m, a, b: m.add(a, b, b, 8), ["dtype"]),
-        ("A5", "bfloat16", lambda m, a, b: m.add(a, b, b, 8), ["unconfirmed"]),
+        ("A5", "bfloat16", lambda m, a, b: m.add(a, b, b, 8), []),
         ("A5", "int32", lambda m, a, b: m.exp(a, b, 8), ["dtype"]),
         ("KirinX90", "bfloat16", lambda m, a, b: m.copy(a, b, 8, 1), ["dtype"]),
         ("KirinX90", "float32", lambda m, a, b: m.duplicate(a, 1, 8), ["unconfirmed"]),
         ("A2A3", "float32", lambda m, a, b: m.copy(a, b, 8), ["unsupported"]),
         ("A5", "float32", lambda m, a, b: m.copy(a, b, 8), []),
         ("A2A3", "float32", lambda m, a, b: m.cast(a.view("int8"), b, "RINT", 8), ["dtype"]),
-        ("A5", "int32", lambda m, a, b: m.cast(a.view("float"), b, "NONE", 8), ["unsupported"]),
+        ("A5", "int32", lambda m, a, b: m.cast(a.view("float"), b, "NONE", 8), []),
         (
             "A2A3",
             "float32",
@@ -258,7 +265,7 @@ def test_casts_of_unequal_widths_and_special_values():
         ("A2A3", "float32", lambda m, a, b: m.abs(a, b, 64, 1, (0, 1, 8, 8)), ["stride-zero"]),
         ("A2A3", "float32", lambda m, a, b: m.abs(a, b, 64, 2, (1, 1, 4, 8)), ["overlap"]),
         ("A2A3", "float32", lambda m, a, b: m.abs(a, b, 0, 1), []),
-        (2002, "float32", lambda m, a, b: m.abs(a, b, 0, 1), ["unconfirmed", "range"]),
+        (2002, "float32", lambda m, a, b: m.abs(a, b, 0, 1), ["range"]),
         ("A2A3", "float32", lambda m, a, b: m.abs(a[:9], b, 9), []),
         ("A2A3", "float32", lambda m, a, b: m.abs(a[:9], b, 10), ["bounds"]),
         ("A2A3", "float32", lambda m, a, b: m.duplicate(a, 1, 10**15), ["bounds", "bounds"]),

@@ -8,8 +8,7 @@ from explorer.engine.operations import Lanewise
 from explorer.engine.rounding import converter
 from explorer.engine.tensor import Tensor
 from explorer.errors import choice
-from explorer.hardware.catalog import BRCB_ALL
-from explorer.hardware.vector import NEVER_CAST, ROUND_MODES
+from explorer.hardware.casts import ROUND_MODES
 from explorer.instructions.checked_plan import CheckedPlan
 from explorer.instructions.definition import Definition, Family
 from explorer.instructions.fields import Field, fields_of
@@ -18,10 +17,19 @@ from explorer.instructions.masks import deq_scale
 from explorer.instructions.operand_rules import in_ub
 from explorer.instructions.params import UnaryRepeatParams
 from explorer.instructions.repeats import Lanes
-from explorer.messages import tr, tr_noop
+from explorer.messages import Message, tr, tr_noop
 from explorer.text import listed
+from explorer.trace.findings import Severity
 
 _PHRASE = tr_noop("{first}, as {type}, goes to {place}")
+_NO_SOURCE = tr_noop("No source was found for Cast from {source} to {target} on {arch}.")
+_ONLY_IN_CODE = tr_noop(
+    "AscendC's code has Cast from {source} to {target} with {mode} on {arch}, but its manual does "
+    "not."
+)
+_STEPS = ("float32", "int32", "float16", "int16")  # types to go by way of, the most exact first
+
+Pair = tuple[str, str]  # the names of the source's type and the target's
 
 
 def _cast(plan: CheckedPlan) -> None:
@@ -46,35 +54,50 @@ def _scale(plan: CheckedPlan) -> float:
     return 1.0
 
 
-def _can_cast(plan: CheckedPlan, pair: tuple[str, str], mode: str) -> bool:
-    casts, types = plan.arch.vector.casts, {"source": pair[0], "target": pair[1]}
-    modes, arch = casts.get(pair), plan.arch.name
-    if pair in NEVER_CAST and casts:
-        message = tr("{arch} has no Cast from {source} to {target}.", arch=arch, **types)
-        plan.report("error", "dtype", message, tr("Go by way of float16, in two casts."))
-    elif modes is None and (
-        plan.operands["src"].dtype.itemsize > 4 or not set(pair) <= set(BRCB_ALL)
-    ):
+def _can_cast(plan: CheckedPlan, pair: Pair, mode: str) -> bool:
+    """Hold the pair and its mode against the manual's table. False if the call cannot run."""
+    rules, types = plan.arch.vector.casts, {"source": pair[0], "target": pair[1]}
+    is_listed = mode in rules.listed.get(pair, ())
+    is_in_code = mode in rules.in_code_only.get(pair, ())
+    if rules.listed and not (is_listed or is_in_code):
+        can_run = _is_simulated(pair) and not rules.is_complete
+        _report_lacking(plan, pair, mode, "warning" if can_run else "error")
+        return can_run
+    if not _is_simulated(pair):
         message = tr("Cast from {source} to {target} is not simulated.", **types)
-        plan.not_simulated(message, tr("Sources of up to 32 bits are, apart from float8."), "dtype")
-    elif modes is None:
-        plan.unconfirmed(
-            tr(
-                "No source was found for Cast from {source} to {target} on {arch}.",
-                arch=arch,
-                **types,
-            )
+        plan.not_simulated(
+            message, tr("Casts to other types than float8 and float64 are."), "dtype"
         )
-        return True
-    elif mode not in modes:
+        return False
+    if not is_listed:
+        words = _ONLY_IN_CODE if is_in_code else _NO_SOURCE
+        plan.unconfirmed(Message(words, {"arch": plan.arch.name, "mode": mode, **types}))
+    return True
+
+
+def _is_simulated(pair: Pair) -> bool:
+    return not pair[1].startswith(("float8", "float64"))
+
+
+def _report_lacking(plan: CheckedPlan, pair: Pair, mode: str, severity: Severity) -> None:
+    rules = plan.arch.vector.casts
+    casts = {**rules.listed, **rules.in_code_only}
+    holes = {"arch": plan.arch.name, "source": pair[0], "target": pair[1]}
+    if pair in casts:
         message = tr(
             "Cast from {source} to {target} on {arch} does not take the round mode {mode}.",
-            arch=arch,
             mode=mode,
-            **types,
+            **holes,
         )
-        plan.report("error", "unsupported", message, tr("Use {modes}.", modes=listed(modes, "or")))
-    return mode in (modes or ())
+        hint = tr("Use {modes}.", modes=listed(casts[pair], "or"))
+        plan.report(severity, "unsupported", message, hint)
+        return
+    between = [each for each in _STEPS if (pair[0], each) in casts and (each, pair[1]) in casts]
+    hint = tr("No two casts lead there either. To keep the bits, use tensor.view().")
+    if between:
+        hint = tr("Go by way of {type}, in two casts.", type=between[0])
+    message = tr("{arch} has no Cast from {source} to {target}.", **holes)
+    plan.report(severity, "dtype", message, hint)
 
 
 CAST = Definition(

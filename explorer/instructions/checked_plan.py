@@ -4,25 +4,19 @@ from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, partial
 from math import lcm
-from typing import Any, NamedTuple
+from typing import Any
 
 from explorer.engine.moves import Move, Operand
 from explorer.engine.overlap import Runs, Span
 from explorer.engine.tensor import Tensor
 from explorer.hardware.arch import Arch
+from explorer.hardware.vector_types import Types as Types
 from explorer.instructions.fields import Bits, Field, Limits
 from explorer.messages import tr
 from explorer.trace.findings import Finding, Severity
 from explorer.trace.plan import Plan
 
 Check = Callable[["PlacedCall"], None]
-
-
-class Types(NamedTuple):
-    """The element types that an architecture's manual lists for an instruction."""
-
-    listed: tuple[str, ...] = ()
-    is_complete: bool = False  # if not, another type runs with a note
 
 
 @dataclass(eq=False, kw_only=True, slots=True)

@@ -9,7 +9,8 @@ from explorer.engine.dtypes import DType
 from explorer.engine.memory import Memory
 from explorer.engine.tensor import Allocation, Tensor
 from explorer.hardware.arch import Arch
-from explorer.instructions.checked_plan import CheckedPlan, Types
+from explorer.hardware.vector_types import VECTOR_TYPES, Types
+from explorer.instructions.checked_plan import CheckedPlan
 from explorer.instructions.fields import Field
 from explorer.trace.plan import Call, Loop, Syntax
 
@@ -31,7 +32,7 @@ class Definition:
     semantics: Callable[[CheckedPlan], None]  # adds the moves and the checks
     overload: str = ""  # tells it from others of its name
     loop: Loop | None = Loop.REPEAT
-    types: Mapping[str, Types] = field(default_factory=dict)  # by architecture
+    types: Mapping[str, Types] = field(default_factory=dict)  # where VECTOR_TYPES has none
     scalar: str = ""  # the parameter that is a number in the type of dst
     is_indexed: bool = False  # whether a parameter "index" picks an element of the first operand
     uses_state: bool = False  # whether it reads or sets the core's mask and other registers
@@ -42,6 +43,7 @@ class Definition:
 
     def __post_init__(self) -> None:
         self.opcode = f"{self.name}.{self.overload}" if self.overload else self.name
+        self.types = VECTOR_TYPES.get(self.name, self.types)
         flat = (each for parameter in self.parameters for each in _members(parameter))
         self.fields = {each.name: each for each in flat if isinstance(each, Field)}
         self.syntax = tuple(map(_names, self.parameters))

@@ -110,7 +110,9 @@ def settle_form(
     if count is not None:
         state = before._replace(counter=True, mask=count)
     plan.state_after = state
-    if is_counted or (count is not None and not before.counter):
+    if is_counted and not plan.arch.vector.count_resets_mask:
+        plan.state_after = before
+    elif is_counted or (count is not None and not before.counter):
         # AscendC's counted form ends by resetting the mask.
         plan.state_after = before._replace(counter=False, mask=None)
 

@@ -5,11 +5,12 @@ from collections.abc import Callable, Iterable, Mapping
 from explorer.engine.dtypes import type_name
 from explorer.engine.tensor import Tensor
 from explorer.hardware.paths import WHY_UNCONFIRMED
-from explorer.instructions.checked_plan import CheckedPlan, Types
+from explorer.hardware.vector_types import KIRINS as KIRINS
+from explorer.hardware.vector_types import Types
+from explorer.instructions.checked_plan import CheckedPlan
 from explorer.messages import identity, sentences, tr
 from explorer.text import listed
-
-KIRINS = ("Kirin9030", "KirinX90")
+from explorer.trace.findings import Severity
 
 
 def only(types: tuple[str, ...], *archs: str) -> dict[str, Types]:
@@ -99,39 +100,55 @@ def same_type(plan: CheckedPlan, *roles: str) -> bool:
     return same
 
 
-def takes_type(plan: CheckedPlan, role: str, supported: Iterable[str], advice: str = "") -> bool:
+def takes_type(
+    plan: CheckedPlan,
+    role: str,
+    supported: Iterable[str],
+    advice: str = "",
+    severity: Severity = "error",
+) -> bool:
     name = type_name(plan.operands[role].dtype)
     if name not in supported:
         message = tr(
             "{name} on {arch} does not take {type}.", name=plan.name, arch=plan.arch.name, type=name
         )
         hint = sentences(tr("It takes {types}.", types=listed(supported)), advice)
-        plan.report("error", "dtype", message, hint)
+        plan.report(severity, "dtype", message, hint)
     return name in supported
 
 
 def takes_listed_type(plan: CheckedPlan, role: str, simulated: Iterable[str]) -> bool:
-    """Refuse a type that the architecture is known to lack, and note one that is not known."""
-    name = type_name(plan.operands[role].dtype)
-    if name in plan.types.listed or plan.types.is_complete:
-        return takes_type(plan, role, plan.types.listed, tr("Cast to one of them first."))
+    """Hold an operand's type against the manual's table. False if the call cannot run."""
+    types, name = plan.types, type_name(plan.operands[role].dtype)
+    holes = {"name": plan.name, "type": name, "arch": plan.arch.name}
+    is_lacking = bool(types.listed) and name not in (*types.listed, *types.in_code_only)
+    if is_lacking:
+        can_run = name in simulated and not types.is_complete
+        advice = tr("Cast to one of them first.")
+        takes_type(plan, role, types.listed, advice, "warning" if can_run else "error")
+        return can_run
     if name not in simulated:
-        message = tr(
-            "{name} of {type} is not simulated, and no source lists it here.",
-            name=plan.name,
-            type=name,
-        )
+        message = tr("{name} of {type} is not simulated.", name=plan.name, type=name)
         plan.not_simulated(message, tr("Cast to float16 or float32 first."), "dtype")
         return False
-    plan.unconfirmed(
-        tr(
-            "No source was found for {name} of {type} on {arch}.",
-            name=plan.name,
-            type=name,
-            arch=plan.arch.name,
+    if types.is_absent:
+        report_absent(plan, tr("Build it from other instructions, or choose another architecture."))
+    elif name in types.counted_only and "repeatTime" in plan.params:
+        message = tr("{name} on {arch} takes {type} only with a count.", **holes)
+        plan.report("warning", "dtype", message, tr("Pass a count, and no mask or strides."))
+    elif not types.listed:
+        plan.unconfirmed(tr("No source was found for {name} of {type} on {arch}.", **holes))
+    elif name not in types.listed:
+        plan.unconfirmed(
+            tr("AscendC's code has {name} of {type} on {arch}, but its manual does not.", **holes)
         )
-    )
     return True
+
+
+def report_absent(plan: CheckedPlan, hint: str) -> None:
+    """Warn of an instruction that the architecture lacks. It runs as it would on the others."""
+    message = tr("The manual says that {arch} has no {name}.", arch=plan.arch.name, name=plan.name)
+    plan.report("warning", "unsupported", message, hint)
 
 
 def has_path(plan: CheckedPlan, role: str = "src", carrier: str = "DataCopy") -> bool:

@@ -1,20 +1,22 @@
 """Reductions: one result for each repeat (WholeReduce), or for each block (BlockReduce)."""
 
 import re
+from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from explorer.engine.dtypes import Array
+from explorer.engine.dtypes import Array, DType
 from explorer.engine.moves import Move, Operand
 from explorer.engine.operations import Reduce
 from explorer.engine.pattern import Pattern
 from explorer.engine.tensor import Tensor
 from explorer.errors import choice, integer
 from explorer.hardware.buffers import BLOCKS_PER_REPEAT
-from explorer.hardware.vector import FLOATS
+from explorer.hardware.vector import FLOATS, REDUCE_ORDERS
 from explorer.instructions.address_rules import require_alignment
 from explorer.instructions.checked_plan import CheckedPlan
 from explorer.instructions.definition import Definition, Family, Parameter
@@ -29,12 +31,13 @@ from explorer.instructions.forms import (
 )
 from explorer.instructions.lanewise import Method, has_suitable_operands, named
 from explorer.instructions.masks import repeat_ranges
-from explorer.instructions.operand_rules import KIRINS, at_least, only
 from explorer.instructions.params import ReduceStrides
 from explorer.instructions.repeats import finish, operand
-from explorer.messages import tr_noop
+from explorer.messages import tr, tr_noop
 
-ORDERS = ("VALUE_INDEX", "INDEX_VALUE", "ONLY_VALUE", "ONLY_INDEX")
+ORDERS = REDUCE_ORDERS
+MAX_STRIDE = 2**16 - 1
+_SIMULATED = (*FLOATS, "int16", "uint16", "int32", "uint32")
 Selected = NDArray[np.bool_]
 ByOrder = dict[str, Reduce]
 
@@ -47,13 +50,20 @@ def _pairwise_sum(lanes: Array, selected: Selected) -> Array:
     return sums
 
 
+def _least_wanted(dtype: DType, sign: int) -> Any:
+    """The value that never wins: the lowest for a maximum, or with `sign` -1 the highest."""
+    if dtype.kind in "iu":
+        return dtype.type(np.iinfo(dtype).min if sign > 0 else np.iinfo(dtype).max)
+    return dtype.type(-sign * np.inf)
+
+
 def _extreme(lanes: Array, selected: Selected, sign: int, order: str) -> Array:
     """The largest lane, or with `sign` -1 the smallest. An index is stored as unsigned bits."""
-    masked = np.where(selected, lanes, lanes.dtype.type(-sign * np.inf))
+    masked = np.where(selected, lanes, _least_wanted(lanes.dtype, sign))
     index = (masked.argmax if sign > 0 else masked.argmin)(axis=-1, keepdims=True)
     # Where all that it has is infinity, that may be a lane which the mask leaves out.
     index = np.maximum(index, selected.argmax(axis=-1, keepdims=True))
-    rows = lanes.reshape(-1, lanes.shape[-1])
+    rows = masked.reshape(-1, lanes.shape[-1])
     value = rows[np.arange(len(rows)), index.ravel()].reshape(index.shape)
     if order == "ONLY_INDEX":
         return np.asarray(index, np.uint32)
@@ -92,25 +102,94 @@ def _reduce(plan: CheckedPlan, operations: ByOrder, results: int) -> None:
     order = plan.arguments.get("order", "ONLY_VALUE")
     if "order" in plan.params:
         plan.params["order"] = f"ORDER_{order}"
-    if not has_suitable_operands(plan, FLOATS):
+    if not (_keeps_its_type(plan) and has_suitable_operands(plan, _SIMULATED)):
         return
+    _check_strides(plan)
+    _check_order(plan)
     dst, lanes = plan.operands["dst"], lanes_per_repeat(plan.operands)
     width = {"ONLY_VALUE": dst.dtype.itemsize, "ONLY_INDEX": 4}.get(order, 2 * dst.dtype.itemsize)
     # dstRepStride counts the output of one repeat, which is also dst's alignment.
     pitch, moves = dst_stride * results * width, []
     for part in repeat_ranges(plan, state, lanes):
         source = operand(plan, "src", lanes, part, *src_strides)
-        fed = source.pattern.selected().reshape(results, -1).any(axis=1)
-        mask = None if fed.all() else fed.repeat(width).tobytes()
+        is_fed = np.asarray(source.pattern.selected().reshape(results, -1).any(axis=1))
+        operation, mask = operations[order], None
+        if not is_fed.all():
+            operation, is_written = _for_empty_blocks(plan, operation, is_fed)
+            mask = None if is_written.all() else is_written.repeat(width).tobytes()
         written = Pattern(
             part.first_repeat * pitch, width, part.repeats, pitch, results, width, mask
         )
-        moves.append(
-            Move(operations[order], Operand("dst", dst, written), (source,), part.first_repeat)
-        )
+        moves.append(Move(operation, Operand("dst", dst, written), (source,), part.first_repeat))
     require_alignment(plan, "src")
     require_alignment(plan, "dst", results * width)
     finish(plan, moves)
+
+
+def _keeps_its_type(plan: CheckedPlan) -> bool:
+    """False for A5's sums of 16-bit integers into 32-bit ones."""
+    src, dst = plan.operands["src"].dtype, plan.operands["dst"].dtype
+    widens = plan.name == "WholeReduceSum" and src.kind == dst.kind and src.itemsize == 2
+    if widens and dst.kind in "iu" and dst.name in plan.types.listed:
+        message = tr("{name} of {type} is not simulated.", name=plan.name, type=src.name)
+        plan.not_simulated(message, tr("Cast to {type} first.", type=dst.name), "dtype")
+        return False
+    return True
+
+
+def _check_strides(plan: CheckedPlan) -> None:
+    for name in field_names(ReduceStrides):
+        if plan.arguments[name] > MAX_STRIDE:
+            message = tr(
+                "{name}'s {field} is {value:,}, but it must be {least} to {most:,}.",
+                name=plan.name,
+                field=name,
+                value=plan.arguments[name],
+                least=0,
+                most=MAX_STRIDE,
+            )
+            hint = tr("Keep {field} in that range.", field=name)
+            plan.report("warning", "range", message, hint, name)
+
+
+def _check_order(plan: CheckedPlan) -> None:
+    order, orders = plan.arguments.get("order"), plan.arch.vector.reduce_orders
+    if order and orders and order not in orders:
+        plan.unconfirmed(
+            tr(
+                "The manual does not list the order {order} for {name} on {arch}.",
+                order=order,
+                name=plan.name,
+                arch=plan.arch.name,
+            )
+        )
+
+
+def _for_empty_blocks(
+    plan: CheckedPlan, operation: Reduce, is_fed: Selected
+) -> tuple[Reduce, Selected]:
+    """The operation and the results that it writes, where the mask leaves out whole blocks."""
+    rule = plan.arch.vector.empty_block
+    if rule == "unknown":
+        plan.unconfirmed(
+            tr(
+                "No source says what {name} writes on {arch} for a block that the mask leaves "
+                "out. Here it writes nothing.",
+                name=plan.name,
+                arch=plan.arch.name,
+            )
+        )
+    if rule in ("kept", "unknown"):
+        return operation, is_fed
+    if rule == "saturated" and plan.operands["dst"].dtype == np.float16:
+        operation = replace(operation, function=partial(_saturated, operation.function))
+    return operation, np.ones_like(is_fed)
+
+
+def _saturated(function: Callable[..., Array], lanes: Array, selected: Selected) -> Array:
+    """A block with no lane in use gives float16's largest number in place of an infinity."""
+    result, most = function(lanes, selected), np.finfo(np.float16).max
+    return np.where(selected.any(axis=-1, keepdims=True), result, result.clip(-most, most))
 
 
 def _define(name: str, operations: ByOrder, results: int, *parameters: Parameter) -> Definition:
@@ -119,7 +198,6 @@ def _define(name: str, operations: ByOrder, results: int, *parameters: Parameter
         "V",
         ("dst", "src", COUNT, *parameters),
         partial(_reduce, operations=operations, results=results),
-        types=only(FLOATS, "A2A3", *KIRINS) | at_least(FLOATS, "A5"),
         uses_state=True,
     )
 

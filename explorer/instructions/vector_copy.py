@@ -2,30 +2,29 @@
 
 from typing import Any
 
-from explorer.engine.dtypes import as_scalar
+from explorer.engine.dtypes import DTYPES, as_scalar
 from explorer.engine.moves import COPY
 from explorer.engine.operations import Fill
 from explorer.engine.tensor import Tensor
 from explorer.errors import integer
-from explorer.hardware.vector import MOVABLE
 from explorer.instructions.checked_plan import CheckedPlan
 from explorer.instructions.definition import Definition, Family
 from explorer.instructions.fields import fields_of
 from explorer.instructions.forms import COUNT, MASK, REPEAT_TIME, read_form
 from explorer.instructions.lanewise import has_suitable_operands
 from explorer.instructions.masks import RepeatRange, element_count
-from explorer.instructions.operand_rules import KIRINS, at_least, only
 from explorer.instructions.params import CopyRepeatParams, DuplicateStrides
 from explorer.instructions.repeats import Lanes
 from explorer.messages import tr, tr_noop
 
 MAX_LANES_PER_REPEAT = 2**22
+_ANY_TYPE = tuple(DTYPES)
 _FILL = Fill(tr_noop("{scalar} fills {place}, {count} times"))
 
 
 def _duplicate(plan: CheckedPlan) -> None:
     lanes = Lanes(plan, DuplicateStrides)
-    if has_suitable_operands(plan):
+    if has_suitable_operands(plan, _ANY_TYPE):
         lanes.add_moves(_FILL)
 
 
@@ -37,7 +36,7 @@ def _copy(plan: CheckedPlan) -> None:
         plan.report(
             "error", "unsupported", message, tr("Add repeat= and strides=, or use data_copy.")
         )
-    elif not has_suitable_operands(plan):
+    elif not has_suitable_operands(plan, _ANY_TYPE):
         return
     elif state.counter and not is_counted:
         # Copy's counter mode is the odd one out: the count is per repeat, and repeatTime holds.
@@ -49,13 +48,11 @@ def _copy(plan: CheckedPlan) -> None:
         lanes.add_moves(COPY)
 
 
-_TYPES = only(MOVABLE, "A2A3") | at_least(MOVABLE, "A5")
 DUPLICATE = Definition(
     "Duplicate",
     "V",
     ("dst", "scalar", COUNT, MASK, REPEAT_TIME, *fields_of(DuplicateStrides)),
     _duplicate,
-    types=_TYPES | at_least(("float16",), *KIRINS),
     scalar="scalar",
     uses_state=True,
 )
@@ -64,7 +61,6 @@ VECTOR_COPY = Definition(
     "V",
     ("dst", "src", COUNT, MASK, REPEAT_TIME, fields_of(CopyRepeatParams)),
     _copy,
-    types=_TYPES | only(tuple(name for name in MOVABLE if name != "bfloat16"), *KIRINS),
     uses_state=True,
 )
 

@@ -1,0 +1,75 @@
+"""Where the vector unit's arithmetic differs from NumPy's: zeros, NaNs and subnormal numbers."""
+
+from collections.abc import Callable
+from typing import Any
+
+import ml_dtypes
+import numpy as np
+
+from explorer.engine.dtypes import Array, DType
+
+Function = Callable[..., Array]
+
+# The manual says only that a NaN gives a NaN. These bits are a NaN as bfloat16 too.
+HALF_NAN_BITS = 0x7FFF
+
+
+def maximum(first: Array, second: Any) -> Array:
+    """+0 is above −0, whichever comes first."""
+    return _with_ties_settled(np.maximum(first, second), first, second, np.bitwise_and)
+
+
+def minimum(first: Array, second: Any) -> Array:
+    """−0 is below +0, whichever comes first."""
+    return _with_ties_settled(np.minimum(first, second), first, second, np.bitwise_or)
+
+
+def _with_ties_settled(result: Array, first: Array, second: Any, combine: np.ufunc) -> Array:
+    """Equal numbers have the same bits, but for the sign of a zero."""
+    if result.dtype.kind in "iu" or not _has_any(is_tie := first == second):
+        return result
+    bits = f"u{result.itemsize}"
+    settled = combine(first.view(bits), second.view(bits)).view(result.dtype)
+    return np.where(is_tie, settled, result)
+
+
+def divide(first: Array, second: Array) -> Array:
+    """Integers are rounded toward zero, as in C. No source says what ÷ 0 gives; here it is 0."""
+    if first.dtype.kind not in "iu":
+        return np.asarray(first / second)
+    return np.asarray((first - np.fmod(first, second)) // second)
+
+
+def on_chip(function: Function, dtype: DType, flushes: bool = False) -> Function:
+    """Arithmetic whose results are of this type, as the vector unit does it."""
+    if flushes and dtype.kind not in "iu":
+        function = _flushing(function, dtype)
+    return _with_one_nan(function) if dtype == np.float16 else function
+
+
+def _flushing(function: Function, dtype: DType) -> Function:
+    """A subnormal result becomes a zero of its sign."""
+    least, zero = ml_dtypes.finfo(dtype).smallest_normal, dtype.type(0)
+
+    def flushed(*lanes: Any) -> Array:
+        result = function(*lanes)
+        is_tiny = np.abs(result) < least
+        return np.where(is_tiny, result * zero, result) if _has_any(is_tiny) else result
+
+    return flushed
+
+
+def _with_one_nan(function: Function) -> Function:
+    """NumPy passes a NaN's bits on, so other types would seem to survive float16 arithmetic."""
+    nan = np.uint16(HALF_NAN_BITS).view(np.float16)
+
+    def with_one_nan(*lanes: Any) -> Array:
+        result = function(*lanes)
+        return np.where(is_nan, nan, result) if _has_any(is_nan := np.isnan(result)) else result
+
+    return with_one_nan
+
+
+def _has_any(flags: Array) -> bool:
+    """Several times quicker than `any` on the few hundred lanes of a call."""
+    return b"\1" in flags.tobytes()
