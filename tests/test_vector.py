@@ -264,7 +264,7 @@ def test_casts_of_unequal_widths_and_special_values():
         ("A2A3", "float32", lambda m, a, b: m.copy(a, b, 8, 1, (1, 1, 4096, 8)), ["range"]),
         ("A2A3", "float32", lambda m, a, b: m.abs(a, b, 64, 1, (0, 1, 8, 8)), ["stride-zero"]),
         ("A2A3", "float32", lambda m, a, b: m.abs(a, b, 64, 2, (1, 1, 4, 8)), ["overlap"]),
-        ("A2A3", "float32", lambda m, a, b: m.abs(a, b, 0, 1), []),
+        ("A2A3", "float32", lambda m, a, b: m.abs(a, b, 0, 1), ["state"]),
         (2002, "float32", lambda m, a, b: m.abs(a, b, 0, 1), ["range"]),
         ("A2A3", "float32", lambda m, a, b: m.abs(a[:9], b, 9), []),
         ("A2A3", "float32", lambda m, a, b: m.abs(a[:9], b, 10), ["bounds"]),

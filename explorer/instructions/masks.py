@@ -10,11 +10,17 @@ from explorer.errors import ExplorerError, integer, refuse_set
 from explorer.instructions.checked_plan import CheckedPlan
 from explorer.instructions.definition import Definition, Family
 from explorer.instructions.fields import Field, is_sequence
-from explorer.messages import tr
+from explorer.messages import sentences, tr
 from explorer.trace.plan import CoreState
 
 WORD_BITS = 64
 Mask = int | tuple[int, ...]
+
+# What a `state` finding is about, if an earlier call set it. machine/settings.py finds that call.
+COUNTER_MODE, STORED_COUNT, STORED_MASK = "counter-mode", "stored-count", "stored-mask"
+_LEAVE_COUNTER_MODE = tr(
+    "Call set_mask_norm() and reset_mask() after the last call that needs counter mode."
+)
 
 
 class Bitmap(tuple[int, ...]):
@@ -59,6 +65,8 @@ def repeat_ranges(plan: CheckedPlan, state: CoreState, lanes: int) -> list[Repea
     """The repeats of a call. Counter mode works them out, and ignores repeatTime."""
     every_lane = (1 << lanes) - 1
     if state.counter:
+        if not _is_a_count(plan, state, lanes):
+            return []
         full, tail = divmod(element_count(state), lanes)
         found = [RepeatRange(0, full, every_lane), RepeatRange(full, 1, (1 << tail) - 1)]
     else:
@@ -72,6 +80,48 @@ def element_count(state: CoreState) -> int:
             tr("Counter mode needs a count: pass one, or call set_vector_mask(count).")
         )
     return state.mask[0] if isinstance(state.mask, tuple) else state.mask
+
+
+def _is_a_count(plan: CheckedPlan, state: CoreState, lanes: int) -> bool:
+    """Warns if a call in counter mode is written for normal mode. False if it cannot run at all."""
+    if plan.arguments.get("count") is not None:
+        return True
+    repeats, mask = plan.arguments.get("repeatTime") or 1, state.mask
+    if mask is None and repeats > 1:
+        mask = (2**WORD_BITS - 1,) * 2  # as ResetMask leaves it
+    if isinstance(mask, tuple) and mask[0] > (plan.arch.capacity("UB") or 2**32):
+        message = tr(
+            "{name} runs in counter mode, so it takes its bit mask {mask} for a number of "
+            "elements. That is far more than UB holds, and the call is not simulated.",
+            name=plan.name,
+            mask=Bitmap(mask),
+        )
+        plan.report("warning", "state", message, _LEAVE_COUNTER_MODE, COUNTER_MODE)
+        return False
+    count = element_count(state)
+    if 0 < count <= lanes and repeats > 1:
+        message = tr(
+            "{name} runs in counter mode, so it takes its mask of {count} for the number of all "
+            "elements, and ignores its {repeats:,} repeats: it works on {count} of {meant:,} "
+            "elements.",
+            name=plan.name,
+            count=count,
+            repeats=repeats,
+            meant=count * repeats,
+        )
+        hint = sentences(_LEAVE_COUNTER_MODE, tr("If the mask is a count, pass 1 for repeatTime."))
+        about = COUNTER_MODE if plan.arguments.get("mask") is not None else STORED_COUNT
+        plan.report("warning", "state", message, hint, about)
+    elif not count and isinstance(mask, tuple) and any(mask):
+        message = tr(
+            "{name} does nothing: in counter mode only the low word of the mask {mask} counts, "
+            "and that is 0.",
+            name=plan.name,
+            mask=Bitmap(mask),
+        )
+        hint = tr("SetVectorMask takes the high word first: give it 0, and then the count.")
+        plan.report("warning", "state", message, hint, COUNTER_MODE)
+    return True
 
 
 def _lanes_in_use(plan: CheckedPlan, mask: Mask | None, lanes: int) -> int:
@@ -101,12 +151,35 @@ def _lanes_in_use(plan: CheckedPlan, mask: Mask | None, lanes: int) -> int:
             arch=plan.arch.name,
         )
         plan.report("error", "range", message, tr("Skip the call when there is nothing to do."))
+    elif not in_use and plan.arguments.get("repeatTime") != 0:
+        _report_empty_mask(plan, mask, lanes)
     return in_use
 
 
-def _setting(name: str, semantics: Callable[[CheckedPlan], None], *fields: Field) -> Definition:
-    """A call that changes a register of the vector unit, and moves no bytes."""
-    return Definition(name, "V", fields, semantics, uses_state=True)
+def _report_empty_mask(plan: CheckedPlan, mask: Mask, lanes: int) -> None:
+    message = tr(
+        "{name} does nothing: its mask, {mask}, selects none of its {lanes} lanes.",
+        name=plan.name,
+        mask=shown(mask),
+        lanes=lanes,
+    )
+    hint = tr(
+        "A remainder such as n % {lanes} is 0 for a full repeat, which needs a mask of {lanes}. "
+        "If there is nothing to do, skip the call.",
+        lanes=lanes,
+    )
+    if plan.arguments.get("mask") is None:
+        plan.report("warning", "state", message, hint, STORED_MASK)
+    else:
+        stored = tr("To use the mask of set_vector_mask, leave mask= out.")
+        plan.report("warning", "state", message, sentences(hint, stored))
+
+
+def _setting(
+    name: str, semantics: Callable[[CheckedPlan], None], *fields: Field, pipe: str = "S"
+) -> Definition:
+    """A call that changes a register of the vector unit. The hardware keeps it in order with V."""
+    return Definition(name, pipe, fields, semantics, uses_state=True)
 
 
 def _sets(**registers: Any) -> Callable[[CheckedPlan], None]:
@@ -135,7 +208,7 @@ SET_VECTOR_MASK = _setting("SetVectorMask", _set_vector_mask, Field("mask"))
 SET_MASK_COUNT = _setting("SetMaskCount", _sets(counter=True))
 SET_MASK_NORM = _setting("SetMaskNorm", _sets(counter=False))
 RESET_MASK = _setting("ResetMask", _sets(mask=None))
-SET_DEQ_SCALE = _setting("SetDeqScale", _set_deq_scale, Field("scale"))
+SET_DEQ_SCALE = _setting("SetDeqScale", _set_deq_scale, Field("scale"), pipe="V")
 
 
 class VectorSettings(Family):

@@ -16,6 +16,7 @@ from explorer.machine.hazards import race_finding, unpaired_finding
 from explorer.machine.neighbours import with_neighbours
 from explorer.machine.reporter import Tallies
 from explorer.machine.results import Excused, to_excuse
+from explorer.machine.settings import MaskSettings
 from explorer.machine.shared import Shared
 from explorer.messages import tr
 from explorer.trace.findings import Finding
@@ -46,7 +47,7 @@ class Recorder:
             self._trace.instructions.plans,
             self._trace.instructions.records,
         )
-        self.state = CoreState()
+        self.state, self._settings = CoreState(), MaskSettings(self._trace, core)
         self._order = None if shared.sync == "auto" else PipeOrder(shared.pipes_in_order())
 
     def issue(
@@ -160,7 +161,8 @@ class Recorder:
                 call.findings[index] = with_neighbours(
                     finding, call.tensors[role], moves, self._trace
                 )
-        return [each for each in call.findings if each.code not in reporter.ignored_codes]
+        findings = self._settings.with_setters(call.findings, location)
+        return [each for each in findings if each.code not in reporter.ignored_codes]
 
     def _hazards(
         self, order: PipeOrder, plan: CheckedPlan, tensors: Tensors, bases: Sequence[int]

@@ -53,12 +53,18 @@ def to_excuse(
     has_run: bool,
 ) -> Excused | None:
     """The bytes that a call with an error may have left without a real value. They are no news."""
-    errors = [finding for finding in findings if finding.severity == "error"]
+    errors = [each for each in findings if each.severity == "error" or _skips_lanes(each, plan)]
     if "dst" not in tensors or all(finding.code == "hazard" for finding in errors):
         return None
     dst, slot = tensors["dst"], plan.roles.index("dst")
     start, end = bases[slot], dst.end
-    if has_run and not plan.has_error:  # With sound arguments, it wrote all that it was meant to.
+    # With sound arguments, it wrote all that it was meant to.
+    if has_run and not plan.has_error and "state" not in plan.codes:
         end = min(end, start + max(stop for each, _, stop in plan.written if each == slot))
     end = min(end, start + MAX_EXCUSED_BYTES, dst.allocation.limit)
     return dst.memory[dst.allocation.place], min(start, end), end
+
+
+def _skips_lanes(finding: Finding, plan: CheckedPlan) -> bool:
+    """Whether it is about a mask that keeps a vector instruction from some of its work."""
+    return finding.code == "state" and plan.pipe == "V"

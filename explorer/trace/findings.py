@@ -20,7 +20,7 @@ SEVERITY_WORDS = {"error": tr("error"), "warning": tr("warning"), "note": tr("no
 CODES = (
     *("alignment", "bank-conflict", "bounds", "capacity", "crash", "deadlock", "dtype"),
     *("exception", "hazard", "overlap", "range", "reserved", "scale", "stride-zero", "tiling"),
-    *("timeout", "truncated", "unchecked"),
+    *("stale", "state", "timeout", "truncated", "unchecked"),
     *("unconfirmed", "uninitialized", "unsimulated", "unsupported", "unwritten"),
 )
 

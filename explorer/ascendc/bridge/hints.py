@@ -42,6 +42,12 @@ IN_CPP = {
     tr_noop("Add repeat= and strides=, or use data_copy."): tr_noop(
         "Give a mask, a repeatTime and CopyRepeatParams, or use DataCopy."
     ),
+    tr_noop(
+        "Call set_mask_norm() and reset_mask() after the last call that needs counter mode."
+    ): tr_noop("Call SetMaskNorm() and ResetMask() after the last call that needs counter mode."),
+    tr_noop("To use the mask of set_vector_mask, leave mask= out."): tr_noop(
+        "To use the mask of SetVectorMask, make the template argument isSetMask false."
+    ),
     tr_noop("Call set_deq_scale(1) first."): tr_noop("Call SetDeqScale(half(1)) first."),
     tr_noop("Counter mode needs a count: pass one, or call set_vector_mask(count)."): tr_noop(
         "Counter mode needs a count: pass one, or call SetVectorMask<T, MaskMode::COUNTER>(count)."
