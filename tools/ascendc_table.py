@@ -66,6 +66,7 @@ array of bitmaps, and `<T, false>` uses the stored one. [Instructions](instructi
 | --- | --- | --- |
 {types}
 
+`NumericLimits`, `IsSameType`, `SupportType` and the traits and tuples of `Std` work too.
 Tensors of `int4b_t`, `hifloat8_t`, fp4 and complex numbers are declared, but not simulated. A tensor of
 `bool` is simulated as `uint8_t`.
 

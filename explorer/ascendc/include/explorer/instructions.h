@@ -7,6 +7,7 @@
 #include "copy.h"
 #include "mask.h"
 #include "no_effect.h"
+#include "numeric_limits.h"
 #include "reduce.h"
 #include "scalar_math.h"
 #include "traits.h"

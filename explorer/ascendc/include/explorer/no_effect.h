@@ -19,3 +19,8 @@ template <int = 1> void Nop() {}
 }  // namespace AscendC
 
 #define PRELOAD(length) AscendC::ICachePreLoad(length)
+
+// These switch on features of the vendor's build. Printing is always on here, and runs are repeatable.
+#define ENABLE_PRINTF()
+#define ENABLE_ASSERT()
+#define ENABLE_DETERMINISTIC()

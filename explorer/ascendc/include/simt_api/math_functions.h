@@ -1,2 +1,4 @@
-// Kernels include this by name. What it would declare is in kernel_operator.h.
+// SIMT code calls the C library's functions. All else that this would declare is in kernel_operator.h.
+#include <math.h>
+
 #include "kernel_operator.h"
