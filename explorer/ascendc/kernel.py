@@ -71,7 +71,7 @@ def load_kernel(
     name: str | None = None,
     defines: Mapping[str, object] | None = None,
     include_dirs: Iterable[str | PathLike[str]] = (),
-    tiling_header: SourceLike | None = None,
+    tiling_header: SourceLike | list[SourceLike] | None = None,
 ) -> Kernel:
     """Build an AscendC kernel with the system's C++ compiler, or raise `CompileError`.
 

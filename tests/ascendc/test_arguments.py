@@ -132,6 +132,12 @@ def test_wrong_tiling_data_is_named(tiling, words):
         tiled(tiling, 1)
 
 
+def test_the_structs_may_be_in_several_headers():
+    inner, mark, outer = HOST_HEADER.partition("BEGIN_TILING_DATA_DEF(Generated)")
+    kernel = ex.load_kernel(SOURCE, tiling_header=[inner, mark + outer])
+    assert kernel.run(None, FIELDS, tiling_key=1).stdout == "7 1 6 0 0.5 40"
+
+
 def test_a_key_with_no_branch_is_named_with_those_that_have_one():
     with pytest.raises(ex.ExplorerError, match=r"tiling_key=9\. It tests 1, 2, 3, 4, 1000"):
         tiled(FIELDS, 9)

@@ -157,6 +157,10 @@ KERNELS = Scenarios(
         Stage s; auto t = s.scratch.Get<float>(); DataCopy(t, xGm, 8);
         Abs(t, t, 8);  // here
     """,
+    in_gm="""
+        TPipe pipe; TQue<TPosition::CO2, 1> q;
+        pipe.InitBuffer(q, 1, 32);  // here
+        q.AllocTensor<float>();""",
     int4="""
         Stage s; auto t = s.scratch.Get<int4b_t>();
         t.SetValue(0, int4b_t(1));  // here
@@ -298,6 +302,12 @@ def test_a_fault_is_found_at_its_line(name, severity, code, words):
     assert words in f"{run.findings[0].message} {run.findings[0].hint}"
     assert len(run.findings) == 1 or name in ("int4", "wrapped_gm")
     assert "uninitialized" not in [each.code for each in run.findings]
+
+
+def test_what_follows_an_unsimulated_call_is_not_blamed_on_the_kernel():
+    first, second = KERNELS.run("in_gm").findings
+    assert (first.code, first.line.text[-4:]) == ("unsimulated", "here")
+    assert second.hint.startswith("An earlier call was not simulated")
 
 
 def test_strict_mode_raises_with_the_run_so_far():

@@ -73,10 +73,17 @@ class KernelCore(Core):
     def not_simulated(self, what: str) -> None:
         self.report(not_simulated(what))
 
+    def check_on_chip(self, buffer: str) -> None:
+        """On the chips where CO2 stands for GM, a LocalTensor there has no address of its own."""
+        if buffer == "GM":
+            self.not_simulated(tr("A LocalTensor in GM"))
+            raise CallSkippedError
+
     def tensor_at(self, buffer: str, name: str, address: int, nbytes: int, dtype: DType) -> Tensor:
         """A tensor over the bytes that are there. A loop that makes it again gets the same one."""
         key = (buffer, name, address, nbytes, dtype)
         if key not in self._placed:
+            self.check_on_chip(buffer)
             self._placed[key] = self.alloc(buffer, name, nbytes // dtype.itemsize, dtype, address)
         return self._placed[key]
 

@@ -95,6 +95,7 @@ def init_buffer(
     pool, name = _pool(core, pool_handle), core.library.variable() or "buffer"
     nbytes = round_up(nbytes, BLOCK_BYTES)
     _check_count(core, pool, count)
+    core.check_on_chip(buffer)
     made = []
     for index in range(count):
         own_name = f"{name}.{index}" if count > 1 else name

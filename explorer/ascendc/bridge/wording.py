@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from explorer.ascendc.bridge.hints import IN_CPP
 from explorer.engine.dtypes import DTYPES
-from explorer.messages import Message
+from explorer.messages import Message, sentences, tr
 from explorer.trace.findings import Finding
 
 
@@ -24,6 +24,8 @@ class CppWording:
         elif finding.other_pipe and self._has_unknown_bytes:
             return None  # Or it may put the two pipes in order, as CrossCoreWaitFlag does.
         message, hint = in_cpp(finding.message), in_cpp(finding.hint)
+        if self._has_unknown_bytes and not finding.unsimulated and finding.severity != "note":
+            hint = sentences(tr("An earlier call was not simulated, and may be the cause."), hint)
         if message is finding.message and hint is finding.hint:
             return finding
         return replace(finding, message=message, hint=hint)

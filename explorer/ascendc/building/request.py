@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterable
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from explorer.ascendc.building.macros import user_macros
 from explorer.ascendc.building.tiling_header import TilingStructs, generated_structs
@@ -28,8 +28,10 @@ def make_request(
     macros = user_macros({} if defines is None else defines)
     folders = [str(read.folder), *_folders(include_dirs)]
     structs = TilingStructs("", {})
-    if tiling_header is not None:
-        structs = generated_structs(read_source(tiling_header, "tiling.h"))
+    if tiling_header not in (None, [], ()):
+        is_list = isinstance(tiling_header, list) or type(tiling_header) is tuple
+        headers: Any = tiling_header if is_list else [tiling_header]
+        structs = generated_structs([read_source(each, "tiling.h") for each in headers])
     return Request(read, macros, tuple(folders), structs, kernel)
 
 

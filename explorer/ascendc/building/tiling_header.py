@@ -30,12 +30,13 @@ class TilingStructs(NamedTuple):
         return next(filter(None, map(self.by_operator.get, names)), "")
 
 
-def generated_structs(header: Source) -> TilingStructs:
-    text = "\n".join(_with_included(header, set()))
+def generated_structs(headers: list[Source]) -> TilingStructs:
+    seen: set[str] = set()
+    text = "\n".join(part for header in headers for part in _with_included(header, seen))
     code = code_only(text)
     bodies = dict(_DEFINITION.findall(code))
     if not bodies:
-        return _plain_header(header)
+        return _plain_header(Source(headers[-1].file, "\n".join(each.text for each in headers)))
     constants = dict(_DEFINE.findall(text)) | dict(_CONSTANT.findall(code))
     structs = [_struct(name, body, constants) for name, body in bodies.items()]
     lines = [f"namespace {_NAMESPACE} {{", *structs, "}"]  # not prose
