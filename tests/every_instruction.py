@@ -96,6 +96,35 @@ def load_3d():
     return m
 
 
+def between_cores():
+    m = ex.Machine(cores=2, sync="flags")
+    counters, flags = m.gm("counters", [0] * 16, "int32"), m.gm("flags", [0] * 16, "int32")
+    y = m.gm("y", shape=16, dtype="float")
+
+    def body(core):
+        polled, x = (
+            core.alloc("UB", "polled", 16, "int32"),
+            core.alloc("UB", "x", 8, "float", 64, 3),
+        )
+        (core.init_output, core.init_global_memory)[core.index](y[8 * core.index], 8, 1)
+        core.sync_all(counters, polled)
+        for set_mode in (core.set_atomic_add, core.set_atomic_max, core.set_atomic_min):
+            set_mode("half")
+            core.set_atomic_type("float")
+            core.data_copy(y, x, 8)
+            core.sync_all()
+        core.set_atomic_none()
+        (core.ib_wait, core.ib_set)[core.index](flags, polled, 1, 0)
+        core.set_value(y, 8 + core.index, 5)  # They share a cache line.
+        core.data_cache_clean_and_invalid(y)
+        core.data_cache_clean_and_invalid(entire=True)
+        core.cross_core_set_flag(0, "MTE3", 1)
+        core.cross_core_wait_flag(1)
+
+    m.launch(body)
+    return m
+
+
 def broadcast():
     return ex.broadcast_to(np.arange(20, dtype="float32").reshape(20, 1), (20, 24), cores=2)
 

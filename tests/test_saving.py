@@ -24,6 +24,7 @@ PROGRAMS = {
     "cube": every_instruction.cube,
     "cube forms": every_instruction.cube_forms,
     "3D load": every_instruction.load_3d,
+    "between cores": every_instruction.between_cores,
     "broadcast": every_instruction.broadcast,
     "quantized": every_instruction.quantized,
     "empty": ex.Machine,

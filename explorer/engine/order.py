@@ -151,6 +151,16 @@ class PipeOrder:
             self._learn(sync.target, self._raised[sync.flag][1])
             del self._raised[sync.flag]
 
+    def finished_before(self, index: int, pipe: str) -> Clock:
+        """What has finished once the scalar unit has issued an instruction to a pipe."""
+        own, scalar = self._clock_at(index, pipe), self._clock_at(index, "S")
+        return {each: max(own[each], scalar[each]) for each in PIPES}
+
+    def hold_every_pipe(self, clock: Clock) -> None:
+        """Nothing more starts until all this has finished."""
+        for pipe in PIPES:
+            self._learn(pipe, clock)
+
     def _clock_at(self, index: int, pipe: str) -> Clock:
         return self._finished[pipe] | {pipe: index - 1}
 

@@ -136,7 +136,10 @@ class PlacedCall:
 
     @cached_property
     def moves(self) -> tuple[Move, ...]:
-        return self.plan.placed(list(self.bases.values()), self.tensors, self.scalar)
+        moves = self.plan.placed(list(self.bases.values()), self.tensors, self.scalar)
+        if self.plan.atomic:  # Checks are about the plain copy, which does not read dst.
+            return tuple(move._replace(sources=move.sources[:-1]) for move in moves)
+        return moves
 
     def place(self, operand: Operand) -> Operand:
         return operand.at(self.bases[operand.role], self.tensors[operand.role])

@@ -10,6 +10,7 @@ from explorer.engine.memory import Memory
 from explorer.engine.tensor import Allocation, Tensor
 from explorer.hardware.arch import Arch
 from explorer.hardware.vector_types import VECTOR_TYPES, Types
+from explorer.instructions.atomic_stores import make_stores_atomic
 from explorer.instructions.checked_plan import CheckedPlan
 from explorer.instructions.fields import Field
 from explorer.trace.plan import Call, Loop, Syntax
@@ -65,6 +66,8 @@ class Definition:
             types=self.types.get(arch.name, Types()),
         )
         self.semantics(plan)
+        if call.state.atomic:
+            make_stores_atomic(plan)
         plan.finish()
         return plan
 

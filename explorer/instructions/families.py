@@ -12,6 +12,7 @@ from explorer.instructions.cube.fixpipe import Fixpipe
 from explorer.instructions.cube.load import LoadData
 from explorer.instructions.cube.mmad import Mmad
 from explorer.instructions.definition import DEFINITIONS
+from explorer.instructions.global_memory import GlobalMemoryCalls
 from explorer.instructions.masks import VectorSettings
 from explorer.instructions.reduce import Reductions
 from explorer.instructions.scalar import ScalarAccess
@@ -35,6 +36,7 @@ class InstructionSet(
     Fixpipe,
     ScalarAccess,
     Synchronisation,
+    GlobalMemoryCalls,
 ):
     """A method for each instruction, with AscendC's name in snake case."""
 

@@ -35,6 +35,11 @@ def event_name(event: object) -> str:
     )
 
 
+def pipe_name(pipe: object) -> str:
+    """'MTE3' and 'PIPE_MTE3' both give 'MTE3'."""
+    return choice("pipe", re.sub(r"(?i)^\s*pipe[_ ]?", "", str(pipe)), _BARRIERS)
+
+
 def _flag_arguments(event: object, event_id: object) -> tuple[str, int]:
     if type(event) is str and type(event_id) is int and event in EVENTS:
         return event, event_id
@@ -126,5 +131,5 @@ class Synchronisation(Family):
     def pipe_barrier(self, pipe: str) -> None:
         """PipeBarrier: let a pipe, or "ALL", finish what came before."""
         if not (type(pipe) is str and pipe in _BARRIERS):
-            pipe = choice("pipe", re.sub(r"(?i)^\s*pipe[_ ]?", "", str(pipe)), _BARRIERS)
+            pipe = pipe_name(pipe)
         self._issue(PIPE_BARRIER, {}, (pipe,))

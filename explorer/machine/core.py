@@ -1,7 +1,8 @@
 """A core, and the machine that holds the cores."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
+from inspect import iscoroutinefunction, isgeneratorfunction
 from typing import Any
 
 import numpy as np
@@ -10,26 +11,31 @@ from numpy.typing import ArrayLike
 from explorer.engine.dtypes import Array, DType, as_elements, element_type, least_nbytes
 from explorer.engine.limits import MAX_ADDRESS, MAX_CORES, MAX_QUEUE_BUFFERS, check_gm_size
 from explorer.engine.tensor import Allocation, Tensor
-from explorer.errors import ExplorerError, choice, integer, switch
+from explorer.errors import ExplorerError, choice, integer, integers, switch
 from explorer.hardware.buffers import ON_CHIP, buffer_name
 from explorer.hardware.lookup import ArchName, get_arch
+from explorer.hardware.vector import PIPES
 from explorer.instructions.definition import Tensors
 from explorer.instructions.families import InstructionSet, make_plan
+from explorer.machine.placement import Placement, placements
 from explorer.machine.queue import Queue, position_pipes
 from explorer.machine.recorder import Recorder
 from explorer.machine.shared import SYNC_MODES, Shared
 from explorer.machine.supervision import enrol
+from explorer.machine.threads import CoreThreads
+from explorer.machine.waits import Waits
 from explorer.messages import tr
-from explorer.text import counted
+from explorer.text import counted, listed
 from explorer.trace.findings import Finding
 from explorer.trace.location import Location, SourceLine
 from explorer.trace.plan import CoreState
 from explorer.trace.trace import SimulationError, Trace
 
 _GM = ("GM", 0)
+_MIXES = ((0, 1), (1, 0), (1, 1), (1, 2))
 
 
-class Core(InstructionSet):
+class Core(InstructionSet, Waits):
     """One AI core, with its own nine buffers and pipes. All the cores of a machine share GM."""
 
     def __init__(self, shared: Shared, index: int) -> None:
@@ -204,6 +210,7 @@ class Machine(Core):
         enrol(shared)
         super().__init__(shared, 0)
         self._others = [Core(shared, index) for index in range(1, cores)]
+        self._recorders = [each._recorder for each in (self, *self._others)]
 
     @property
     def strict(self) -> bool:
@@ -222,9 +229,66 @@ class Machine(Core):
         index = integer("core", index, 0, self.cores - 1)
         return self._others[index - 1] if index else self
 
+    def launch(self, body: Callable[[Core], object], mix: tuple[int, int] = (0, 1)) -> None:
+        """Run `body(core)` on every core. One that has to wait for others is suspended meanwhile.
+
+        `mix` is the cube and vector cores of each block, as in `__mix__(1, 2)`. A launch starts
+        after all that came before it has finished, and it has finished when this returns.
+        """
+        shared = self._shared
+        if not callable(body) or isgeneratorfunction(body) or iscoroutinefunction(body):
+            raise ExplorerError(
+                tr(
+                    "launch takes a plain function of one core, as in m.launch(body), not {value}.",
+                    value=repr(body),
+                )
+            )
+        if shared.scheduler:
+            raise ExplorerError(tr("A launch cannot start while another is running."))
+        scheduler = shared.begin_launch(_placements(mix, self.cores))
+        try:
+            self._finish_every_pipe()
+            CoreThreads(shared, scheduler, lambda index: body(self.core(index))).run()
+        finally:
+            shared.end_launch()
+            self._finish_every_pipe()
+        if deadlock := scheduler.deadlock():
+            finding, core, location = deadlock
+            shared.reporter.report([finding], core, location)
+        else:
+            shared.reporter.finish_launch()
+
+    def _finish_every_pipe(self) -> None:
+        finished = dict.fromkeys(PIPES, len(self.trace.instructions) - 1)
+        for recorder in self._recorders:
+            recorder.hold_every_pipe(finished)
+
     def __repr__(self) -> str:
         ran = counted(len(self.trace.instructions), "instruction")
         return f"<Machine {self.arch.name}, {counted(self.cores, 'core')}, {ran}>"
+
+
+def _placements(mix: object, cores: int) -> list[Placement]:
+    cube, vector = integers("mix", mix, ("cube_cores", "vector_cores")).values()
+    if (cube, vector) not in _MIXES:
+        raise ExplorerError(
+            tr(
+                "mix must be {mixes}, not {mix}.",
+                mixes=listed(map(str, _MIXES), "or"),
+                mix=str(mix),
+            )
+        )
+    if cores % (cube + vector):
+        raise ExplorerError(
+            tr(
+                "With mix={mix} a block has {count} cores, but the machine has {cores:,}. Give it "
+                "a multiple of {count}.",
+                mix=str(mix),
+                count=cube + vector,
+                cores=cores,
+            )
+        )
+    return placements(cube, vector, cores // (cube + vector))
 
 
 def _preload(values: ArrayLike, count: int, dtype: DType) -> Array:

@@ -6,9 +6,10 @@ from typing import Any, NamedTuple
 
 from explorer.engine.limits import MAX_INSTRUCTIONS
 from explorer.engine.memory import Write
-from explorer.engine.order import PipeOrder
+from explorer.engine.order import Clock, PipeOrder
 from explorer.errors import ExplorerError
 from explorer.hardware.buffers import RESULTS
+from explorer.hardware.vector import PIPES
 from explorer.instructions.checked_plan import CheckedPlan, PlacedCall
 from explorer.instructions.definition import Definition, Tensors
 from explorer.machine.compiler_flags import inserted_flags
@@ -24,7 +25,6 @@ from explorer.trace.location import Location
 from explorer.trace.plan import CoreState
 from explorer.trace.record import Record, call_text, params_of
 
-_NO_STATE = CoreState()
 _NO_HAZARDS: tuple[list[Finding], Sequence[str]] = ([], ())
 _new_tuple = tuple.__new__  # makes a Record in a third of the time that its class takes
 
@@ -48,6 +48,7 @@ class Recorder:
             self._trace.instructions.records,
         )
         self.state, self._settings = CoreState(), MaskSettings(self._trace, core)
+        self._atomic_state = CoreState()  # all of the state that a call with no mask depends on
         self._order = None if shared.sync == "auto" else PipeOrder(shared.pipes_in_order())
 
     def issue(
@@ -73,7 +74,7 @@ class Recorder:
             stores.append(tensor.store)
             bases.append(tensor.address)
             ends.append(tensor.end)
-        state = self.state if definition.uses_state else _NO_STATE
+        state = self.state if definition.uses_state else self._atomic_state
         call = (definition.opcode, types, arguments, state)
         plan: CheckedPlan = self._plans.get(call) or self._plans[call]  # `get` is the quicker
         spans = plan.pack_spans(*(bases + ends)) if bases else b""
@@ -142,6 +143,16 @@ class Recorder:
             self._shared.results.check(index)
         return has_moves
 
+    def finished_before(self, index: int, pipe: str) -> Clock:
+        """How far each pipe has got, once one of them or "ALL" gets to an instruction."""
+        if self._order and pipe != "ALL":
+            return self._order.finished_before(index, pipe)
+        return dict.fromkeys(PIPES, index)
+
+    def hold_every_pipe(self, clock: Clock) -> None:
+        if self._order:
+            self._order.hold_every_pipe(clock)
+
     def _ask_to_go_on(self) -> None:
         if self._shared.before_call:
             self._shared.before_call()
@@ -197,11 +208,19 @@ class Recorder:
         if faults:
             self._commit_faults(index, plan, faults)
         if plan.state_after is not None:
-            self.state = plan.state_after
+            self._set_state(index, plan.state_after)
         if self._order and record.is_simulated:
             self._keep_order(self._order, index, plan, bases)
         if len(self._records) == index:
             self._records.append(record)
+
+    def _set_state(self, index: int, state: CoreState) -> None:
+        if not state.atomic:
+            self._trace.atomics_left_on.pop(self._core, None)
+        elif state.atomic != self.state.atomic:
+            self._trace.atomics_left_on[self._core] = index
+        self._atomic_state = CoreState(atomic=state.atomic, atomic_type=state.atomic_type)
+        self.state = state
 
     def _commit_faults(self, index: int, plan: CheckedPlan, faults: Faults) -> None:
         self._trace.finding_log.add(faults.tallies)

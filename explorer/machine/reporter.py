@@ -7,6 +7,7 @@ from explorer.machine.locator import Locator
 from explorer.messages import sentences
 from explorer.trace.findings import Finding, Tally
 from explorer.trace.location import Location
+from explorer.trace.record import Instruction
 from explorer.trace.trace import SimulationError, Trace
 from explorer.trace.waivers import is_among, misspelling_notes
 
@@ -22,20 +23,30 @@ class Reporter:
         # that has a location, perhaps more than once, and never its own result.
         self.reword: Callable[[Finding], Finding | None] | None = None
 
-    def report(self, findings: Sequence[Finding], core: int) -> None:
+    def report(
+        self, findings: Sequence[Finding], core: int, location: Location | None = None
+    ) -> None:
         """Record findings that belong to no instruction."""
         if findings:
-            location = self.locator.location()
+            location = location or self.locator.location()
             if error := self.refuses(findings, location):
                 raise self.refusal(error, core, location)
             self.trace.finding_log.add(self.tallies(findings, core, location))
 
     def finish(self) -> None:
-        """The program has ended, so the flags that are still up go in the log. It never raises."""
-        for setter, finding in self.trace.unwaited_flags():
-            tallies = self.tallies([finding], setter.core, setter.location, setter.index)
+        """The program has ended, so what was still open goes in the log. It never raises."""
+        self._log(self.trace.open_findings())
+        self.trace.close_findings()
+
+    def finish_launch(self) -> None:
+        """A mode that one launch leaves on is a fault, even if the next turns it off."""
+        self._log(self.trace.unended_atomics())
+        self.trace.atomics_left_on.clear()
+
+    def _log(self, findings: Iterable[tuple[Instruction, Finding]]) -> None:
+        for each, finding in findings:
+            tallies = self.tallies([finding], each.core, each.location, each.index)
             self.trace.finding_log.add(tallies)
-        self.trace.unpaired_flags.clear()
 
     def refuses(
         self, findings: Iterable[Finding], location: Location | None = None

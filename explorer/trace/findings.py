@@ -19,7 +19,17 @@ SEVERITY_WORDS = {"error": tr("error"), "warning": tr("warning"), "note": tr("no
 # Those that a program's own lines can have, and so a comment can waive.
 CODES = (
     *("alignment", "bank-conflict", "bounds", "capacity", "crash", "deadlock", "dtype"),
-    *("exception", "hazard", "overlap", "range", "reserved", "scale", "stride-zero", "tiling"),
+    *(
+        "exception",
+        "hazard",
+        "overlap",
+        "race",
+        "range",
+        "reserved",
+        "scale",
+        "stride-zero",
+        "tiling",
+    ),
     *("stale", "state", "timeout", "truncated", "unchecked"),
     *("unconfirmed", "uninitialized", "unsimulated", "unsupported", "unwritten"),
 )

@@ -43,6 +43,8 @@ class CoreState(NamedTuple):
     counter: bool = False  # whether the mask is a number of elements
     mask: int | tuple[int, ...] | None = None  # lanes, or 64-bit words; None is every lane
     deq_scale_bits: int | None = None  # of a float16; as bits, -0 and NaN compare like the rest
+    atomic: str = ""  # "add", "max" or "min" while copies to GM are atomic
+    atomic_type: str = ""
 
 
 class Call(NamedTuple):
@@ -77,6 +79,9 @@ class Plan:
     sync: Sync | None = None
     needs_no_barrier: bool = False  # before the next instruction on its own pipe
     state_after: CoreState | None = None  # None if it changes nothing
+    between_cores: str = ""  # "set", "wait" or "barrier", if it puts cores in order
+    atomic: str = ""  # "add", "max" or "min", if that is how it stores to GM
+    caption: str = ""  # what it does, if its moves and its `sync` do not say
 
     # These follow from the above.
     roles: tuple[str, ...] = field(init=False)

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import replace
+from itertools import chain
 from typing import Any
 
 from explorer.engine.dtypes import Array
@@ -14,11 +15,14 @@ from explorer.hardware.buffers import BUFFERS, buffer_name
 from explorer.messages import tr
 from explorer.text import Table, Tabular, counted
 from explorer.trace.accesses import access_table
+from explorer.trace.core_findings import atomic_left_on, race_findings
+from explorer.trace.core_order import CoreOrder, CoreSync
 from explorer.trace.findings import Finding, FindingLog, Findings, Tally
 from explorer.trace.location import Location
 from explorer.trace.origin import Origin
 from explorer.trace.plan import Call, Plan, PlanCache
 from explorer.trace.provenance import Moment, follow, with_values
+from explorer.trace.races import core_races
 from explorer.trace.record import Instruction, Instructions
 from explorer.trace.replay import Lifetime, Replay
 from explorer.trace.waivers import Waivers, is_among, misspelling_notes
@@ -45,6 +49,11 @@ class Trace(Tabular):
         self.peak_bytes: Counter[Place] = Counter()
         self.finding_log = FindingLog()
         self.unpaired_flags: dict[Hashable, int] = {}  # the instruction that set each
+        self.atomics_left_on: dict[int, int] = {}  # by core, the instruction that set the mode
+        self.cube_cores = 0  # They are the last of the cores.
+        self.core_syncs: list[CoreSync] = []
+        self.core_order = CoreOrder(cores)
+        self._races: tuple[int, list[tuple[Instruction, Finding]]] = 0, []  # by then, and which
         self.sources: dict[str, str] = {}  # the text of each file that a location names
         self.waivers = Waivers()
         self.run: Any = None  # in a loaded trace, the run that was saved with it
@@ -53,7 +62,7 @@ class Trace(Tabular):
     def findings(self) -> Findings:
         """Everything found so far. A flag that is set counts as unpaired until it is waited for."""
         unpaired = FindingLog()
-        for setter, finding in self.unwaited_flags():
+        for setter, finding in self.open_findings():
             codes = self.waived_codes(setter.location)
             for each in [] if is_among(finding, codes) else [finding, *misspelling_notes(codes)]:
                 cause = each.cause(setter.line)
@@ -64,6 +73,27 @@ class Trace(Tabular):
     def waived_codes(self, location: Location) -> list[str]:
         """The codes that comments waive on a line, or on that of one of its callers."""
         return self.waivers.codes_at((location.line, *location.callers), self.sources)
+
+    def open_findings(self) -> Iterator[tuple[Instruction, Finding]]:
+        """Those that no one call gives, and so are not in the log until the program has ended."""
+        return chain(self.unwaited_flags(), self.unended_atomics(), self._race_findings())
+
+    def close_findings(self) -> None:
+        """The log has every finding so far."""
+        self.unpaired_flags.clear()
+        self.atomics_left_on.clear()
+        self._races = len(self.instructions), []
+
+    def unended_atomics(self) -> Iterator[tuple[Instruction, Finding]]:
+        setters = map(self.instructions.__getitem__, self.atomics_left_on.values())
+        return ((setter, atomic_left_on(setter)) for setter in setters)
+
+    def _race_findings(self) -> list[tuple[Instruction, Finding]]:
+        instructions, order = self.instructions, self.core_order
+        if self.cores > 1 and self._races[0] != len(instructions):
+            races = core_races(instructions, order, self.replay())
+            self._races = len(instructions), list(race_findings(races, instructions, order))
+        return self._races[1]
 
     def unwaited_flags(self) -> Iterator[tuple[Instruction, Finding]]:
         """Each instruction whose flag is still up, and the finding for it."""

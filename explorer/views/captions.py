@@ -165,6 +165,8 @@ def _repeat_text(operand: Operand, iteration: Iteration) -> str:
 
 
 def instruction_caption(instruction: Instruction, findings: Sequence[Finding]) -> str:
+    if instruction.plan.caption:
+        return instruction.plan.caption
     if instruction.sync:
         return _sync_caption(instruction.sync)
     if instruction.moves:

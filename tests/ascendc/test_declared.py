@@ -33,9 +33,8 @@ CALLS = {
     "op(a, a, 8)",
     "Ceil of a tensor": "Ceil(a, a, Ceil(60, 8))",
     "GetAccVal": "float sum = GetAccVal<float>()",
-    "SetAtomicAdd": "SetAtomicAdd<float>(); SetAtomicNone()",
-    "CrossCoreSetFlag": "CrossCoreSetFlag<0, PIPE_MTE3>(1)",
-    "DataCacheCleanAndInvalid": "DataCacheCleanAndInvalid<float, CacheLine::SINGLE_CACHE_LINE>(g)",
+    "SetStoreAtomicConfig": "SetStoreAtomicConfig<AtomicDtype::ATOMIC_F32, AtomicOp::ATOMIC_SUM>()",
+    "WaitPreTaskEnd": "WaitPreTaskEnd()",
     "ListTensorDesc": "ListTensorDesc list(x)",
     "DataCopy with SliceInfo": "SliceInfo slices[] = {{0, 7, 0, 1, 8}};"
     "DataCopy(a, g, slices, slices)",

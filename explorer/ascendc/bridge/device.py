@@ -6,7 +6,7 @@ from typing import NamedTuple
 from explorer.ascendc.bridge.global_memory import GlobalMemory, Region
 from explorer.ascendc.bridge.handlers import RunEndedError
 from explorer.ascendc.bridge.kernel_core import KernelCore, Library
-from explorer.ascendc.bridge.launch import Launch, turns_of
+from explorer.ascendc.bridge.launch import Launch, placements_of
 from explorer.ascendc.bridge.wording import CppWording
 from explorer.ascendc.building.build import Build
 from explorer.ascendc.entries import UNSTATED
@@ -61,17 +61,21 @@ class Device:
 
     def begin_launch(self, blocks: int) -> Launch:
         self._keep_host_findings()
-        turns = turns_of(self.block, blocks)
-        shared = self._new_machine(len(turns))
+        places = placements_of(self.block, blocks)
+        shared = self._new_machine(len(places))
         self.library.loans.clear()
         self.reporter, self.launch = (
             shared.reporter,
-            Launch(shared, self.block, turns, self.library),
+            Launch(shared, self.block, places, self.library),
         )
         self.traces.append(shared.trace)
         if self.on_launch:
             self.on_launch(self.launch.cores[0])
         return self.launch
+
+    def is_waiting(self) -> bool:
+        """Whether the core that made the last call is to be suspended."""
+        return bool(self.launch and self.core and self.core.index in self.launch.scheduler.waits)
 
     def end_launch(self) -> None:
         self.reporter.finish()
@@ -88,8 +92,10 @@ class Device:
             self.report(Finding("unsupported", "error", message, hint))
 
     def close(self) -> None:
-        """The run is over. If that is early, a flag that is still up is no fault of the kernel."""
+        """The run is over. If that is early, a flag or a mode that is still on is no fault."""
         self.reporter.trace.unpaired_flags.clear()
+        self.reporter.trace.atomics_left_on.clear()
+        self.reporter.finish()
         self._keep_host_findings()
 
     def _keep_host_findings(self) -> None:

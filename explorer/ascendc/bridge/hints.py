@@ -3,6 +3,9 @@
 from explorer.messages import tr_noop
 
 IN_CPP = {
+    tr_noop("Call set_atomic_none() after the last store that is meant to be atomic."): tr_noop(
+        "Call SetAtomicNone() after the last store that is meant to be atomic."
+    ),
     tr_noop("Place {tensor} at a multiple of {boundary}, or leave the address to alloc."): tr_noop(
         "Place {tensor} at a multiple of {boundary}, or leave the address to InitBuffer."
     ),

@@ -3,10 +3,10 @@
 from explorer.ascendc.bridge.device import Device
 from explorer.ascendc.bridge.handlers import handles
 from explorer.ascendc.bridge.kernel_core import not_simulated
-from explorer.ascendc.bridge.launch import Turn
 from explorer.ascendc.bridge.pools import end_pipe
 from explorer.ascendc.entries import Block
 from explorer.engine.limits import MAX_CORES, MAX_GM_BYTES
+from explorer.machine.placement import Placement
 from explorer.messages import tr
 from explorer.text import size_text
 from explorer.trace.findings import Finding
@@ -65,24 +65,22 @@ def launch(device: Device, blocks: int) -> int:
 
 
 @handles("next_core", on_device=True)
-def next_core(device: Device) -> Turn | int:
+def next_core(device: Device) -> Placement | int:
     """-1 once the launch is over."""
     running = device.launch
     assert running
-    if device.core and not running.is_suspended(device.core):
+    if device.core and not device.is_waiting():
         end_pipe(device, with_barrier=False)  # A TPipe that is a global has no other end.
-    if turn := running.next_turn():
-        device.core = running.cores[turn.core]
-        return turn
-    if deadlock := running.deadlock():
+    if turn := running.scheduler.next_turn():
+        core, wait = turn
+        device.core = running.cores[core]
+        if wait:
+            device.locator.supplied = wait.location
+            wait.finish()
+        return running.places[core]
+    if deadlock := running.scheduler.deadlock():
         finding, core, device.locator.supplied = deadlock
         device.core = running.cores[core]
         raise device.fatal(finding)
     device.end_launch()
     return -1
-
-
-@handles("sync_all", on_device=True)
-def sync_all(device: Device, vector_cores_only: bool) -> None:
-    if device.launch and device.core:
-        device.launch.wait_for_all(device.core, vector_cores_only)

@@ -200,6 +200,8 @@ def init_soc_state(core: KernelCore) -> None:
         core.set_mask_norm()
     if core.vector_state.mask is not None:
         core.reset_mask()
+    if core.vector_state.atomic:
+        core.set_atomic_none()
 
 
 @handles("pop_stack_buffer")

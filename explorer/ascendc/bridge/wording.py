@@ -21,8 +21,8 @@ class CppWording:
                 finding = replace(finding, code="unsimulated")
         elif finding.code == "uninitialized" and self._has_unknown_bytes:
             return None  # The call that was not simulated may be the one that writes them.
-        elif finding.other_pipe and self._has_unknown_bytes:
-            return None  # Or it may put the two pipes in order, as CrossCoreWaitFlag does.
+        elif (finding.other_pipe or finding.code == "race") and self._has_unknown_bytes:
+            return None  # Or it may put the two in order, as WaitPreBlock does.
         message, hint = in_cpp(finding.message), in_cpp(finding.hint)
         if self._has_unknown_bytes and not finding.unsimulated and finding.severity != "note":
             hint = sentences(tr("An earlier call was not simulated, and may be the cause."), hint)

@@ -24,7 +24,7 @@ namespace {
 
 constexpr size_t CORE_STACK_BYTES = 4 << 20;
 
-// What bridge/launch.py answers when asked for the next core. The index is -1 if there is none.
+// What bridge/launching.py answers when asked for the next core. The index is -1 if there is none.
 struct Turn {
     int64_t index, isCube, block, blocks, indexInBlock, coresOfItsKindInBlock;
 };

@@ -15,6 +15,7 @@ from explorer.hardware.arch import Arch, Buffer
 from explorer.hardware.buffers import BUFFERS, REGISTER
 from explorer.hardware.lookup import get_arch
 from explorer.messages import tr
+from explorer.trace.core_order import CoreSync
 from explorer.trace.findings import OCCURRENCE, Finding, Tally
 from explorer.trace.location import Location
 from explorer.trace.plan import Call, CoreState, Plan
@@ -47,6 +48,7 @@ def trace_from(contents: Contents, make_plan: Callable[[Arch, Call], Plan]) -> T
     for file, text in tables.get("sources", {}).items():  # Earlier releases saved none.
         require(isinstance(text, str))
         trace.sources[file_from_json(file)] = text
+    _add_core_syncs(trace, tables)
     findings = [_finding(trace, row) for row in tables["findings"]]
 
     replay = Replay(trace.instructions, trace.lifetimes)
@@ -55,7 +57,17 @@ def trace_from(contents: Contents, make_plan: Callable[[Arch, Call], Plan]) -> T
     if checksum(trace.memory) != tables["checksum"]:
         findings.append(_other_bytes(count))
     trace.finding_log.add({n: Tally(each, each.count) for n, each in enumerate(findings)})
+    trace.close_findings()
     return trace
+
+
+def _add_core_syncs(trace: Trace, tables: dict[str, Any]) -> None:
+    """Earlier releases saved none."""
+    trace.cube_cores = tables.get("cube_cores", 0)
+    require(type(trace.cube_cores) is int and 0 <= trace.cube_cores <= trace.cores)
+    for sets, waits in tables.get("core_syncs", ()):
+        require(all(type(n) is int and 0 <= n < len(trace.instructions) for n in (*sets, *waits)))
+        trace.core_syncs.append(CoreSync(list(sets), list(waits)))
 
 
 def _arch(row: dict[str, Any]) -> Arch:

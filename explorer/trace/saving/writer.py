@@ -79,6 +79,8 @@ def contents_of(trace: Trace) -> Contents:
     tables = {
         "arch": {"npu_arch": trace.arch.npu_arch, "buffers": to_json(trace.arch.buffers)},
         "cores": trace.cores,
+        "cube_cores": trace.cube_cores,
+        "core_syncs": trace.core_syncs,
         "calls": list(map(_call, calls)),
         "locations": list(map(_location, locations)),
         "sources": {file_to_json(file): text for file, text in trace.sources.items()},

@@ -5,6 +5,7 @@
 #include "arithmetic.h"
 #include "cast.h"
 #include "copy.h"
+#include "cores.h"
 #include "mask.h"
 #include "no_effect.h"
 #include "numeric_limits.h"

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "cast.h"
+#include "cores.h"
 #include "scalar_math.h"
 #include "unsimulated.h"
 
@@ -10,7 +11,7 @@ inline void set_vector_mask(uint64_t high, uint64_t low) { AscendC::SetVectorMas
 inline void set_mask_count() { AscendC::SetMaskCount(); }
 inline void set_mask_norm() { AscendC::SetMaskNorm(); }
 inline void set_deqscale(half scale) { AscendC::SetDeqScale(scale); }
-inline void set_atomic_none() {}  // as SetAtomicNone
+inline void set_atomic_none() { AscendC::SetAtomicNone(); }
 
 inline int64_t bcnt0(uint64_t value) { return AscendC::GetBitCount<0>(value); }
 inline int64_t bcnt1(uint64_t value) { return AscendC::GetBitCount<1>(value); }
@@ -28,6 +29,26 @@ enum Order_t { VALUE_INDEX, INDEX_VALUE, ONLY_VALUE, ONLY_INDEX };
 enum cache_line_t { SINGLE_CACHE_LINE, ENTIRE_DATA_CACHE };
 enum dcci_dst_t { CACHELINE_ALL, CACHELINE_UB, CACHELINE_OUT, CACHELINE_ATOMIC };
 
+inline void dcci(const volatile void* address, uint64_t extent, uint64_t = CACHELINE_OUT)
+{
+    using AscendC::CacheLine;
+    AscendC::GlobalTensor<uint8_t> line;
+    line.SetGlobalBuffer(static_cast<uint8_t*>(const_cast<void*>(address)));
+    if (extent == ENTIRE_DATA_CACHE) {
+        AscendC::DataCacheCleanAndInvalid<uint8_t, CacheLine::ENTIRE_DATA_CACHE>(line);
+    } else {
+        AscendC::DataCacheCleanAndInvalid<uint8_t, CacheLine::SINGLE_CACHE_LINE>(line);
+    }
+}
+
+// Bits 4 and 5 of the message are the mode, and bits 8 to 11 the flag's id.
+inline void ffts_cross_core_sync(pipe_t pipe, uint64_t message)
+{
+    AscendC::Sim::Call("cross_core_set_flag", message >> 4 & 3, AscendC::Sim::PipeName(pipe), message >> 8 & 15);
+}
+
+inline void wait_flag_dev(uint16_t flagId) { AscendC::CrossCoreWaitFlag(flagId); }
+
 EXPLORER_UNSIMULATED_INTRINSIC(copy_gm_to_ubuf)
 EXPLORER_UNSIMULATED_INTRINSIC(copy_gm_to_ubuf_align_b8)
 EXPLORER_UNSIMULATED_INTRINSIC(copy_gm_to_ubuf_align_b16)
@@ -37,8 +58,6 @@ EXPLORER_UNSIMULATED_INTRINSIC(copy_ubuf_to_gm_align_b8)
 EXPLORER_UNSIMULATED_INTRINSIC(copy_ubuf_to_gm_align_b16)
 EXPLORER_UNSIMULATED_INTRINSIC(copy_ubuf_to_gm_align_b32)
 EXPLORER_UNSIMULATED_INTRINSIC(copy_ubuf_to_ubuf)
-EXPLORER_UNSIMULATED_INTRINSIC(dcci)
-EXPLORER_UNSIMULATED_INTRINSIC(ffts_cross_core_sync)
 EXPLORER_UNSIMULATED_INTRINSIC(get_acc_val)
 EXPLORER_UNSIMULATED_INTRINSIC(get_ctrl)
 EXPLORER_UNSIMULATED_INTRINSIC(get_imm)
@@ -51,7 +70,6 @@ EXPLORER_UNSIMULATED_INTRINSIC(set_cmpmask)
 EXPLORER_UNSIMULATED_INTRINSIC(set_ctrl)
 EXPLORER_UNSIMULATED_INTRINSIC(set_ffts_base_addr)
 EXPLORER_UNSIMULATED_INTRINSIC(set_mov_pad_val)
-EXPLORER_UNSIMULATED_INTRINSIC(wait_flag_dev)
 EXPLORER_UNSIMULATED_INTRINSIC(vabs)
 EXPLORER_UNSIMULATED_INTRINSIC(vadd)
 EXPLORER_UNSIMULATED_INTRINSIC(vadds)

@@ -5,10 +5,6 @@
 
 namespace AscendC {
 
-// These turn atomic stores off, and nothing that is simulated turns them on.
-inline void DisableDmaAtomic() {}
-inline void SetAtomicNone() {}
-
 // These change only how long a kernel takes, or what a profiler records.
 template <typename... Arguments> void DataCachePreload(const Arguments&...) {}
 inline void ICachePreLoad(int64_t) {}

@@ -1,4 +1,4 @@
-// Flags and barriers between a core's pipes, and the barrier between cores.
+// Flags and barriers between a core's pipes.
 #pragma once
 
 #include "bridge.h"
@@ -37,9 +37,6 @@ constexpr const char* PipeName(pipe_t pipe)
     return pipe == PIPE_FIX ? "FIX" : NAMES[pipe];
 }
 
-// Lets the other cores run, until the simulator says that this one may go on. In runtime/cores.cpp.
-void Suspend();
-
 }  // namespace Sim
 
 #undef EXPLORER_EVENTS
@@ -62,19 +59,6 @@ template <pipe_t PIPE>
 void PipeBarrier()
 {
     Sim::Call("pipe_barrier", Sim::PipeName(PIPE));
-}
-
-template <bool IS_AIV_ONLY = true, auto...>
-void SyncAll()
-{
-    Sim::Call("sync_all", IS_AIV_ONLY);
-    Sim::Suspend();
-}
-
-template <bool IS_AIV_ONLY = true, typename Global, typename Local>
-void SyncAll(const Global&, const Local&, int32_t = 0)
-{
-    Sim::Unsimulated("SyncAll with a workspace");
 }
 
 }  // namespace AscendC
