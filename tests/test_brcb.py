@@ -227,3 +227,13 @@ def test_a_reach_past_the_limit_is_reported_and_not_run():
     assert codes(m) == ["bounds"]
     assert "not simulated" in m.trace.findings[-1].message
     assert m.trace.bytes_moved() == 0
+
+
+@pytest.mark.parametrize(
+    ("strides", "has_gaps"), [((1, 8), False), ((1, 12), True), ((2, 1), True)]
+)
+def test_an_overrun_points_to_the_strides_if_they_leave_gaps(strides, has_gaps):
+    m = ex.Machine(strict=False)
+    src, dst = m.alloc("UB", "src", 16, "float", values=1), m.alloc("UB", "dst", 96, "float")
+    m.brcb(dst, src, 2, strides)
+    assert ("{1, 8} leaves no gaps" in m.trace.findings[0].hint) == has_gaps

@@ -35,6 +35,10 @@ _ENLARGE = tr_noop(
     "Give {tensor} at least {amount}, or lower repeatTime: each repeat takes 8 values, so n values "
     "need ceil(n / 8)."
 )
+_ENLARGE_OR_CLOSE_GAPS = tr_noop(
+    "Give {tensor} at least {amount}, or lower repeatTime or the strides. They count blocks, and "
+    "{{1, 8}} leaves no gaps."
+)
 
 
 def _brcb(plan: CheckedPlan) -> None:
@@ -52,7 +56,9 @@ def _brcb(plan: CheckedPlan) -> None:
     # It is in several parts only where an emulation's offset wraps.
     parts = brcb_emulation.wrap_offsets(plan, move) if rules.emulated else [move]
     farthest = max((part.dst for part in parts), key=lambda operand: operand.pattern.end)
-    require_operands(plan, [move.sources[0], farthest], _ENLARGE)
+    has_gaps = block_stride > 1 or (repeat_stride > BLOCKS_PER_REPEAT and repeats > 1)
+    require_operands(plan, [move.sources[0]], _ENLARGE)
+    require_operands(plan, [farthest], _ENLARGE_OR_CLOSE_GAPS if has_gaps else _ENLARGE)
     written = [part.dst for part in parts]
     check_if_simulated(
         plan, partial(_check_overlap, rules=rules, src=move.sources[0], parts=written)

@@ -1,5 +1,7 @@
 """Strides, drawn as labelled spans from one block's start to the next."""
 
+import re
+
 from explorer.hardware.buffers import BLOCK_BYTES
 from explorer.render.shapes import (
     Area,
@@ -84,6 +86,10 @@ def _across_rows(
     style = _TEXT._replace(size=12)
     head, plus, tail = name.partition(" + ")
     lines = [head, f"+ {tail}", f"= {amount}"] if plus else [name, f"= {amount}"]
+    if not plus and shortened(name, style, grid.area.right - x) != name:
+        # A long name such as dstRepeatSize is broken before its last word.
+        start, last = re.split(r"(?=[A-Z][a-z]*$)|$", name, maxsplit=1)
+        lines = [start, f"{last} = {amount}".strip()]
     # Centred on the span, but never below the grid.
     top = min((y0 + y1) / 2 - 7 * (len(lines) - 1), grid.area.bottom - 14 * len(lines) + 6)
     return shapes + [
