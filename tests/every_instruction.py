@@ -57,6 +57,14 @@ def vector(arch="A2A3"):
     return m
 
 
+def padding():
+    m = ex.Machine()
+    x, tile = m.gm("x", range(8), "half"), m.alloc("UB", "tile", 16, "half")
+    m.set_pad_value(-1.5, "half")
+    m.data_copy_pad(tile, x, (1, 16, 0, 0), (False, 0, 8, 0))
+    return m
+
+
 def cube():
     m = ex.Machine(ex.get_arch("A5", L1=2**18, UB_align=64))
     x, y = m.gm("x", np.full((32, 32), 2), "int8"), m.gm("y", shape=(16, 16), dtype="int8")

@@ -57,7 +57,7 @@ def test_load_data_moves_whole_fractals_by_its_strides():
     m = ex.Machine("A5")
     l1 = loaded(m, "L1", "l1", np.arange(12, dtype=np.int8).repeat(512))
     dst = m.alloc("L0A", "a", 8 * 512, "int8", values=-1)
-    m.load_data(dst, l1, (1, 3, 4, 0, 1, False, 0))
+    m.load_data(dst, l1[512], (0, 3, 4, 0, 1, False, 0))
     assert dst.numpy()[::512].tolist() == [1, -1, 5, -1, 9, -1, -1, -1]
     m.load_data(dst, l1, (1, 1, 2, 2, 4, 3, False, 0))
     assert dst.numpy()[::512].tolist() == [5, 6, 5, 9, 10, -1, -1, -1]
@@ -165,7 +165,7 @@ def test_fixpipe_quantizes_as_the_manual_says():
     assert drained([-9, 300], "uint8", "REQ8", word(1, 4, signed=False)) == ([0, 255], [])
     assert drained([8, 8], "int8", "VREQ8", word([1, 0.25], [0, 9])) == ([8, 11], [])
     assert drained([2.5], "int8", "QF322B8_PRE", word(3)) == ([8], [])
-    assert drained([1e6, 0.1], "float16", "F322F16") == ([65504, 0.0999755859375], [])
+    assert drained([1e6, 0.1], "float16", "F322F16") == ([np.inf, 0.0999755859375], [])
     assert drained([-3, 3], "int32", "NoQuant", relu=True) == ([0, 3], [])
     assert drained([6], "bfloat16", "QS322BF16_PRE", word(0.5), "A5") == ([3], [])
 
@@ -174,7 +174,8 @@ def test_fixpipe_says_what_is_doubtful():
     word = ex.fixpipe_word
     assert drained([400], "int8", "REQ8", word(1, -200)) == ([55], ["unconfirmed"])
     assert drained([64], "int8", "REQ8", word(1, shift=3)) == ([8], ["unconfirmed"])
-    assert drained([64], "int8", "REQ8", word(1, shift=3), "A5")[1] == ["unsupported"]
+    assert drained([64], "int8", "REQ8", word(1, shift=3), "A5") == ([64], ["scale"])
+    assert drained([64], "int8", "REQ8", word(1, shift=3), "KirinX90")[1] == ["unsupported"]
     assert drained([6], "bfloat16", "QS322BF16_PRE", word(1))[1] == ["unsupported"]
     assert drained([6], "int8", "DEQF16", word(1))[1] == ["dtype"]
     assert drained([6], "int8", "VREQ8", word(0)) == ([0], ["scale"])
@@ -186,14 +187,14 @@ def test_fixpipe_says_what_is_doubtful():
 
 @pytest.mark.parametrize(
     ("arch", "buffer", "unit"),
-    [("A2A3", "Bias", 64), ("A2A3", "FBuffer", 128), ("A5", "Bias", 32), ("A5", "FBuffer", 64)],
+    [("A2A3", "Bias", 64), ("A2A3", "FBuffer", 128), ("A5", "Bias", 32), ("A5", "FBuffer", 128)],
 )
 def test_bias_and_fbuffer_are_filled_in_their_own_units(arch, buffer, unit):
-    m = ex.Machine(arch)
-    dst, src = m.alloc(buffer, "dst", 256, "uint8"), m.alloc("L1", "src", 256, "uint8", values=1)
-    m.data_copy(dst, src, (1, 1, 0, 0))
-    assert dst.numpy().sum() == unit
-    m.data_copy(dst, src, unit + 16)
+    m, (dtype, size) = ex.Machine(arch), ("int32", 4) if buffer == "Bias" else ("uint64", 8)
+    dst, src = m.alloc(buffer, "dst", 128, dtype), m.alloc("L1", "src", 128, dtype, values=1)
+    m.data_copy(dst, src, (1, 2, 0, 0))
+    assert dst.numpy().sum() * size == 2 * unit
+    m.data_copy(dst, src, (2 * unit + 16) // size)
     assert codes(m) == ["truncated"]
 
 

@@ -207,7 +207,6 @@ REFUSED = {
         "overlap",
         lambda m, c, a, b: m.fixpipe(out(m), c, (16,) * 4, batch=(2, 1, 16)),
     ),
-    "half a square": ("range", lambda m, c, a, b: m.load_data(a, l1(m), (0, 0, 1, 1, 1, 1, 1, 0))),
     "3D int8 into L0B": (
         "dtype",
         lambda m, c, a, b: m.load_data(b, l1(m), P.LoadData3DParamsV2(1, 16, 32, 32, 16)),

@@ -20,6 +20,7 @@ from tests.helpers import facts, peak_bytes
 FORMAT_1 = Path(__file__).parent / "data/traces-1"
 PROGRAMS = {
     "vector": every_instruction.vector,
+    "padding": every_instruction.padding,
     "emulated": lambda: every_instruction.vector("Ascend310P"),
     "cube": every_instruction.cube,
     "cube forms": every_instruction.cube_forms,

@@ -56,6 +56,9 @@ class Arch(Tabular):
     banks: Banks | None = None
     copy_pad: Support = "unknown"
     copy_pad_steps_back: bool = False  # whether DataCopyPad takes a negative gap in GM
+    copy_pad_fills_with_value: bool = False  # whether isPad counts even with no padding asked for
+    has_pad_register: bool = False  # which SetPadValue sets
+    reserve_users: tuple[str, ...] = ()  # the calls that need the scratch in reserved UB
     asc_ub_bytes: int | None = None  # ASC_UB_SIZE, which tilers plan for; None if it is all of UB
     cores: int | None = None  # vector cores
     cube_cores: int | None = None

@@ -3,7 +3,15 @@
 from explorer.hardware.arch import Arch, BrcbRules, Buffer
 from explorer.hardware.banks import A2A3_BANKS, A5_BANKS
 from explorer.hardware.buffers import BLOCK_BYTES, KIB, ON_CHIP
-from explorer.hardware.cube import A2A3_CUBE, A5_CUBE, KIRIN_9030_CUBE, KIRIN_X90_CUBE
+from explorer.hardware.cube import (
+    A2A3_CUBE,
+    A5_CUBE,
+    ASCEND_310B_CUBE,
+    ASCEND_310P_CUBE,
+    ASCEND_910_CUBE,
+    KIRIN_9030_CUBE,
+    KIRIN_X90_CUBE,
+)
 from explorer.hardware.paths import platform_paths
 from explorer.hardware.vector import (
     A2A3_PAIRS,
@@ -57,6 +65,11 @@ ARCHITECTURES = (
         sync=SyncRules(vector_order="barrier", pairs=A2A3_PAIRS),
         banks=A2A3_BANKS,
         copy_pad="yes",
+        has_pad_register=True,
+        reserve_users=(
+            *("Select", "Power", "AddDeqRelu", "Sign", "Digamma", "Lgamma"),
+            *("LayerNorm", "DropOut", "SelectWithBytesMask"),
+        ),
         asc_ub_bytes=196_352,
         cores=48,
         cube_cores=24,
@@ -81,6 +94,8 @@ ARCHITECTURES = (
         banks=A5_BANKS,
         copy_pad="yes",
         copy_pad_steps_back=True,
+        copy_pad_fills_with_value=True,
+        has_pad_register=True,
         asc_ub_bytes=253_952,
         cores=64,
         cube_cores=32,
@@ -130,6 +145,7 @@ ARCHITECTURES = (
         paths=platform_paths(None),
         brcb=None,
         vector=ASCEND_910_VECTOR,
+        cube=ASCEND_910_CUBE,
         sync=SyncRules(flag_ids=4),
         copy_pad="no",
         reserve_note=tr("The toolchain reserves the top 8 KiB of UB as scratch."),
@@ -144,6 +160,7 @@ ARCHITECTURES = (
         paths=platform_paths(None),
         brcb=BrcbRules(MOVABLE, emulated=True, unconfirmed=("bfloat16",)),
         vector=ASCEND_310P_VECTOR,
+        cube=ASCEND_310P_CUBE,
         copy_pad="no",
         reserve_note=tr("The toolchain reserves the top 8 KiB of UB as scratch, which Brcb uses."),
     ),
@@ -157,6 +174,7 @@ ARCHITECTURES = (
         paths=platform_paths(None),
         brcb=BrcbRules(BRCB_FEW, zero_stride_is_one=False, unconfirmed=("support",)),
         vector=ASCEND_310B_VECTOR,
+        cube=ASCEND_310B_CUBE,
         copy_pad="yes",
         reserve_note=tr("Usable UB is unconfirmed: upstream has both 253,952 and 188,416 bytes."),
     ),

@@ -15,6 +15,12 @@ from explorer.instructions.address_rules import (
 )
 from explorer.instructions.checked_plan import CheckedPlan, PlacedCall
 from explorer.instructions.cube.nd2nz import DN2NZ, ND2NZ
+from explorer.instructions.cube.tables import (
+    TABLES,
+    check_table_bursts,
+    copy_units,
+    table_types_suit,
+)
 from explorer.instructions.definition import Definition, Family
 from explorer.instructions.fields import Field, fields_of, is_sequence, struct_of, whole_numbers
 from explorer.instructions.operand_rules import has_path, pipe_of_path, same_type
@@ -43,24 +49,29 @@ def _strided_copy(plan: CheckedPlan) -> None:
 
 def _can_copy(plan: CheckedPlan) -> bool:
     plan.pipe = pipe_of_path(plan, otherwise="-")
-    return has_path(plan) and same_type(plan, "dst", "src")
+    if not has_path(plan):
+        return False
+    is_table = plan.operands["dst"].buffer in TABLES
+    return table_types_suit(plan) if is_table else same_type(plan, "dst", "src")
 
 
 def _add_bursts(
     plan: CheckedPlan, hint_id: str, bursts: int, length: int, src_gap: int, dst_gap: int
 ) -> None:
-    target, width = plan.operands["dst"].buffer, length * _unit_bytes(plan)
-    if bursts > 1 and target in ("Bias", "FBuffer"):
-        plan.unconfirmed(tr("Manuals differ on the gaps of a copy into {buffer}.", buffer=target))
+    units = copy_units(plan)
+    width = units.nbytes(length)
+    if plan.operands["dst"].buffer in TABLES:
+        check_table_bursts(plan, bursts, length)
     if bursts == 0 or length == 0:
         note_empty_copy(plan)
         return
 
-    def operand(role: str, gap: int) -> Operand:
-        pattern = Pattern(0, width, bursts, width + gap * BLOCK_BYTES)
+    def operand(role: str, gap_bytes: int) -> Operand:
+        pattern = Pattern(0, width, bursts, width + gap_bytes)
         return Operand(role, plan.operands[role], pattern, f"blockLen + {role}Gap")
 
-    plan.moves = [Move(COPY, operand("dst", dst_gap), (operand("src", src_gap),))]
+    dst, src = operand("dst", units.nbytes(dst_gap)), operand("src", src_gap * BLOCK_BYTES)
+    plan.moves = [Move(COPY, dst, (src,))]
     require_operands(plan, plan.moves[0].operands, hint_id)
     check_if_simulated(plan, _check_apart)
 
@@ -71,8 +82,7 @@ def _check_apart(call: PlacedCall) -> None:
 
 def _unit_bytes(plan: CheckedPlan) -> int:
     """What blockLen counts."""
-    units = {"Bias": plan.arch.cube.bias_unit_bytes, "FBuffer": plan.arch.cube.fbuffer_unit_bytes}
-    return units.get(plan.operands["dst"].buffer, BLOCK_BYTES)
+    return copy_units(plan).counted_bytes
 
 
 def note_empty_copy(plan: CheckedPlan) -> None:

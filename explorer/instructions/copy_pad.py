@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from explorer.engine.allocator import round_up
-from explorer.engine.dtypes import as_scalar
+from explorer.engine.dtypes import DTYPES, DType, as_elements, as_scalar, element_type, type_name
 from explorer.engine.memory import PADDING
 from explorer.engine.moves import COPY, Move, Operand
 from explorer.engine.operations import Dummy, Fill
@@ -21,7 +21,7 @@ from explorer.instructions.address_rules import require_alignment, require_bound
 from explorer.instructions.checked_plan import CheckedPlan, PlacedCall
 from explorer.instructions.copy import note_empty_copy
 from explorer.instructions.definition import Definition, Family, Parameter
-from explorer.instructions.fields import fields_of, struct_of, whole_numbers
+from explorer.instructions.fields import Field, fields_of, struct_of, whole_numbers
 from explorer.instructions.operand_rules import same_type
 from explorer.instructions.params import DataCopyExtParams, DataCopyPadExtParams, DataCopyParams
 from explorer.messages import tr, tr_noop
@@ -70,6 +70,10 @@ def _is_supported(plan: CheckedPlan) -> bool:
         message = tr("{arch} has no DataCopyPad instruction.", arch=arch.name)
         hint = tr("Use data_copy, with lengths rounded up to whole blocks.")
         plan.report("error", "unsupported", message, hint)
+        return False
+    if (source, target) == ("GM", "L1") and arch.cube.pads_into_l1:
+        hint = tr("Use data_copy, with lengths rounded up to whole blocks.")
+        plan.not_simulated(tr("DataCopyPad from GM to L1 is not simulated."), hint)
         return False
     if {source, target} != {"GM", "UB"}:
         message = tr(
@@ -142,13 +146,48 @@ def _copy_in(plan: CheckedPlan, dst: Operand, src: Operand, left: int, right: in
         return dst._replace(pattern=dst.pattern._replace(base=offset, width=nbytes))
 
     data = Move(COPY, part(left, length), (src,))
-    if not left and not right:
+    has_value = plan.arguments.get("isPad") or "valueType" in plan.arguments
+    if not (left or right or (has_value and plan.arch.copy_pad_fills_with_value)):
         first = src._replace(pattern=src.pattern._replace(width=size), is_access=False)
         dummy = Move(Dummy(_DUMMY, order=np.arange(rest) % size), part(length, rest), (first,))
         return [data, dummy] if rest else [data]
-    filler = _PADDING_VALUE if plan.arguments["isPad"] else _ARBITRARY
+    filler = _PADDING_VALUE if has_value else _ARBITRARY
     moves = [Move(filler, part(0, left), ()), data, Move(filler, part(left + length, rest), ())]
     return [move for move in moves if move.dst.pattern.width]
+
+
+def _copy_with_stored_value(plan: CheckedPlan) -> None:
+    """The call's scalar is what SetPadValue left, and the record keeps it."""
+    given, dtype = plan.params.pop("valueType"), plan.operands["dst"].dtype
+    plan.syntax = PADDED.syntax
+    if given != dtype.name:
+        message = tr(
+            "SetPadValue was given {given}, but DataCopyPad takes its bits for {type}.",
+            given=given,
+            type=dtype.name,
+        )
+        plan.report("warning", "dtype", message, tr("Give it a {type} value.", type=dtype.name))
+    if dtype.itemsize == 8:
+        plan.unconfirmed(
+            tr("No source says how a 64-bit padding value is stored. Here it is whole.")
+        )
+    _copy_pad(plan)
+
+
+def _set_pad_value(plan: CheckedPlan) -> None:
+    bits, dtype = plan.arguments["paddingValue"], DTYPES[plan.params.pop("type")]
+    plan.params["paddingValue"], plan.syntax = _from_bits(bits, dtype), ("paddingValue",)
+    if not plan.arch.has_pad_register:
+        message = tr("SetPadValue is only on A2A3 and A5, not on {arch}.", arch=plan.arch.name)
+        plan.report("error", "unsupported", message, tr("Give DataCopyPad the value, with isPad."))
+
+
+def _bits(value: Any) -> int:
+    return int.from_bytes(value.tobytes(), "little")
+
+
+def _from_bits(bits: int, dtype: DType) -> Any:
+    return np.frombuffer(bits.to_bytes(8, "little"), dtype)[0]
 
 
 _BURSTS = fields_of(DataCopyExtParams)[:4]  # Its last field is reserved.
@@ -163,9 +202,36 @@ PADDED = Definition(
     Loop.BURST,
     scalar="paddingValue",
 )
+WITH_STORED_VALUE = Definition(
+    "DataCopyPad",
+    "",
+    ("dst", "src", _BURSTS, _PAD, Field("valueType")),
+    _copy_with_stored_value,
+    "stored",
+    Loop.BURST,
+    scalar="paddingValue",
+)
+SET_PAD_VALUE = Definition(
+    "SetPadValue", "S", (Field("paddingValue"), Field("type")), _set_pad_value
+)
 
 
 class DataCopyPad(Family):
+    # What SetPadValue stored: a NumPy scalar, or a Python number that is to take dst's type.
+    _pad_value: Any = None
+
+    def set_pad_value(self, value: Any, dtype: object = None) -> None:
+        """SetPadValue: what `data_copy_pad` pads with when is_pad is false.
+
+        A plain number takes the type of each copy. With a `dtype`, or as a NumPy scalar, it is
+        stored as bits, as in AscendC.
+        """
+        is_plain = dtype is None and not isinstance(value, np.generic)
+        own_type = as_elements("value", value).dtype if dtype is None else element_type(dtype)
+        scalar = as_scalar("value", value, own_type)
+        self._issue(SET_PAD_VALUE, {}, (_bits(scalar), own_type.name))
+        self._pad_value = scalar.item() if is_plain else scalar
+
     def data_copy_pad(
         self,
         dst: Tensor,
@@ -187,7 +253,22 @@ class DataCopyPad(Family):
         if src.buffer != "GM":
             raise ExplorerError(tr("pad applies only to a copy from GM into UB."))
         scalar = as_scalar(tr("the padding value"), value, dst.dtype)
+        is_pad, left, right = padding
+        if self._pad_value is not None and not is_pad and (left or right):
+            scalar, given = _stored_value(self._pad_value, dst.dtype)
+            self._issue(WITH_STORED_VALUE, tensors, (*bursts, *padding, given), scalar)
+            return
         self._issue(PADDED, tensors, (*bursts, *padding), scalar)
+        if self._pad_value is not None and is_pad:  # AscendC passes it by the same register.
+            self._pad_value = scalar
+
+
+def _stored_value(value: Any, dtype: DType) -> tuple[Any, str]:
+    """The padding that a copy of this type gets, and the type that it was given in."""
+    if isinstance(value, np.generic):
+        padding = _from_bits(_bits(value), dtype)
+        return padding, type_name(dtype if padding == value else value.dtype)
+    return as_scalar(tr("the padding value"), value, dtype), type_name(dtype)
 
 
 def _bursts(params: Any) -> tuple[int, ...]:

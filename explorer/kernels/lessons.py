@@ -65,9 +65,17 @@ def brcb_program(
     return m.trace
 
 
+class _AnyTypeMachine(Machine):
+    """For a lesson about room, in which any type may stand for those that Bias and FBuffer hold."""
+
+    def __init__(self, arch: Arch) -> None:
+        super().__init__(arch, strict=False)
+        self._shared.reporter.ignored_codes.add("dtype")
+
+
 def tiles_program(arch: Arch, buffer: str, tiles: int, count: int, dtype: str) -> Trace:
     """Bring tiles from GM to a buffer by the shortest route, and keep them all there."""
-    m = Machine(arch, strict=False)
+    m = _AnyTypeMachine(arch)
     x = m.gm("x", counting(tiles * count, dtype))
     # No copy leads to L0C, which only the cube unit fills, or to a buffer that is absent.
     route = arch.route("GM", buffer)
@@ -112,7 +120,8 @@ def _room_bytes(arch: Arch, buffer: str) -> int:
 
 def _copy_unit(arch: Arch, buffer: str, dtype: str) -> int:
     """DataCopy moves a multiple of this many elements."""
-    units = {"Bias": arch.cube.bias_unit_bytes, "FBuffer": arch.cube.fbuffer_unit_bytes}
+    bias_bytes = arch.cube.bias_unit_bytes * (2 if arch.cube.bias_length_is_even else 1)
+    units = {"Bias": bias_bytes, "FBuffer": arch.cube.fbuffer_burst_bytes}
     return units.get(buffer, BLOCK_BYTES) // element_type(dtype).itemsize
 
 

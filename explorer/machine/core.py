@@ -8,17 +8,18 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+from explorer.engine.allocator import round_up
 from explorer.engine.dtypes import Array, DType, as_elements, element_type, least_nbytes
 from explorer.engine.limits import MAX_ADDRESS, MAX_CORES, MAX_QUEUE_BUFFERS, check_gm_size
 from explorer.engine.tensor import Allocation, Tensor
 from explorer.errors import ExplorerError, choice, integer, integers, switch
-from explorer.hardware.buffers import ON_CHIP, buffer_name
+from explorer.hardware.buffers import BLOCK_BYTES, ON_CHIP, buffer_name
 from explorer.hardware.lookup import ArchName, get_arch
 from explorer.hardware.vector import PIPES
 from explorer.instructions.definition import Tensors
 from explorer.instructions.families import InstructionSet, make_plan
 from explorer.machine.placement import Placement, placements
-from explorer.machine.queue import Queue, position_pipes
+from explorer.machine.queue import Queue, QueueLimits, position_pipes
 from explorer.machine.recorder import Recorder
 from explorer.machine.shared import SYNC_MODES, Shared
 from explorer.machine.supervision import enrol
@@ -42,7 +43,7 @@ class Core(InstructionSet, Waits):
         self._shared, self.index = shared, index
         self.trace, self.arch = shared.trace, shared.trace.arch
         self._implicit_tensors: dict[tuple[str, DType], Tensor] = {}
-        self._queue_buffers = 0
+        self._queue_limits = QueueLimits()
         self._recorder = Recorder(shared, index)
         self._issue = self._recorder.issue
 
@@ -136,9 +137,14 @@ class Core(InstructionSet, Waits):
             locator.supplied = outer
 
     def queue(self, position: str, name: str, count: int, dtype: object, buffers: int = 1) -> Queue:
-        """A TQue at "VECIN" or "VECOUT". It takes `buffers` × `count` elements of UB at once."""
+        """A TQue at "VECIN" or "VECOUT". It takes `buffers` × `count` elements of UB at once.
+
+        As in InitBuffer, each buffer is rounded up to whole blocks.
+        """
         pipes, name = position_pipes(position), _tensor_name(name)
         buffers = integer("buffers", buffers, 1, MAX_QUEUE_BUFFERS)
+        per_block = BLOCK_BYTES // element_type(dtype).itemsize
+        count = round_up(integer("count", count, least=1), per_block)
         tensors: list[Tensor] = []
         try:
             for index in range(buffers):
@@ -148,10 +154,7 @@ class Core(InstructionSet, Waits):
             for tensor in tensors:
                 self.free(tensor)
             raise
-        self._queue_buffers += buffers
-        return Queue(
-            self._issue, self._shared.reporter, name, pipes, tensors, self._queue_buffers - buffers
-        )
+        return Queue(self._issue, self._shared.reporter, name, pipes, tensors, self._queue_limits)
 
     def _allocate(self, *arguments: Any) -> Tensor:
         if self._shared.before_call:

@@ -1,16 +1,17 @@
 """Queues in TQue's manner: buffers that go round between two pipes, and set their own flags."""
 
-from collections import deque
+from collections import Counter, deque
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from explorer.engine.limits import MAX_QUEUE_BUFFERS
 from explorer.engine.tensor import Tensor
 from explorer.errors import ExplorerError, choice
 from explorer.instructions.definition import Definition, Issue
 from explorer.instructions.sync import SET_QUEUE_FLAG, WAIT_QUEUE_FLAG
 from explorer.machine.reporter import Reporter
 from explorer.messages import Message, tr, tr_noop, tr_plural
-from explorer.trace.findings import Finding
+from explorer.trace.findings import Finding, Severity
 
 # The pipe that fills a queue's buffers, and the pipe that uses them.
 POSITIONS = {"VECIN": ("MTE2", "V"), "VECOUT": ("V", "MTE3"), "VECIN_VECOUT": ("MTE2", "MTE3")}
@@ -39,6 +40,14 @@ class Slot:
     awaits_user: bool = False  # freed, with a flag up that the next alloc must wait for
 
 
+class QueueLimits:
+    """What all the queues of one core share: TPipe's table of buffers, and the ids of flags."""
+
+    def __init__(self) -> None:
+        self.buffers = 0
+        self.in_use: Counter[tuple[str, str]] = Counter()  # buffers ever allocated, by their pipes
+
+
 class Queue:
     """Made by `Machine.queue`. A buffer goes through alloc, enqueue, dequeue and free."""
 
@@ -49,13 +58,15 @@ class Queue:
         name: str,
         pipes: tuple[str, str],
         tensors: Sequence[Tensor],
-        first_serial: int,
+        limits: QueueLimits,
     ) -> None:
         self.name, self.index = name, tensors[0].core
         self.trace, self.arch = reporter.trace, reporter.trace.arch
         self._issue, self._reporter = issue, reporter
         self._forward, self._back = "_".join(pipes), "_".join(pipes[::-1])
-        self._slots = [Slot(each, n, each) for n, each in enumerate(tensors, first_serial)]
+        self._slots = [Slot(each, n, each) for n, each in enumerate(tensors, limits.buffers)]
+        self._pipes, self._limits, self._next = pipes, limits, 0
+        self._count_buffers()
         self._free, self._filled = deque(self._slots), deque[Slot]()
 
     @property
@@ -74,9 +85,11 @@ class Queue:
             )
             self._fault(message, tr("Free a tensor first, or give the queue another buffer."))
             return self._slots[0].loan
-        slot = self._free.popleft()
+        slot = self._next_free()
         if slot.awaits_user:
             self._flag(WAIT_QUEUE_FLAG, self._back, slot)
+        else:
+            self._count_first_use()
         slot.loan = slot.tensor.allocation.lent_by(self.name).tensor(self.trace.memory)
         return slot.loan
 
@@ -106,6 +119,40 @@ class Queue:
             ].location.line.number
             self._free.append(slot)
 
+    def _next_free(self) -> Slot:
+        """AllocTensor goes round the buffers in turn, whatever order they were freed in."""
+        while True:
+            slot, self._next = self._slots[self._next], (self._next + 1) % len(self._slots)
+            if slot in self._free:
+                self._free.remove(slot)
+                return slot
+
+    def _count_buffers(self) -> None:
+        before = self._limits.buffers
+        self._limits.buffers += len(self._slots)
+        if before <= MAX_QUEUE_BUFFERS < self._limits.buffers:
+            message = tr(
+                "With {name}, the queues have {count} buffers, but a kernel may have only {most}.",
+                name=self.name,
+                count=self._limits.buffers,
+                most=MAX_QUEUE_BUFFERS,
+            )
+            self._fault(message, tr("Use fewer, larger buffers."), "range", "warning")
+
+    def _count_first_use(self) -> None:
+        """From then on a buffer needs a flag id of its own, when it is filled or freed."""
+        self._limits.in_use[self._pipes] += 1
+        if self._limits.in_use[self._pipes] == self.arch.sync.flag_ids + 1:
+            message = tr(
+                "With {name}, more than {most} buffers are in use at one position. {arch} has no "
+                "flag for the next, and may hang.",
+                name=self.name,
+                most=self.arch.sync.flag_ids,
+                arch=self.arch.name,
+            )
+            hint = tr("Put several tensors in one buffer, and reach them by offsets.")
+            self._fault(message, hint, "range", "warning")
+
     def _held(self, tensor: Tensor, action: str) -> Slot | None:
         """The slot behind a tensor that the program holds now."""
         self.trace.check_owns("tensor", tensor)
@@ -134,8 +181,10 @@ class Queue:
         arguments = (event, slot.tensor.allocation.name, slot.serial, must_be_waited_for)
         self._issue(call, {}, arguments)
 
-    def _fault(self, message: Message, hint: str, code: str = "hazard") -> None:
-        finding = Finding(code, "error", message, hint, subject=(message.id, self.name))
+    def _fault(
+        self, message: Message, hint: str, code: str = "hazard", severity: Severity = "error"
+    ) -> None:
+        finding = Finding(code, severity, message, hint, subject=(message.id, self.name))
         self._reporter.report([finding], self.index)
 
     def __repr__(self) -> str:

@@ -110,8 +110,8 @@ class Recorder:
         if has_moves:
             executor = case.executor or plan.executor(case, bases)
             writes, is_real = executor.prepare(stores, bases, scalar)
-            if not is_real:
-                self._shared.results.note_reads(index, plan, bases, tensors)
+            if not is_real and self._shared.results.note_reads(index, plan, bases, tensors):
+                writes, is_real = executor.prepare(stores, bases, scalar)
         if findings:
             faults = Faults(
                 self._reporter.tallies(findings, self._core, location, index),

@@ -4,6 +4,7 @@ from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import replace
 
 from explorer.machine.locator import Locator
+from explorer.machine.room import with_scratch_use
 from explorer.messages import sentences
 from explorer.trace.findings import Finding, Tally
 from explorer.trace.location import Location
@@ -37,6 +38,10 @@ class Reporter:
         """The program has ended, so what was still open goes in the log. It never raises."""
         self._log(self.trace.open_findings())
         self.trace.close_findings()
+        log = self.trace.finding_log.tallies
+        for cause, tally in log.items():
+            if tally.first.code == "reserved":
+                log[cause] = tally._replace(first=with_scratch_use(tally.first, self.trace))
 
     def finish_launch(self) -> None:
         """A mode that one launch leaves on is a fault, even if the next turns it off."""

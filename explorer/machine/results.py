@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from explorer.engine.memory import Store
 from explorer.instructions.checked_plan import CheckedPlan
 from explorer.instructions.definition import Tensors
+from explorer.machine.repeated_fill import accept_fill
 from explorer.machine.reporter import Reporter
 from explorer.trace.findings import Finding
 from explorer.trace.unwritten import BadReads, bad_reads, bad_result, explained, find_cause
@@ -22,10 +23,13 @@ class ResultWatch:
 
     def note_reads(
         self, index: int, plan: CheckedPlan, bases: Sequence[int], tensors: Tensors
-    ) -> None:
-        """For an instruction that is about to read such bytes."""
-        reads = bad_reads(plan.placed(bases, tensors), self._trace.memory)
+    ) -> bool:
+        """For an instruction that is about to read such bytes. True if that excused some."""
+        moves = plan.placed(bases, tensors)
+        has_excused = accept_fill(moves)
+        reads = bad_reads(moves, self._trace.memory)
         self._bad_reads[index] = self._distinct.setdefault(reads, reads)
+        return has_excused
 
     def check(self, index: int) -> None:
         """For an instruction that has read such bytes, and written to GM or to the scalar unit."""

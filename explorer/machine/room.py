@@ -4,9 +4,10 @@ from dataclasses import replace
 
 from explorer.engine.tensor import Allocation
 from explorer.hardware.arch import Arch
-from explorer.messages import tr, tr_plural
-from explorer.text import address_text, counted
+from explorer.messages import sentences, tr, tr_plural
+from explorer.text import address_text, counted, listed
 from explorer.trace.findings import Finding
+from explorer.trace.trace import Trace
 
 
 def placement_findings(arch: Arch, allocation: Allocation) -> list[Finding]:
@@ -80,7 +81,33 @@ def _no_room(arch: Arch, allocation: Allocation) -> Finding | None:
         capacity=capacity,
         **names,
     )
+    if _scratch_would_do(arch, end):
+        hint = sentences(hint, _scratch_advice(arch))
     return Finding("reserved", "warning", message, hint, buffer, start, end - start)
+
+
+def _scratch_would_do(arch: Arch, end: int) -> bool:
+    """Whether a tensor would fit if the scratch that a few calls need were given up."""
+    return bool(arch.reserve_users) and end <= (arch.asc_ub_bytes or 0)
+
+
+def _scratch_advice(arch: Arch) -> str:
+    return tr(
+        "The reserve is scratch for a few calls, such as {calls}. A kernel that makes none of "
+        "them can have it, if it is compiled with --cce-disable-asc-reserved-ubuf.",
+        calls=listed(arch.reserve_users[:2]),
+    )
+
+
+def with_scratch_use(finding: Finding, trace: Trace) -> Finding:
+    """A `reserved` finding that also says whether the finished program needed the scratch."""
+    if not _scratch_would_do(trace.arch, finding.address + finding.nbytes):
+        return finding
+    user = next((i for i in trace.instructions if i.name in trace.arch.reserve_users), None)
+    use = tr("This run made none of the calls that need it.")
+    if user:
+        use = tr("This run needs it, for {name} on {where}.", name=user.name, where=user.label())
+    return replace(finding, message=sentences(finding.message, use))
 
 
 def _room_hint(allocation: Allocation, usable_bytes: int) -> str:

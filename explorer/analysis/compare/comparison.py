@@ -25,7 +25,7 @@ _OUTPUT_LABELS = {
 }
 _SUMMARIES = {
     True: tr_noop("Passed: {passed} of {total}; the outputs agree"),
-    False: tr_noop("Passed: {passed} of {total}; the outputs differ"),
+    False: tr_noop("The outputs differ. Ran with no error: {passed} of {total}"),
     None: tr_noop("Passed: {passed} of {total}"),
 }
 

@@ -2,7 +2,6 @@
 
 from typing import Any
 
-from explorer.ascendc.bridge.fixpipe import in_fbuffer_units
 from explorer.ascendc.bridge.handlers import handles
 from explorer.ascendc.bridge.kernel_core import KernelCore
 from explorer.engine.tensor import Tensor
@@ -26,7 +25,6 @@ def _without_idle_gaps(bursts: Fields, struct: Struct) -> Fields:
 def _copy_blocks(core: KernelCore, dst: Tensor, src: Tensor, amount: int | Fields) -> None:
     if isinstance(amount, tuple):
         amount = _without_idle_gaps(amount, params.DataCopyParams)
-        amount = in_fbuffer_units(core, amount) if dst.buffer == "FBuffer" else amount
     core.data_copy(dst, src, amount)
 
 

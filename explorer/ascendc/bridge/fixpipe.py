@@ -16,7 +16,7 @@ from explorer.messages import tr
 LAYOUTS = ("Nz", "ND", "DN")  # in the order of CO2Layout
 ONE_MATRIX = (1, 0, 0)
 WORD_BYTES = 8
-FBUFFER_UNIT_BYTES = 128  # of a copy into FBuffer, as a kernel counts on every chip
+FBUFFER_UNIT_BYTES = 128  # a copy of this many suits FBuffer on every chip
 
 
 class Fixpipe(NamedTuple):
@@ -39,12 +39,6 @@ class Fixpipe(NamedTuple):
     @property
     def needs_word(self) -> bool:
         return MODES[self.mode].scales and not self.needs_words
-
-
-def in_fbuffer_units(core: KernelCore, bursts: Fields) -> Fields:
-    """A5's instruction counts 64 bytes, so AscendC's library doubles a kernel's blockLen there."""
-    count, length, *gaps = bursts
-    return (count, length * FBUFFER_UNIT_BYTES // core.arch.cube.fbuffer_unit_bytes, *gaps)
 
 
 @cube_call("fixpipe_with_setup")

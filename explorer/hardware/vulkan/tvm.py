@@ -17,7 +17,7 @@ _OTHER_ATTRIBUTES = (
     *("supports_float32", "supports_int32", "supports_push_descriptor"),
     *("supports_dedicated_allocation", "supports_integer_dot_product"),
     *("supports_cooperative_matrix", "device_name", "device_type", "driver_name"),
-    *("driver_version", "from_device"),
+    *("driver_version", "from_device", "target_device_type", "system-lib"),
 )
 _FIELD_OF = {attribute: name for name, attribute in ATTRIBUTE.items()}
 _OPTION = re.compile(r"-{0,2}([^\W\d][\w-]*)(?:=(.*))?", re.DOTALL)

@@ -1,7 +1,7 @@
 """Fixpipe: accumulators leave L0C, and may be quantized on the way."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -37,12 +37,14 @@ from explorer.instructions.cube.fixpipe_form import (
 from explorer.instructions.cube.word import Fields, stages, unpack
 from explorer.instructions.definition import Definition, Family
 from explorer.instructions.fields import Field, fields_of, whole_numbers
-from explorer.instructions.operand_rules import has_path, lies_in, takes_type
+from explorer.instructions.operand_rules import has_path, lies_in, report_absent, takes_type
 from explorer.instructions.params import FixpipeParamsV220
 from explorer.messages import sentences, tr, tr_noop
 from explorer.text import listed
 
 STRIP_ROW_BYTES = 4 * FRACTAL_ROWS  # the unit of srcStride
+
+_SCALE_HINT = tr("Bits 13 to 31 hold the top of a float32, which must be finite and not subnormal.")
 
 
 class Mode(NamedTuple):
@@ -73,6 +75,7 @@ class FixpipeOperation(Operation):
     word: int | None
     relu: bool
     strips: Strips  # the order of dst's row
+    ignores_shift: bool = False
 
     def compute(self, move: Move, sources: Sequence[Bytes]) -> Bytes:
         sums, *words = as_lanes(move, sources)
@@ -96,7 +99,10 @@ class FixpipeOperation(Operation):
         """What drives it: these words from FBuffer, or else its own."""
         if words is None and self.word is not None:
             words = np.array([self.word], np.uint64)
-        return None if words is None else unpack(words)
+        if words is None:
+            return None
+        fields = unpack(words)
+        return fields._replace(shift=fields.shift * 0) if self.ignores_shift else fields
 
     def feeds(self, move: Move, source: int, positions: Offsets) -> Offsets:
         rows, columns = self.strips.element_at(
@@ -123,7 +129,13 @@ def _fixpipe(plan: CheckedPlan) -> None:
         return
     strips, dst = destination(plan, form, params)
     sources = _sources(plan, form, params)
-    operation = FixpipeOperation(_phrase(plan), word=word, relu=relu, strips=strips)
+    operation = FixpipeOperation(
+        _phrase(plan),
+        word=word,
+        relu=relu,
+        strips=strips,
+        ignores_shift=plan.arch.cube.fixpipe_shift == "ignored",
+    )
     plan.moves = [Move(operation, dst, sources)]
     require_cube_operands(plan, [*sources, dst], src=STRIP_ROW_BYTES)
     limit_work(plan)
@@ -149,6 +161,8 @@ def _is_supported(plan: CheckedPlan, form: Form) -> bool:
         message = tr("Fixpipe into L1 is simulated only for fractals of 8-bit and 16-bit types.")
         plan.not_simulated(message, tr("Send it to GM."))
         return False
+    if plan.arch.cube.lacks_fixpipe:
+        report_absent(plan, tr("There, DataCopy takes accumulators from L0C to UB."))
     return has_path(plan, carrier="Fixpipe")
 
 
@@ -220,15 +234,16 @@ def _real_words(call: PlacedCall) -> Array | None:
 
 
 def _check_words(call: PlacedCall) -> None:
-    arch, dst, operation = call.plan.arch, call.tensors["dst"], call.plan.moves[0].operation
+    dst, operation = call.tensors["dst"], call.plan.moves[0].operation
     assert isinstance(operation, FixpipeOperation)
-    if (fields := operation.fields(_real_words(call))) is None:
+    if (fields := replace(operation, ignores_shift=False).fields(_real_words(call))) is None:
         return
-    if (bad := ~np.isfinite(fields.scale) | (fields.scale == 0)).any():
+    is_tiny = np.abs(fields.scale) < np.finfo(np.float32).smallest_normal
+    if (bad := ~np.isfinite(fields.scale) | is_tiny).any():
         message = tr(
             "A quantization word of Fixpipe has the scale {scale}.", scale=fields.scale[bad][0]
         )
-        call.report("warning", "scale", message, tr("Bits 13 to 31 hold the top of a float32."))
+        call.report("warning", "scale", message, _SCALE_HINT)
     if dst.dtype.itemsize == 1 and (fields.signed != (dst.dtype.kind == "i")).any():
         message = tr(
             "Bit 46 of a quantization word does not ask for {type}, which {dst} is.",
@@ -238,12 +253,21 @@ def _check_words(call: PlacedCall) -> None:
         call.report("warning", "scale", message, tr("Set it to 1 for int8, and to 0 for uint8."))
     if dst.dtype.itemsize == 1 and (fields.offset < 0).any():
         call.unconfirmed(tr("No source confirms negative offsets. Here the 9 bits are signed."))
-    if fields.shift.any() and not arch.cube.fixpipe_shifts:
+    if fields.shift.any():
+        _report_shift(call)
+
+
+def _report_shift(call: PlacedCall) -> None:
+    arch, hint = call.plan.arch, tr("Clear bit 36, and scale by a power of 2.")
+    if arch.cube.fixpipe_shift == "ignored":
+        message = tr("A quantization word asks for a shift, which {arch} ignores.", arch=arch.name)
+        call.report("warning", "scale", message, hint)
+    elif arch.cube.fixpipe_shift == "absent":
         message = tr(
             "A quantization word asks for a shift, which only A2A3 has, not {arch}.", arch=arch.name
         )
-        call.report("error", "unsupported", message, tr("Clear bit 36, and scale by a power of 2."))
-    elif fields.shift.any():
+        call.report("error", "unsupported", message, hint)
+    else:
         call.unconfirmed(tr("The manual shifts by n + 1, as here, but upstream's examples by n."))
 
 

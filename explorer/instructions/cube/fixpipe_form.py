@@ -84,6 +84,8 @@ def form_suits(plan: CheckedPlan, form: Form, params: FixpipeParamsV220) -> bool
         )
         plan.report("error", "range", message, tr("Round it up."))
         return False
+    if not _has_whole_blocks_in_ub(plan, form, params.n_size):
+        return False
     if form.matrices > 1 and plan.arch.name not in ("A2A3", "A5"):
         arch = plan.arch.name
         plan.unconfirmed(tr("srcNdStride is taken to count fractals on {arch}.", arch=arch))
@@ -94,6 +96,24 @@ def form_suits(plan: CheckedPlan, form: Form, params: FixpipeParamsV220) -> bool
                 "others let it be anything when the result is a plain matrix, as here."
             )
         )
+    return True
+
+
+def _has_whole_blocks_in_ub(plan: CheckedPlan, form: Form, columns: int) -> bool:
+    dst = plan.operands["dst"]
+    per_block = BLOCK_BYTES // dst.dtype.itemsize
+    is_checked = plan.arch.cube.fixpipe_has_fine_strides and (dst.buffer, form.layout) == (
+        "UB",
+        "ND",
+    )
+    if is_checked and columns % per_block:
+        message = tr(
+            "Fixpipe's rows are {nbytes:,} bytes, but into UB they must be whole 32-byte blocks.",
+            nbytes=columns * dst.dtype.itemsize,
+        )
+        hint = tr("Round nSize up to a multiple of {count}.", count=per_block)
+        plan.report("error", "alignment", message, hint)
+        return False
     return True
 
 

@@ -12,6 +12,13 @@ from explorer.hardware.cube import FRACTAL_BYTES, FRACTAL_ROWS, MX_SCALE_TYPE
 from explorer.instructions.address_rules import require_cube_operands, require_written_once
 from explorer.instructions.checked_plan import CheckedPlan
 from explorer.instructions.cube.load_3d import LOAD_3D
+from explorer.instructions.cube.load_rules import (
+    check_a5_struct,
+    check_l0a_order,
+    check_load_type,
+    first_fractal,
+    has_transposing_load,
+)
 from explorer.instructions.cube.relayout import Relayout
 from explorer.instructions.definition import Definition, Family
 from explorer.instructions.fields import Struct, fields_of, struct_of, whole_numbers
@@ -39,7 +46,9 @@ def _along_one_axis(plan: CheckedPlan, params: LoadData2DParams) -> None:
         message = tr("LoadData is not simulated for ifTranspose on {type}.", type=dtype.name)
         plan.not_simulated(message, hint)
     elif params.repeat_times:
-        read = _fractals(params.start_index, 1, params.repeat_times, params.src_stride)
+        check_load_type(plan)
+        check_l0a_order(plan, params)
+        read = _fractals(first_fractal(plan, params), 1, params.repeat_times, params.src_stride)
         written = _fractals(0, 1, params.repeat_times, 1 + params.dst_gap)
         _add_move(plan, _transpose(2) if transposes else COPY, written, read)
 
@@ -51,7 +60,7 @@ def _can_transpose(plan: CheckedPlan) -> bool:
 
 def _along_two_axes(plan: CheckedPlan, params: LoadData2DParamsV2) -> None:
     m_start, k_start, m_step, k_step, src_stride, dst_stride, transposes, _ = params
-    _note_unless_a5(plan, params)
+    check_a5_struct(plan, params)
     if not (m_step and k_step):
         return
     read = _fractals(m_start + k_start * src_stride, m_step, k_step, src_stride)
@@ -59,14 +68,6 @@ def _along_two_axes(plan: CheckedPlan, params: LoadData2DParamsV2) -> None:
         _add_move(plan, COPY, _fractals(0, m_step, k_step, dst_stride), read)
     elif _has_whole_squares(plan, m_step, k_step):
         _transpose_strips(plan, read, dst_stride)
-
-
-def _note_unless_a5(plan: CheckedPlan, params: object) -> None:
-    if not plan.arch.cube.loads_in_two_axes:
-        struct, arch = type(params).__name__, plan.arch.name
-        plan.unconfirmed(
-            tr("No source was found for {struct} on {arch}.", struct=struct, arch=arch)
-        )
 
 
 def _has_whole_squares(plan: CheckedPlan, m_step: int, k_step: int) -> bool:
@@ -115,7 +116,7 @@ def _transposing(plan: CheckedPlan, params: LoadData2dTransposeParams) -> None:
 
 
 def _transposing_by_fractals(plan: CheckedPlan, params: LoadData2dTransposeParamsV2) -> None:
-    _note_unless_a5(plan, params)
+    check_a5_struct(plan, params)
     # A repeat takes four fractals of 32-bit data, and the manual does not say how they lie.
     if plan.operands["dst"].dtype.itemsize > 2:
         _type_not_simulated(plan, tr("8-bit and 16-bit types are."))
@@ -127,7 +128,7 @@ def _transposing_by_fractals(plan: CheckedPlan, params: LoadData2dTransposeParam
 
 
 def _transpose_squares(plan: CheckedPlan, read: Pattern, dst_gap: int, fractal_gap: int) -> None:
-    if read.repeats:
+    if has_transposing_load(plan) and read.repeats:
         written = _fractals(0, 1, read.repeats, 1 + dst_gap)._replace(
             bursts=_fractals_per_square(plan), burst_stride=(1 + fractal_gap) * FRACTAL_BYTES
         )

@@ -200,14 +200,16 @@ def why_no_mx(arch: Arch) -> tuple[str, str]:
 def _types_suit(plan: CheckedPlan) -> bool:
     arch, name, is_mx = plan.arch, type_name(plan.operands["fm"].dtype), "fmScale" in plan.roles
     fp8 = cube.MX_TYPES if arch.cube.has_mx else ()
-    inputs = fp8 if is_mx else ("int8", "float16", "bfloat16", "float32", *fp8)
+    uint8 = ("uint8",) if arch.cube.uint8_sums else ()
+    inputs = fp8 if is_mx else ("int8", *uint8, "float16", "bfloat16", "float32", *fp8)
     advice = (
         tr("Shift uint8 data down by 128, and its zero point with it.") if name == "uint8" else ""
     )
     if not all(takes_type(plan, role, inputs, advice) for role in ("fm", "filter")):
         return False
-    are_fp8 = name in fp8 and type_name(plan.operands["filter"].dtype) in fp8  # which can be mixed
-    if not (are_fp8 or same_type(plan, "fm", "filter")):
+    pair = (name, type_name(plan.operands["filter"].dtype))
+    can_be_mixed = set(pair) <= set(fp8) or pair == ("uint8", "int8")
+    if not (can_be_mixed or same_type(plan, "fm", "filter")):
         return False
     if name == "float16" and arch.cube.accumulates_half_in_half:
         message = tr(
@@ -223,7 +225,7 @@ def _types_suit(plan: CheckedPlan) -> bool:
         plan.unconfirmed(
             tr("No manual lists Mmad of {type} for {arch}.", type=name, arch=arch.name)
         )
-    if name != "int8":
+    if name not in ("int8", "uint8"):
         plan.unconfirmed(
             tr(
                 "No source gives the order in which {name} adds real numbers. Here the products "
@@ -235,10 +237,9 @@ def _types_suit(plan: CheckedPlan) -> bool:
 
 
 def _other_types_suit(plan: CheckedPlan, input_type: str) -> bool:
-    sums, scales = (
-        DTYPES["int32" if input_type == "int8" else "float32"],
-        DTYPES[cube.MX_SCALE_TYPE],
-    )
+    of_filter = {"int8": "int32", "uint8": plan.arch.cube.uint8_sums}
+    sums = DTYPES[of_filter.get(type_name(plan.operands["filter"].dtype), "float32")]
+    scales = DTYPES[cube.MX_SCALE_TYPE]
     wanted = {"dst": sums, "bias": sums, "fmScale": scales, "filterScale": scales}
     wrong = [
         role for role, each in plan.operands.items() if each.dtype != wanted.get(role, each.dtype)

@@ -13,11 +13,17 @@ from explorer.engine.allocator import ceil_div
 from explorer.engine.layout import Layout, row_major
 from explorer.engine.memory import WRITTEN
 from explorer.engine.moves import Move, Operand, Operation
+from explorer.engine.overlap import shared
 from explorer.engine.pattern import Bytes, Offsets, Pattern
 from explorer.hardware.buffers import BLOCK_BYTES
 from explorer.hardware.cube import FRACTAL_ROWS
-from explorer.instructions.address_rules import limit_work, require_operands, require_written_once
-from explorer.instructions.checked_plan import CheckedPlan
+from explorer.instructions.address_rules import (
+    check_if_simulated,
+    limit_work,
+    require_operands,
+    require_written_once,
+)
+from explorer.instructions.checked_plan import CheckedPlan, PlacedCall
 from explorer.instructions.definition import Definition
 from explorer.instructions.fields import Field, fields_of
 from explorer.instructions.operand_rules import has_path, lies_in, same_type
@@ -82,6 +88,8 @@ def _copy_matrices(
     if not (same_type(plan, "dst", "src") and plan.is_within_limits()):
         return
     params = Nd2NzParams(*plan.call.arguments)
+    if params.nd_num > 1 and plan.arch.cube.nd2nz_steps_by_blocks:
+        params = _in_whole_blocks(plan, params)
     if params.nd_num and params.n_value and params.d_value:
         plan.moves = [move_of(plan, params, index) for index in range(params.nd_num)]
         require_operands(plan, plan.moves[-1].operands)
@@ -89,6 +97,40 @@ def _copy_matrices(
         require_written_once(
             plan, tr("With dstNzNStride 1, dstNzC0Stride is the rows rounded up to 16.")
         )
+        if params.nd_num > 1:
+            check_if_simulated(plan, _check_matrices_apart)
+
+
+def _in_whole_blocks(plan: CheckedPlan, params: Nd2NzParams) -> Nd2NzParams:
+    stride = params.dst_nz_matrix_stride
+    per_block = BLOCK_BYTES // plan.operands["dst"].dtype.itemsize
+    if stride % per_block:
+        message = tr(
+            "DataCopy's dstNzMatrixStride is {stride:,}, which {arch} rounds down to whole blocks: "
+            "{stored:,}.",
+            stride=stride,
+            arch=plan.arch.name,
+            stored=stride - stride % per_block,
+        )
+        hint = tr("Make it a multiple of {count}.", count=per_block)
+        plan.report("warning", "alignment", message, hint)
+    return params._replace(dst_nz_matrix_stride=stride - stride % per_block)
+
+
+def _check_matrices_apart(call: PlacedCall) -> None:
+    """The matrices lie equally far apart, so if any two meet, the first meets one."""
+    first, *others = (move.dst for move in call.moves)
+    for index, other in enumerate(others, 1):
+        if other.pattern.base >= first.pattern.reach:
+            return
+        if runs := shared(first.pattern, other.pattern):
+            message = tr(
+                "DataCopy writes matrices 0 and {index:,} to the same bytes, in no fixed order.",
+                index=index,
+            )
+            hint = tr("dstNzMatrixStride counts elements: make it the size of one matrix in L1.")
+            call.report("warning", "overlap", message, hint, "dst", runs)
+            return
 
 
 def _matrix(plan: CheckedPlan, params: Nd2NzParams, index: int) -> Move:

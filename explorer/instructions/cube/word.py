@@ -86,7 +86,7 @@ def stages(
         yield "offset", (value := value.astype(np.int16) + word.offset.astype(np.int16))
         least = np.where(word.signed, -128, 0).astype(np.int16)
         value = value.clip(least, least + 255)
-    elif dtype != sums.dtype:
+    elif word:  # The vendor's samples saturate a scaled result. A plain one overflows, as in Cast.
         largest = float(ml_dtypes.finfo(dtype).max)
-        value = value.clip(-largest, largest)
+        value = np.nan_to_num(value).clip(-largest, largest)
     yield "store", value.astype(dtype)

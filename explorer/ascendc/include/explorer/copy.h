@@ -62,6 +62,13 @@ void DataCopyPad(const GlobalTensor<T>& dst, const LocalTensor<T>& src, const Da
     Sim::Call("copy_bytes", mode, dst, src, params.AsFields());
 }
 
+// What DataCopyPad pads with when isPad is false.
+template <typename T, TPosition pos = TPosition::MAX>
+void SetPadValue(T paddingValue)
+{
+    Sim::Call("set_pad_value", Sim::Value(paddingValue));
+}
+
 // The older forms, whose length and gaps have only 16 bits.
 template <typename T, PaddingMode mode = PaddingMode::Normal>
 void DataCopyPad(const LocalTensor<T>& dst, const GlobalTensor<T>& src, const DataCopyParams& params,

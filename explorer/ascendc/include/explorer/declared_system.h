@@ -56,7 +56,6 @@ struct LoopModeParams {
     uint64_t loop1SrcStride = 0, loop1DstStride = 0, loop2SrcStride = 0, loop2DstStride = 0;
 };
 
-EXPLORER_UNSIMULATED(SetPadValue)
 EXPLORER_UNSIMULATED_WITH_MODE(NdDmaDci)
 EXPLORER_UNSIMULATED_WITH_MODE(ResetLoopModePara)
 EXPLORER_UNSIMULATED_WITH_MODE(SetLoopModePara)
