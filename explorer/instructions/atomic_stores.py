@@ -1,14 +1,10 @@
 """While an atomic mode is on, a copy to GM is combined with the values that are there."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
-
 import numpy as np
 
+from explorer.engine.atomic import Atomic
 from explorer.engine.dtypes import DTYPES, DType, type_name
-from explorer.engine.moves import Move, Operation
-from explorer.engine.operations import element_validity
-from explorer.engine.pattern import Bytes, Offsets
+from explorer.engine.moves import Move
 from explorer.instructions.checked_plan import CheckedPlan
 from explorer.messages import tr, tr_noop
 
@@ -18,36 +14,6 @@ _PHRASES = {
     "max": tr_noop("{place} keeps the greater of its own value and {first}"),
     "min": tr_noop("{place} keeps the lesser of its own value and {first}"),
 }
-
-
-@dataclass(frozen=True, eq=False, kw_only=True)
-class Atomic(Operation):
-    """The last source is dst itself. The others are those of `store`, the plain copy."""
-
-    store: Operation
-    function: np.ufunc
-    dtype: DType
-
-    def compute(self, move: Move, sources: Sequence[Bytes]) -> Bytes:
-        *others, old = sources
-        new = self.store.compute(self._plain(move), others)[:, : old.shape[1]]
-        lanes = (np.ascontiguousarray(rows).view(self.dtype) for rows in (old, new))
-        result: Bytes = self.function(*lanes).view(np.uint8)
-        return result
-
-    def propagate(self, move: Move, sources: Sequence[Bytes]) -> Bytes:
-        *others, old = sources
-        new = self.store.propagate(self._plain(move), others)[:, : old.shape[1]]
-        size = self.dtype.itemsize
-        return element_validity(np.minimum(old, new), size).repeat(size, axis=1)
-
-    def feeds(self, move: Move, source: int, positions: Offsets) -> Offsets:
-        if source == len(move.sources) - 1:
-            return positions
-        return self.store.feeds(self._plain(move), source, positions)
-
-    def _plain(self, move: Move) -> Move:
-        return move._replace(operation=self.store, sources=move.sources[:-1])
 
 
 def make_stores_atomic(plan: CheckedPlan) -> None:

@@ -6,6 +6,7 @@ from functools import cached_property, partial
 from math import lcm
 from typing import Any
 
+from explorer.engine.atomic import plain_store
 from explorer.engine.moves import Move, Operand
 from explorer.engine.overlap import Runs, Span
 from explorer.engine.tensor import Tensor
@@ -137,9 +138,7 @@ class PlacedCall:
     @cached_property
     def moves(self) -> tuple[Move, ...]:
         moves = self.plan.placed(list(self.bases.values()), self.tensors, self.scalar)
-        if self.plan.atomic:  # Checks are about the plain copy, which does not read dst.
-            return tuple(move._replace(sources=move.sources[:-1]) for move in moves)
-        return moves
+        return tuple(map(plain_store, moves))  # No check is about what an atomic mode adds.
 
     def place(self, operand: Operand) -> Operand:
         return operand.at(self.bases[operand.role], self.tensors[operand.role])

@@ -234,7 +234,7 @@ def _real_words(call: PlacedCall) -> Array | None:
 
 
 def _check_words(call: PlacedCall) -> None:
-    dst, operation = call.tensors["dst"], call.plan.moves[0].operation
+    dst, operation = call.tensors["dst"], call.moves[0].operation
     assert isinstance(operation, FixpipeOperation)
     if (fields := replace(operation, ignores_shift=False).fields(_real_words(call))) is None:
         return
