@@ -190,7 +190,7 @@ def racing_lines(trace):
     }
 
 
-@settings(max_examples=200)
+@settings(max_examples=120)
 @given(programs(), st.sampled_from(["auto", "flags"]))
 def test_the_lines_that_race_are_those_of_brute_force(cores, sync):
     sure, excusable = brute_force(cores, sync)

@@ -262,3 +262,11 @@ def test_misused_queues(misuse, expected):
     misuse(m, queue, tile)
     assert codes(m) == expected
     assert ex.explore(m, step=-1).caption
+
+
+@pytest.mark.parametrize(("event", "expected"), [("MTE3_FIX", ["unsupported"]), ("FIX_MTE3", [])])
+def test_a_flag_exists_only_in_the_directions_that_hard_event_lists(event, expected):
+    m = ex.Machine(sync="flags")
+    m.set_flag(event)
+    m.wait_flag(event)
+    assert [each.code for each in m.trace.findings] == expected

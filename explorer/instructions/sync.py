@@ -71,6 +71,10 @@ def _wait_flag(plan: CheckedPlan) -> None:
 def _set_flag(plan: CheckedPlan) -> None:
     event_id, rules, arch = plan.arguments["eventID"], plan.arch.sync, plan.arch.name
     _flag(plan, "set", event_id)
+    if plan.sync and (event := plan.arguments["event"]) not in rules.events:
+        message = tr("AscendC's HardEvent has no {event}, so this does not compile.", event=event)
+        hint = tr("Order the two pipes by way of a third, or with a barrier on all pipes.")
+        plan.report("warning", "unsupported", message, hint, event)
     if not 0 <= event_id < rules.flag_ids:
         message = tr(
             "SetFlag's id is {id:,}, but {arch} has 0 to {most}.",

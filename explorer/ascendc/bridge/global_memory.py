@@ -54,8 +54,8 @@ class Region:
         self.contents[offset : offset + len(data)] = np.frombuffer(data, np.uint8)
 
     def keep_results(self) -> None:
-        """A launch is over."""
-        if self.tensor and self.tensor.store.validity[self.tensor.address : self.tensor.end].any():
+        """A launch is over. An atomic add to unwritten bytes changes only their values."""
+        if self.tensor and self.tensor.store.planes[:, self.tensor.address : self.tensor.end].any():
             self.contents = _bytes_of(self.tensor).copy()
         self.tensor = None
 
