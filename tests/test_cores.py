@@ -85,7 +85,7 @@ def test_the_software_barrier_needs_a_workspace_of_zeros_that_is_large_enough():
 
 
 @pytest.mark.parametrize("strict", [True, False])
-def test_a_core_that_returns_early_is_named(strict):
+def test_a_core_that_returns_early_is_named(strict, tmp_path):
     m, threads = ex.Machine(cores=5, strict=strict), threading.active_count()
 
     def body(core):
@@ -102,6 +102,9 @@ def test_a_core_that_returns_early_is_named(strict):
     assert "Cores 0 to 2 and 4 wait for ever in SyncAll" in finding.message
     assert "Core 3 has ended" in finding.message
     assert threading.active_count() == threads
+    ex.save(m.trace, tmp_path / "a.trace")
+    loaded = ex.load(tmp_path / "a.trace")
+    assert (loaded.stuck_cores, loaded.core_order.launch_edges) == ([0, 1, 2, 4], [0, 4])
 
 
 def test_cores_that_wait_for_each_other():

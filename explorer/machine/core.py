@@ -257,6 +257,7 @@ class Machine(Core):
             self._finish_every_pipe()
         if deadlock := scheduler.deadlock():
             finding, core, location = deadlock
+            self.trace.stuck_cores = sorted(scheduler.waits)
             shared.reporter.report([finding], core, location)
         else:
             shared.reporter.finish_launch()

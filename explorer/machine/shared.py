@@ -25,7 +25,7 @@ class Shared:
     def begin_launch(self, places: Sequence[Placement]) -> Scheduler:
         self.trace.core_order.launch_edges.append(len(self.trace.instructions))
         self.signals = Signals(places, self.trace.core_syncs)
-        self.trace.cube_cores = len(self.signals.cube_cores)
+        self.trace.cube_cores, self.trace.stuck_cores = len(self.signals.cube_cores), []
         self.scheduler = Scheduler(places)
         return self.scheduler
 

@@ -52,6 +52,7 @@ class Trace(Tabular):
         self.atomics_left_on: dict[int, int] = {}  # by core, the instruction that set the mode
         self.cube_cores = 0  # They are the last of the cores.
         self.core_syncs: list[CoreSync] = []
+        self.stuck_cores: list[int] = []  # Those that a deadlock left waiting in the last launch.
         self.core_order = CoreOrder(cores)
         self._races: tuple[int, list[tuple[Instruction, Finding]]] = 0, []  # by then, and which
         self.sources: dict[str, str] = {}  # the text of each file that a location names

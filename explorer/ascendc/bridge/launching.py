@@ -81,6 +81,7 @@ def next_core(device: Device) -> Placement | int:
     if deadlock := running.scheduler.deadlock():
         finding, core, device.locator.supplied = deadlock
         device.core = running.cores[core]
+        device.core.trace.stuck_cores = sorted(running.scheduler.waits)
         raise device.fatal(finding)
     device.end_launch()
     return -1

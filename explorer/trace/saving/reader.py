@@ -65,9 +65,16 @@ def _add_core_syncs(trace: Trace, tables: dict[str, Any]) -> None:
     """Earlier releases saved none."""
     trace.cube_cores = tables.get("cube_cores", 0)
     require(type(trace.cube_cores) is int and 0 <= trace.cube_cores <= trace.cores)
+    count = len(trace.instructions)
+    trace.stuck_cores = _numbers_below(trace.cores, tables.get("stuck_cores", ()))
+    trace.core_order.launch_edges = _numbers_below(count + 1, tables.get("launch_edges", ()))
     for sets, waits in tables.get("core_syncs", ()):
-        require(all(type(n) is int and 0 <= n < len(trace.instructions) for n in (*sets, *waits)))
-        trace.core_syncs.append(CoreSync(list(sets), list(waits)))
+        trace.core_syncs.append(CoreSync(_numbers_below(count, sets), _numbers_below(count, waits)))
+
+
+def _numbers_below(limit: int, numbers: Sequence[Any]) -> list[int]:
+    require(all(type(each) is int and 0 <= each < limit for each in numbers))
+    return list(numbers)
 
 
 def _arch(row: dict[str, Any]) -> Arch:

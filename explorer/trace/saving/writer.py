@@ -81,6 +81,8 @@ def contents_of(trace: Trace) -> Contents:
         "cores": trace.cores,
         "cube_cores": trace.cube_cores,
         "core_syncs": trace.core_syncs,
+        "stuck_cores": trace.stuck_cores,
+        "launch_edges": trace.core_order.launch_edges,
         "calls": list(map(_call, calls)),
         "locations": list(map(_location, locations)),
         "sources": {file_to_json(file): text for file, text in trace.sources.items()},
