@@ -65,6 +65,46 @@ def padding():
     return m
 
 
+def logic_and_gathers():
+    m = ex.Machine()
+    x, y, tmp = (m.alloc("UB", name, 512, "float", values=range(512)) for name in ("x", "y", "tmp"))
+    a, b = (m.alloc("UB", name, 512, "int16", values=range(512)) for name in "ab")
+    bits, offsets = m.alloc("UB", "bits", 32, "uint8"), m.alloc("UB", "offsets", 24, "int32")
+    for unary in (m.relu, m.reciprocal, m.rsqrt):
+        unary(y, x, 20)
+    m.leaky_relu(y, x, 0.5, 20)
+    m.axpy(y, x, 2, 20)
+    m.mul_add_dst(y, x, x, 20)
+    m.and_(b, a, b, 20)
+    m.or_(b, a, b, 20)
+    m.not_(b, a, 20)
+    m.shift_left(b, a, 2, 20)
+    m.shift_right(b, a, 2, 20)
+    m.compare(bits, x, y, "LT", 128)
+    m.select(y, bits, x, tmp, "VSEL_TENSOR_TENSOR_MODE", 70)
+    m.compares(bits, x, 10.5, "GE", 128)
+    m.select(y, bits, x, -1, "VSEL_TENSOR_SCALAR_MODE", 70)
+    m.gather_mask(y, x, bits.view("uint32"))
+    m.gather_mask(y, x, 2)
+    m.create_vec_index(offsets, 0, 24)
+    m.arith_progression(offsets, 736, -32, 24)
+    m.gather(y, x, offsets.view("uint32"), 4, 20)
+    m.gatherb(y.view("uint32"), x.view("uint32"), offsets.view("uint32"), 1)
+    m.pair_reduce_sum(y, x, 1, 12)
+    m.repeat_reduce_sum(y, x, 2, 64)
+    m.reduce_sum(y, x, tmp, 150)
+    m.get_acc_val()
+    m.reduce_max(y, x, tmp, 150, True)
+    m.reduce_min(y, x, tmp, 10, 3, 8)
+    m.transpose(b, a)
+    m.transpose(b, a, tmp.view("uint8"), (2, 2, 4, 4, "NCHW2NHWC"))
+    m.trans_data_to_5hd([b[16 * i] for i in range(16)], [a[32 * i] for i in range(16)])
+    m.cast(halves := tmp.view("half"), x, "RINT", 20)
+    m.cast_to_int4(bits, halves, "RINT", 20)
+    m.cast_from_int4(halves, bits, "NONE", 20)
+    return m
+
+
 def cube():
     m = ex.Machine(ex.get_arch("A5", L1=2**18, UB_align=64))
     x, y = m.gm("x", np.full((32, 32), 2), "int8"), m.gm("y", shape=(16, 16), dtype="int8")

@@ -21,6 +21,7 @@ FORMAT_1 = Path(__file__).parent / "data/traces-1"
 PROGRAMS = {
     "vector": every_instruction.vector,
     "padding": every_instruction.padding,
+    "logic and gathers": every_instruction.logic_and_gathers,
     "emulated": lambda: every_instruction.vector("Ascend310P"),
     "cube": every_instruction.cube,
     "cube forms": every_instruction.cube_forms,

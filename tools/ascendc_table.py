@@ -16,7 +16,16 @@ BRIDGE = ROOT / "explorer/ascendc/bridge"
 
 # A title for each group of headers, by the start of their names. Any other header is in the last.
 GROUPS = {
-    "Vector instructions": ("arithmetic", "cast", "vector_copy", "declared_vector"),
+    "Vector instructions": (
+        "arithmetic",
+        "cast",
+        "compare",
+        "gather",
+        "logic",
+        "transpose",
+        "vector_copy",
+        "declared_vector",
+    ),
     "Reductions": ("reduce",),
     "Masks": ("mask",),
     "Copies": ("copy",),
@@ -41,10 +50,20 @@ _FUNCTION = re.compile(
     r"(?:.*\}(?: +//.*)?$|[^;{]*\{(?s:.*?)^\})",
     re.M,
 )
-_SIMULATING_MACROS = ("UNARY", "BINARY", "WITH_SCALAR", "WHOLE_REDUCE", "BLOCK_REDUCE")
+_SIMULATING_MACROS = (
+    "UNARY",
+    "BINARY",
+    "WITH_SCALAR",
+    "LOGIC",
+    "COMPARE_SCALAR",
+    "WHOLE_REDUCE",
+    "BLOCK_REDUCE",
+    "REDUCE_ALL",
+)
 _DECLARING_MACROS = ("UNSIMULATED", "REGISTER", "SIMT")
 _FUNCTION_IN_MACRO = re.compile(r"^#define (?!.*Unsimulated).*? void (?!Name)(\w+)\(", re.M)
 _NAMESPACE = re.compile(r"^namespace (Reg|Simt) \{$.*?^\}  // namespace \1$", re.M | re.S)
+_OTHER_FORMS = re.compile(r'^EXPLORER_OTHER_FORMS\((\w+), "(.*)"\)$', re.M)
 _UNSIMULATED = re.compile(r'(?:Unsimulated\(|not_simulated\(\s*(?:tr\(\s*)?)"([^"{]+)"\s*\)')
 
 TEMPLATE = """\
@@ -67,8 +86,8 @@ array of bitmaps, and `<T, false>` uses the stored one. [Instructions](instructi
 {types}
 
 `NumericLimits`, `IsSameType`, `SupportType` and the traits and tuples of `Std` work too.
-Tensors of `int4b_t`, `hifloat8_t`, fp4 and complex numbers are declared, but not simulated. A tensor of
-`bool` is simulated as `uint8_t`.
+Tensors of `hifloat8_t`, fp4 and complex numbers are declared, but not simulated. One of `int4b_t` works in
+`Cast` only, so copy it as bytes. A tensor of `bool` is simulated as `uint8_t`.
 
 ### Differences from a device
 
@@ -144,6 +163,9 @@ def forms() -> str:
     """What the headers and the bridge refuse in words, and not by a bare name."""
     files = [*HEADERS.rglob("*.h"), *BRIDGE.glob("*.py")]
     found = {form for file in files for form in _UNSIMULATED.findall(file.read_text("utf-8"))}
+    found |= {
+        " ".join(each) for file in files for each in _OTHER_FORMS.findall(file.read_text("utf-8"))
+    }
     return "\n".join(f"- {form}" for form in sorted(found) if " " in form)
 
 

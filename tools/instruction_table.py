@@ -18,14 +18,14 @@ def strides(definition: Definition) -> str:
     return ", ".join(
         f"{name} {holds.width}" if isinstance(holds, Bits) else name
         for name, holds in fields
-        if name not in ("order", "roundMode")
+        if name.endswith(("Stride", "Size"))
     )
 
 
 def with_table(page: str) -> str:
     groups = defaultdict(list)
     for each in (each for each in DEFINITIONS.values() if MASK in each.fields.values()):
-        if "repeatTime" in each.fields:
+        if "repeatTime" in each.fields and not each.overload:
             types = ", ".join(each.types["A2A3"].listed) if each.types else "see below"
             groups[strides(each), types].append(f"`{each.name}`")
     rows = sorted(f"| {', '.join(names)} | {' | '.join(key)} |\n" for key, names in groups.items())

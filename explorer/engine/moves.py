@@ -28,6 +28,7 @@ class Operand(NamedTuple):
     block_stride_name: str = ""
     is_access: bool = True  # false for bytes that the instruction has fetched already
     layout: Layout | None = None  # if the instruction takes it for a matrix
+    lane_bits: int = 0  # 1 or 4 if several lanes share a byte, lowest bits first
 
     def at(self, address: int, tensor: Tensor) -> "Operand":
         """An operand whose pattern counts from its own start, on a real tensor."""
@@ -57,6 +58,10 @@ class Operation:
         """The positions in a source's row on which these positions in dst's row depend."""
         return positions
 
+    def in_repeat(self, repeat: int) -> "Operation":
+        """The operation as one of its move's repeats does it, if `feeds` differs between them."""
+        return self
+
     def apply(self, move: "Move", sources: Sequence[Data]) -> Data:
         with np.errstate(all="ignore"):
             values = self.compute(move, [source.values for source in sources])
@@ -82,6 +87,10 @@ class Move(NamedTuple):
     @property
     def operands(self) -> tuple[Operand, ...]:
         return (*self.sources, self.dst)
+
+    def feeds(self, repeat: int, source: int, positions: Offsets) -> Offsets:
+        """As `Operation.feeds`, in one repeat. It is empty for a source that was not chosen."""
+        return self.operation.in_repeat(repeat).feeds(self, source, positions)
 
     def describe(self, sources: Sequence[str], place: str, count: int) -> str:
         """What one step does, given words for its sources and for the `count` elements written."""

@@ -107,7 +107,7 @@ def _report_overrun(call: PlacedCall, role: str, end: int, hint_id: str) -> None
         "{name} reads {excess} past the end of {tensor}: it needs {amount} ({needed_bytes:,} "
         "bytes), and {tensor} has {size:,} ({nbytes:,} bytes)."
     )
-    if role == "dst":
+    if role in ("dst", "sharedTmpBuffer"):
         message_id = tr_noop(
             "{name} writes {excess} past the end of {tensor}: it needs {amount} ({needed_bytes:,} "
             "bytes), and {tensor} has {size:,} ({nbytes:,} bytes)."

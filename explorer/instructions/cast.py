@@ -37,7 +37,7 @@ def _cast(plan: CheckedPlan) -> None:
     plan.params["roundMode"] = f"CAST_{mode}"
     dtype, scale = plan.operands["dst"].dtype, 1.0
     pair = (type_name(plan.operands["src"].dtype), type_name(dtype))
-    if not (in_ub(plan, "dst", "src") and _can_cast(plan, pair, mode)):
+    if not (in_ub(plan, "dst", "src") and can_cast(plan, pair, mode)):
         return
     if pair == ("int32", "float16"):
         mode, scale = "RINT", _scale(plan)
@@ -54,7 +54,7 @@ def _scale(plan: CheckedPlan) -> float:
     return 1.0
 
 
-def _can_cast(plan: CheckedPlan, pair: Pair, mode: str) -> bool:
+def can_cast(plan: CheckedPlan, pair: Pair, mode: str) -> bool:
     """Hold the pair and its mode against the manual's table. False if the call cannot run."""
     rules, types = plan.arch.vector.casts, {"source": pair[0], "target": pair[1]}
     is_listed = mode in rules.listed.get(pair, ())
@@ -125,10 +125,10 @@ class Cast(Family):
         """Convert by NONE, RINT, FLOOR, CEIL, ROUND, TRUNC or ODD; then as for `abs`."""
         tensors = self._operands(dst=dst, src=src)
         form = read_form((args, count, mask, repeat, strides, others), tensors, UnaryRepeatParams)
-        self._issue(CAST, tensors, (_mode(round_mode), *form))
+        self._issue(CAST, tensors, (round_mode_name(round_mode), *form))
 
 
-def _mode(name: object) -> str:
+def round_mode_name(name: object) -> str:
     """'RINT', 'cast_rint' and 'RoundMode::CAST_RINT' all give 'RINT'."""
     if type(name) is str and name in ROUND_MODES:
         return name

@@ -13,7 +13,7 @@ from explorer.hardware.vector_types import VECTOR_TYPES, Types
 from explorer.instructions.atomic_stores import make_stores_atomic
 from explorer.instructions.checked_plan import CheckedPlan
 from explorer.instructions.fields import Field
-from explorer.trace.plan import Call, Loop, Syntax
+from explorer.trace.plan import Call, CoreState, Loop, Syntax
 
 # A bare name is given afresh with each call: a tensor, the scalar or the index. A field is part of
 # the cache's key. A tuple of them is written as a struct.
@@ -103,6 +103,10 @@ class Family:
 
     arch: Arch
     _issue: Issue
+
+    @property
+    def vector_state(self) -> CoreState:
+        raise NotImplementedError
 
     def _operands(self, **tensors: Any) -> Tensors:
         """The same tensors, once it is known that they are tensors which this core can reach."""

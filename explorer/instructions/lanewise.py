@@ -1,16 +1,17 @@
 """From one rule for a lane to a whole instruction: its definition, and the method that calls it."""
 
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
+from dataclasses import replace
+from keyword import iskeyword
 from typing import Any
-
-import numpy as np
 
 from explorer.engine.dtypes import as_scalar
 from explorer.engine.operations import Lanewise
+from explorer.engine.special_values import Function, on_chip
 from explorer.engine.tensor import Tensor
 from explorer.hardware.catalog import BRCB_ALL
-from explorer.instructions.checked_plan import CheckedPlan, Types
+from explorer.instructions.checked_plan import CheckedPlan
 from explorer.instructions.definition import Definition, Family, Parameter
 from explorer.instructions.fields import Struct, fields_of
 from explorer.instructions.forms import COUNT, MASK, REPEAT_TIME, read_form
@@ -40,18 +41,19 @@ def _define(
     leading: tuple[str, ...],
     struct: Struct,
     operation: Lanewise,
-    types: Mapping[str, Types],
     simulated: tuple[str, ...],
     may_accumulate: bool = False,
 ) -> Definition:
     def semantics(plan: CheckedPlan) -> None:
         lanes = Lanes(plan, struct)
         if has_suitable_operands(plan, simulated):
-            lanes.add_moves(operation, may_accumulate)
+            flushes = name in plan.arch.vector.flushes_subnormals
+            function = on_chip(operation.function, plan.operands["dst"].dtype, flushes)
+            lanes.add_moves(replace(operation, function=function), may_accumulate)
 
     parameters: tuple[Parameter, ...] = (*leading, COUNT, MASK, REPEAT_TIME, fields_of(struct))
     scalar = "scalar" if "scalar" in leading else ""
-    return Definition(name, "V", parameters, semantics, types=types, scalar=scalar, uses_state=True)
+    return Definition(name, "V", parameters, semantics, scalar=scalar, uses_state=True)
 
 
 def _described(method: Method, name: str, phrase: str, struct: Struct, *sources: str) -> Method:
@@ -63,20 +65,20 @@ def _described(method: Method, name: str, phrase: str, struct: Struct, *sources:
 
 def named(method: Method, name: str) -> Method:
     """The method under an instruction's name in snake case, for tracebacks and for help."""
-    method.__name__ = method.__qualname__ = re.sub("(?<=[a-z])(?=[A-Z])", "_", name).lower()
+    snake = re.sub("(?<=[a-z])(?=[A-Z])", "_", name).lower()
+    method.__name__ = method.__qualname__ = snake + "_" * iskeyword(snake)
     return method
 
 
 def unary(
     name: str,
-    function: np.ufunc,
+    function: Function,
     phrase: str,
-    types: Mapping[str, Types],
     simulated: tuple[str, ...] = BRCB_ALL,
 ) -> Method:
-    """dst = function(src). A type in `simulated` runs with a note where no manual lists it."""
+    """dst = function(src). A type must be in `simulated`, whatever the manual lists."""
     operation = Lanewise(phrase, function=function)
-    definition = _define(name, ("dst", "src"), UnaryRepeatParams, operation, types, simulated)
+    definition = _define(name, ("dst", "src"), UnaryRepeatParams, operation, simulated)
 
     def method(
         self: Family,
@@ -98,10 +100,10 @@ def unary(
     return _described(method, name, phrase, UnaryRepeatParams, "src")
 
 
-def with_scalar(name: str, function: np.ufunc, phrase: str, types: Mapping[str, Types]) -> Method:
+def with_scalar(name: str, function: Function, phrase: str) -> Method:
     """dst = function(src, scalar). As in AscendC, the scalar is first rounded to dst's type."""
     operation, leading = Lanewise(phrase, function=function), ("dst", "src", "scalar")
-    definition = _define(name, leading, UnaryRepeatParams, operation, types, BRCB_ALL)
+    definition = _define(name, leading, UnaryRepeatParams, operation, BRCB_ALL)
 
     def method(
         self: Family,
@@ -127,17 +129,14 @@ def with_scalar(name: str, function: np.ufunc, phrase: str, types: Mapping[str, 
 
 def binary(
     name: str,
-    function: np.ufunc,
+    function: Function,
     phrase: str,
-    types: Mapping[str, Types],
     simulated: tuple[str, ...] = BRCB_ALL,
     may_accumulate: bool = True,
 ) -> Method:
     """dst = function(src0, src1). One that `may_accumulate` can gather its result in src1."""
     operation, leading = Lanewise(phrase, function=function), ("dst", "src0", "src1")
-    definition = _define(
-        name, leading, BinaryRepeatParams, operation, types, simulated, may_accumulate
-    )
+    definition = _define(name, leading, BinaryRepeatParams, operation, simulated, may_accumulate)
 
     def method(
         self: Family,

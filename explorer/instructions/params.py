@@ -18,6 +18,7 @@ __all__ = [
     "DataCopyParams",
     "Dn2NzParams",
     "FixpipeParamsV220",
+    "GatherMaskParams",
     "InitConstValueParams",
     "LoadData2DMxParams",
     "LoadData2DParams",
@@ -27,6 +28,8 @@ __all__ = [
     "LoadData3DParamsV2",
     "MmadParams",
     "Nd2NzParams",
+    "TransDataTo5HDParams",
+    "TransposeParamsExt",
     "UnaryRepeatParams",
 ]
 
@@ -80,6 +83,35 @@ class CopyRepeatParams(NamedTuple):
     src_stride: Stride16 = 1
     dst_repeat_size: Stride12 = 8
     src_repeat_size: Stride12 = 8
+
+
+class GatherMaskParams(NamedTuple):
+    """The strides run start to start, in blocks."""
+
+    src0_block_stride: U8 = 1
+    repeat_times: U16 = 1
+    src0_repeat_stride: U16 = 8
+    src1_repeat_stride: U8 = 8
+
+
+class TransDataTo5HDParams(NamedTuple):
+    """The halves of a block matter only to 8-bit types. The strides are in blocks."""
+
+    dst_high_half: Flag = False
+    src_high_half: Flag = False
+    repeat_times: U8 = 1
+    dst_rep_stride: U16 = 0
+    src_rep_stride: U16 = 0
+
+
+class TransposeParamsExt(NamedTuple):
+    """The type is "NCHW2NHWC", "NHWC2NCHW" or, for one square of 16 × 16, "ND2ND_B16"."""
+
+    n_size: UpTo65535 = 0
+    c_size: Annotated[int, Limits(0, 4095)] = 0
+    h_size: Annotated[int, Limits(0, 4095)] = 0
+    w_size: Annotated[int, Limits(0, 4095)] = 0
+    transpose_type: str = "ND2ND_B16"
 
 
 class DuplicateStrides(NamedTuple):

@@ -77,14 +77,16 @@ def _extremes(sign: int, value: str, index: str, both: str) -> ByOrder:
     return {o: Reduce(phrases[o], function=partial(_extreme, sign=sign, order=o)) for o in ORDERS}
 
 
-_SUM = {"ONLY_VALUE": Reduce(tr_noop("the sum of {first} goes to {place}"), function=_pairwise_sum)}
-_MAX = _extremes(
+SUM_BY_ORDER = {
+    "ONLY_VALUE": Reduce(tr_noop("the sum of {first} goes to {place}"), function=_pairwise_sum)
+}
+MAX_BY_ORDER = _extremes(
     1,
     tr_noop("the largest of {first} goes to {place}"),
     tr_noop("the index of the largest of {first} goes to {place}"),
     tr_noop("the largest of {first}, with its index, goes to {place}"),
 )
-_MIN = _extremes(
+MIN_BY_ORDER = _extremes(
     -1,
     tr_noop("the smallest of {first} goes to {place}"),
     tr_noop("the index of the smallest of {first} goes to {place}"),
@@ -277,9 +279,9 @@ def by_block(name: str, operations: ByOrder) -> Method:
 
 
 class Reductions(Family):
-    whole_reduce_sum = whole_sum("WholeReduceSum", _SUM)
-    whole_reduce_max = whole_extreme("WholeReduceMax", _MAX)
-    whole_reduce_min = whole_extreme("WholeReduceMin", _MIN)
-    block_reduce_sum = by_block("BlockReduceSum", _SUM)
-    block_reduce_max = by_block("BlockReduceMax", _MAX)
-    block_reduce_min = by_block("BlockReduceMin", _MIN)
+    whole_reduce_sum = whole_sum("WholeReduceSum", SUM_BY_ORDER)
+    whole_reduce_max = whole_extreme("WholeReduceMax", MAX_BY_ORDER)
+    whole_reduce_min = whole_extreme("WholeReduceMin", MIN_BY_ORDER)
+    block_reduce_sum = by_block("BlockReduceSum", SUM_BY_ORDER)
+    block_reduce_max = by_block("BlockReduceMax", MAX_BY_ORDER)
+    block_reduce_min = by_block("BlockReduceMin", MIN_BY_ORDER)

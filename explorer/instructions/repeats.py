@@ -11,8 +11,8 @@ import numpy as np
 
 from explorer.engine.allocator import ceil_div
 from explorer.engine.moves import Move, Operand, Operation
-from explorer.engine.pattern import Pattern
-from explorer.hardware.buffers import BLOCK_BYTES
+from explorer.engine.pattern import Offsets, Pattern
+from explorer.hardware.buffers import BLOCK_BYTES, BLOCKS_PER_REPEAT
 from explorer.instructions.address_rules import (
     check_if_simulated,
     is_written_once,
@@ -32,17 +32,30 @@ Stride = tuple[str, int]  # its name, and its value in blocks
 
 
 class Lanes:
-    """A call that works lane by lane. `struct` has each block stride, then each repeat stride."""
+    """A call that works lane by lane. `struct` has each block stride, then each repeat stride.
 
-    def __init__(self, plan: CheckedPlan, struct: Struct) -> None:
-        self._plan, self._names = plan, field_names(struct)
-        self.per_repeat = lanes_per_repeat(plan.operands)
-        blocks = [self.per_repeat * t.dtype.itemsize // BLOCK_BYTES for t in plan.operands.values()]
+    `roles` names the operand that each pair of strides is for, or is "" for a pair that is unused.
+    """
+
+    def __init__(self, plan: CheckedPlan, struct: Struct, roles: Sequence[str] = ()) -> None:
+        self._plan, self._names, self._roles = plan, field_names(struct), roles or plan.roles
+        tensors = {role: plan.operands[role] for role in self._roles if role}
+        self.per_repeat = lanes_per_repeat(tensors)
+        blocks = [
+            self.per_repeat * tensors[role].dtype.itemsize // BLOCK_BYTES
+            if role
+            else BLOCKS_PER_REPEAT
+            for role in self._roles
+        ]
         self.form: Form = settle_form(plan, struct, [1] * len(blocks) + blocks)
 
-    def add_moves(self, operation: Operation, may_accumulate: bool = False) -> None:
-        parts = repeat_ranges(self._plan, self.form.state, self.per_repeat)
-        self.add_moves_over(operation, self.per_repeat, parts, may_accumulate)
+    def ranges(self) -> list[RepeatRange]:
+        return repeat_ranges(self._plan, self.form.state, self.per_repeat)
+
+    def add_moves(
+        self, operation: Operation, may_accumulate: bool = False, reads_dst: bool = False
+    ) -> None:
+        self.add_moves_over(operation, self.per_repeat, self.ranges(), may_accumulate, reads_dst)
 
     def add_moves_over(
         self,
@@ -50,24 +63,37 @@ class Lanes:
         lanes: int,
         parts: Sequence[RepeatRange],
         may_accumulate: bool = False,
+        reads_dst: bool = False,
     ) -> None:
-        """One move for each range of repeats."""
-        plan, strides, moves = self._plan, self._stored_strides(), []
-        for part in parts:
-            dst, *sources = (
-                operand(plan, role, lanes, part, *strides[index :: len(plan.roles)])
-                for index, role in enumerate(plan.roles)
-            )
-            moves.append(Move(operation, dst, tuple(sources), part.first_repeat))
-        for role in plan.roles:
-            require_alignment(plan, role)
-        finish(plan, moves, may_accumulate)
+        """One move for each range of repeats. If it `reads_dst`, that is its last source."""
+        moves = [
+            Move(operation, dst, (*sources, *[dst] * reads_dst), part.first_repeat)
+            for part, (dst, *sources) in zip(parts, self.operands(lanes, parts), strict=True)
+        ]
+        self.finish(moves, may_accumulate)
+
+    def operands(self, lanes: int, parts: Sequence[RepeatRange]) -> list[list[Operand]]:
+        """For each range of repeats, the operands that have strides."""
+        strides, roles = self._stored_strides(), self._roles
+        return [
+            [
+                operand(self._plan, role, lanes, part, *strides[index :: len(roles)])
+                for index, role in enumerate(roles)
+                if role
+            ]
+            for part in parts
+        ]
+
+    def finish(self, moves: list[Move], may_accumulate: bool = False) -> None:
+        for role in self._plan.roles:
+            require_alignment(self._plan, role)
+        finish(self._plan, moves, may_accumulate)
 
     def _stored_strides(self) -> list[Stride]:
         """The strides as their fields hold them."""
         plan = self._plan
         strides = [(name, plan.stored(name)) for name in self._names]
-        if plan.arguments[self._names[0]] == 0:
+        if self._roles[0] and plan.arguments[self._names[0]] == 0:
             message = tr(
                 "{name}'s {field} is 0, which is undefined. Here every block of a repeat lands on "
                 "the first.",
@@ -95,6 +121,16 @@ def operand(
         mask=_byte_mask(part.lanes, blocks * BLOCK_BYTES // size, size),
     )
     return Operand(role, tensor, pattern, repeat[0], block[0])
+
+
+def lanes_in(parts: Sequence[RepeatRange], lanes: int) -> tuple[Offsets, Offsets]:
+    """The repeat and the number of every lane in use, in order."""
+    repeats, numbers = [], []
+    for part in parts:
+        in_use = np.array([lane for lane in range(lanes) if part.lanes >> lane & 1])
+        repeats.append((part.first_repeat + np.arange(part.repeats)).repeat(len(in_use)))
+        numbers.append(np.tile(in_use, part.repeats))
+    return np.concatenate(repeats), np.concatenate(numbers)
 
 
 @lru_cache(maxsize=256)

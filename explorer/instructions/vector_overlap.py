@@ -1,7 +1,7 @@
 """When a vector instruction's dst may share bytes with a source.
 
 Within a repeat the two must coincide exactly or not at all, and no repeat may read what an earlier
-one wrote. The one exception is accumulating in src1.
+one wrote. The exceptions are accumulating in src1, and an instruction that adds to dst.
 """
 
 from collections.abc import Sequence
@@ -39,7 +39,9 @@ def check_lane_overlap(call: PlacedCall, may_accumulate: bool) -> bool:
         if not alias(dst.tensor, source.tensor) or _is_plainly_in_place(dsts, sources):
             continue
         if any(touch(*pair) for pair in pairs):
-            is_accumulator = may_accumulate and _is_accumulator(dst, source)
+            is_accumulator = source.role == "dst" or (
+                may_accumulate and _is_accumulator(dst, source)
+            )
             accumulates |= is_accumulator
             if not _overlap_is_legal(call, dsts, sources, is_accumulator):
                 return True

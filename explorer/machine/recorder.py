@@ -244,6 +244,8 @@ class Recorder:
             order.add_accesses(index, plan.accesses(), bases)
             if plan.needs_no_barrier:
                 order.waive_barrier(index)
+                for source, target in plan.closing_flags:
+                    order.assume_flag(index + 1, source, target)
 
 
 def _vouches_for_others(plan: CheckedPlan, findings: list[Finding]) -> bool:

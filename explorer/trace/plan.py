@@ -78,6 +78,7 @@ class Plan:
     moves: list[Move] = field(default_factory=list)
     sync: Sync | None = None
     needs_no_barrier: bool = False  # before the next instruction on its own pipe
+    closing_flags: Sequence[tuple[str, str]] = ()  # source and target of each that it ends with
     state_after: CoreState | None = None  # None if it changes nothing
     between_cores: str = ""  # "set", "wait" or "barrier", if it puts cores in order
     atomic: str = ""  # "add", "max" or "min", if that is how it stores to GM

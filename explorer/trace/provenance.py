@@ -136,7 +136,7 @@ class _Sweep:
         for position, link in links.items():
             self._links.append(link)
             for rank, source in sources if kind == "computed" else ():
-                fed = move.operation.feeds(move, rank, np.arange(position, position + size))
+                fed = move.feeds(repeat, rank, np.arange(position, position + size))
                 addresses = source.pattern.addresses(repeat, fed).tolist()
                 self._want(Want(link, source.tensor, rank), addresses)
 

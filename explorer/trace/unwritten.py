@@ -99,7 +99,7 @@ def _bad_input(
         move.dst.tensor.dtype.itemsize,
     )
     element = np.arange(size) + position // size * size
-    feeds = [move.operation.feeds(move, slot, element) for slot in range(len(move.sources))]
+    feeds = [move.feeds(repeat, slot, element) for slot in range(len(move.sources))]
     # An accumulator gathers what earlier repeats read, so those count as well.
     for earlier in range(repeat, -1 if move.dst.pattern.repeat_stride == 0 else repeat - 1, -1):
         for source, fed, packed in zip(move.sources, feeds, bits, strict=True):

@@ -84,6 +84,8 @@ def _source_text(
     source: Operand, iteration: Iteration, addresses: Offsets, data: Data, block: int
 ) -> str:
     """A strided source is named by its block's arithmetic, and any other by its values."""
+    if not len(addresses):
+        return tr("no element of {tensor}", tensor=source.tensor)
     start, end = int(addresses[0]), int(addresses[-1]) + 1
     count = counted(len(addresses) // source.tensor.dtype.itemsize, "element")
     if not source.block_stride_name:

@@ -26,13 +26,12 @@ __global__ __vector__ void declared(GM_ADDR x, bool runs)
 """
 # What a finding names, and a call as kernels write it.
 CALLS = {
-    "Select": "Select(a, a, a, 0.f, SELMODE::VSEL_TENSOR_SCALAR_MODE, 64, 1, {1, 1, 1, 8, 8, 8})",
+    "Compare into the mask register": "Compare(a, a, CMPMODE::LT, 64, {1, 1, 1, 8, 8, 8})",
     "Broadcast": "Broadcast<float, 2, 1>(a, a, shape, shape)",
-    "ReduceSum": "ReduceSum<float, Pattern::Reduce::AR, true>(a, a, a, shape, true)",
+    "ReduceSum along an axis": "ReduceSum<float, Pattern::Reduce::AR, true>(a, a, a, shape, true)",
     "Cos": "void (*op)(const LocalTensor<float>&, const LocalTensor<float>&, uint32_t) = Cos;"
     "op(a, a, 8)",
     "Ceil of a tensor": "Ceil(a, a, Ceil(60, 8))",
-    "GetAccVal": "float sum = GetAccVal<float>()",
     "SetStoreAtomicConfig": "SetStoreAtomicConfig<AtomicDtype::ATOMIC_F32, AtomicOp::ATOMIC_SUM>()",
     "WaitPreTaskEnd": "WaitPreTaskEnd()",
     "ListTensorDesc": "ListTensorDesc list(x)",
@@ -85,7 +84,7 @@ def test_the_page_of_supported_calls_is_current():
     simulated, declared = (set(re.findall(r"`(\w+)`", part)) for part in page.split("## Declared"))
     assert {each.name for each in ascendc_table.DEFINITIONS.values() if each.types} <= simulated
     assert {"DataCopy", "DataCopyPad", "Fixpipe", "clz"} <= simulated
-    assert {"Select", "Broadcast", "vector_dup"} <= declared - simulated
+    assert {"Sort", "Broadcast", "vector_dup"} <= declared - simulated
 
 
 HOST_TILING = """

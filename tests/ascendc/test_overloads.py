@@ -114,7 +114,7 @@ RIGHT = [
         "Duplicate(i, 7, 8); SetDeqScale(half(0.5)); Cast(h[64], i, RoundMode::CAST_NONE, 8)",
         "m.duplicate(i, 7, 8); m.set_deq_scale(0.5); m.cast(h[64:], i, 'NONE', 8)",
     ),
-    ("RepeatReduceSum(a, b, 3, 20, 0, 2, 5, 16)", "m.whole_reduce_sum(a, b, 20, 3, 5, 2, 16)"),
+    ("RepeatReduceSum(a, b, 3, 20, 0, 2, 5, 16)", "m.repeat_reduce_sum(a, b, 3, 20, 0, 2, 5, 16)"),
     ("Duplicate(h, half(0.1), 20)", "m.duplicate(h, 0.1, 20)"),
     ("Duplicate(a, -1.0f, bits, 2, 2, 17)", "m.duplicate(a, -1, BITS, 2, (2, 17))"),
     ("Brcb(a, b, 2, {2, 17})", "m.brcb(a, b, 2, (2, 17))"),

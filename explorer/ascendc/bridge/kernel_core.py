@@ -48,6 +48,7 @@ class KernelCore(Core):
         self.library, self.kind, self.is_mixed = library, kind or "vector", is_mixed
         self.event_ids = EventIds(self.arch)
         self.registers: dict[str, Any] = {}  # what one call sets for later ones to read
+        self.addressed: dict[int, Loan] = {}  # by start: those in UB that GetPhyAddr was called on
         self.objects: dict[int, Any] = {}  # its queues, TBufs and pools, by handle
         self.placed_loans: dict[Tensor, Loan] = {}  # for those of `tensor_at`
         self._placed: dict[tuple[str, str, int, int, DType], Tensor] = {}

@@ -40,7 +40,9 @@ def place_tensor(
 
 @handles("local_address")
 def local_address(core: KernelCore, handle: int, offset_bytes: int) -> int:
-    allocation = loan_of(core, handle).allocation
+    allocation, _, _ = loan = loan_of(core, handle)
+    if allocation.place[0] == "UB":
+        core.addressed[allocation.address] = loan
     return on_chip_pointer(allocation.place[0], allocation.address + offset_bytes)
 
 

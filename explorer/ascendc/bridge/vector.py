@@ -15,6 +15,7 @@ from explorer.instructions import params
 from explorer.instructions.fields import wrapped
 from explorer.instructions.forms import lanes_per_repeat
 from explorer.instructions.masks import WORD_BITS, Mask, element_count
+from explorer.instructions.reduce_all import REDUCE_SUM
 from explorer.messages import tr
 
 Fields = tuple[int, ...]
@@ -57,6 +58,8 @@ def _repeats_run(
     if not state.counter or method == "copy":
         return repeat
     tensors = {str(i): each for i, each in enumerate(operands) if isinstance(each, Tensor)}
+    if method == "select":
+        del tensors["1"]  # The type of its bits has no bearing on its lanes.
     count = element_count(state if mask is None else state._replace(mask=mask))
     return count / lanes_per_repeat(tensors)
 
@@ -77,6 +80,30 @@ def _reduce(
         return
     form = {"mask": _unsigned(mask), "repeat": repeat, "strides": strides}
     _vector(core, method, dst, src, **form, **({"order": order} if order else {}))
+
+
+@handles("vector_masked")
+def _masked(
+    core: KernelCore,
+    method: str,
+    mask: Mask | None,
+    repeat: int,
+    stride_name: str,
+    stride: int,
+    *operands: Any,
+) -> None:
+    """For an instruction that has a single stride."""
+    _vector(core, method, *operands, mask=_unsigned(mask), repeat=repeat, **{stride_name: stride})
+
+
+@handles("accumulator_bits")
+def _accumulator_bits(core: KernelCore) -> int:
+    """GetAccVal with no type. It reads as many bytes as the last sum has."""
+    records = reversed(core.trace.instructions.records)
+    calls = (each.call for each in records if each.core == core.index)
+    last = next((call for call in calls if call.opcode == REDUCE_SUM.opcode), None)
+    total = core.get_acc_val(last.operands[0][2] if last else "float32")
+    return int.from_bytes(total.tobytes(), "little")
 
 
 @handles("vector_brcb")

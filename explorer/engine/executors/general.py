@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from explorer.engine.memory import Store, Write, rows_of, write_of
+from explorer.engine.memory import Data, Store, Write, rows_of, write_of
 from explorer.engine.moves import Move
 from explorer.engine.overlap import Span
 from explorer.engine.pattern import Pattern
@@ -63,12 +63,12 @@ class Executor:
     def _run(
         self, move: Move, target: Pattern, stores: Stores, bases: Bases, is_real: bool
     ) -> list[Write]:
-        operation = move.operation
-        values = operation.compute(move, self._rows("values", move, stores, bases))
-        validity: Any = operation.validity
-        if not is_real:
-            validity = operation.propagate(move, self._rows("validity", move, stores, bases))
-        return self._store(move, target, stores, bases, values, validity)
+        operation, rows = move.operation, self._rows("values", move, stores, bases)
+        if is_real:
+            values = operation.compute(move, rows)
+            return self._store(move, target, stores, bases, values, operation.validity)
+        sources = list(map(Data, rows, self._rows("validity", move, stores, bases)))
+        return self._store(move, target, stores, bases, *operation.apply(move, sources))
 
     def _rows(self, plane: str, move: Move, stores: Stores, bases: Bases) -> list[Any]:
         slots = self._slots

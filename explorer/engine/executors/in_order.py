@@ -27,7 +27,8 @@ class InOrder(Executor):
 
     def __init__(self, moves: Sequence[Move], roles: Sequence[str], placed: Sequence[Move]) -> None:
         super().__init__(moves, roles)
-        self._written = self._slots[moves[0].dst.role]
+        written = {move.dst.tensor.buffer: self._slots[move.dst.role] for move in moves}
+        self._written = list(written.values())  # one operand in each buffer that it writes
         self._is_entangled = are_entangled(placed)
         self._methods = [self._method_for(move) for move in placed]
         # Such a step has read everything, and made new rows of it, before anything is written.
@@ -54,45 +55,49 @@ class InOrder(Executor):
         if self._is_one_step:
             move = with_scalar(self._moves[0], scalar)
             return self._methods[0](move, self._targets[0], stores, bases, is_real)
-        store = stores[self._written]
-        near = [(bases[s] + lo, bases[s] + hi) for s, lo, hi in self._extents if stores[s] is store]
-        start, end = min(near)[0], max(end for _, end in near)
-        private = Store(end - start)
-        private.planes[:] = store.planes[:, start:end]
-        bases = [base - start * (own is store) for base, own in zip(bases, stores, strict=True)]
-        stores = [private if own is store else own for own in stores]
+        stores, bases = list(stores), list(bases)
+        writes = [self._make_private(slot, stores, bases) for slot in self._written]
         moves = [with_scalar(move, scalar) for move in self._moves]
         if self._is_entangled:
             self._interleave(moves, stores, bases, is_real)
         else:
             for method, move, target in zip(self._methods, moves, self._targets, strict=True):
                 apply(method(move, target, stores, bases, is_real))
-        return [(store.planes, (..., slice(start, end)), private.planes)]
+        return writes
+
+    def _make_private(self, slot: int, stores: list[Store], bases: list[int]) -> Write:
+        """Move every operand in this one's buffer to a copy. Its write copies that back."""
+        store = stores[slot]
+        near = [(bases[s] + lo, bases[s] + hi) for s, lo, hi in self._extents if stores[s] is store]
+        start, end = min(near)[0], max(end for _, end in near)
+        private = Store(end - start)
+        private.planes[:] = store.planes[:, start:end]
+        for index, own in enumerate(stores):
+            if own is store:
+                stores[index], bases[index] = private, bases[index] - start
+        return store.planes, (..., slice(start, end)), private.planes
 
     def _interleave(self, moves: list[Move], stores: Stores, bases: Bases, is_real: bool) -> None:
         """Repeat after repeat, each with its part of every move."""
         first_repeats = {id(move): _first_repeat(move) for move in moves}
         for move, repeat in schedule(moves):
-            moved = list(bases)
-            for role, _, pattern, *_ in move.operands:
-                slot = self._slots[role]
-                moved[slot] = bases[slot] + repeat * pattern.repeat_stride
+            moved = self._bases_in(repeat, move, bases)
             apply(self._run(*first_repeats[id(move)], stores, moved, is_real))
+
+    def _bases_in(self, repeat: int, move: Move, bases: Bases) -> Bases:
+        """Where the operands would start if this repeat were the first."""
+        moved = list(bases)
+        for role, _, pattern, *_ in move.operands:
+            slot = self._slots[role]
+            moved[slot] = bases[slot] + repeat * pattern.repeat_stride
+        return moved
 
     def _run_by_repeat(
         self, move: Move, target: Pattern, stores: Stores, bases: Bases, is_real: bool
     ) -> list[Write]:
-        operation, slots = move.operation, self._slots
-        for plane, work in (("values", operation.compute), ("validity", operation.propagate)):
-            views = [
-                view_of(getattr(stores[slots[o.role]], plane), o.pattern, bases[slots[o.role]])
-                for o in move.sources
-            ]
-            slot, row = slots[move.dst.role], target.only(0)
-            for repeat, rows in enumerate(zip(*views, strict=True)):
-                result = work(move, [each.reshape(1, -1) for each in rows])
-                offset = bases[slot] + repeat * target.repeat_stride
-                apply([write_of(getattr(stores[slot], plane), row, result, offset)])
+        first, row = _first_repeat(move)
+        for repeat in range(move.repeats):
+            apply(self._run(first, row, stores, self._bases_in(repeat, move, bases), False))
         return []
 
     def _lanes_by_repeat(
@@ -132,14 +137,15 @@ class InOrder(Executor):
             operation.function,
             as_lanes(move, self._rows("values", move, stores, bases)),
         )
+        scalars = () if move.scalar is None else (move.scalar,)
         if in_second:
             total = lanes[1][0]
             for row in lanes[0]:
-                total = function(row, total)
+                total = function(row, total, *scalars)
         else:
             total = lanes[0][0]
             for row in lanes[1]:
-                total = function(total, row)
+                total = function(total, row, *scalars)
         validity: Any = WRITTEN
         if not is_real:
             validity = operation.propagate(move, self._rows("validity", move, stores, bases))

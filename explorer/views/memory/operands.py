@@ -174,9 +174,11 @@ class OperandsPicture:
         written = move.dst.pattern.addresses(iteration.local_repeat, positions)
         read, shapes, seen = [], [], {}
         for index, (source, row) in enumerate(zip(move.sources, sources, strict=True)):
-            fed = move.operation.feeds(move, index, positions)
+            fed = move.feeds(iteration.local_repeat, index, positions)
             addresses = source.pattern.addresses(iteration.local_repeat, fed)
             read.append((addresses, Data(row.values[0, fed], row.validity[0, fed])))
+            if not len(fed):
+                continue
             shapes += self._outline(source, READ, iteration, addresses)
             # The close-up has the first block that was read, with any lanes masked off in between.
             first_block = fed[fed // BLOCK_BYTES == fed[0] // BLOCK_BYTES]
@@ -187,7 +189,7 @@ class OperandsPicture:
         stored = self._memory[move.dst.tensor.allocation.place]
         whole = np.arange(written[0], written[-1] + 1)
         seen[move.dst.role] = (whole, Data(stored.values[whole], stored.validity[whole]))
-        if len(read) == 1:
+        if len(read) == 1 and len(read[0][0]):
             shapes += self._link(move.sources[0], int(read[0][0][0]), move.dst, int(written[0]))
         self._show_focus(iteration, block, shapes, seen)
         self._builder.end_step(

@@ -101,6 +101,9 @@ void CallWithScalar(const char* method, int32_t count, const Operands&... operan
 EXPLORER_UNARY(Abs, "abs")
 EXPLORER_UNARY(Exp, "exp")
 EXPLORER_UNARY(Ln, "ln")
+EXPLORER_UNARY(Reciprocal, "reciprocal")
+EXPLORER_UNARY(Relu, "relu")
+EXPLORER_UNARY(Rsqrt, "rsqrt")
 EXPLORER_UNARY(Sqrt, "sqrt")
 
 EXPLORER_BINARY(Add, "add")
@@ -114,5 +117,33 @@ EXPLORER_WITH_SCALAR(Adds, "adds")
 EXPLORER_WITH_SCALAR(Muls, "muls")
 EXPLORER_WITH_SCALAR(Maxs, "maxs")
 EXPLORER_WITH_SCALAR(Mins, "mins")
+EXPLORER_WITH_SCALAR(LeakyRelu, "leaky_relu")
+
+// These two add a product to dst, which may be float where the sources are half.
+template <typename T, typename U = T>
+void Axpy(const LocalTensor<T>& dst, const LocalTensor<U>& src, const PrimT<U>& scalar, const int32_t& count)
+{
+    Sim::Call("vector", "axpy", dst, src, Sim::Value(scalar), count);
+}
+
+template <typename T, typename U, bool isSetMask = true, Sim::MaskType Mask, typename Repeat>
+void Axpy(const LocalTensor<T>& dst, const LocalTensor<U>& src, const PrimT<U>& scalar, Mask mask, Repeat repeatTime,
+          const UnaryRepeatParams& repeatParams)
+{
+    Sim::CallWithRepeats<isSetMask>("axpy", mask, repeatTime, repeatParams.AsFields(), dst, src, Sim::Value(scalar));
+}
+
+template <typename T, typename U = T>
+void MulAddDst(const LocalTensor<T>& dst, const LocalTensor<U>& src0, const LocalTensor<U>& src1, const int32_t& count)
+{
+    Sim::Call("vector", "mul_add_dst", dst, src0, src1, count);
+}
+
+template <typename T, typename U, bool isSetMask = true, Sim::MaskType Mask, typename Repeat>
+void MulAddDst(const LocalTensor<T>& dst, const LocalTensor<U>& src0, const LocalTensor<U>& src1, Mask mask,
+               Repeat repeatTime, const BinaryRepeatParams& repeatParams)
+{
+    Sim::CallWithRepeats<isSetMask>("mul_add_dst", mask, repeatTime, repeatParams.AsFields(), dst, src0, src1);
+}
 
 }  // namespace AscendC

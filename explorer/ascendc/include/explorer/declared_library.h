@@ -190,8 +190,6 @@ struct SelectWithBytesMaskShapeInfo { uint32_t firstAxis = 0, srcLastAxis = 0, m
 struct BroadcastTiling {};
 struct TransDataConfig { DataFormat srcFormat, dstFormat; };
 
-EXPLORER_UNSIMULATED(Arange)
-EXPLORER_UNSIMULATED(ArithProgression)
 EXPLORER_UNSIMULATED(Broadcast)
 EXPLORER_UNSIMULATED(BroadCast)
 EXPLORER_UNSIMULATED(ConfusionTranspose)

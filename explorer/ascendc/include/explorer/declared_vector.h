@@ -1,6 +1,7 @@
 // Vector instructions that are declared but not simulated, with the types that their calls need.
 #pragma once
 
+#include "compare.h"
 #include "params.h"
 #include "tensor.h"
 #include "unsimulated.h"
@@ -16,27 +17,11 @@
     template <typename T, bool = false>          \
     void Name(const LocalTensor<T>&, const LocalTensor<T>&, const LocalTensor<T>&, Count) { Sim::Unsimulated(#Name); }
 
-#define EXPLORER_UNSIMULATED_WITH_SCALAR(Name, Count) \
-    EXPLORER_UNSIMULATED(Name)                        \
-    template <typename T, bool = false>               \
-    void Name(const LocalTensor<T>&, const LocalTensor<T>&, const T&, Count) { Sim::Unsimulated(#Name); }
-
 namespace AscendC {
 
 // Arithmetic and logic.
 EXPLORER_UNSIMULATED_UNARY(Neg, const int32_t&)
-EXPLORER_UNSIMULATED_UNARY(Not, const int32_t&)
-EXPLORER_UNSIMULATED_UNARY(Reciprocal, const int32_t&)
-EXPLORER_UNSIMULATED_UNARY(Relu, const int32_t&)
-EXPLORER_UNSIMULATED_UNARY(Rsqrt, const int32_t&)
-EXPLORER_UNSIMULATED_BINARY(And, const int32_t&)
-EXPLORER_UNSIMULATED_BINARY(Or, const int32_t&)
 EXPLORER_UNSIMULATED_BINARY(FusedMulAdd, const int32_t&)
-EXPLORER_UNSIMULATED_BINARY(MulAddDst, const int32_t&)
-EXPLORER_UNSIMULATED_WITH_SCALAR(Axpy, const int32_t&)
-EXPLORER_UNSIMULATED_WITH_SCALAR(LeakyRelu, const int32_t&)
-EXPLORER_UNSIMULATED_WITH_SCALAR(ShiftLeft, const int32_t&)
-EXPLORER_UNSIMULATED_WITH_SCALAR(ShiftRight, const int32_t&)
 EXPLORER_UNSIMULATED(AbsSub)
 EXPLORER_UNSIMULATED(AddRelu)
 EXPLORER_UNSIMULATED(Ands)
@@ -73,85 +58,19 @@ EXPLORER_UNSIMULATED(SubReluCast)
 EXPLORER_UNSIMULATED(Truncate)
 EXPLORER_UNSIMULATED_AS(AddDeqRelu, auto)
 
-// Comparing and selecting.
-enum class CMPMODE : uint8_t { LT, GT, EQ, LE, GE, NE };
-enum class SELMODE : uint8_t { VSEL_CMPMASK_SPR, VSEL_TENSOR_SCALAR_MODE, VSEL_TENSOR_TENSOR_MODE };
-
-EXPLORER_UNSIMULATED(Compare)
-EXPLORER_UNSIMULATED(Compares)
-EXPLORER_UNSIMULATED(CompareScalar)
+// Comparing and selecting by way of the mask register.
 EXPLORER_UNSIMULATED(GetCmpMask)
-EXPLORER_UNSIMULATED(Select)
 EXPLORER_UNSIMULATED(SetCmpMask)
 
-// Gathering and scattering.
-enum class GatherMaskMode : uint8_t { VERSION_V1, VERSION_V2 };
-
-struct GatherMaskParams {
-    uint8_t src0BlockStride = DEFAULT_BLK_STRIDE;
-    uint16_t repeatTimes = 0;
-    uint16_t src0RepeatStride = DEFAULT_REPEAT_STRIDE;
-    uint8_t src1RepeatStride = DEFAULT_REPEAT_STRIDE;
-
-    GatherMaskParams() {}
-    GatherMaskParams(uint8_t src0Blk, uint16_t repeats, uint16_t src0Rep, uint8_t src1Rep)
-        : src0BlockStride(src0Blk), repeatTimes(repeats), src0RepeatStride(src0Rep), src1RepeatStride(src1Rep) {}
-};
-
-using GatherRepeatParams = BrcbRepeatParams;
-
-EXPLORER_UNSIMULATED(CreateVecIndex)
+// Interleaving and scattering.
 EXPLORER_UNSIMULATED(DeInterleave)
-EXPLORER_UNSIMULATED(Gather)
-EXPLORER_UNSIMULATED(Gatherb)
-EXPLORER_UNSIMULATED(GatherMask)
 EXPLORER_UNSIMULATED(Interleave)
 EXPLORER_UNSIMULATED(Scatter)
 EXPLORER_UNSIMULATED(VectorPadding)
 
-// Reductions over a whole tensor, and over pairs.
+// The register that holds the last maximum or minimum.
 EXPLORER_UNSIMULATED(GetReduceMaxMinCount)
 EXPLORER_UNSIMULATED(GetReduceRepeatMaxMinSpr)
-EXPLORER_UNSIMULATED(PairReduceSum)
-EXPLORER_UNSIMULATED(ReduceMax)
-EXPLORER_UNSIMULATED(ReduceMin)
-EXPLORER_UNSIMULATED(ReduceSum)
-EXPLORER_UNSIMULATED_WITH_MODE(ReducePairElem)
-EXPLORER_UNSIMULATED_AS(ReducePairElem, auto, typename, typename, auto)
-EXPLORER_UNSIMULATED_ELEMENT(GetAccVal)
-EXPLORER_UNSIMULATED_ELEMENT(GetReduceRepeatSumSpr)
-
-// Transposes.
-enum class TransposeType : uint8_t {
-    TRANSPOSE_TYPE_NONE, TRANSPOSE_NZ2ND_0213, TRANSPOSE_NZ2NZ_0213, TRANSPOSE_NZ2NZ_012_WITH_N,
-    TRANSPOSE_NZ2ND_012_WITH_N, TRANSPOSE_NZ2ND_012_WITHOUT_N, TRANSPOSE_NZ2NZ_012_WITHOUT_N,
-    TRANSPOSE_ND2ND_ONLY, TRANSPOSE_ND_UB_GM, TRANSPOSE_GRAD_ND_UB_GM, TRANSPOSE_ND2ND_B16,
-    TRANSPOSE_NCHW2NHWC, TRANSPOSE_NHWC2NCHW, TRANSPOSE_ND2ND_021, TRANSPOSE_ND2ND_102,
-    TRANSPOSE_ND2ND_210, TRANSPOSE_ND2NZ_WITH_INTLV
-};
-
-struct TransposeParamsExt {
-    uint16_t nSize, cSize, hSize, wSize;
-    TransposeType transposeType;
-
-    constexpr TransposeParamsExt(uint16_t n = 0, uint16_t c = 0, uint16_t h = 0, uint16_t w = 0,
-                                 TransposeType type = TransposeType::TRANSPOSE_ND2ND_B16)
-        : nSize(n), cSize(c), hSize(h), wSize(w), transposeType(type) {}
-};
-
-struct TransDataTo5HDParams {
-    bool dstHighHalf, srcHighHalf;
-    uint8_t repeatTimes;
-    uint16_t dstRepStride, srcRepStride;
-
-    constexpr TransDataTo5HDParams(bool dstHigh = false, bool srcHigh = false, uint8_t repeats = 1,
-                                   uint16_t dstRep = 0, uint16_t srcRep = 0)
-        : dstHighHalf(dstHigh), srcHighHalf(srcHigh), repeatTimes(repeats), dstRepStride(dstRep),
-          srcRepStride(srcRep) {}
-};
-
-EXPLORER_UNSIMULATED(TransDataTo5HD)
-EXPLORER_UNSIMULATED(Transpose)
 
 // Sorting.
 struct MrgSort4Info {
@@ -188,6 +107,27 @@ EXPLORER_UNSIMULATED(Sort)
 EXPLORER_UNSIMULATED(Sort32)
 
 // Other forms of instructions that are simulated.
+#define EXPLORER_OTHER_FORM(Name, form, ...) \
+    template <__VA_ARGS__>                   \
+    void Name(EXPLORER_ANY_ARGUMENTS) { Sim::Unsimulated(#Name " " form); }
+
+#define EXPLORER_OTHER_FORMS(Name, form)                     \
+    EXPLORER_OTHER_FORM(Name, form, typename...)             \
+    EXPLORER_OTHER_FORM(Name, form, typename, auto, auto...) \
+    EXPLORER_OTHER_FORM(Name, form, typename, typename, auto, auto...)
+
+EXPLORER_OTHER_FORMS(Compare, "into the mask register")
+EXPLORER_OTHER_FORMS(Compares, "with its scalar first, or in a tensor")
+EXPLORER_OTHER_FORMS(CompareScalar, "with its scalar first, or in a tensor")
+EXPLORER_OTHER_FORMS(Select, "by the mask register or by bytes, or with its scalar in a tensor")
+EXPLORER_OTHER_FORMS(ShiftLeft, "by a tensor")
+EXPLORER_OTHER_FORMS(ShiftRight, "by a tensor")
+EXPLORER_OTHER_FORMS(Axpy, "of the high-level library")
+EXPLORER_OTHER_FORMS(Transpose, "of the high-level library")
+EXPLORER_OTHER_FORMS(ReduceMax, "along an axis")
+EXPLORER_OTHER_FORMS(ReduceMin, "along an axis")
+EXPLORER_OTHER_FORMS(ReduceSum, "along an axis")
+
 inline void SetDeqScale(float, int16_t, bool) { Sim::Unsimulated("SetDeqScale with an offset"); }
 
 template <typename T>

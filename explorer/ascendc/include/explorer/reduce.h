@@ -1,4 +1,4 @@
-// Reductions with one result for each repeat, or for each block, under their new and old names.
+// Reductions with one result for each repeat, block or pair, under their new and old names.
 #pragma once
 
 #include "mask.h"
@@ -71,7 +71,25 @@ template <typename T, bool isSetMask = true>
 void RepeatReduceSum(const LocalTensor<T>& dst, const LocalTensor<T>& src, int32_t repeatTime, int32_t mask,
                      int32_t dstBlkStride, int32_t srcBlkStride, int32_t dstRepStride, int32_t srcRepStride)
 {
-    WholeReduceSum<T, isSetMask>(dst, src, mask, repeatTime, dstRepStride, srcBlkStride, srcRepStride);
+    Sim::Call("vector_reduce", "repeat_reduce_sum", Sim::MaskArgument<isSetMask>(mask), repeatTime,
+              Sim::Fields(dstBlkStride, srcBlkStride, dstRepStride, srcRepStride), dst, src, "");
+}
+
+template <ReduceType type, typename T, typename U, bool isSetMask = true, Sim::MaskType Mask>
+void ReducePairElem(const LocalTensor<T>& dst, const LocalTensor<U>& src, Mask mask, int32_t repeatTime,
+                    int32_t dstRepStride, int32_t srcBlkStride, int32_t srcRepStride)
+{
+    static_assert(type == ReduceType::SUM, "ReducePairElem only adds.");
+    Sim::Call("vector_reduce", "pair_reduce_sum", Sim::MaskArgument<isSetMask>(mask), repeatTime,
+              Sim::Fields(dstRepStride, srcBlkStride, srcRepStride), dst, src, "");
+}
+
+template <typename T, bool isSetMask = true, Sim::MaskType Mask>
+void PairReduceSum(const LocalTensor<T>& dst, const LocalTensor<T>& src, int32_t repeatTime, Mask mask,
+                   int32_t dstRepStride, int32_t srcBlkStride, int32_t srcRepStride)
+{
+    ReducePairElem<ReduceType::SUM, T, T, isSetMask>(
+        dst, src, mask, repeatTime, dstRepStride, srcBlkStride, srcRepStride);
 }
 
 }  // namespace AscendC
