@@ -97,7 +97,7 @@ def _bounds(shape: Shape) -> list[Area]:
 
 def _palette() -> Image.Image:
     """Every paint, and the blends at the edges of text. One table for all frames stops flicker."""
-    rgb = {name: np.array(ImageColor.getrgb(paint.light)) for name, paint in PAINTS.items()}
+    rgb = {name: np.array(ImageColor.getrgb(paint.light)[:3]) for name, paint in PAINTS.items()}
     inks = ("ink", "soft", "read", "stride", "error", "warning")
     edges = [(ink, "paper", 9) for ink in inks]
     edges += [("digit", fill, 6) for fill in (*VALUE_PAINTS, *TENSOR_PAINTS, "lit")]

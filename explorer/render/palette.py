@@ -40,6 +40,8 @@ PAINTS = {
     "filler": Paint("#ccd1d6", "#4a5057"),
     "reserved": Paint("#f1f3f5", "#24272b", hatch="soft"),
     "overflow": Paint("#ffd9d6", "#5a1f1c", hatch="error"),
+    "contested": Paint("#ffffff00", "#11111100", hatch="contested_lines"),  # drawn over a colour
+    "contested_lines": Paint("#c81e1e", "#c81e1e"),
     **{name: Paint(*pair) for name, pair in zip(HEAT_PAINTS, _HEAT_COLOURS, strict=True)},
     **{name: Paint(c, c) for name, c in zip(VALUE_PAINTS, _VALUE_COLOURS, strict=True)},
     **{
@@ -58,3 +60,8 @@ EITHER_THEME_PAINTS = {
     "either_error": Paint("#e5393f", "#e5393f"),
     "either_padding": Paint("#767c8400", "#767c8400", hatch="either_rule"),
 }
+
+
+def core_paint(core: int) -> str:
+    """The first is skipped, so that a few cores have no red that could be taken for a fault."""
+    return VALUE_PAINTS[(core + 1) % len(VALUE_PAINTS)]

@@ -70,14 +70,22 @@ class SceneBuilder:
                 self._scene.rows += (Row(since, now, shape) for shape in old)
             self._slots[slot] = (now, shapes)
 
+    def show_each(self, group: Hashable, parts: Iterable[list[Shape]]) -> None:
+        """Replace a group. A part that was on show already stays in its slot, and adds no rows."""
+        wanted = {(group, part[0]): part for part in parts}
+        for slot in [s for s in self._slots if isinstance(s, tuple) and s[0] == group]:
+            if slot not in wanted:
+                self.show(slot, ())
+                del self._slots[slot]
+        for slot, part in wanted.items():
+            self.show(slot, part)
+
     def shows(self, slot: Hashable) -> bool:
         return slot in self._slots
 
     def clear(self, group: Hashable) -> None:
         """Empty every slot that is a tuple starting with `group`."""
-        for slot in [s for s in self._slots if isinstance(s, tuple) and s[0] == group]:
-            self.show(slot, ())
-            del self._slots[slot]
+        self.show_each(group, ())
 
     def end_step(self, caption: str, count: int = 1) -> None:
         """What is on show makes the next step or, with `count`, that many."""

@@ -68,7 +68,8 @@ class Snapshot:
         self.trace, self.findings = trace, list(findings)
         self.occurrences = [each for finding in self.findings for each in finding.occurrences()]
         self.instructions, self.lifetimes = list(trace.instructions), list(trace.lifetimes)
-        self.sources = dict(trace.sources)
+        self.sources, self.core_syncs = dict(trace.sources), list(trace.core_syncs)
+        self.launch_edges = set(trace.core_order.launch_edges)
         self.length = length = len(self.instructions)
         self.replay = Replay(self.instructions, self.lifetimes)
         # Tensors and findings that follow the last instruction get a step of their own.

@@ -6,13 +6,14 @@ from typing import NamedTuple
 
 from explorer.engine.tensor import Allocation
 from explorer.kernels.quantized.run import QuantizedRun
-from explorer.messages import tr
+from explorer.messages import sentences, tr
 from explorer.render.scene import HEIGHT, WIDTH, Scene, SceneBuilder
 from explorer.render.shapes import Area, Line, Style
 from explorer.trace.findings import Finding
 from explorer.trace.record import Instruction
 from explorer.trace.trace import Trace
 from explorer.views import captions
+from explorer.views.cores.links import CoreLinks
 from explorer.views.findings import finding_badge
 from explorer.views.overview import GROUP, MAIN, call_heading, card, side_overview
 from explorer.views.program.listing import Listing
@@ -21,6 +22,7 @@ from explorer.views.timeline import Timeline
 from explorer.views.view import View
 
 LISTING_HEIGHT = 106
+_ENDING_CODES = (*captions.STOPPING_CODES, "deadlock")
 
 
 class Position(NamedTuple):
@@ -43,6 +45,8 @@ class Position(NamedTuple):
         """What happens here, taken as a whole."""
         if self.instruction:
             return captions.instruction_caption(self.instruction, self.findings)
+        if self.fault and self.fault.code == "deadlock":
+            return tr("No core can go on: each has returned, or waits for ever.")
         if self.fault and (self.steps.start < 0 or captions.explains_the_end(self.fault)):
             return captions.fault_caption(self.fault)
         allocated = [each for each in self.live if each.allocated_at == self.number]
@@ -93,7 +97,7 @@ class TraceView(View):
         """The step of the error that stopped the program, if one did."""
         end = self.snapshot.length
         last = [each for each in self.findings if each.position == end]
-        stops = [each for each in last if each.refused or each.code in captions.STOPPING_CODES]
+        stops = [each for each in last if each.refused or each.code in _ENDING_CODES]
         return max((self.step_of(each, by) for each in stops), default=0)
 
     def scene_of(self, by: str, steps: range) -> Scene:
@@ -124,6 +128,11 @@ class TraceView(View):
         run = self.subject.run
         return run.purpose(now.number) if now.instruction and isinstance(run, QuantizedRun) else ""
 
+    def caption_with_cores(self, now: Position) -> str:
+        """The caption, and whom the instruction waits for or races with."""
+        link = self.subject.shared(CoreLinks).sentence(now.instruction)
+        return sentences(now.caption(), link) if link else now.caption()
+
     def draw_surroundings(self, builder: SceneBuilder, now: Position) -> None:
         self.draw_overview(builder, now)
         self.draw_listing_below(builder, now)
@@ -149,7 +158,7 @@ class TraceView(View):
 
     def draw_card(self, builder: SceneBuilder, now: Position) -> None:
         """For a position at which the view has nothing to draw: a card that says why."""
-        caption = now.caption()
+        caption = self.caption_with_cores(now)
         error = next((f.message for f in now.findings if f.severity == "error"), "")
         if now.instruction:
             title = tr("{name} moves no bytes", name=now.instruction.name)

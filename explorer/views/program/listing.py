@@ -22,6 +22,8 @@ from explorer.render.shapes import (
 from explorer.trace.findings import SEVERITIES, Finding
 from explorer.trace.location import SourceLine
 from explorer.trace.record import Instruction
+from explorer.views.cores.links import CoreLinks
+from explorer.views.program import other_cores
 from explorer.views.program.calls import call_tip, column_titles, distinct_callers, source_shapes
 from explorer.views.subject import Row, Subject
 
@@ -61,14 +63,21 @@ class Listing:
         self._faults = {row: group[0] for row, group in subject.snapshot.faults.items()}
         for row, fault in self._faults.items():
             insort(self._by_core[fault.core], row)
+        self._links, self._has_cores = subject.shared(CoreLinks), subject.snapshot.trace.cores > 1
         used = {each.pipe for each in instructions}
         self._pipes = [pipe for pipe in PIPES if pipe in used] or ["V"]
-        self._severity: dict[int, str] = {}
+        self._severity: dict[int, str] = dict.fromkeys(self._links.rivals, "warning")
+        self._severity |= {each.index: "error" for each in self._links.stuck.values()}
         for finding in sorted(findings, key=lambda f: -SEVERITIES.index(f.severity)):
             if finding.instruction is not None and finding.severity != "note":
                 self._severity[finding.instruction] = finding.severity
                 if finding.other_pipe and finding.other is not None:
                     self._connect(finding.other, finding.instruction, _RACE)
+
+    @property
+    def most_rows(self) -> int:
+        """Those of the core that has the most."""
+        return max(map(len, self._by_core.values()), default=0)
 
     def _connect(self, start: int, end: int, style: Style) -> None:
         for index in (start, end):
@@ -100,14 +109,23 @@ class Listing:
         source_title, call_title = column_titles(
             [each.line for each in shown] or [*filter(None, faults)]
         )
-        code_x, header_y = area.x + NUMBER_WIDTH + PIPE_COLUMN_WIDTH * len(x_of) + 42, area.y + 8
+        cores_x, header_y = area.x + NUMBER_WIDTH + PIPE_COLUMN_WIDTH * len(x_of), area.y + 8
+        code_x = cores_x + other_cores.COLUMN_WIDTH * bool(self._links) + 42
         call_x = code_x + 0.56 * (area.right - code_x)
         shapes: list[Shape] = [
-            Label(SMALL._replace(align="right"), (area.x + NUMBER_WIDTH - 8, header_y), "#"),
+            Label(
+                SMALL._replace(align="right"),
+                (area.x + NUMBER_WIDTH - 8, header_y),
+                self._number_title(page),
+            ),
             Label(SMALL._replace(align="right"), (code_x - 8, header_y), tr("line")),
             Label(SMALL, (code_x, header_y), shortened(source_title, SMALL, call_x - code_x - 8)),
             Label(SMALL, (call_x, header_y), str(call_title)),
         ]
+        if self._links:
+            shapes.append(
+                Label(SMALL._replace(ink="ink"), (cores_x + 12, header_y), tr("other cores"))
+            )
         for pipe, x in x_of.items():
             shapes.append(Label(SMALL._replace(align="center", ink="ink"), (x, header_y), pipe))
             shapes.append(Line(Style(ink="rule", layer=1), ((x, top), (x, bottom))))
@@ -120,6 +138,15 @@ class Listing:
                 tip, texts = call_tip(each), self._texts(each)
                 shapes += _marker(each, x_of, y)
             shapes += [Box(Style(), box, tip, (step_at(row),)), *_row(texts, box, code_x, call_x)]
+        for each in shown:
+            if link := self._links.link(each):
+                top_of_row = y_of[each.index, 0] - ROW_HEIGHT / 2
+                cell = Area(cores_x, top_of_row, other_cores.COLUMN_WIDTH, ROW_HEIGHT)
+                steps = tuple(step_at((other.index, 0)) for other in link.others[:1])
+                pipe_x = x_of.get(each.pipe, max(x_of.values()))
+                shapes += other_cores.link_shapes(
+                    link, pipe_x, cell, self._links.sentence(each), steps
+                )
         for start, end, style in dict.fromkeys(
             a for each in shown for a in self._arrows.get(each.index, ())
         ):
@@ -131,6 +158,12 @@ class Listing:
             shapes += arrow(style, (x0, y0), *bow, (x1 + (clear if x1 <= x0 else -clear), y1))
         return shapes
 
+    def _number_title(self, page: Sequence[Row]) -> str:
+        if not (self._has_cores and page):
+            return "#"
+        first = self._faults.get(page[0]) or self._instructions[page[0][0]]
+        return tr("core {core}", core=first.core)
+
     def _texts(self, each: Instruction) -> RowTexts:
         callers = distinct_callers(each, *self._ends[each.core])
         return RowTexts(
@@ -140,7 +173,8 @@ class Listing:
 
 def _fault_texts(fault: Finding) -> RowTexts:
     assert fault.line
-    return RowTexts("", fault.line, (), fault.call, fault.severity)
+    call = tr("no core can go on") if fault.code == "deadlock" else fault.call
+    return RowTexts("", fault.line, (), call, fault.severity)
 
 
 def _row(texts: RowTexts, area: Area, code_x: float, call_x: float) -> list[Shape]:
@@ -166,9 +200,9 @@ def _marker(each: Instruction, x_of: dict[str, float], y: float) -> list[Shape]:
     if not xs:
         return []
     x = xs[0]
-    if each.sync is None:
+    if each.sync is None and not each.plan.between_cores:
         style = Style(fill="ink" if each.moves else "paper", ink="ink", layer=3)
         return [Box(style, Area(x - 9, y - 5, 18, 10))]
-    if each.sync.kind == "barrier":
+    if each.sync and each.sync.kind == "barrier":
         return [Line(_FLAG._replace(line=3), ((x - 14, y), (xs[-1] + 14, y)))]
     return [Line(Style(fill="stride", layer=3), ((x - 5, y), (x, y - 5), (x + 5, y), (x, y + 5)))]

@@ -3,7 +3,7 @@
 from explorer.messages import tr
 from explorer.render.scene import HEIGHT, WIDTH, SceneBuilder
 from explorer.render.shapes import Area
-from explorer.views.program.listing import ROW_HEIGHT
+from explorer.views.program.listing import ROW_HEIGHT, Listing
 from explorer.views.trace_view import Position, TraceView
 from explorer.views.view import register
 
@@ -19,11 +19,11 @@ class ProgramView(TraceView):
 
     @property
     def height(self) -> int:
-        return min(HEIGHT, ROW_HEIGHT * (self.snapshot.length + len(self.snapshot.faults) + 2))
+        return min(HEIGHT, ROW_HEIGHT * (self.subject.shared(Listing).most_rows + 2))
 
     def draw_surroundings(self, builder: SceneBuilder, now: Position) -> None:
         """There are none."""
 
     def draw(self, builder: SceneBuilder, now: Position) -> None:
         self.draw_listing(builder, now, Area(1, 0, WIDTH - 2, HEIGHT))
-        builder.end_step(now.caption(), len(now.steps))
+        builder.end_step(self.caption_with_cores(now), len(now.steps))

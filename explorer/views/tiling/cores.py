@@ -13,7 +13,7 @@ from explorer.kernels.broadcast.ops import BroadcastRun
 from explorer.messages import tr, tr_plural
 from explorer.render.cells import READ, WRITE
 from explorer.render.dimensions import MatrixArea, dimension, extent_text
-from explorer.render.palette import VALUE_PAINTS
+from explorer.render.palette import core_paint
 from explorer.render.scene import SceneBuilder
 from explorer.render.shapes import (
     SMALL,
@@ -112,7 +112,7 @@ class TilingPicture:
                 down, across = axes.oriented(share.along_a, share.along_b)
                 area = matrix.area_of(down, across)
                 tip = "\n".join([tr("Core {core}", core=core), extent_text(down, across)])
-                fill = VALUE_PAINTS[(core + 1) % len(VALUE_PAINTS)]
+                fill = core_paint(core)
                 shapes.append(
                     Box(
                         Style(fill=fill, ink="paper", line=0.8),
@@ -192,7 +192,7 @@ class TilingPicture:
 
     def _progress(self, placement: Placement, position: int) -> list[Shape]:
         shapes: list[Shape] = []
-        fill = VALUE_PAINTS[(placement.core + 1) % len(VALUE_PAINTS)]
+        fill = core_paint(placement.core)
         for each, area, _ in self._places(placement):
             if self._stored_at.get(each.position, position + 1) <= position:
                 shapes.append(Box(Style(fill=fill, ink="soft", layer=1), area))

@@ -1,0 +1,1 @@
+"""The cores view: GM by the core that wrote it, and the waits between cores."""

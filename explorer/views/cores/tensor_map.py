@@ -1,0 +1,201 @@
+"""One tensor in GM, coloured by the core that wrote each part."""
+
+from collections.abc import Callable, Iterator
+from itertools import islice
+
+import numpy as np
+
+from explorer.engine.overlap import Runs
+from explorer.messages import tr
+from explorer.render.dimensions import MatrixArea, extent_text
+from explorer.render.palette import core_paint
+from explorer.render.shapes import (
+    SMALL,
+    TEXT,
+    Area,
+    Box,
+    Label,
+    Shape,
+    Style,
+    shortened,
+    text_width,
+)
+from explorer.text import counted, listed
+from explorer.views.cores.layout import MAX_LINES, MAX_RECTANGLES, Layout, Page, Rectangle
+from explorer.views.cores.words import cores_text, part_text
+from explorer.views.cores.writers import NEVER, NOT_YET, SEVERAL, Pieces, Store, WrittenTensor
+
+AREA = Area(84, 92, 540, 240)
+MAX_LINE_HEIGHT, MIN_MARK_SIZE, MAX_PARTS_NAMED = 44, 5, 3
+TO_COME = Style(fill="idle", ink="rule")
+COMBINED = Style(fill="filler", ink="paper")
+UNWRITTEN = Style(fill="padding", ink="warning", line=1.5, layer=1)
+CONTESTED = Style(fill="contested", ink="error", line=2, layer=2)
+STORED_NOW = Style(ink="ink", line=2, layer=4)
+_AXIS = SMALL._replace(size=11)
+
+
+class TensorMap:
+    """One page of a tensor. `step_at` gives the step of an instruction, for a click."""
+
+    def __init__(
+        self, tensor: WrittenTensor, layout: Layout, page: Page, step_at: Callable[[int], int]
+    ) -> None:
+        self._tensor, self._layout, self._page, self._step_at = tensor, layout, page, step_at
+        self._allocation = tensor.allocation
+        self._area = AREA._replace(height=min(AREA.height, MAX_LINE_HEIGHT * page.lines))
+        self._matrix = MatrixArea(self._area, range(page.lines), range(page.line_bytes))
+        self._last_stores = {store.core: store.instruction for store in tensor.stores}
+
+    def writers(self, pieces: Pieces) -> Iterator[list[Shape]]:
+        """The shapes of each rectangle."""
+        for each in self._page.rectangles(pieces):
+            area, where = self._area_of(each), self._text_of(each)
+            if each.writer == NOT_YET:
+                yield [Box(TO_COME, area, "\n".join([where, tr("Not written yet")]))]
+            elif each.writer == SEVERAL:
+                tip = "\n".join([where, tr("Several cores, atomically")])
+                yield [Box(COMBINED, area, tip), *_name(area, "ink", tr("several cores"), "+")]
+            elif each.writer != NEVER:
+                tip = "\n".join([where, tr("Written by core {core}", core=each.writer)])
+                style = Style(fill=core_paint(each.writer), ink="paper", line=0.8)
+                link = (self._step_at(self._last_stores[each.writer]),)
+                names = tr("core {core}", core=each.writer), str(each.writer)
+                yield [
+                    Box(style, area, tip, link),
+                    *_name(_name_area(area, each.writer), "digit", *names),
+                ]
+
+    def marks(self) -> list[Shape]:
+        """They are the same at every step, and large enough to see whatever their bytes."""
+        has_values = self._allocation.preload is not None
+        never = tr("No core writes it, so it keeps its values") if has_values else ""
+        shapes: list[Shape] = []
+        for each in self._rectangles(self._tensor.unwritten):
+            tip = "\n".join([self._text_of(each), never or tr("No core writes this")])
+            shapes.append(
+                Box(UNWRITTEN._replace(ink=unwritten_ink(self._tensor)), self._mark_area(each), tip)
+            )
+        for each in self._rectangles(self._tensor.contested):
+            start = self._allocation.address + self._offset(each.top, each.left)
+            race = next(r for r in self._tensor.races if r.covers(start, start + 1))
+            tip = "\n".join([self._text_of(each), tr("Contested: click for the race")])
+            shapes.append(
+                Box(CONTESTED, self._mark_area(each), tip, (self._step_at(race.position),))
+            )
+        return shapes
+
+    def outline(self, store: Store) -> list[Shape]:
+        runs = Runs(*(store.base + side for side in store.runs))
+        return [Box(STORED_NOW, self._area_of(each)) for each in self._rectangles(runs)]
+
+    def axes(self) -> list[Shape]:
+        """The element or row with which each line starts, and what a line holds."""
+        page, area = self._page, self._area
+        item_bytes = self._allocation.dtype.itemsize
+        has_rows = len(self._allocation.shape) > 1 and page.line_bytes % self._row_bytes == 0
+        has_rows = has_rows and page.start % self._row_bytes == 0
+        unit = self._row_bytes if has_rows else item_bytes
+        across = counted(page.line_bytes // item_bytes, "element")
+        if has_rows and page.line_bytes > unit:
+            across = tr(
+                "{rows:,} rows of {elements}",
+                rows=page.line_bytes // unit,
+                elements=counted(unit // item_bytes, "element"),
+            )
+        right, y = _AXIS._replace(align="right"), area.y - 10
+        shapes: list[Shape] = [
+            Label(right, (area.x - 6, y), tr("row") if has_rows else tr("element")),
+            Label(_AXIS, (area.x, y), tr("each line has {contents}", contents=across)),
+        ]
+        if self._layout.page_count > 1:
+            part = part_text(self._allocation, page.start, page.end)
+            text = shortened(tr("showing {part}", part=part), right, 250)
+            shapes.append(Label(right, (area.right, y), text))
+        for line in range(0, page.lines, -(-page.lines // MAX_LINES)):
+            y = area.y + area.height * (line + 0.5) / page.lines
+            shapes.append(Label(right, (area.x - 6, y + 1), f"{self._offset(line, 0) // unit:,}"))
+        return shapes
+
+    @property
+    def _row_bytes(self) -> int:
+        return self._allocation.shape[-1] * self._allocation.dtype.itemsize
+
+    def _rectangles(self, runs: Runs) -> Iterator[Rectangle]:
+        pieces = Pieces(*runs, np.zeros_like(runs.starts))
+        return islice(self._page.rectangles(pieces), 4 * MAX_RECTANGLES)
+
+    def _offset(self, line: int, byte: int) -> int:
+        return self._page.start + line * self._page.line_bytes + byte
+
+    def _area_of(self, each: Rectangle) -> Area:
+        return self._matrix.area_of(range(each.top, each.bottom), range(each.left, each.right))
+
+    def _mark_area(self, each: Rectangle) -> Area:
+        area = self._area_of(each)
+        width, height = max(area.width, MIN_MARK_SIZE), max(area.height, MIN_MARK_SIZE)
+        return Area(area.centre[0] - width / 2, area.centre[1] - height / 2, width, height)
+
+    def _text_of(self, each: Rectangle) -> str:
+        start, end = self._offset(each.top, each.left), self._offset(each.bottom - 1, each.right)
+        if each.bottom - each.top == 1 or each.right - each.left == self._page.line_bytes:
+            return part_text(self._allocation, start, end)
+        if self._page.line_bytes == self._layout.row_bytes:
+            first, size = start // self._page.line_bytes, self._allocation.dtype.itemsize
+            rows = range(first, first + each.bottom - each.top)
+            return extent_text(rows, range(each.left // size, -(-each.right // size)))
+        first_part = part_text(self._allocation, start, start + each.right - each.left)
+        return tr("{part}, and those below it", part=first_part)
+
+
+def unwritten_ink(tensor: WrittenTensor) -> str:
+    """Bytes that no core writes are less of a worry in a tensor that starts with values."""
+    return "warning" if tensor.allocation.preload is None else "soft"
+
+
+def _name_area(area: Area, core: int) -> Area:
+    """Narrow columns take turns at two heights, and so each number can be a little wider."""
+    if not (8 < area.width < 20 and area.height > 60):
+        return area
+    x, y = area.centre
+    return Area(x - 0.7 * area.width, y - 16 * (core % 2), 1.4 * area.width, 16)
+
+
+def _name(area: Area, ink: str, *names: str) -> list[Shape]:
+    """The first that fits, in the largest type that it fits in."""
+    for name in names:
+        for size in (13, 11, 9) if name == names[-1] else (13, 11):
+            style = Style(ink=ink, size=size, align="center", layer=3)
+            if text_width(name, style) <= area.width - 1 and size + 1 <= area.height:
+                return [Label(style, area.centre, name)]
+    return []
+
+
+def summary(tensor: WrittenTensor, core_of: Callable[[int], int]) -> list[Shape]:
+    """The marks in words, for an exported picture has no tips."""
+    racers = {core_of(i or 0) for race in tensor.races for i in (race.instruction, race.other)}
+    contested, unwritten = tr("No byte is contested."), tr("Every byte is written by the end.")
+    if tensor.races:
+        contested = tr(
+            "Contested by {cores}: {parts}",
+            cores=cores_text(racers),
+            parts=_parts_text(tensor, tensor.contested),
+        )
+    if tensor.unwritten.nbytes:
+        unwritten = tr("Never written: {parts}", parts=_parts_text(tensor, tensor.unwritten))
+    lines = (
+        (contested, "error" if tensor.races else "soft", 350),
+        (unwritten, unwritten_ink(tensor) if tensor.unwritten.nbytes else "soft", 369),
+    )
+    return [
+        Label(TEXT._replace(ink=ink), (4, y), shortened(text, TEXT, AREA.right))
+        for text, ink, y in lines
+    ]
+
+
+def _parts_text(tensor: WrittenTensor, runs: Runs) -> str:
+    spans = zip(*(side[:MAX_PARTS_NAMED].tolist() for side in runs), strict=True)
+    parts = [part_text(tensor.allocation, start, end) for start, end in spans]
+    if (rest := len(runs.starts) - len(parts)) > 0:
+        parts[1:] = [tr("{count:,} more", count=rest + len(parts) - 1)]
+    return tr("{size}, in {parts}", size=counted(runs.nbytes, "byte"), parts=listed(parts))
