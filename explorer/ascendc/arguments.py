@@ -12,6 +12,7 @@ from explorer.ascendc.building.layouts import Parameter
 from explorer.ascendc.structs import struct_bytes
 from explorer.engine.dtypes import DTYPES, Array, as_elements, as_scalar, element_type
 from explorer.engine.limits import MAX_GM_BYTES, check_gm_size
+from explorer.engine.tensor import Tensor
 from explorer.errors import ExplorerError, integer
 from explorer.machine.core import Core
 from explorer.messages import sentences, tr, tr_plural
@@ -55,6 +56,11 @@ class Arguments:
                 region.tensor = core.gm(region.name, shape=value.shape, dtype=value.dtype)
             else:
                 region.tensor = core.gm(region.name, value)
+
+    def outputs(self) -> list[Tensor]:
+        """The tensor of each `Output`, once the kernel has been launched."""
+        given = (region for region, value in self.in_gm.items() if isinstance(value, Output))
+        return [region.tensor for region in given if region.tensor and not region.is_written_raw]
 
     def _passed(self, parameter: Parameter, value: object) -> bytes:
         """The bytes of the parameter itself."""

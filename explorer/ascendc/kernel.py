@@ -11,6 +11,7 @@ from explorer.ascendc.building.request import Request, make_request
 from explorer.ascendc.execution import checked_settings, execute
 from explorer.ascendc.runs import KernelRun, Outputs
 from explorer.ascendc.source import Source
+from explorer.ascendc.unwritten_outputs import report_unwritten
 from explorer.engine.limits import MAX_CORES
 from explorer.errors import ExplorerError, integer
 from explorer.hardware.lookup import ArchName, get_arch
@@ -60,6 +61,8 @@ class Kernel:
             outcome.error.run = run  # type: ignore[attr-defined]
             raise outcome.error
         _check_tiling_key(device, run)
+        if device.launch is None and outcome.returncode == 0:  # It did not end early.
+            report_unwritten(device.reporter, given.outputs(), device.kernel_location)
         return run
 
     def __repr__(self) -> str:

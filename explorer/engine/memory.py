@@ -10,8 +10,9 @@ from explorer.engine.overlap import Span, revisited
 from explorer.engine.pattern import Bytes, Pattern
 
 # A computed value takes the lowest validity among its inputs. EXCUSED bytes hold no real value
-# because of an error that has been reported. Only a running machine sets it, and no replay does.
-UNWRITTEN, PADDING, EXCUSED, WRITTEN = range(4)
+# because of an error that has been reported. STALE bytes are left from an earlier loan of a queue's
+# buffer. Only a running machine sets those two, and no replay does.
+UNWRITTEN, PADDING, STALE, EXCUSED, WRITTEN = range(5)
 PAGE_BYTES = 2**16
 MIN_BYTES = 2**17  # so that a typical UB grows only once
 _ALL_WRITTEN = bytes([WRITTEN]) * 2**18
@@ -91,6 +92,13 @@ class Store:
     def excuse(self, start: int, end: int) -> None:
         self.touch(start, end)
         np.maximum(self.validity[start:end], EXCUSED, out=self.validity[start:end])
+
+    def make_stale(self, start: int, end: int) -> None:
+        validity = self.validity[start:end]
+        if self.is_written(start, start + len(validity)):
+            validity.fill(STALE)  # the commonest, and several times quicker
+        else:
+            validity[validity == WRITTEN] = STALE
 
     def is_written(self, start: int, end: int) -> bool:
         """Whether all these bytes, which have been touched, hold real values."""

@@ -7,6 +7,7 @@ import numpy as np
 from explorer.engine.moves import Move
 from explorer.engine.order import Race, Sync
 from explorer.engine.overlap import Runs, merged, shared
+from explorer.machine.queue_hints import wrong_position_hint
 from explorer.messages import Message, sentences, tr, tr_noop
 from explorer.text import range_text
 from explorer.trace.findings import Finding
@@ -68,6 +69,8 @@ def race_finding(trace: Trace, plan: Plan, moves: Sequence[Move], name: str, rac
     hint: str = tr('Put set_flag("{event}") and wait_flag("{event}") between them.', event=event)
     if earlier.pipe == plan.pipe:
         hint = tr('Put pipe_barrier("{pipe}") between them.', pipe=plan.pipe)
+    pipes = (earlier.pipe, plan.pipe)
+    hint = wrong_position_hint(trace, (buffer, earlier.core), start, pipes, hint)
     doubtful = event == "V_V" and trace.arch.sync.vector_order == "unknown"
     if doubtful:
         doubt = tr("Whether {arch} orders V with V by itself is unconfirmed.", arch=trace.arch.name)

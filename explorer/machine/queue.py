@@ -68,6 +68,7 @@ class Queue:
         self._pipes, self._limits, self._next = pipes, limits, 0
         self._count_buffers()
         self._free, self._filled = deque(self._slots), deque[Slot]()
+        self.trace.loans.add_queue(name, self._forward, tensors)
 
     @property
     def nbytes(self) -> int:
@@ -90,6 +91,7 @@ class Queue:
             self._flag(WAIT_QUEUE_FLAG, self._back, slot)
         else:
             self._count_first_use()
+        self.trace.loans.begin(slot.tensor, len(self.trace.instructions.records))
         slot.loan = slot.tensor.allocation.lent_by(self.name).tensor(self.trace.memory)
         return slot.loan
 

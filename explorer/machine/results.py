@@ -1,6 +1,6 @@
-"""Watching for bytes with no real value, and warning once they reach a result."""
+"""Watching for bytes with no real value or a stale one, and warning once they reach a result."""
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 
 from explorer.engine.memory import Store
 from explorer.instructions.checked_plan import CheckedPlan
@@ -8,7 +8,7 @@ from explorer.instructions.definition import Tensors
 from explorer.machine.repeated_fill import accept_fill
 from explorer.machine.reporter import Reporter
 from explorer.trace.findings import Finding
-from explorer.trace.unwritten import BadReads, bad_reads, bad_result, explained, find_cause
+from explorer.trace.unwritten import CODES, BadReads, bad_reads, bad_result, explained, find_cause
 
 MAX_EXCUSED_BYTES = 2**20  # more than any on-chip buffer holds
 
@@ -18,8 +18,8 @@ Excused = tuple[Store, int, int]
 class ResultWatch:
     def __init__(self, reporter: Reporter) -> None:
         self._reporter, self._trace = reporter, reporter.trace
-        self._bad_reads: dict[int, BadReads] = {}  # by instruction
-        self._distinct: dict[BadReads, BadReads] = {}  # A loop has the same each time.
+        self._bad_reads: dict[int, tuple[BadReads, ...]] = {}  # by instruction, and then code
+        self._distinct: dict[Hashable, tuple[BadReads, ...]] = {}  # A loop has the same each time.
 
     def note_reads(
         self, index: int, plan: CheckedPlan, bases: Sequence[int], tensors: Tensors
@@ -35,16 +35,19 @@ class ResultWatch:
         """For an instruction that has read such bytes, and written to GM or to the scalar unit."""
         trace, instruction = self._trace, self._trace.instructions[index]
         dst, location = instruction.moves[0].dst, instruction.location
-        if not (bad := bad_result(dst, trace.memory)):
+        found = ((code, bad_result(dst, trace.memory, code)) for code in CODES)
+        code, bad = next((pair for pair in found if pair[1]), ("", None))
+        if not bad:
             return
         start, end = bad.span
         finding = Finding(
-            *("uninitialized", "warning", "", "", dst.tensor.buffer, start, end - start),
+            *(code, "warning", "", "", dst.tensor.buffer, start, end - start),
             runs=bad,
             subject=(instruction.name, dst.tensor.allocation.identity),
         )
         if self._reporter.is_new(finding, location):
-            cause = find_cause(trace, self._bad_reads, dst.tensor, start)
+            reads = {at: each[CODES.index(code)] for at, each in self._bad_reads.items()}
+            cause = find_cause(trace, reads, dst.tensor, start, code)
             finding = explained(finding, instruction.name, dst.tensor, cause)
         trace.finding_log.add(self._reporter.tallies([finding], instruction.core, location, index))
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from math import isinf
 from typing import Any, Literal, NamedTuple
 
 from explorer.engine.dtypes import DType
@@ -14,15 +15,20 @@ from explorer.trace.record import Instruction
 MAX_ROWS, MAX_SOURCES_LISTED = 60, 2
 
 # parts: an element whose bytes had several writers. unexplored: past the limit on links.
-Kind = Literal["computed", "constant", "padding", "input", "unwritten", "parts", "unexplored"]
+# scalar: what GetValue read, on its way to an instruction's scalar.
+Kind = Literal[
+    "computed", "constant", "padding", "input", "unwritten", "parts", "unexplored", "scalar"
+]
 _SENTENCES = {
     "computed": tr_noop("{element}: written by {name}, {where}"),
     "constant": tr_noop("{element}: a constant from {name}, {where}"),
     "padding": tr_noop("{element}: padding from {name}, {where}"),
     "input": tr_noop("{element}: an input in {buffer}"),
     "unwritten": tr_noop("{element}: never written"),
+    "scalar": tr_noop("its scalar comes from {value}, which {name} read on {where}"),
     "unexplored": tr_noop("{element}: not followed further"),
 }
+_EQUAL_SCALAR = tr_noop("its scalar is equal to {value}, which {name} read on {where}")
 
 
 @dataclass(eq=False, repr=False, slots=True)
@@ -39,6 +45,9 @@ class Origin(Tabular):
     validity: int = WRITTEN
     value: Any = None
     overrun: Allocation | None = None  # the tensor past whose end an instruction reached it
+    is_saturated: bool = False  # a Cast was given a value beyond its type, and wrote a limit or inf
+    refill: Instruction | None = None  # a later tile's run of its line, which did not write it
+    is_matched_by_value: bool = False  # a scalar, linked only because the numbers are equal
 
     @property
     def name(self) -> str:
@@ -59,6 +68,12 @@ class Origin(Tabular):
     def is_real(self) -> bool:
         """False if padding or unwritten bytes went into it."""
         return self.validity == WRITTEN
+
+    @property
+    def is_notable(self) -> bool:
+        """Whether it is a place at which a value often goes wrong."""
+        is_suspect = self.is_saturated or self.refill or self.overrun
+        return bool(is_suspect) or self.kind in ("scalar", "padding", "unwritten")
 
     def __iter__(self) -> Iterator["Origin"]:
         """This link and every one behind it, each once, nearest first."""
@@ -84,6 +99,21 @@ class Origin(Tabular):
         return f"{self.name}[{self.index}]"
 
     def sentence(self) -> str:
+        text = self._plain_sentence()
+        if self.is_saturated:
+            holes = {"link": text, "value": str(self.sources[0].value), "type": self.dtype.name}
+            if isinf(self.value):
+                return tr("{link}, which overflowed: {value} does not fit in {type}", **holes)
+            return tr("{link}, which saturated: {value} does not fit in {type}", **holes)
+        if self.refill:
+            return tr(
+                "{link}, for an earlier tile: the line ran again as #{index}, but did not write it",
+                link=text,
+                index=self.refill.index,
+            )
+        return text
+
+    def _plain_sentence(self) -> str:
         holes: dict[str, object] = {"element": self.element(), "buffer": self.buffer}
         if self.is_real:
             holes["element"] = f"{self.element()} = {self.value!s}"
@@ -95,6 +125,10 @@ class Origin(Tabular):
             )
         if self.instruction:
             holes |= {"name": self.instruction.name, "where": self.instruction.label()}
+        if self.kind == "scalar":
+            holes["value"] = str(self.value) if self.is_real else tr("no real value")
+            if self.is_matched_by_value:
+                return Message(_EQUAL_SCALAR, holes)
         if self.kind == "parts":
             return tr_plural(
                 "{element}: written in {count:,} part",
@@ -141,12 +175,16 @@ class Row(NamedTuple):
 
 def _branches(link: Origin, depth: int) -> list[Row]:
     depth += 1
-    sources = sorted(link.sources, key=lambda source: source.validity)
+    scalars = [Row(depth, source, "") for source in link.sources if source.kind == "scalar"]
+    elements = (source for source in link.sources if source.kind != "scalar")
+    sources = sorted(elements, key=lambda source: source.validity)
     if len(sources) <= MAX_SOURCES_LISTED:
-        return [Row(depth, source, "") for source in sources]
+        return [Row(depth, source, "") for source in sources] + scalars
     rest = tr(
         "... and {count:,} more elements of {name}", count=len(sources) - 1, name=sources[-1].name
     )
     # Of the many inputs of a maximum, the one that matters has its value.
-    shown = min(sources, key=lambda source: (source.validity, source.value != link.value))
-    return [Row(depth, shown, ""), Row(depth, None, rest)]
+    shown = min(
+        sources, key=lambda each: (each.validity, not each.refill, each.value != link.value)
+    )
+    return [Row(depth, shown, ""), Row(depth, None, rest), *scalars]

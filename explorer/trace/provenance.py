@@ -2,7 +2,7 @@
 
 from bisect import bisect_left, insort
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import cache, partial
 from typing import NamedTuple
 
@@ -11,11 +11,15 @@ import numpy as np
 from explorer.engine.memory import UNWRITTEN, WRITTEN, Place
 from explorer.engine.moves import Move, Operand, schedule
 from explorer.engine.tensor import Allocation, Tensor
+from explorer.trace.leftovers import LineRuns
 from explorer.trace.origin import Kind, Origin
 from explorer.trace.record import Instruction
 from explorer.trace.replay import Lifetime, Replay, live_at, neighbour_at
+from explorer.trace.saturation import has_saturated
+from explorer.trace.scalar_reads import ScalarReads
 
 MAX_LINKS = 100_000
+SCALAR_RANK = 99  # after every operand
 
 Matters = Callable[[Instruction, Operand], bool]  # whether a source is to be followed
 
@@ -42,9 +46,14 @@ def follow(
     address: int,
     moment: Moment,
     matters: Matters = lambda _instruction, _source: True,
+    texts: Mapping[str, str] | None = None,
 ) -> Origin:
-    """The origin of the element at an address, without values. `with_values` adds those."""
-    sweep = _Sweep(tensor, address, matters)
+    """The origin of the element at an address, without values. `with_values` adds those.
+
+    With the `texts` of the program's files, scalars are followed too.
+    """
+    scalars = None if texts is None else ScalarReads(instructions, lifetimes, texts)
+    sweep = _Sweep(tensor, address, matters, scalars)
     allocs = [event for event in lifetimes if event.begins and event.position <= moment.position]
     for position in range(moment.position, -1, -1):
         if position < len(instructions):
@@ -57,7 +66,23 @@ def follow(
             break
     origin = sweep.finish()
     _name_neighbours(origin, lifetimes, moment)
+    _mark_leftovers(origin, instructions)
     return origin
+
+
+def _mark_leftovers(origin: Origin, instructions: Sequence[Instruction]) -> None:
+    on_chip = [
+        (source, source.instruction, link.instruction)
+        for link in origin
+        for source in link.sources
+        if link.instruction and source.instruction and source.buffer != "GM"
+    ]
+    first = min((writer.index for _, writer, _ in on_chip), default=0)
+    stop = max((reader.index for _, _, reader in on_chip), default=0)
+    runs = LineRuns(instructions[first:stop])
+    for source, writer, reader in on_chip:
+        if source.kind != "scalar" and not source.refill:
+            source.refill = runs.refill(writer, reader)
 
 
 def _name_neighbours(origin: Origin, lifetimes: Sequence[Lifetime], moment: Moment) -> None:
@@ -71,8 +96,12 @@ def _name_neighbours(origin: Origin, lifetimes: Sequence[Lifetime], moment: Mome
 
 
 class _Sweep:
-    def __init__(self, tensor: Tensor, address: int, matters: Matters) -> None:
-        self._matters = matters
+    def __init__(
+        self, tensor: Tensor, address: int, matters: Matters, scalars: ScalarReads | None
+    ) -> None:
+        self._matters, self._scalars = matters, scalars
+        # By the index of a GetValue: the links whose scalar it supplied, and how that is known.
+        self._scalar_wants: defaultdict[int, list[tuple[Origin, bool]]] = defaultdict(list)
         self._wants: defaultdict[Place, dict[int, list[Want]]] = defaultdict(dict)
         self._sorted: defaultdict[Place, list[int]] = defaultdict(list)
         self._ranks: dict[Origin, dict[Origin, tuple[int, int]]] = defaultdict(dict)
@@ -82,7 +111,8 @@ class _Sweep:
 
     @property
     def is_done(self) -> bool:
-        return len(self._links) > MAX_LINKS or not any(self._sorted.values())
+        is_waiting = self._scalar_wants or any(self._sorted.values())
+        return len(self._links) > MAX_LINKS or not is_waiting
 
     def _want(self, want: Want, addresses: Sequence[int]) -> None:
         place = want.tensor.allocation.place
@@ -102,10 +132,28 @@ class _Sweep:
 
     def undo(self, instruction: Instruction, iterations: int | None) -> None:
         """Step back over the first `iterations` of an instruction, or all of it."""
+        if instruction.index in self._scalar_wants:
+            self._undo_scalar_read(instruction)
         if any(self._wanted(*span) for span in instruction.written_spans()):
             played = list(enumerate(schedule(instruction.moves)))[:iterations]
             for iteration, (move, repeat) in reversed(played):
                 self._undo_iteration(instruction, iteration, move, repeat)
+
+    def _undo_scalar_read(self, instruction: Instruction) -> None:
+        move, wants = instruction.moves[0], self._scalar_wants.pop(instruction.index)
+        register, size = move.dst.tensor, move.dst.tensor.dtype.itemsize
+        link = Origin("scalar", register.allocation, register.address, register.dtype, instruction)
+        link.is_matched_by_value = all(is_by_value for _, is_by_value in wants)
+        self._links.append(link)
+        for user, _ in wants:
+            self._ranks[user][link] = (SCALAR_RANK, instruction.index)
+        for source in move.sources:
+            addresses = source.pattern.addresses(0, np.arange(size)).tolist()
+            self._want(Want(link, source.tensor, 0), addresses)
+
+    def _want_scalar(self, link: Origin, instruction: Instruction) -> None:
+        for read, is_by_value in self._scalars.behind(instruction) if self._scalars else ():
+            self._scalar_wants[read.index].append((link, is_by_value))
 
     def _undo_iteration(
         self, instruction: Instruction, iteration: int, move: Move, repeat: int
@@ -135,6 +183,7 @@ class _Sweep:
         sources = [pair for pair in enumerate(move.sources) if self._matters(instruction, pair[1])]
         for position, link in links.items():
             self._links.append(link)
+            self._want_scalar(link, instruction)
             for rank, source in sources if kind == "computed" else ():
                 fed = move.feeds(repeat, rank, np.arange(position, position + size))
                 addresses = source.pattern.addresses(repeat, fed).tolist()
@@ -170,7 +219,9 @@ class _Sweep:
         for link in reversed(self._links):
             ranks = self._ranks[link]
             link.sources = sorted(ranks, key=ranks.__getitem__)
-            link.validity = min([link.validity, *(source.validity for source in link.sources)])
+            # A scalar with no real value has had its finding, and counts as real from then on.
+            elements = (source for source in link.sources if source.kind != "scalar")
+            link.validity = min([link.validity, *(source.validity for source in elements)])
         root, first = self._root, self._root.sources[0]
         return first if (first.address, first.dtype) == (root.address, root.dtype) else root
 
@@ -189,4 +240,6 @@ def with_values(origin: Origin, replay: Replay, moment: Moment) -> Origin:
                 store = replay.memory[link.allocation.place]
                 values, _ = store.span(link.address, link.address + link.dtype.itemsize)
                 link.value = values.view(link.dtype)[0]
+    for link in origin:
+        link.is_saturated = has_saturated(link)
     return origin

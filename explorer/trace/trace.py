@@ -18,6 +18,7 @@ from explorer.trace.accesses import access_table
 from explorer.trace.core_findings import atomic_left_on, race_findings
 from explorer.trace.core_order import CoreOrder, CoreSync
 from explorer.trace.findings import Finding, FindingLog, Findings, Tally
+from explorer.trace.loans import Loans
 from explorer.trace.location import Location
 from explorer.trace.origin import Origin
 from explorer.trace.plan import Call, Plan, PlanCache
@@ -46,6 +47,7 @@ class Trace(Tabular):
         self.memory = Memory()
         self.instructions = Instructions(PlanCache(arch, make_plan), self.memory)
         self.lifetimes: list[Lifetime] = []
+        self.loans = Loans()
         self.peak_bytes: Counter[Place] = Counter()
         self.finding_log = FindingLog()
         self.unpaired_flags: dict[Hashable, int] = {}  # the instruction that set each
@@ -181,7 +183,7 @@ class Trace(Tabular):
                 moment = Moment(moment.position + 1)
                 lifetimes = [Lifetime(moment.position, tensor.allocation, begins=True)]
         address = tensor.address + tensor.flat_index(index) * tensor.dtype.itemsize
-        found = follow(self.instructions, lifetimes, tensor, address, moment)
+        found = follow(self.instructions, lifetimes, tensor, address, moment, texts=self.sources)
         return with_values(found, self.replay(), moment)
 
     def replay(self) -> Replay:

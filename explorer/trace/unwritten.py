@@ -1,4 +1,4 @@
-"""The finding for bytes that hold no real value, once they reach a result.
+"""The findings for bytes that hold no real value, or a stale one, once they reach a result.
 
 `Trace.origin` follows every input of an element, which can be many thousands. To explain a
 warning, one bad input at each step is enough. So the machine notes which bytes were bad when an
@@ -10,11 +10,12 @@ from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
-from explorer.engine.memory import EXCUSED, WRITTEN, Memory
+from explorer.engine.memory import STALE, WRITTEN, Memory
 from explorer.engine.moves import SCRATCH, Move, Operand, schedule
 from explorer.engine.overlap import Runs, merged
-from explorer.engine.pattern import Offsets, Pattern
+from explorer.engine.pattern import Bytes, Offsets, Pattern
 from explorer.engine.tensor import Allocation, Tensor
 from explorer.messages import sentences, tr
 from explorer.text import counted
@@ -22,21 +23,30 @@ from explorer.trace.findings import Finding
 from explorer.trace.record import Instruction
 from explorer.trace.trace import Trace
 
+CODES = ("uninitialized", "stale")  # the worse first
 BadReads = tuple[tuple[bytes, ...], ...]  # by move and source, a bit for each byte of its rows
 
 
-def bad_reads(moves: Sequence[Move], memory: Memory) -> BadReads:
-    """Which of the bytes that some moves are about to read hold no real value."""
+def _is_bad(validity: Bytes, code: str) -> NDArray[np.bool_]:
+    return np.equal(validity, STALE) if code == "stale" else validity < STALE
+
+
+def bad_reads(moves: Sequence[Move], memory: Memory) -> tuple[BadReads, ...]:
+    """For each of `CODES`, which of the bytes that some moves are about to read are bad."""
+    read = [move.read(memory) for move in moves]
     return tuple(
-        tuple(np.packbits(rows.validity < EXCUSED).tobytes() for rows in move.read(memory))
-        for move in moves
+        tuple(
+            tuple(np.packbits(_is_bad(rows.validity, code)).tobytes() for rows in sources)
+            for sources in read
+        )
+        for code in CODES
     )
 
 
-def bad_result(dst: Operand, memory: Memory) -> Runs | None:
-    """The bytes that a move has just written without a real value in them."""
+def bad_result(dst: Operand, memory: Memory, code: str) -> Runs | None:
+    """The bad bytes among those that a move has just written."""
     pattern = dst.pattern
-    is_bad = memory[dst.tensor.allocation.place].read(pattern).validity < EXCUSED
+    is_bad = _is_bad(memory[dst.tensor.allocation.place].read(pattern).validity, code)
     if not is_bad.any():
         return None
     is_bad = is_bad.reshape(pattern.repeats, pattern.bursts, pattern.width)
@@ -53,9 +63,12 @@ class Cause(NamedTuple):
     address: int
     reader: Instruction
     padder: Instruction | None = None  # None if nothing wrote it at all
+    earlier_loan: tuple[str, Instruction] | None = None  # if it is stale: the queue, and its writer
 
 
-def find_cause(trace: Trace, reads: Mapping[int, BadReads], tensor: Tensor, address: int) -> Cause:
+def find_cause(
+    trace: Trace, reads: Mapping[int, BadReads], tensor: Tensor, address: int, code: str
+) -> Cause:
     """Follow a bad byte that the last instruction wrote back to where it came from."""
     owner, reader = tensor.allocation, trace.instructions[-1]
     for event in _backwards(trace):
@@ -67,6 +80,9 @@ def find_cause(trace: Trace, reads: Mapping[int, BadReads], tensor: Tensor, addr
                 position = move.dst.pattern.only(repeat).position_of(address)
                 if position is None or move.dst.tensor.allocation.place != owner.place:
                     continue
+                queue = trace.loans.queue_that_lent(owner.place, address, event.index, reader.index)
+                if queue and code == "stale":
+                    return Cause(owner, address, reader, earlier_loan=(queue, event))
                 if move.operation.validity != WRITTEN:
                     return Cause(move.dst.tensor.allocation, address, reader, event)
                 source, address, is_older = _bad_input(event, move, repeat, position, reads)
@@ -126,6 +142,8 @@ def _may_meet(source: Operand, dst: Operand) -> bool:
 def explained(finding: Finding, name: str, tensor: Tensor, cause: Cause) -> Finding:
     """A finding on bytes of `tensor`, put into words. `name` is that of what wrote them."""
     assert finding.runs
+    if cause.earlier_loan:
+        return _explained_as_stale(finding, name, tensor, cause)
     owner, padder = cause.allocation, cause.padder
     element = _element(owner, cause.address, owner.dtype.itemsize)
     holes = {"element": element, "reader": cause.reader.name, "where": cause.reader.label()}
@@ -166,6 +184,39 @@ def explained(finding: Finding, name: str, tensor: Tensor, cause: Cause) -> Find
         )
     other = (padder or cause.reader).index
     return replace(finding, message=sentences(effect, reason), hint=hint, other=other)
+
+
+def _explained_as_stale(finding: Finding, name: str, tensor: Tensor, cause: Cause) -> Finding:
+    assert finding.runs
+    assert cause.earlier_loan
+    owner, (queue, writer) = cause.allocation, cause.earlier_loan
+    element = _element(owner, cause.address, owner.dtype.itemsize)
+    effect = tr("{name} returns a value that comes from an earlier tile.", name=name)
+    if tensor.buffer == "GM":
+        effect = tr(
+            "{name} sends {amount} from an earlier tile to {tensor} in GM. The first element is "
+            "{first}.",
+            name=name,
+            amount=counted(finding.runs.nbytes, "byte"),
+            tensor=tensor.name,
+            first=_element(tensor.allocation, finding.address, tensor.dtype.itemsize),
+        )
+    reason = tr(
+        "It comes from {element}, which {writer} wrote on {written_where}, before the queue "
+        "{queue} lent that buffer again; {reader} reads it on {where}.",
+        element=element,
+        writer=writer.name,
+        written_where=writer.label(),
+        queue=queue,
+        reader=cause.reader.name,
+        where=cause.reader.label(),
+    )
+    hint = tr(
+        "This tile has not written {element}: check the offsets and counts of a tail, or keep it "
+        "out with a mask or count. What must last from tile to tile belongs outside a queue.",
+        element=element,
+    )
+    return replace(finding, message=sentences(effect, reason), hint=hint, other=cause.reader.index)
 
 
 def _element(allocation: Allocation, address: int, element_bytes: int) -> str:

@@ -24,7 +24,7 @@ switch (scenario) {{
 }}"""
 
     def run(self, name, strict=False, **options):
-        arguments = (X, ex.Output(256, "float"), self.names.index(name))
+        arguments = (X, np.zeros_like(X), self.names.index(name))
         return ex.load_kernel(self.text).run(*arguments, strict=strict, **options)
 
 

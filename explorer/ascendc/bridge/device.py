@@ -44,6 +44,7 @@ class Device:
         self.core: KernelCore | None = None  # None while host code runs
         self.block = UNSTATED  # of the kernel that is launched next
         self.unlaunched: Location | None = None  # where that kernel was called
+        self.kernel_location = self.source_map.nowhere  # where it is defined
         self.system_workspace = 0
         self.tiling_keys_tested: dict[int, None] = {}
         # For `Kernel.run`: the child asks for these, and GM is laid out as the launch begins.

@@ -33,7 +33,7 @@ def kernel(
     """A kernel has been called, and is about to be launched."""
     if device.core:
         raise device.fatal(not_simulated(tr("A call of {name} from another kernel", name=name)))
-    inside = device.locator.location()
+    inside = device.kernel_location = device.locator.location()
     device.check_launched()
     device.block = Block(cube, vector)
     device.unlaunched = Location(inside.callers[0]) if inside.callers else inside

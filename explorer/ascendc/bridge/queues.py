@@ -38,6 +38,8 @@ class Queue:
         self._core, self._next = core, 0
         self._forward, self._back = self._events(path)
         self._has_locks = core.arch.npu_arch in _LOCKS_BUFFERS and buffers[0].tensor.buffer == "UB"
+        self._loans, self._records = core.trace.loans, core.trace.instructions.records
+        self._loans.add_queue(self.name, self._forward, [each.tensor for each in buffers])
         for buffer in buffers:
             buffer.is_held = False
             if depth == 0 and not self._has_locks:  # Its buffers keep their ids for good.
@@ -57,6 +59,7 @@ class Queue:
             if not (buffer := self.buffers[index % count]).is_held:
                 self._next, buffer.is_held, buffer.freed_on_line = (index + 1) % count, True, None
                 self._await_emptied(buffer)
+                self._loans.begin(buffer.tensor, len(self._records))
                 return buffer
         message = tr_plural(
             "{name} has {count:,} buffer and none is free, so AllocTensor never returns.",

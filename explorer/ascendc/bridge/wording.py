@@ -19,7 +19,7 @@ class CppWording:
             self._has_unknown_bytes = True
             if finding.severity == "error":  # Its own code would read as the kernel's fault.
                 finding = replace(finding, code="unsimulated")
-        elif finding.code == "uninitialized" and self._has_unknown_bytes:
+        elif finding.code in ("uninitialized", "stale", "unwritten") and self._has_unknown_bytes:
             return None  # The call that was not simulated may be the one that writes them.
         elif (finding.other_pipe or finding.code == "race") and self._has_unknown_bytes:
             return None  # Or it may put the two in order, as WaitPreBlock does.
