@@ -10,6 +10,7 @@ from explorer.analysis.banks import bank_conflicts
 from explorer.analysis.compare.demands import Demands
 from explorer.analysis.compare.largest import largest_fit
 from explorer.analysis.compare.run import compare
+from explorer.analysis.diff.run import diff
 from explorer.ascendc.arguments import Output
 from explorer.ascendc.compile_error import CompileError
 from explorer.ascendc.kernel import load_kernel
@@ -60,6 +61,7 @@ __all__ = [
     "broadcast_to",
     "check",
     "compare",
+    "diff",
     "exercise",
     "explore",
     "export",

@@ -131,7 +131,9 @@ class Snapshot:
         if done is None:
             done = iterations_done(instruction, within, tensor, address)
         moment = Moment(position, done)
-        found = follow(self.instructions, self.lifetimes, tensor, address, moment, texts=self.sources)
+        found = follow(
+            self.instructions, self.lifetimes, tensor, address, moment, texts=self.sources
+        )
         return with_values(found, self.replay, moment)
 
 

@@ -170,3 +170,31 @@ def test_the_kernels_that_a_script_runs_are_checked_with_the_options():
     (finding,) = run_json("use.py")["findings"]
     assert (finding["file"], finding["line"]) == ("scale.cpp", COPY_OUT_LINE)
     assert run_command("use.py", "--sync", "auto")[0] == 0
+
+
+def test_an_output_is_held_against_a_golden_file(tmp_path):
+    right, golden, page = np.float32(expected_y(2)), tmp_path / "y.bin", tmp_path / "y.html"
+    command = ("scale.cpp", "--cores", 2, *ARGUMENTS.split(), f"--expect=y={golden}")
+    right.tofile(golden)
+    code, out, _ = run_command(*command)
+    assert (code, out.splitlines()[0]) == (0, "y is right, in its 32 elements")
+
+    (right + np.float32(0.25) * (np.arange(32) >= 30)).tofile(golden)
+    report = run_json(*command, "--html", page)
+    (finding,) = report["findings"]
+    assert (finding["code"], finding["line"], finding["core"]) == ("wrong-result", COPY_OUT_LINE, 1)
+    assert report["runs"][0]["expected"] == [{"name": "y", "size": 32, "wrong": 2, "first": 30}]
+    assert report["exit_code"] == 1
+    assert "y[30] is 59.0, not 59.25." in page.read_text()
+    assert run_command(*command, "--atol", 0.25)[0] == 0
+
+    right.astype("half").tofile(golden)
+    for more, cause in [
+        ((), "as many elements of float16"),
+        ((f"--output=y={golden}",), "the file that --expect reads"),
+        (("--expect=y.bin",), "NAME=FILE"),
+        (("--expect=y=missing.bin",), "Cannot read"),
+    ]:
+        code, _, error = run_command(*command, *more)
+        assert code == 2
+        assert cause in error

@@ -8,6 +8,7 @@ import traceback
 from argparse import Namespace
 from collections.abc import Iterator, Sequence
 
+from explorer.cli.run.expecting import check_expected, diffs_of
 from explorer.cli.run.json_report import json_report
 from explorer.cli.run.keeping import check_targets, keep
 from explorer.cli.run.options import chosen_archs, ignored_codes, parse
@@ -60,11 +61,14 @@ def _run_and_keep(options: Namespace, report: Report) -> None:
     path = as_path(options.file, "add.asc")
     archs, ignored = chosen_archs(options), ignored_codes(options)
     check_targets(options, path)
+    check_expected(options)
     targets: Sequence[Arch | None] = archs or [None]  # None leaves a script its own
     for arch in targets:
         result = run_file(path, arch, ignored, options)
         result.collect(ignored)
         report.results.append(result)
+        for diff in diffs_of(result, options) if result.was_run else ():
+            result.add_diff(diff)
     for result in report.results:
         for written in keep(result, options, len(archs) > 1) if result.was_run else ():
             report.written.append(written)

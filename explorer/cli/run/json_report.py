@@ -51,4 +51,8 @@ def _run(result: Result) -> dict[str, Any]:
         "launches": len(result.traces),
         "instructions": result.instruction_count,
         "compiler_output": result.details,
+        "expected": [
+            {"name": d.tensor.name, "size": d.tensor.size, "wrong": d.count, "first": d.first}
+            for d in result.diffs
+        ],
     }

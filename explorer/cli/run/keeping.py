@@ -43,7 +43,8 @@ def keep(result: Result, options: Namespace, is_one_of_several: bool) -> Iterato
     if options.save:
         yield save(worst_trace(result.traces), target(options.save))
     if options.html:
-        yield export(worst_trace(result.traces), target(options.html), progress=False)
+        wrong = next((diff for diff in result.diffs if diff.count), None)
+        yield export(wrong or worst_trace(result.traces), target(options.html), progress=False)
     for name, file in _outputs(options):
         yield _write_output(result, name, target(file))
 

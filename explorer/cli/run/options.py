@@ -28,6 +28,7 @@ a kernel's arguments, in order or as NAME=VALUE:
 examples:
   buffer-explorer run add.asc --arch A2A3 --arch A5
   buffer-explorer run scale.cpp x=x.npy y=out:half:64x20 rows=64 --cores 8
+  buffer-explorer run add.asc --expect z=golden.bin --rtol 1e-3
   buffer-explorer run script.py --format json
 
 exit status:
@@ -90,6 +91,7 @@ def _parser() -> argparse.ArgumentParser:
     )
     add_shared_options(parser)
     _add_kernel_options(parser)
+    _add_golden_options(parser)
     _add_report_options(parser)
     return parser
 
@@ -112,6 +114,23 @@ def _add_kernel_options(parser: argparse.ArgumentParser) -> None:
         metavar="NAME=FILE",
         help=tr("write an output to a .npy file, or as raw bytes to any other"),
     )
+
+
+def _add_golden_options(parser: argparse.ArgumentParser) -> None:
+    group = parser.add_argument_group(tr("checking the results"))
+    group.add_argument(
+        *("--expect", "--golden"),
+        action="append",
+        default=[],
+        metavar="NAME=FILE",
+        help=tr("hold an output against a .npy file, raw bytes or DumpTensor's text"),
+    )
+    for name, meaning in (
+        ("--rtol", tr("the relative difference that is allowed (default: 0)")),
+        ("--atol", tr("the absolute difference that is allowed (default: 0)")),
+    ):
+        group.add_argument(name, type=float, default=0, metavar="X", help=meaning)
+    group.add_argument("--desc", type=int, metavar="N", help=tr("which of a log's dumps to use"))
 
 
 def _add_report_options(parser: argparse.ArgumentParser) -> None:

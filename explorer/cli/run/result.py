@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from explorer import CompileError
+from explorer.analysis.diff.result import Diff
 from explorer.engine.dtypes import Array
 from explorer.trace.findings import Finding, Findings
 from explorer.trace.location import SourceLine
@@ -45,6 +46,7 @@ class Result:
     details: str = ""  # the compiler's whole output
     outputs: Mapping[str, Array] = field(default_factory=dict)
     diagnostics: list[Diagnostic] = field(default_factory=list)
+    diffs: list[Diff] = field(default_factory=list)  # one for each --expect
 
     def collect(self, ignored_codes: Sequence[str]) -> None:
         """Fill `diagnostics`. A fault that comes back in a later launch is given once."""
@@ -53,6 +55,11 @@ class Result:
         self.diagnostics = _merged(
             [each for each in found if not (self.was_run and is_among(each.finding, ignored_codes))]
         )
+
+    def add_diff(self, diff: Diff) -> None:
+        self.diffs.append(diff)
+        if diff.finding:
+            self.diagnostics.append(_diagnostic(diff.finding, diff.trace))
 
     @property
     def findings(self) -> Findings:

@@ -15,7 +15,7 @@ from explorer.text import Table, counted
 from explorer.trace.findings import SEVERITY_WORDS, Finding, times_text
 from explorer.trace.location import SourceLine
 
-MAX_SOURCE_COLUMNS = 200
+MAX_SOURCE_COLUMNS, MAX_GROUPS_SHOWN = 200, 8
 _COLOURS = {"error": "1;31", "warning": "1;35", "note": "1;36"}  # those of gcc
 _CONTROL = re.compile(r"[\x00-\x08\x0a-\x1f\x7f-\x9f]")
 _VERDICTS = {
@@ -30,6 +30,7 @@ def text_report(report: Report, is_coloured: bool, is_verbose: bool) -> str:
     lines = list(_findings(report, is_coloured))
     if details := next(filter(None, (result.details for result in results)), ""):
         lines.append(details.rstrip() if is_verbose else tr("-v shows all that the compiler said."))
+    lines += _diffs(results)
     lines.append(_table(report).text() if len(results) > 1 else _summary(report.file, results[0]))
     lines += [tr("Wrote {path}.", path=str(path)) for path in report.written]
     return "\n".join(map(str, lines))
@@ -66,6 +67,20 @@ def _lines(diagnostic: Diagnostic, file: str, is_coloured: bool) -> Iterator[str
     if (other := diagnostic.other_line) and other != line and not other.is_built_in:
         yield heading(other, "note", tr("the other instruction is here"))
         yield from _source(other)
+
+
+def _diffs(results: list[Result]) -> Iterator[str]:
+    """For each --expect: that the output is right, or its first groups of wrong elements."""
+    for result in results:
+        for diff in result.diffs:
+            table, rest = diff.table(), len(diff.groups) - MAX_GROUPS_SHOWN
+            title = tr("{finding} (on {archs})", finding=table.title, archs=[result.arch])
+            notes = [*[tr("... and {count:,} more.", count=rest)] * (rest > 0), *diff.notes]
+            rows = table.rows[:MAX_GROUPS_SHOWN]
+            text = Table(
+                title if len(results) > 1 else table.title, table.header, rows, notes
+            ).text()
+            yield from (*map(_printable, text.split("\n")), "")
 
 
 def _how_often(finding: Finding) -> str:

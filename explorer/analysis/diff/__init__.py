@@ -1,0 +1,1 @@
+"""Holding an output against a golden array, or against what a device gave."""

@@ -1,0 +1,218 @@
+"""What an output should hold: an array, a .npy file, raw bytes or DumpTensor's text."""
+
+from io import BytesIO
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from explorer.analysis.diff.dump_text import Dump, dumps_in
+from explorer.engine.dtypes import DTYPES, Array, DType, as_elements, least_nbytes
+from explorer.engine.limits import check_gm_size
+from explorer.engine.tensor import Tensor
+from explorer.errors import ExplorerError
+from explorer.files import is_file_name, text_of
+from explorer.messages import sentences, tr
+from explorer.paths import as_path
+from explorer.text import counted, listed
+
+MAX_LOG_BYTES = 2**27
+DUMP_ERROR = 5.000001e-7  # DumpTensor prints six decimals
+_TEXT_SUFFIXES = (".txt", ".log", ".out", ".csv")
+_NPY, _ZIP = b"\x93NUMPY", b"PK\3\4"
+_COMMON_TYPES = ("float32", "float16", "bfloat16", "int32", "int16", "int8", "float64", "int64")
+_SAMPLE = 4096
+
+
+class Expected(NamedTuple):
+    values: Array
+    error: float = 0  # how far a value may be from the number that stands for it
+    notes: tuple[str, ...] = ()
+
+
+def read_expected(source: Any, tensor: Tensor, desc: int | None) -> Expected:
+    """As many values as the tensor has, or an error that says why not."""
+    if isinstance(source, bytes | bytearray):
+        return Expected(_raw(bytes(source), tr("expected"), tensor))
+    if is_file_name(source):
+        return _from_file(as_path(source, "golden.bin"), tensor, desc)
+    if isinstance(source, str):
+        return _from_log(source, tr("The text"), tensor, desc)
+    check_gm_size("expected", least_nbytes(source, None))
+    values = source.astype(np.uint8) if getattr(source, "dtype", None) == np.bool_ else source
+    return Expected(_shaped(as_elements("expected", values), tr("expected"), tensor))
+
+
+def _from_file(path: Path, tensor: Tensor, desc: int | None) -> Expected:
+    label = repr(str(path))
+    try:
+        check_gm_size(label, path.stat().st_size)
+        data = path.read_bytes()
+    except OSError as error:
+        raise ExplorerError(
+            tr("Cannot read {path!r}: {cause}.", path=str(path), cause=error.strerror)
+        ) from None
+    if not data and tensor.size:
+        raise ExplorerError(tr("{file} is empty.", file=label))
+    if data.startswith(_NPY) or path.suffix.lower() == ".npy":
+        return Expected(_shaped(_npy(data, label, tensor), label, tensor))
+    if data.startswith(_ZIP) and len(data) != tensor.nbytes:
+        raise ExplorerError(
+            tr(
+                "{file} is an archive, as from numpy.savez or torch.save. Save the one array with "
+                "numpy.save.",
+                file=label,
+            )
+        )
+    if path.suffix.lower() in _TEXT_SUFFIXES or b"DumpTensor:" in data:
+        return _from_log(data, label, tensor, desc)
+    return Expected(_raw(data, label, tensor))
+
+
+def _npy(data: bytes, label: str, tensor: Tensor) -> Array:
+    try:
+        array: Array = np.lib.format.read_array(BytesIO(data))
+    except (ValueError, MemoryError):
+        raise ExplorerError(
+            tr("{file} is not a whole array of numbers from numpy.save.", file=label)
+        ) from None
+    # NumPy saves bfloat16 and float8 without their names.
+    if array.dtype.str[1:] == tensor.dtype.str[1:] and array.dtype.kind == "V":
+        return array.view(tensor.dtype)
+    if array.dtype.name != tensor.dtype.name:
+        advice = tr("Save it with astype, or pass the array itself to compare across types.")
+        raise ExplorerError(sentences(_other_type(label, array.dtype, tensor), advice))
+    return array.astype(tensor.dtype, copy=False)
+
+
+def _other_type(label: str, dtype: DType, tensor: Tensor) -> str:
+    return tr(
+        "{file} holds {given}, but {name} is {type}.",
+        file=label,
+        given=dtype.name,
+        name=tensor.name,
+        type=tensor.dtype.name,
+    )
+
+
+def _shaped(values: Array, label: str, tensor: Tensor) -> Array:
+    given, own = ([n for n in shape if n != 1] for shape in (values.shape, tensor.shape))
+    is_transposed = given != own and sorted(given) == sorted(own)
+    if values.size == tensor.size and not is_transposed:
+        return values
+    problem = tr(
+        "{file} has {amount}, in the shape {given}, but {name} has {size:,}, in the shape {shape}.",
+        file=label,
+        amount=counted(values.size, "element"),
+        given=values.shape,
+        name=tensor.name,
+        size=tensor.size,
+        shape=tensor.shape,
+    )
+    raise ExplorerError(sentences(problem, tr("Is one transposed?") if is_transposed else ""))
+
+
+def _raw(data: bytes, label: str, tensor: Tensor) -> Array:
+    if len(data) != tensor.nbytes:
+        problem = tr(
+            "{file} has {actual}, but {name} has {needed}: {amount} of {type}.",
+            file=label,
+            actual=counted(len(data), "byte"),
+            name=tensor.name,
+            needed=counted(tensor.nbytes, "byte"),
+            amount=counted(tensor.size, "element"),
+            type=tensor.dtype.name,
+        )
+        raise ExplorerError(sentences(problem, _size_cause(len(data), tensor)))
+    if dtype := _true_type(data, tensor):
+        evidence = tr("Read as that type, its bytes give the output's values.")
+        raise ExplorerError(sentences(_other_type(label, dtype, tensor), evidence))
+    return np.frombuffer(data, tensor.dtype)
+
+
+def _size_cause(nbytes: int, tensor: Tensor) -> str:
+    if types := [name for name in _COMMON_TYPES if DTYPES[name].itemsize * tensor.size == nbytes]:
+        return tr("That is the size of as many elements of {types}.", types=listed(types, "or"))
+    row_bytes = tensor.shape[-1] * tensor.dtype.itemsize
+    if len(tensor.shape) > 1 and row_bytes and nbytes % row_bytes == 0:
+        return tr(
+            "It has {given:,} rows, not {rows:,}.",
+            given=nbytes // row_bytes,
+            rows=tensor.nbytes // row_bytes,
+        )
+    if nbytes < tensor.nbytes:
+        return tr("It may be cut short, or be from a run with another shape.")
+    return tr("It may have a header or padding, or be from a run with another shape.")
+
+
+@np.errstate(all="ignore")
+def _true_type(data: bytes, tensor: Tensor) -> DType | None:
+    """Raw bytes name no type. But if they match the output only as another, that is theirs."""
+    own = tensor.view_in(tensor.memory).reshape(-1)[:_SAMPLE].astype(np.float64)
+
+    def share_alike(dtype: DType) -> float:
+        read = np.frombuffer(data, dtype, len(own)).astype(np.float64)
+        return float(np.isclose(read, own, rtol=0.02, atol=0)[own != 0].mean())
+
+    if len(np.unique(own)) < 4 or share_alike(tensor.dtype) > 0.1:
+        return None
+    others = (DTYPES[n] for n in _COMMON_TYPES if DTYPES[n].itemsize == tensor.dtype.itemsize)
+    return next((dtype for dtype in others if share_alike(dtype) > 0.9), None)
+
+
+def _from_log(log: str | bytes, label: str, tensor: Tensor, desc: int | None) -> Expected:
+    dumps = _chosen(dumps_in(text_of(log, tr("log"), MAX_LOG_BYTES)), label, desc)
+    for dump in dumps:
+        if dump.dtype != tensor.dtype:
+            raise ExplorerError(_other_type(label, dump.dtype, tensor))
+    values = np.concatenate([dump.values() for dump in dumps])
+    if values.size != tensor.size:
+        raise ExplorerError(_wrong_dump_size(label, dumps, values.size, tensor))
+    notes: list[str] = []
+    if len(dumps) > 1:
+        notes.append(tr("{count:,} dumps were joined in the order of the log.", count=len(dumps)))
+    if tensor.dtype.kind in "iu":
+        return Expected(values, 0, tuple(notes))
+    notes.append(tr("A dump has six decimals, so a smaller difference is not seen."))
+    return Expected(values, DUMP_ERROR, tuple(notes))
+
+
+def _chosen(dumps: list[Dump], label: str, desc: int | None) -> list[Dump]:
+    descs = list(dict.fromkeys(dump.desc for dump in dumps))
+    if not dumps:
+        raise ExplorerError(
+            tr(
+                "{file} has no line that starts 'DumpTensor: desc='. Other values must be in an "
+                "array, a .npy file or a raw .bin file.",
+                file=label,
+            )
+        )
+    if (len(descs) > 1) if desc is None else (str(desc) not in descs):
+        raise ExplorerError(
+            tr(
+                "{file} has dumps whose desc is {descs}. Choose one of those as desc.",
+                file=label,
+                descs=listed(descs[:20], "or"),
+            )
+        )
+    return [dump for dump in dumps if desc is None or dump.desc == str(desc)]
+
+
+def _wrong_dump_size(label: str, dumps: list[Dump], count: int, tensor: Tensor) -> str:
+    problem = tr(
+        "{file} has {amount} with desc={desc}, but {name} has {size:,}.",
+        file=label,
+        amount=counted(count, "value"),
+        desc=dumps[0].desc,
+        name=tensor.name,
+        size=tensor.size,
+    )
+    if count < tensor.size:
+        advice = tr(
+            "Dump all of it, or compare a part: trace.tensor({name!r})[:{count}].",
+            name=tensor.name,
+            count=count,
+        )
+        return sentences(problem, advice)
+    repeated = tr("It is dumped {count:,} times. Keep one, as from one core.", count=len(dumps))
+    return sentences(problem, repeated if len(dumps) > 1 else "")

@@ -1,0 +1,1 @@
+"""The view of `diff`: where the wrong elements lie, and what wrote them."""
