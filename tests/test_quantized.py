@@ -102,7 +102,8 @@ def test_any_reorder_follows_the_formula(data, shape, name):
     run = ex.reorder(src, dtype, arch, scales=scales, zero_points={"src": 3, "dst": -7}, tile=tile)
     expected = (F(src) - F(3)) * spread["src"] * (F(1) / spread["dst"]) + F(-7)
     assert same_bits(run.output, store(expected, dtype))
-    assert codes(run) == []
+    on_floats = {"dtype" for each in (src, run.output) if each.dtype.kind == "f"}
+    assert set(codes(run)) == on_floats  # oneDNN has no zero point there
 
 
 @pytest.mark.parametrize(("mask", "shape"), [(0, (1, 1)), (1, (300, 1)), (2, (1, 2500))])
@@ -263,8 +264,7 @@ def test_a_bad_matmul_is_refused_with_its_cause(options, message):
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        ({"scales": {"dst": ex.Scale([1] * 8, 5)}}, "unimplemented: .* adjacent axes"),
-        ({"scales": {"dst": ex.Scale(1, 8)}}, "unimplemented: .* the mask 8"),
+        ({"scales": {"src": ex.Scale([1] * 7, 5)}}, "has 7 values, but its mask asks for 8"),
         ({"scales": {"src": ex.Scale([1, 1], 1), "dst": ex.Scale([1] * 3, 2)}}, "must be equal"),
         ({"scales": {"weights": 1}}, "Choose from: src, dst"),
         ({"zero_points": {"dst": ex.ZeroPoint([1, 2], 1)}}, "invalid_arguments: .* one value"),

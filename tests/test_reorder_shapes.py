@@ -78,7 +78,8 @@ def test_flat_tiles_follow_the_formula(shape, name, sizes, types):
         run = ex.reorder(src, types[1], arch, scales=scales, zero_points={"src": 3, "dst": -7})
     expected = (F(src) - F(3)) * spread["src"] * (F(1) / spread["dst"]) + F(-7)
     assert same_bits(run.output, store(expected, types[1]))
-    assert (run.tile[0], codes(run)) == (1, [])
+    on_floats = ["dtype" for each in types if "float" in each]  # oneDNN has no zero point there
+    assert (run.tile[0], set(codes(run))) == (1, set(on_floats))
 
 
 @pytest.mark.parametrize(

@@ -248,3 +248,8 @@ def test_a_devices_name_survives_any_unicode_encoding(tmp_path, name, text, enco
     device = ex.vulkan_target(path)
     assert device.name.startswith(name)
     assert device.max_shared_memory_per_block == 32768
+
+
+def test_attributes_that_every_tvm_target_has_are_passed_over():
+    target = ex.vulkan_target("vulkan -target_device_type=7 -system-lib -supports_float16=1")
+    assert target == ex.vulkan_target("vulkan -supports_float16=1")

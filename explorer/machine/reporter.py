@@ -19,6 +19,7 @@ class Reporter:
     def __init__(self, trace: Trace, strict: bool) -> None:
         self.trace, self.strict = trace, strict
         self.ignored_codes: set[str] = set()  # among the findings of instructions
+        self._completed: set[Hashable] = set()  # the causes whose words `finish` has added to
         self.locator = Locator(trace.sources)
         # Puts a finding in another language's terms, or drops it. It is given the finding before
         # that has a location, perhaps more than once, and never its own result.
@@ -40,7 +41,8 @@ class Reporter:
         self.trace.close_findings()
         log = self.trace.finding_log.tallies
         for cause, tally in log.items():
-            if tally.first.code == "reserved":
+            if tally.first.code == "reserved" and cause not in self._completed:
+                self._completed.add(cause)
                 log[cause] = tally._replace(first=with_scratch_use(tally.first, self.trace))
 
     def finish_launch(self) -> None:

@@ -37,6 +37,13 @@ class Channels:
         else:
             self._chunk_by_chunk(operation, work, src1, tile)
 
+    def times(self, other: "Channels") -> "Channels":
+        """The product of two float32 values that are common to all elements."""
+        dtype = self._values.dtype
+        product = self._ub.m.alloc("UB", "factor", PER_BLOCK, dtype)
+        self._ub.m.mul(product, self._fetch(0, 1, dtype), other._fetch(0, 1, dtype), PER_BLOCK)
+        return Channels(self._ub, product, "all")
+
     def _row_by_row(self, operation: Binary, work: Tensor, src1: Tensor, tile: Tile) -> None:
         """An instruction for each row, which suits a few long ones."""
         for row in range(tile.rows):

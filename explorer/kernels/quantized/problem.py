@@ -20,6 +20,12 @@ PER_COLUMN = 2
 SCALE_MASKS = {"src": (0,), "weights": (0, PER_COLUMN), "dst": (0,)}
 ZERO_POINT_MASKS = {"src": (0, PER_COLUMN), "weights": (0,), "dst": (0, PER_COLUMN)}
 UINT8_SHIFT = 128
+_FLOAT16_NOTE = Finding(
+    "dtype",
+    "note",
+    tr("oneDNN 3.1 returns unimplemented for a float16 result. This one follows its formula."),
+    tr("To compare with oneDNN, ask for float32 or bfloat16."),
+)
 
 
 def is_per_column(attribute: Scale | ZeroPoint | None) -> bool:
@@ -75,7 +81,7 @@ class Problem(NamedTuple):
             finding
             for arg, each in attributes
             for finding in masks.findings(arg, each, each.supplied(arg).ravel(), self.shape_of(arg))
-        ]
+        ] + [_FLOAT16_NOTE] * (self.dtype == np.float16)
 
 
 def read_problem(

@@ -17,6 +17,7 @@ from explorer.kernels.quantized.attributes import Refusal, Scale, ZeroPoint, dec
 from explorer.kernels.quantized.channels import Channels
 from explorer.kernels.quantized.limits import check_size, check_tile_count
 from explorer.kernels.quantized.machine import AnnotatedMachine
+from explorer.kernels.quantized.reorder_attributes import over_adjacent_axes, within_axes, zero_point_findings
 from explorer.kernels.quantized.reorder_plan import Plan, plan_reorder
 from explorer.kernels.quantized.repeat import repeated
 from explorer.kernels.quantized.run import QuantizedRun, described
@@ -26,6 +27,11 @@ from explorer.messages import tr
 from explorer.text import listed
 
 ARGS = ("src", "dst")
+_MULTIPLYING = {
+    "src": tr("Multiply by the {arg} scale", arg="src"),
+    "dst": tr("Multiply by 1 ÷ the dst scale"),
+    "both": tr("Multiply by the src scale ÷ the dst scale"),
+}
 
 
 def reorder(
@@ -45,10 +51,14 @@ def reorder(
     values, target = _source(src), element_type(dtype)
     scale = declared("scales", scales, Scale, ARGS)
     zero_point = declared("zero_points", zero_points, ZeroPoint, ARGS)
-    mask = _check(values, target, scale, zero_point)
+    _check(values, target, scale, zero_point)
+    scale = {arg: within_axes(each, values.ndim) for arg, each in scale.items()}
     m = AnnotatedMachine(arch, strict)
     for arg, each in scale.items():
         m.report(*masks.findings(arg, each, each.checked(arg), values.shape))
+    m.report(*zero_point_findings(zero_point, {"src": values.dtype, "dst": target}))
+    scale = {arg: over_adjacent_axes(m, arg, each, values.shape) for arg, each in scale.items()}
+    mask = max((each.mask for each in scale.values()), default=0)
     element_bytes = casts.bytes_per_element(values.dtype, target)
     plan = plan_reorder(m.arch, values.shape, mask, element_bytes, tile)
     check_tile_count(plan.tile_count)
@@ -73,6 +83,9 @@ def _kernel(
         factors[arg] = _fetch_scales(ub, arg, scales.get(arg), source.shape, plan)
         m.annotate(tr("Fetch the {arg} zero point", arg=arg))
         zero[arg] = np.float32(macros.zero_point_value(m, arg, zero_points.get(arg)))
+    if _joins_scales(source, result, scales, zero_points):
+        m.annotate(tr("Multiply the two scales"))
+        factors = {"both": factors["src"].times(factors["dst"])}
     loaded = ub.tensor("v" if source.dtype.name == "float32" else "in", source.dtype)
     for start, tile in _tiles(plan, source.size):
         m.annotate(tr("Load"))
@@ -81,15 +94,22 @@ def _kernel(
         if zero["src"]:
             m.annotate(tr("Subtract the src zero point"))
             m.adds(work, work, -zero["src"], ub.count(tile))
-        m.annotate(tr("Multiply by the {arg} scale", arg="src"))
-        factors["src"].apply(m.mul, work, tile)
-        m.annotate(tr("Multiply by 1 ÷ the dst scale"))
-        factors["dst"].apply(m.mul, work, tile)
+        for arg, factor in factors.items():
+            m.annotate(_MULTIPLYING[arg])
+            factor.apply(m.mul, work, tile)
         m.annotate(tr("Add the dst zero point"))
         m.adds(work, work, zero["dst"], ub.count(tile))
         out = casts.from_float32(ub, work, result.dtype, tile)
         m.annotate(tr("Store"))
         ub.store(result[start], plan.columns, out, tile)
+
+
+def _joins_scales(
+    source: Tensor, result: Tensor, scales: dict[str, Scale], zero_points: dict[str, ZeroPoint]
+) -> bool:
+    """From float32 to float32, oneDNN makes one factor of two common scales, and so rounds once."""
+    has_two_common = [scale.mask for scale in scales.values()] == [0, 0]
+    return has_two_common and not zero_points and source.dtype == result.dtype == np.float32
 
 
 def _fetch_scales(
@@ -125,8 +145,8 @@ def _source(src: ArrayLike) -> Array:
 
 def _check(
     values: Array, target: DType, scales: dict[str, Scale], zero_points: dict[str, ZeroPoint]
-) -> int:
-    """Refuse what oneDNN refuses, in its order. The result is the one mask that is not 0, or 0."""
+) -> None:
+    """Refuse what oneDNN refuses, in its order."""
     for arg, dtype in zip(ARGS, (values.dtype, target), strict=True):
         if dtype.name not in casts.TYPES:
             raise Refusal(
@@ -136,18 +156,6 @@ def _check(
                     dtype=dtype.name,
                     arg=arg,
                     types=listed(casts.TYPES),
-                ),
-            )
-    for arg, scale in scales.items():
-        if scale.mask not in masks.adjacent_masks(values.ndim):
-            raise Refusal(
-                "unimplemented",
-                tr(
-                    "the {arg} scale has the mask {mask}, but a mask picks adjacent axes, and src "
-                    "has the shape {shape}. Bit i picks axis i.",
-                    arg=arg,
-                    mask=scale.mask,
-                    shape=values.shape,
                 ),
             )
     for arg, scale in scales.items():
@@ -165,4 +173,3 @@ def _check(
                 dst_mask=scales["dst"].mask,
             ),
         )
-    return per_axis.pop() if per_axis else 0
