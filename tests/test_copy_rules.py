@@ -184,3 +184,20 @@ def test_the_warning_on_reserved_ub_says_what_would_release_it():
     m.alloc("UB", "tile", 195_360, "uint8")
     m.alloc("UB", "past_the_scratch", 1_024, "uint8")
     assert ["--cce-disable-asc-reserved-ubuf" in f.hint for f in m.trace.findings] == [True, False]
+
+
+def test_after_a_cpp_kernel_it_also_says_whether_the_reserve_was_needed():
+    tile = """TPipe pipe;
+    TBuf<TPosition::VECCALC> buffer;
+    pipe.InitBuffer(buffer, 195360);
+    LocalTensor<float> a = buffer.Get<float>();
+    Duplicate(a, 0.0f, 256);
+    """
+    select = "Select(a, a[64].ReinterpretCast<uint8_t>(), a, 1.0f, SELMODE(1), 64);"
+    kernels = Scenarios(plain=tile, selecting=tile + select)
+    plain, selecting = (
+        next(f.message for f in kernels.run(name).findings if f.code == "reserved")
+        for name in kernels.names
+    )
+    assert plain.endswith("the rest. This run made none of the calls that need it.")
+    assert "the rest. This run needs it, for Select on line" in selecting

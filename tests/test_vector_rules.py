@@ -49,7 +49,9 @@ def test_an_instruction_that_the_architecture_lacks_is_warned_of():
     assert (copied.tolist(), found) == ([3] * 8, [("warning", "unsupported")])
 
 
-@pytest.mark.parametrize("arch", [each for each in ARCHITECTURES if each.name != "MC62"], ids=lambda a: a.name)
+@pytest.mark.parametrize(
+    "arch", [each for each in ARCHITECTURES if each.name != "MC62"], ids=lambda a: a.name
+)
 def test_every_documented_cast_keeps_a_small_number_or_is_not_simulated(arch):
     for (source, target), modes in arch.vector.casts.listed.items():
         for mode in modes if {source, target} <= set(DTYPES) else ():

@@ -12,25 +12,28 @@ Function = Callable[..., Array]
 
 # The manual says only that a NaN gives a NaN. These bits are a NaN as bfloat16 too.
 HALF_NAN_BITS = 0x7FFF
+_SIGN_BITS = {size: np.dtype(f"u{size}").type(1 << 8 * size - 1) for size in (1, 2, 4, 8)}
 
 
 def maximum(first: Array, second: Any) -> Array:
     """+0 is above −0, whichever comes first."""
-    return _with_ties_settled(np.maximum(first, second), first, second, np.bitwise_and)
+    return _with_zeros_settled(np.maximum(first, second), first, second, np.bitwise_and)
 
 
 def minimum(first: Array, second: Any) -> Array:
     """−0 is below +0, whichever comes first."""
-    return _with_ties_settled(np.minimum(first, second), first, second, np.bitwise_or)
+    return _with_zeros_settled(np.minimum(first, second), first, second, np.bitwise_or)
 
 
-def _with_ties_settled(result: Array, first: Array, second: Any, combine: np.ufunc) -> Array:
-    """Equal numbers have the same bits, but for the sign of a zero."""
-    if result.dtype.kind in "iu" or not _has_any(is_tie := first == second):
+def _with_zeros_settled(result: Array, first: Array, second: Any, combine: np.ufunc) -> Array:
+    """Where two zeros meet and one is negative, `combine` gives the sign from their bits."""
+    if result.dtype.kind in "iu":
         return result
-    bits = f"u{result.itemsize}"
-    settled = combine(first.view(bits), second.view(bits)).view(result.dtype)
-    return np.where(is_tie, settled, result)
+    sign = _SIGN_BITS[result.itemsize]
+    first, second = first.view(sign.dtype), second.view(sign.dtype)
+    if not _has_any(are_zeros := (first | second) == sign):
+        return result
+    return np.where(are_zeros, combine(first, second).view(result.dtype), result)
 
 
 def divide(first: Array, second: Array) -> Array:

@@ -60,13 +60,18 @@ _SINCE_310B = _casts(
     ("float32", ("float16",), ROUND_MODES),
     beside=_EVERYWHERE,
 )
-_ASCEND_310B = _casts(
-    ("bfloat16", ("int32",), _ROUNDING),
-    ("bfloat16", ("float32",), _EXACT),
-    ("int32", ("float16", "int64"), _EXACT),
-    ("float32", ("bfloat16", "float32", "int64"), _ROUNDING),
+_INT64 = (
+    ("int32", ("int64",), _EXACT),
+    ("float32", ("int64",), _ROUNDING),
     ("int64", ("int32",), _EXACT),
     ("int64", ("float32",), _ROUNDING),
+)
+_ASCEND_310B = _casts(
+    *_INT64,
+    ("bfloat16", ("int32",), _ROUNDING),
+    ("bfloat16", ("float32",), _EXACT),
+    ("int32", ("float16",), _EXACT),
+    ("float32", ("bfloat16", "float32"), _ROUNDING),
     beside=_SINCE_310B,
 )
 _INT4_AND_SCALED = (
@@ -105,12 +110,13 @@ _KIRIN = _casts(
     ("float32", ("bfloat16",), ("ROUND",)),
     ("bfloat16", ("float32",), _EXACT),
 )
+_KIRIN_9030_CODE = _casts(*_INT4_AND_SCALED, *_BETWEEN_INTEGERS, beside=_SINCE_310B)
+_KIRIN_X90_CODE = _casts(*_INT64, beside=_KIRIN_9030_CODE)
 
 A2A3_CASTS = CastRules(_A2A3, is_complete=True)
 A5_CASTS = CastRules(_A5, is_complete=True)
-KIRIN_CASTS = CastRules(
-    _KIRIN, in_code_only=_casts(*_INT4_AND_SCALED, *_BETWEEN_INTEGERS, beside=_SINCE_310B)
-)
+KIRIN_9030_CASTS = CastRules(_KIRIN, in_code_only=_KIRIN_9030_CODE)
+KIRIN_X90_CASTS = CastRules(_KIRIN, in_code_only=_KIRIN_X90_CODE)
 ASCEND_910_CASTS = CastRules(_ASCEND_910)
 ASCEND_310P_CASTS = CastRules(_ASCEND_310P)
 ASCEND_310B_CASTS = CastRules(_ASCEND_310B)

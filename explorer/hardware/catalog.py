@@ -21,7 +21,8 @@ from explorer.hardware.vector import (
     ASCEND_310P_VECTOR,
     ASCEND_910_VECTOR,
     HARD_EVENTS_WITH_FIX_V,
-    KIRIN_VECTOR,
+    KIRIN_9030_VECTOR,
+    KIRIN_X90_VECTOR,
     MOVABLE,
     SyncRules,
 )
@@ -115,7 +116,7 @@ ARCHITECTURES = (
         paths=platform_paths("Kirin9030"),
         cube=KIRIN_9030_CUBE,
         brcb=BrcbRules(BRCB_FEW),
-        vector=KIRIN_VECTOR,
+        vector=KIRIN_9030_VECTOR,
         sync=SyncRules(confirmed_flag_ids=4),
         copy_pad="code only",  # not prose
         reserve_note=tr("The toolchain reserves the top 10 KiB of UB."),
@@ -130,7 +131,7 @@ ARCHITECTURES = (
         paths=platform_paths("KirinX90"),
         cube=KIRIN_X90_CUBE,
         brcb=BrcbRules(BRCB_FEW),
-        vector=KIRIN_VECTOR,
+        vector=KIRIN_X90_VECTOR,
         sync=SyncRules(confirmed_flag_ids=4, events=HARD_EVENTS_WITH_FIX_V),
         copy_pad="code only",  # not prose
         reserve_note=tr("The toolchain reserves the top 10 KiB of UB."),

@@ -8,10 +8,10 @@ from explorer.hardware.casts import (
     ASCEND_310B_CASTS,
     ASCEND_310P_CASTS,
     ASCEND_910_CASTS,
-    KIRIN_CASTS,
+    KIRIN_9030_CASTS,
+    KIRIN_X90_CASTS,
     CastRules,
 )
-from explorer.hardware.casts import ROUND_MODES as ROUND_MODES
 
 PIPES = ("S", "MTE2", "MTE1", "M", "FIX", "V", "MTE3")
 
@@ -48,7 +48,8 @@ A5_VECTOR = VectorRules(
     empty_block="infinite",
     reduce_orders=REDUCE_ORDERS,
 )
-KIRIN_VECTOR = VectorRules(KIRIN_CASTS, reduce_orders=REDUCE_ORDERS[:2])
+KIRIN_9030_VECTOR = VectorRules(KIRIN_9030_CASTS, reduce_orders=REDUCE_ORDERS[:2])
+KIRIN_X90_VECTOR = KIRIN_9030_VECTOR._replace(casts=KIRIN_X90_CASTS)
 ASCEND_910_VECTOR = VectorRules(
     ASCEND_910_CASTS, zero_mask_is_error=True, reduce_orders=REDUCE_ORDERS[:1]
 )

@@ -18,7 +18,7 @@ def _relu(lanes: Array) -> Array:
 
 
 def _leaky_relu(lanes: Array, slope: Any) -> Array:
-    return np.where(lanes < 0, lanes * slope, lanes)
+    return np.where(np.signbit(lanes), lanes * slope, lanes)  # −0 is multiplied too
 
 
 def _reciprocal(lanes: Array) -> Array:

@@ -11,7 +11,7 @@ from explorer.engine.moves import Move, Operand
 from explorer.engine.overlap import Runs, Span
 from explorer.engine.tensor import Tensor
 from explorer.hardware.arch import Arch
-from explorer.hardware.vector_types import Types as Types
+from explorer.hardware.vector_types import Types
 from explorer.instructions.fields import Bits, Field, Limits
 from explorer.messages import tr
 from explorer.trace.findings import Finding, Severity

@@ -14,6 +14,7 @@ from explorer.engine.tensor import Tensor
 from explorer.errors import ExplorerError, choice
 from explorer.hardware.buffers import BLOCKS_PER_REPEAT, REPEAT_BYTES
 from explorer.hardware.catalog import BRCB_ALL
+from explorer.hardware.vector_types import KIRINS
 from explorer.instructions.checked_plan import CheckedPlan
 from explorer.instructions.definition import Definition, Family
 from explorer.instructions.fields import Field, Struct, fields_of
@@ -21,7 +22,6 @@ from explorer.instructions.forms import COUNT, MASK, REPEAT_TIME, read_form
 from explorer.instructions.gather import fits
 from explorer.instructions.masks import RepeatRange, repeat_ranges
 from explorer.instructions.operand_rules import (
-    KIRINS,
     in_ub,
     same_type,
     takes_listed_type,

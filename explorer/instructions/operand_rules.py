@@ -5,21 +5,10 @@ from collections.abc import Callable, Iterable, Mapping
 from explorer.engine.dtypes import type_name
 from explorer.engine.tensor import Tensor
 from explorer.hardware.paths import WHY_UNCONFIRMED
-from explorer.hardware.vector_types import KIRINS as KIRINS
-from explorer.hardware.vector_types import Types
 from explorer.instructions.checked_plan import CheckedPlan
 from explorer.messages import identity, sentences, tr
 from explorer.text import listed
 from explorer.trace.findings import Severity
-
-
-def only(types: tuple[str, ...], *archs: str) -> dict[str, Types]:
-    """These architectures take these types, and are known to take no other."""
-    return dict.fromkeys(archs, Types(types, is_complete=True))
-
-
-def at_least(types: tuple[str, ...], *archs: str) -> dict[str, Types]:
-    return dict.fromkeys(archs, Types(types))
 
 
 def refuse(

@@ -10,7 +10,7 @@ from explorer.ascendc.bridge.kernel_core import KernelCore
 from explorer.engine.dtypes import element_type
 from explorer.engine.rounding import convert
 from explorer.engine.tensor import Tensor
-from explorer.hardware.vector import ROUND_MODES
+from explorer.hardware.casts import ROUND_MODES
 from explorer.instructions import params
 from explorer.instructions.fields import wrapped
 from explorer.instructions.forms import lanes_per_repeat

@@ -17,7 +17,11 @@ from explorer.kernels.quantized.attributes import Refusal, Scale, ZeroPoint, dec
 from explorer.kernels.quantized.channels import Channels
 from explorer.kernels.quantized.limits import check_size, check_tile_count
 from explorer.kernels.quantized.machine import AnnotatedMachine
-from explorer.kernels.quantized.reorder_attributes import over_adjacent_axes, within_axes, zero_point_findings
+from explorer.kernels.quantized.reorder_attributes import (
+    over_adjacent_axes,
+    within_axes,
+    zero_point_findings,
+)
 from explorer.kernels.quantized.reorder_plan import Plan, plan_reorder
 from explorer.kernels.quantized.repeat import repeated
 from explorer.kernels.quantized.run import QuantizedRun, described
