@@ -182,3 +182,16 @@ def quantized():
     return ex.mx_matmul(
         ex.mx_quantize(np.ones((16, 64), "float32"), axis=1), ex.mx_quantize(weights, axis=0)
     )
+
+
+def library():
+    m = ex.Machine(strict=False)
+    x, y = (m.alloc("UB", name, 64, "float", values=np.arange(1, 65)) for name in "xy")
+    for function in (m.sigmoid, m.tanh, m.log, m.log2, m.log10):
+        function(y, x)
+    for base, exponent in ((x, y), (x, 2), (2, x)):
+        m.power(y, base, exponent)
+    for kind in ("sum", "mean", "prod", "max", "min", "any", "all"):
+        m.reduce_by_pattern(kind, "RA", y, x, (4, 11))
+    m.broadcast(y, x, (8, 8), (8, 1))
+    return m

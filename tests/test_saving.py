@@ -29,6 +29,7 @@ PROGRAMS = {
     "between cores": every_instruction.between_cores,
     "broadcast": every_instruction.broadcast,
     "quantized": every_instruction.quantized,
+    "library": every_instruction.library,
     "empty": ex.Machine,
 }
 

@@ -31,8 +31,8 @@ GROUPS = {
     "Copies": ("copy",),
     "Other copies, atomics, caches and waits": ("declared_system",),
     "[Cube](cube.md)": ("cube",),
-    "High-level library": ("declared_library",),
-    "The library's host functions": ("tiling_api",),
+    "The library's host functions": ("tiling_api", "library_sizes"),
+    "[High-level library](library.md)": ("declared_library", "library"),
     "Registers and SIMT": ("declared_registers",),
     "Intrinsics and internals": ("intrinsics",),
     "Scalar helpers": ("scalar_math",),
@@ -41,7 +41,7 @@ GROUPS = {
 }
 _NOT_LISTED = (
     *("bridge", "dialect", "scalars", "traits", "unsimulated", "own_pool", "cube_matmul_config"),
-    *("acl", "platform_ascendc", "securec", "tilingdata_base"),
+    *("acl", "platform_ascendc", "securec", "tilingdata_base", "types"),
 )
 
 _MACRO_USE = re.compile(r"^EXPLORER_(\w+)\((.*)\)$", re.M)
@@ -59,6 +59,7 @@ _SIMULATING_MACROS = (
     "WHOLE_REDUCE",
     "BLOCK_REDUCE",
     "REDUCE_ALL",
+    *("BOTH_FORMS", "FUNCTION_SIZES", "REDUCTION_SIZES"),
 )
 _DECLARING_MACROS = ("UNSIMULATED", "REGISTER", "SIMT")
 _FUNCTION_IN_MACRO = re.compile(r"^#define (?!.*Unsimulated).*? void (?!Name)(\w+)\(", re.M)
@@ -124,7 +125,7 @@ def calls(header: Path) -> Iterator[tuple[str, bool]]:
     text = public_text(header)
     for use in _MACRO_USE.finditer(text):
         macro, arguments = use.groups()
-        name = arguments.split(", ")[macro.endswith("_RESULT")]
+        name = arguments.split(", ")[macro.endswith(("_RESULT", "BOTH_FORMS"))]
         around = (each for each in _NAMESPACE.finditer(text) if use.start() in range(*each.span()))
         if macro in _SIMULATING_MACROS or macro.startswith(_DECLARING_MACROS):
             yield "::".join([*(each[1] for each in around), name]), macro in _SIMULATING_MACROS

@@ -7,6 +7,7 @@ from explorer.messages import tr, tr_plural
 from explorer.render.browser import to_json
 from explorer.render.palette import PAINTS
 from explorer.views.findings import finding_badge, finding_text
+from explorer.views.library_calls import describe_library_calls
 from explorer.views.source.index import SourceIndex
 from explorer.views.subject import Subject
 from explorer.views.trace_view import TraceView
@@ -28,6 +29,7 @@ def describe_contents(part: StepRange, revision: int) -> dict[str, Any]:
         "hasGranularity": isinstance(view, TraceView),
         "heightAboveListing": view.height_above_listing if isinstance(view, TraceView) else None,
         "sourceRows": source and source.rows_json(view.timeline(part.by), part.steps),
+        "libraryCalls": _describe_library_calls(part),
         "findings": _describe_findings(part),
         "narration": part.narration and _describe_narration(part.narration),
     }
@@ -40,6 +42,12 @@ def describe_source(part: StepRange) -> str:
 
 def _source_json(subject: Subject) -> str:
     return to_json(subject.shared(SourceIndex).source_json())
+
+
+def _describe_library_calls(part: StepRange) -> list[dict[str, Any]]:
+    if not isinstance(part.view, TraceView):
+        return []
+    return describe_library_calls(part.view.subject, part.view.timeline(part.by))
 
 
 def _describe_narration(narration: Narration) -> dict[str, Any]:

@@ -17,7 +17,8 @@ from explorer.hardware.buffers import BLOCK_BYTES, ON_CHIP, buffer_name
 from explorer.hardware.lookup import ArchName, get_arch
 from explorer.hardware.vector import PIPES
 from explorer.instructions.definition import Tensors
-from explorer.instructions.families import InstructionSet, make_plan
+from explorer.instructions.families import make_plan
+from explorer.machine.library.methods import Library
 from explorer.machine.placement import Placement, placements
 from explorer.machine.queue import Queue, QueueLimits, position_pipes
 from explorer.machine.recorder import Recorder
@@ -36,7 +37,7 @@ _GM = ("GM", 0)
 _MIXES = ((0, 1), (1, 0), (1, 1), (1, 2))
 
 
-class Core(InstructionSet, Waits):
+class Core(Library, Waits):
     """One AI core, with its own nine buffers and pipes. All the cores of a machine share GM."""
 
     def __init__(self, shared: Shared, index: int) -> None:

@@ -64,10 +64,19 @@ def place_labels(line: SourceLine, callers: Sequence[SourceLine]) -> list[str]:
     return labels
 
 
+class LibraryStep(NamedTuple):
+    """An instruction's part in a library call, such as Broadcast, that the line made."""
+
+    name: str
+    purpose: str  # the id of a message with no holes
+    is_last: bool  # of the call's instructions
+
+
 class Location(NamedTuple):
     line: SourceLine
     callers: tuple[SourceLine, ...] = ()  # innermost first
     functions: tuple[str, ...] = ("",)  # the function around `line`, then around each caller
+    library: LibraryStep | None = None
 
     def calling(self, line: SourceLine, function: str) -> "Location":
         """The location of a line in a function that was called from here."""

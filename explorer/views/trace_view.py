@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from explorer.engine.tensor import Allocation
 from explorer.kernels.quantized.run import QuantizedRun
-from explorer.messages import sentences, tr
+from explorer.messages import Message, sentences, tr
 from explorer.render.scene import HEIGHT, WIDTH, Scene, SceneBuilder
 from explorer.render.shapes import Area, Line, Style
 from explorer.trace.findings import Finding
@@ -125,6 +125,10 @@ class TraceView(View):
 
     def purpose(self, now: Position) -> str:
         """What the instruction is for, if the run has recorded that. It opens the caption."""
+        if now.instruction and (step := now.instruction.location.library):
+            purpose = Message(step.purpose, {})
+            is_whole = step.name == now.instruction.name
+            return purpose if is_whole else tr("{name}: {purpose}", name=step.name, purpose=purpose)
         run = self.subject.run
         return run.purpose(now.number) if now.instruction and isinstance(run, QuantizedRun) else ""
 

@@ -27,8 +27,9 @@ __global__ __vector__ void declared(GM_ADDR x, bool runs)
 # What a finding names, and a call as kernels write it.
 CALLS = {
     "Compare into the mask register": "Compare(a, a, CMPMODE::LT, 64, {1, 1, 1, 8, 8, 8})",
-    "Broadcast": "Broadcast<float, 2, 1>(a, a, shape, shape)",
-    "ReduceSum along an axis": "ReduceSum<float, Pattern::Reduce::AR, true>(a, a, a, shape, true)",
+    "Broadcast in A5's forms": "BroadcastTiling t; Broadcast<float>(a, a, shape, shape, &t)",
+    "A reduction by a pattern other than AR and RA": "ReduceSum<float, Pattern::Reduce::ARA>"
+    "(a, a, shape, true)",
     "Cos": "void (*op)(const LocalTensor<float>&, const LocalTensor<float>&, uint32_t) = Cos;"
     "op(a, a, 8)",
     "Ceil of a tensor": "Ceil(a, a, Ceil(60, 8))",
@@ -66,7 +67,7 @@ def test_a_declared_call_is_a_finding_at_its_line_only_if_it_runs(compiler):
 
 
 def test_every_header_can_be_included_and_each_listed_library_call_says_its_name(compiler):
-    library = ascendc_table.names_by_group(is_simulated=False)["High-level library"]
+    library = ascendc_table.names_by_group(is_simulated=False)["[High-level library](library.md)"]
     names = sorted(library - {"AdjustSoftMaxRes"})  # which needs template arguments
     kernel = kernel_of([f"{name}(a, a, a, a)" for name in names], EVERY_HEADER)
     assert named_by_line(kernel) == list(enumerate(names, 1))
@@ -84,7 +85,7 @@ def test_the_page_of_supported_calls_is_current():
     simulated, declared = (set(re.findall(r"`(\w+)`", part)) for part in page.split("## Declared"))
     assert {each.name for each in ascendc_table.DEFINITIONS.values() if each.types} <= simulated
     assert {"DataCopy", "DataCopyPad", "Fixpipe", "clz"} <= simulated
-    assert {"Sort", "Broadcast", "vector_dup"} <= declared - simulated
+    assert {"Sort", "SoftMax", "vector_dup"} <= declared - simulated
 
 
 HOST_TILING = """

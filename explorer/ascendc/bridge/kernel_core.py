@@ -18,6 +18,7 @@ from explorer.trace.findings import Finding
 
 Kind = Literal["vector", "cube"]
 
+TPIPE = 0  # its handle
 _OTHER_KINDS_PIPES = {"vector": {"M", "MTE1", "FIX"}, "cube": {"V"}}
 _OTHER_KINDS_BUFFERS = {
     "vector": {"L1", "L0A", "L0B", "L0C", "Bias", "FBuffer", "ScaleLeft", "ScaleRight"},
@@ -120,6 +121,11 @@ class KernelCore(Core):
     def _lock(self, call: Definition, flag: Flag, buffer: Buffer) -> None:
         if self.kind == "vector":
             self._issue(call, {}, (flag.event, buffer.tensor.name, buffer.serial, False))
+
+    def _stack_start(self) -> int:
+        """As on a device, it knows only of what TPipe has handed out."""
+        pipe = self.objects.get(TPIPE)
+        return int(pipe.used_bytes["UB"]) if pipe else 0
 
     def _has_pipes(self, source: str, target: str) -> bool:
         return source not in self._foreign_pipes and target not in self._foreign_pipes

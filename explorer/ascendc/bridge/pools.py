@@ -7,7 +7,7 @@ from explorer.ascendc.bridge.buffers import Buffer
 from explorer.ascendc.bridge.device import Device
 from explorer.ascendc.bridge.flags import alloc_event_id
 from explorer.ascendc.bridge.handlers import handles
-from explorer.ascendc.bridge.kernel_core import KernelCore
+from explorer.ascendc.bridge.kernel_core import TPIPE, KernelCore
 from explorer.ascendc.bridge.local_tensors import place_tensor
 from explorer.ascendc.bridge.queues import Queue
 from explorer.engine.allocator import round_up
@@ -16,7 +16,6 @@ from explorer.hardware.buffers import BLOCK_BYTES
 from explorer.messages import tr
 from explorer.trace.findings import Finding
 
-TPIPE = 0  # its handle
 _CUBE_START_FLAGS = 3  # On a cube core TPipe raises M_MTE1 0 to 2, for the Matmul library.
 
 

@@ -12,6 +12,7 @@ from explorer.ascendc.building.installed_layout import link_operators, with_real
 from explorer.ascendc.building.macros import SEPARATE_CUBE_CORES, arch_macros
 from explorer.ascendc.building.preprocessed import INCLUDE_FOLDER, Preprocessed
 from explorer.ascendc.building.request import Request
+from explorer.ascendc.building.twins import repeated_functions
 from explorer.ascendc.compile_error import error_at, first_error
 from explorer.ascendc.compiler import Compiler, CompilerFailedError
 from explorer.ascendc.entries import UNSTATED, Block, Entry, block_of, entries_in, has_main
@@ -37,6 +38,7 @@ def translate(request: Request, core_kind: str, compiler: Compiler, scratch: Pat
     entries = list(entries_in(code))
     blocks = [_block(request, entry, code) for entry in entries]
     edits = [*rewrite.without_qualifiers(code), *rewrite.launches(code)]
+    edits += repeated_functions(code, unit.text)
     try:
         for entry, block in zip(entries, blocks, strict=True):
             edits += rewrite.deferred_body(entry, block, code)

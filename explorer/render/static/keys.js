@@ -56,7 +56,7 @@ function actionOf(player, { key, target, shiftKey }) {
   // These two are what a presenter's remote control sends.
   const move = { PageUp: -1, PageDown: 1 }[key];
   if (move && player.cache.narration) return () => walkthrough.go(move);
-  if (move) return () => player.seek(player.step + move);
+  if (move) return () => player.seek(player.neighbour(move));
   const isField = target.matches("select, textarea, input, [role=slider]") && target !== player.slider;
   if (isField) return undefined;
   if (target === player.canvas) {
@@ -64,8 +64,9 @@ function actionOf(player, { key, target, shiftKey }) {
     if (key === "Enter") return () => pointer.click();
   }
   if (key === " ") return !target.matches("button, summary") && (() => player.toggle());
-  const step = { ArrowLeft: player.step - 1, ArrowRight: player.step + 1, Home: 0, End: Infinity }[key];
+  const step = { ArrowLeft: player.neighbour(-1), ArrowRight: player.neighbour(1), Home: 0, End: Infinity }[key];
   if (step !== undefined) return () => player.seek(step);
+  if (key.toLowerCase() === "o" && !player.library.element.hidden) return () => player.library.toggle();
   const control = { s: projector.settings, z: projector.zoom, f: projector.fullScreen }[key.toLowerCase()];
   return projector.dialog.open && control && (() => control.click());
 }

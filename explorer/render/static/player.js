@@ -3,6 +3,7 @@
 import { Connection } from "./connection.js";
 import { button, labelText, make, menu } from "./elements.js";
 import { Exporter } from "./exporter.js";
+import { LibraryCalls } from "./library_calls.js";
 import { OriginList } from "./origin.js";
 import { Painter } from "./painter.js";
 import { Pointer } from "./pointer.js";
@@ -52,6 +53,7 @@ export class Player {
     this.exporter.button.hidden = !this.model.get("formats").length;
     this.projector = new Projector(this);
     this.source = new SourcePane(this);
+    this.library = new LibraryCalls(this);
     this.caption = make("div", "bx-caption", { role: "status" });
     this.findings = make("div", "bx-findings");
     this.silence = make("div", "bx-silence", { role: "alert", hidden: true }, this.labels.noAnswer);
@@ -88,13 +90,14 @@ export class Player {
     return make(
       "div", "bx-transport", {},
       button("first", "|◂", labels.firstTip, () => this.go(() => 0)),
-      button("back", "◂", labels.backTip, () => this.go(() => this.step - 1)),
+      button("back", "◂", labels.backTip, () => this.go(() => this.neighbour(-1))),
       this.playButton,
-      button("forward", "▸", labels.forwardTip, () => this.go(() => this.step + 1)),
+      button("forward", "▸", labels.forwardTip, () => this.go(() => this.neighbour(1))),
       button("last", "▸|", labels.lastTip, () => this.go(() => Infinity)),
       this.slider,
       this.counter,
       make("label", "", {}, make("span", "", {}, labels.stepBy, " "), this.granularity),
+      this.library.element,
       make("label", "", {}, make("span", "", {}, labels.speed, " "), this.speed),
       this.exporter.button, settings, zoom, fullScreen, this.projector.button,
     );
@@ -118,6 +121,7 @@ export class Player {
     this.walkthrough.show(this.cache);
     this.exporter.reset(this.cache);
     this.source.load();
+    this.library.load(this.cache);
     this.counter.style.minWidth = `${2 * String(steps).length + 3}ch`;
     this.findings.replaceChildren(...findings.map((finding) => this.findingRow(finding)));
   }
@@ -172,7 +176,8 @@ export class Player {
     this.cache.fetch(this.step);
     if (!scene) return;
     this.painter.paint(scene, this.step, this.size, this.pointer.lens);
-    this.caption.textContent = this.canvas.ariaLabel = scene.captions[this.step - scene.first];
+    const caption = this.library.summary(this.step) + scene.captions[this.step - scene.first];
+    this.caption.textContent = this.canvas.ariaLabel = caption;
     this.root.dataset.step = this.step;
     this.pointer.show();
   }
@@ -221,6 +226,12 @@ export class Player {
     else this.cache.fetch(this.step);
   }
 
+  // The step after this one (1) or before it (-1), or this one if there is no other.
+  neighbour(direction) {
+    const step = this.library.neighbour(this.step, direction);
+    return this.cache.has(step) ? step : this.step;
+  }
+
   go(toStep) {
     this.onNextContentsToo(() => this.seek(toStep()));
   }
@@ -267,7 +278,7 @@ export class Player {
   }
 
   play() {
-    if (this.step === this.cache.last) this.seek(0);
+    if (this.neighbour(1) === this.step) this.seek(0);
     this.playing = true;
     this.playButton.textContent = this.labels.pause;
     this.caption.ariaLive = "off";
@@ -285,12 +296,14 @@ export class Player {
   // One step a frame at most, and only once its scene is here: play slows down but never skips.
   tick(now) {
     const interval = 1000 / this.speed.value;
-    if (now >= this.due - 4 && this.cache.sceneAt(this.step + 1)) {
+    const next = this.neighbour(1);
+    // Beyond a library call, the scene may be too far to be fetched ahead.
+    if (now >= this.due - 4 && this.cache.sceneAt(next > this.step + 1 ? this.step : next)) {
       this.due = (now - this.due > 4 * interval ? now : this.due) + interval;
-      this.step += 1;
+      this.step = next;
       this.show();
     }
-    if (this.step === this.cache.last) this.seek(this.step);
+    if (this.neighbour(1) === this.step) this.seek(this.step);
     else this.nextTick = requestAnimationFrame((later) => this.tick(later));
   }
 }

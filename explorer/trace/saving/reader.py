@@ -1,5 +1,6 @@
 """From what a file holds to a trace. The file may be from anyone, so its numbers are checked."""
 
+import re
 from collections.abc import Callable, Iterator, Sequence
 from io import BytesIO
 from typing import Any
@@ -17,7 +18,7 @@ from explorer.hardware.lookup import get_arch
 from explorer.messages import tr
 from explorer.trace.core_order import CoreSync
 from explorer.trace.findings import OCCURRENCE, Finding, Tally
-from explorer.trace.location import Location
+from explorer.trace.location import LibraryStep, Location
 from explorer.trace.plan import Call, CoreState, Plan
 from explorer.trace.record import Record
 from explorer.trace.replay import Lifetime, Replay
@@ -152,7 +153,13 @@ def _call(row: dict[str, Any]) -> Call:
 
 def _location(row: dict[str, Any]) -> Location:
     line, *callers = map(line_from_json, row["lines"])
-    return Location(line, tuple(callers), tuple(map(str, row["functions"])))
+    library = _library_step(*row["library"]) if "library" in row else None
+    return Location(line, tuple(callers), tuple(map(str, row["functions"])), library)
+
+
+def _library_step(name: object, purpose: object, is_last: object) -> LibraryStep:
+    """A brace in a message's id would open a hole."""
+    return LibraryStep(str(name), re.sub("[{}]", "", str(purpose)), bool(is_last))
 
 
 def _finding(trace: Trace, row: dict[str, Any]) -> Finding:

@@ -106,7 +106,8 @@ def _call(call: Call) -> dict[str, Any]:
 
 def _location(location: Location) -> dict[str, Any]:
     lines = [line_to_json(line) for line in (location.line, *location.callers)]
-    return {"lines": lines, "functions": location.functions}
+    library = {"library": location.library} if location.library else {}
+    return {"lines": lines, "functions": location.functions, **library}
 
 
 def _finding(finding: Finding) -> dict[str, Any]:

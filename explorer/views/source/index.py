@@ -26,9 +26,10 @@ class SourceIndex:
         self._numbers: dict[Location, int] = {}
         records = [each.record for each in snapshot.instructions]
         # Records share their locations, which are slow to hash.
-        distinct = {id(each.location): each.location for each in records}
+        locations = _with_calls_opened([each.location for each in records])
+        distinct = {id(each): each for each in locations}
         numbers = {key: self._number(location) for key, location in distinct.items()}
-        rows = [(at, 0, numbers[id(each.location)], each.core) for at, each in enumerate(records)]
+        rows = [(at, 0, numbers[id(locations[at])], each.core) for at, each in enumerate(records)]
         for finding in snapshot.findings:
             if location := self._location_of(finding):
                 self._number(location)
@@ -92,6 +93,17 @@ class SourceIndex:
             "locations": rows["location"].tolist(),
             "cores": rows["core"].tolist(),
         }
+
+
+def _with_calls_opened(locations: list[Location]) -> list[Location]:
+    """A line runs again when its first location comes again, so a library call opens with one that
+    none of its later instructions has."""
+    is_within = False
+    for index, location in enumerate(locations):
+        if location.library and not is_within:
+            locations[index] = location._replace(library=None)
+        is_within = bool(location.library and not location.library.is_last)
+    return locations
 
 
 def _lines(location: Location) -> tuple[SourceLine, ...]:

@@ -5,50 +5,9 @@
 #include <cstdlib>
 #include <iostream>  // Programs count on the vendor's header for this.
 
+#include "../graph/types.h"
 #include "bridge.h"
 #include "cube_tiling.h"
-#include "type_codes.h"
-
-// Only code for a device has these names as macros. For the host they are enumerators.
-#undef DT_FLOAT
-#undef DT_FLOAT16
-#undef DT_INT8
-#undef DT_INT32
-#undef DT_UINT8
-#undef DT_INT16
-#undef DT_UINT16
-#undef DT_INT64
-#undef DT_UINT32
-#undef DT_UINT64
-#undef DT_DOUBLE
-#undef DT_BOOL
-#undef DT_STRING
-#undef DT_DUAL_SUB_INT8
-#undef DT_DUAL_SUB_UINT8
-#undef DT_COMPLEX64
-#undef DT_COMPLEX128
-#undef DT_QINT8
-#undef DT_QINT16
-#undef DT_QINT32
-#undef DT_QUINT8
-#undef DT_QUINT16
-#undef DT_RESOURCE
-#undef DT_STRING_REF
-#undef DT_DUAL
-#undef DT_VARIANT
-#undef DT_BF16
-#undef DT_UNDEFINED
-#undef DT_INT4
-#undef DT_UINT1
-#undef DT_INT2
-#undef DT_UINT2
-#undef DT_HIFLOAT8
-#undef DT_FLOAT8_E5M2
-#undef DT_FLOAT8_E4M3FN
-#undef DT_FLOAT8_E8M0
-#undef DT_FLOAT4_E2M1
-#undef DT_FLOAT4_E1M2
-#undef DT_MAX
 
 namespace optiling {
 // The host's own form of the struct.

@@ -1,4 +1,5 @@
-// The high-level library, whose calls each issue many instructions. None of it is simulated.
+// The high-level library, whose calls each issue many instructions. These are not simulated.
+// A name that is also in library.h stands here for its other forms, such as those of A5.
 #pragma once
 
 #include "declared_vector.h"
@@ -21,17 +22,16 @@ EXPLORER_UNSIMULATED_UNARY(Erfc, uint32_t)
 EXPLORER_UNSIMULATED_UNARY(Floor, uint32_t)
 EXPLORER_UNSIMULATED_UNARY(Frac, uint32_t)
 EXPLORER_UNSIMULATED_UNARY(Lgamma, uint32_t)
-EXPLORER_UNSIMULATED_UNARY(Log, uint32_t)
-EXPLORER_UNSIMULATED_UNARY(Log10, uint32_t)
-EXPLORER_UNSIMULATED_UNARY(Log2, uint32_t)
+EXPLORER_OTHER_FORMS(Log, "in A5's forms")
+EXPLORER_OTHER_FORMS(Log10, "in A5's forms")
+EXPLORER_OTHER_FORMS(Log2, "in A5's forms")
 EXPLORER_UNSIMULATED_UNARY(Round, uint32_t)
 EXPLORER_UNSIMULATED_UNARY(Sign, uint32_t)
 EXPLORER_UNSIMULATED_UNARY(Sin, uint32_t)
 EXPLORER_UNSIMULATED_UNARY(Sinh, uint32_t)
 EXPLORER_UNSIMULATED_UNARY(Tan, uint32_t)
-EXPLORER_UNSIMULATED_UNARY(Tanh, uint32_t)
+EXPLORER_OTHER_FORMS(Tanh, "in A5's forms")
 EXPLORER_UNSIMULATED_UNARY(Trunc, uint32_t)
-EXPLORER_UNSIMULATED_BINARY(Power, uint32_t)
 EXPLORER_UNSIMULATED(ClampMax)
 EXPLORER_UNSIMULATED(ClampMin)
 EXPLORER_UNSIMULATED(CumSum)
@@ -98,7 +98,6 @@ struct SoftMaxParams { uint32_t srcM, srcK, oriSrcM, oriSrcK, loopCnt, splitMean
 struct SoftMaxShapeInfo { uint32_t srcM = 0, srcK = 0, oriSrcM = 0, oriSrcK = 0; };
 
 EXPLORER_UNSIMULATED_UNARY(Gelu, uint32_t)
-EXPLORER_UNSIMULATED_UNARY(Sigmoid, uint32_t)
 EXPLORER_UNSIMULATED_UNARY(Silu, uint32_t)
 EXPLORER_UNSIMULATED(FasterGelu)
 EXPLORER_UNSIMULATED(FasterGeluV2)
@@ -155,9 +154,12 @@ struct AscendQuantConfig { uint32_t calcCount = 0, offsetCount = 0, scaleCount =
 struct DequantParams { uint32_t m = 0, n = 0, calCount = 0; };
 struct AntiQuantShapeInfo { uint32_t offsetHeight = 0, offsetWidth = 0, scaleHeight = 0, scaleWidth = 0; };
 
-EXPLORER_UNSIMULATED(AscendAntiQuant)
-EXPLORER_UNSIMULATED(AscendDequant)
-EXPLORER_UNSIMULATED(AscendQuant)
+EXPLORER_OTHER_FORMS(AscendAntiQuant, "in A5's forms")
+EXPLORER_OTHER_FORM(AscendAntiQuant, "in A5's forms", typename, typename, typename, auto, auto...)
+EXPLORER_OTHER_FORMS(AscendDequant, "in A5's forms")
+EXPLORER_OTHER_FORM(AscendDequant, "in A5's forms", typename, typename, typename, auto, auto...)
+EXPLORER_OTHER_FORMS(AscendQuant, "in A5's forms")
+EXPLORER_OTHER_FORM(AscendQuant, "in A5's forms", typename, typename, typename, auto, auto...)
 EXPLORER_UNSIMULATED_WITH_MODE(AntiQuantize)
 EXPLORER_UNSIMULATED_WITH_MODE(Dequantize)
 EXPLORER_UNSIMULATED_WITH_MODE(Quantize)
@@ -175,10 +177,6 @@ struct SumParams { uint32_t outter = 1, inner = 0, n = 0; };
 struct MeanParams { uint32_t outter = 1, inner = 0, n = 0; };
 
 EXPLORER_UNSIMULATED(Mean)
-EXPLORER_UNSIMULATED(ReduceAll)
-EXPLORER_UNSIMULATED(ReduceAny)
-EXPLORER_UNSIMULATED(ReduceMean)
-EXPLORER_UNSIMULATED(ReduceProd)
 EXPLORER_UNSIMULATED(ReduceXorSum)
 EXPLORER_UNSIMULATED(Sum)
 
@@ -190,8 +188,7 @@ struct SelectWithBytesMaskShapeInfo { uint32_t firstAxis = 0, srcLastAxis = 0, m
 struct BroadcastTiling {};
 struct TransDataConfig { DataFormat srcFormat, dstFormat; };
 
-EXPLORER_UNSIMULATED(Broadcast)
-EXPLORER_UNSIMULATED(BroadCast)
+EXPLORER_OTHER_FORMS(Broadcast, "in A5's forms")
 EXPLORER_UNSIMULATED(ConfusionTranspose)
 EXPLORER_UNSIMULATED(DropOut)
 EXPLORER_UNSIMULATED(GetBroadcastTilingInfo)

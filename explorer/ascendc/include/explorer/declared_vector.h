@@ -124,9 +124,6 @@ EXPLORER_OTHER_FORMS(ShiftLeft, "by a tensor")
 EXPLORER_OTHER_FORMS(ShiftRight, "by a tensor")
 EXPLORER_OTHER_FORMS(Axpy, "of the high-level library")
 EXPLORER_OTHER_FORMS(Transpose, "of the high-level library")
-EXPLORER_OTHER_FORMS(ReduceMax, "along an axis")
-EXPLORER_OTHER_FORMS(ReduceMin, "along an axis")
-EXPLORER_OTHER_FORMS(ReduceSum, "along an axis")
 
 inline void SetDeqScale(float, int16_t, bool) { Sim::Unsimulated("SetDeqScale with an offset"); }
 

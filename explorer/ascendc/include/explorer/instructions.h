@@ -8,6 +8,7 @@
 #include "copy.h"
 #include "cores.h"
 #include "gather.h"
+#include "library.h"
 #include "logic.h"
 #include "mask.h"
 #include "no_effect.h"

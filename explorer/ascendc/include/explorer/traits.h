@@ -1,6 +1,8 @@
 // AscendC's questions about types, and its small copy of the standard library.
 #pragma once
 
+#include <utility>
+
 #include "dialect.h"
 
 namespace AscendC {
@@ -42,6 +44,7 @@ using std::remove_reference, std::remove_reference_t, std::decay, std::decay_t, 
 using std::remove_volatile, std::remove_volatile_t, std::is_array, std::is_array_v;
 using std::add_const, std::add_const_t, std::add_cv, std::add_cv_t, std::add_volatile, std::add_volatile_t;
 using std::add_pointer, std::add_pointer_t, std::add_lvalue_reference_t, std::add_rvalue_reference_t;
+using std::forward, std::move, std::index_sequence, std::make_index_sequence;
 using ::abs, ::max, ::min, ::sqrt;
 
 template <typename T>
@@ -82,6 +85,12 @@ constexpr auto& get(AnyTuple&& values)
 
 template <typename... Types>
 constexpr tuple<Types...> make_tuple(Types... values) { return {values...}; }
+
+template <typename... Types>
+constexpr tuple<Types&...> forward_as_tuple(Types&&... values) { return {values...}; }
+
+template <typename... Types>
+constexpr tuple<Types&...> tie(Types&... values) { return {values...}; }
 
 template <typename AnyTuple>
 struct tuple_size;

@@ -1,4 +1,4 @@
-// Host functions that size the high-level library's buffers. Like that library, they are not simulated.
+// Host functions that size the high-level library's buffers. Only those in library_sizes.h are simulated.
 #pragma once
 
 #include "graph/tensor.h"
@@ -7,16 +7,12 @@
 #include "securec.h"
 #include "tiling/platform/platform_ascendc.h"
 #include "explorer/cube_host_tiling.h"
+#include "explorer/library_sizes.h"
 
 namespace AscendC {
 
-using TensorShape = ge::Shape;
-
 EXPLORER_UNSIMULATED_RESULT(uint32_t, GetAcoshMaxMinTmpSize)
 EXPLORER_UNSIMULATED_RESULT(uint32_t, GetAntiQuantizeMaxMinTmpSize)
-EXPLORER_UNSIMULATED_RESULT(uint32_t, GetAscendAntiQuantMaxMinTmpSize)
-EXPLORER_UNSIMULATED_RESULT(uint32_t, GetAscendDequantMaxMinTmpSize)
-EXPLORER_UNSIMULATED_RESULT(uint32_t, GetAscendQuantMaxMinTmpSize)
 EXPLORER_UNSIMULATED_RESULT(uint32_t, GetAxpyMaxMinTmpSize)
 EXPLORER_UNSIMULATED_RESULT(uint32_t, GetCeilMaxMinTmpSize)
 EXPLORER_UNSIMULATED_RESULT(uint32_t, GetClampMaxMinTmpSize)
@@ -39,14 +35,11 @@ EXPLORER_UNSIMULATED_RESULT(uint32_t, GetLayerNormNDTilingInfo)
 EXPLORER_UNSIMULATED_RESULT(uint32_t, GetLogSoftMaxMinTmpSize)
 EXPLORER_UNSIMULATED_RESULT(uint32_t, GetNormalizeMaxMinTmpSize)
 EXPLORER_UNSIMULATED_RESULT(uint32_t, GetPadMaxMinTmpSize)
-EXPLORER_UNSIMULATED_RESULT(uint32_t, GetPowerMaxMinTmpSize)
 EXPLORER_UNSIMULATED_RESULT(uint32_t, GetQuantizeMaxMinTmpSize)
-EXPLORER_UNSIMULATED_RESULT(uint32_t, GetReduceMaxMaxMinTmpSize)
 EXPLORER_UNSIMULATED_RESULT(uint32_t, GetRintMaxMinTmpSize)
 EXPLORER_UNSIMULATED_RESULT(uint32_t, GetRmsNormMaxMinTmpSize)
 EXPLORER_UNSIMULATED_RESULT(uint32_t, GetRmsNormTilingInfo)
 EXPLORER_UNSIMULATED_RESULT(uint32_t, GetSelectMaxMinTmpSize)
-EXPLORER_UNSIMULATED_RESULT(uint32_t, GetSigmoidMaxMinTmpSize)
 EXPLORER_UNSIMULATED_RESULT(uint32_t, GetSiluTmpSize)
 EXPLORER_UNSIMULATED_RESULT(uint32_t, GetSoftMaxFlashV2MinTmpSize)
 EXPLORER_UNSIMULATED_RESULT(uint32_t, GetSoftMaxGradMinTmpSize)

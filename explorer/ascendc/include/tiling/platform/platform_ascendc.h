@@ -5,10 +5,13 @@
 
 namespace platform_ascendc {
 
+enum class SocVersion { ASCEND910, ASCEND910B, ASCEND310P, ASCEND310B, ASCEND950, ASCEND910_55, ASCEND910_95 = ASCEND950,
+                        ASCEND910_93 = 11, MC62 = 17, KIRINX90 = 19, KIRIN9030, RESERVED_VERSION = 99999 };
 enum class CoreMemType { L0_A, L0_B, L0_C, L1, L2, UB, HBM, FB, BT, RESERVED };
 
 class PlatformAscendC {
 public:
+    SocVersion GetSocVersion() const { return AscendC::Sim::Ask<SocVersion>("soc_version"); }
     uint32_t GetCoreNumAic() const { return AscendC::Sim::Ask<uint32_t>("core_count", "cube"); }
     uint32_t GetCoreNumAiv() const { return AscendC::Sim::Ask<uint32_t>("core_count", "vector"); }
     uint32_t GetCoreNum() const { return GetCoreNumAiv(); }

@@ -1,0 +1,1 @@
+"""AscendC's high-level library: calls that each issue many basic instructions."""
