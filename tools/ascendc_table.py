@@ -86,7 +86,8 @@ array of bitmaps, and `<T, false>` uses the stored one. [Instructions](instructi
 | --- | --- | --- |
 {types}
 
-`NumericLimits`, `IsSameType`, `SupportType` and the traits and tuples of `Std` work too.
+`ListTensorDesc`, `TensorDesc`, `NumericLimits`, `IsSameType`, `SupportType` and the traits and tuples of `Std`
+work too.
 Tensors of `hifloat8_t`, fp4 and complex numbers are declared, but not simulated. One of `int4b_t` works in
 `Cast` only, so copy it as bytes. A tensor of `bool` is simulated as `uint8_t`.
 

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from explorer.ascendc.bridge.global_memory import GlobalMemory, Region
+from explorer.ascendc.bridge.tensor_lists import descriptor
 from explorer.ascendc.building.layouts import Parameter
 from explorer.ascendc.structs import struct_bytes
 from explorer.engine.dtypes import DTYPES, Array, as_elements, as_scalar, element_type
@@ -80,17 +81,31 @@ class Arguments:
             region = self._allocate(parameter.name, 0)
             region.fields, region.is_tiling = value, True
             return region
+        if isinstance(value, list | tuple) and value and all(map(_is_tensor, value)):
+            value = self._tensor_list(parameter, value)
         contents = value if isinstance(value, Output) else _array(parameter, value)
         region = self._allocate(parameter.name, contents.nbytes)
         region.is_tiling = isinstance(value, bytes | bytearray)
         self.in_gm[region] = contents
         return region
 
+    def _tensor_list(self, parameter: Parameter, tensors: Sequence[Array | Output]) -> bytes:
+        """Those of `x` are called x0, x1 and so on."""
+        pointers = [
+            self._region(parameter._replace(name=f"{parameter.name}{index}"), each).start
+            for index, each in enumerate(tensors)
+        ]
+        return descriptor([each.shape for each in tensors], pointers)
+
     def _allocate(self, name: str, nbytes: int) -> Region:
         if region := self._memory.allocate(name, nbytes):
             return region
         limit = size_text(MAX_GM_BYTES)
         raise ExplorerError(tr("With {name}, GM would hold over {limit}.", name=name, limit=limit))
+
+
+def _is_tensor(value: object) -> bool:
+    return isinstance(value, np.ndarray | Output)
 
 
 def _array(parameter: Parameter, value: object) -> Array:

@@ -29,6 +29,7 @@ class Operand(NamedTuple):
     is_access: bool = True  # false for bytes that the instruction has fetched already
     layout: Layout | None = None  # if the instruction takes it for a matrix
     lane_bits: int = 0  # 1 or 4 if several lanes share a byte, lowest bits first
+    has_indices: bool = False  # whether every second element is the index of the one before
 
     def at(self, address: int, tensor: Tensor) -> "Operand":
         """An operand whose pattern counts from its own start, on a real tensor."""

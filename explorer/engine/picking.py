@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from explorer.engine.dtypes import Array
 from explorer.engine.memory import WRITTEN, Data
 from explorer.engine.moves import Move, Operation
-from explorer.engine.operations import as_lanes, element_validity
+from explorer.engine.operations import Rearrange, as_lanes, element_validity
 from explorer.engine.pattern import Bytes, Offsets, Pattern
 from explorer.hardware.buffers import BLOCK_BYTES
 
@@ -33,6 +33,11 @@ def covering(addresses: Offsets) -> Pattern:
 def unpacked(packed: Bytes) -> Flags:
     """A flag for each bit along the last axis. Lane 0 is the lowest bit of the first byte."""
     return np.unpackbits(packed, axis=-1, bitorder="little").view(bool)
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Transposition(Rearrange):
+    """A rearrangement in which neighbours in dst come from far apart in the source."""
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

@@ -39,7 +39,7 @@ from explorer.messages import tr, tr_noop
 
 OFFSET_BYTES = 4
 MAX_LANES = 128  # in one repeat, also of an 8-bit type
-_PHRASE = tr_noop("the offsets {second} fetch {first} into {place}")
+_PHRASE = tr_noop("the byte offset {second} fetches {first} into {place}")
 
 
 class GatherStrides(NamedTuple):

@@ -32,7 +32,7 @@ MAX_LANES = 2**20  # of one call, over all its repeats
 # For each fixed pattern, the byte that it repeats.
 PATTERNS = {1: 0x55, 2: 0xAA, 3: 0x11, 4: 0x22, 5: 0x44, 6: 0x88, 7: 0xFF}
 _FIXED_PHRASE = tr_noop("the pattern keeps {first}, packed into {place}")
-_PHRASE = tr_noop("the bits {second} keep {first}, packed into {place}")
+_PHRASE = tr_noop("the bits that are 1 keep {first}, packed into {place}")
 
 
 class Kept(NamedTuple):

@@ -143,7 +143,7 @@ def _reduce_all(plan: CheckedPlan, by_order: dict[str, Reduce]) -> None:
     if not state.counter:
         integer("repeatTime", parts[0].repeats, most=MAX_REPEATS)
     width = size * (2 if plan.arguments.get("calIndex") else 1)
-    result = Operand("dst", plan.operands["dst"], Pattern(0, width))
+    result = Operand("dst", plan.operands["dst"], Pattern(0, width), has_indices=width > size)
     stride = BLOCKS_PER_REPEAT if state.counter else plan.stored("srcRepStride")
     is_sum, has_registers = plan.name == "ReduceSum", plan.arch.name in _WITH_REGISTERS
     accumulates = is_sum and state.counter and plan.arch.name in ("A2A3", *_WITH_REGISTERS)
@@ -196,7 +196,9 @@ def _through_tmp(
     order, width = ("ONLY_VALUE", size) if len(by_order) == 1 else ("VALUE_INDEX", 2 * size)
     strides = (("srcBlkStride", 1), ("srcRepStride", stride))
     source = operand(plan, "src", REPEAT_BYTES // size, body, *strides)
-    partial_results = Operand(TMP, plan.operands[TMP], Pattern(0, width, body.repeats, width))
+    partial_results = Operand(
+        TMP, plan.operands[TMP], Pattern(0, width, body.repeats, width), has_indices=width > size
+    )
     plan.moves.append(Move(by_order[order], partial_results, (source,)))
     plan.loop = Loop.REPEAT
     read = [partial_results._replace(pattern=Pattern(0, width * body.repeats))]
@@ -231,6 +233,7 @@ def _get_acc_val(plan: CheckedPlan) -> None:
         Operand(role, tensor, Pattern(0, tensor.dtype.itemsize), is_access=False)
         for role, tensor in plan.operands.items()
     )
+    plan.caption = tr("The scalar unit reads the register in which ReduceSum left its result.")
     plan.moves = [Move(_LOAD, target, (source,))]
     if plan.arch.name not in ("A2A3", *_WITH_REGISTERS):
         message = tr(

@@ -7,9 +7,8 @@ from typing import Any
 import numpy as np
 
 from explorer.engine.moves import Move, Operand
-from explorer.engine.operations import Rearrange
 from explorer.engine.pattern import Offsets, Pattern
-from explorer.engine.picking import bytes_of, covering
+from explorer.engine.picking import Transposition, bytes_of, covering
 from explorer.engine.tensor import Tensor
 from explorer.errors import ExplorerError, choice
 from explorer.hardware.buffers import BLOCK_BYTES
@@ -21,7 +20,7 @@ from explorer.instructions.address_rules import (
     require_bounds,
     require_operands,
 )
-from explorer.instructions.checked_plan import CheckedPlan
+from explorer.instructions.checked_plan import CheckedPlan, PlacedCall
 from explorer.instructions.definition import Definition, Family
 from explorer.instructions.fields import Field, fields_of, is_sequence, struct_of, whole_numbers
 from explorer.instructions.gather import far_past_ub
@@ -33,7 +32,7 @@ from explorer.messages import tr, tr_noop
 
 SIDE = 16  # the rows of one square, and the addresses in each list
 TRANSPOSE_TYPES = ("ND2ND_B16", "NCHW2NHWC", "NHWC2NCHW")
-_COLUMN = tr_noop("a column, {first}, becomes the row {place}")
+_COLUMN = tr_noop("a column, {first}, becomes a row in {place}")
 _REORDERED = tr_noop("with the axes exchanged, {first} goes to {place}")
 
 
@@ -51,7 +50,7 @@ def _add_square(plan: CheckedPlan) -> None:
     square = Pattern(0, SIDE * BLOCK_BYTES)
     dst, src = (Operand(role, plan.operands[role], square) for role in ("dst", "src"))
     require_operands(plan, (src, dst))
-    finish(plan, [Move(Rearrange(_COLUMN, order=_transposed(SIDE, SIDE, 2)), dst, (src,))])
+    finish(plan, [Move(Transposition(_COLUMN, order=_transposed(SIDE, SIDE, 2)), dst, (src,))])
 
 
 def _axes(plan: CheckedPlan) -> None:
@@ -98,9 +97,9 @@ def _add_images(
         require_bounds(plan, "sharedTmpBuffer", squares * (32 if size == 1 else SIDE) * BLOCK_BYTES)
     if nbytes < far_past_ub(plan):
         shape = (channels, pixels) if is_channels_first else (pixels, channels)
-        plan.moves = [Move(Rearrange(_REORDERED, order=_transposed(*shape, size)), dst, (src,))]
+        plan.moves = [Move(Transposition(_REORDERED, order=_transposed(*shape, size)), dst, (src,))]
 
-        def check_overlap(call: Any) -> None:
+        def check_overlap(call: PlacedCall) -> None:
             are_apart(call, call.place(dst), call.place(src))
 
         check_if_simulated(plan, check_overlap)
@@ -130,7 +129,7 @@ def _to_5hd(plan: CheckedPlan) -> None:
     order = np.zeros(dst.pattern.row_bytes, np.int64)
     order[_positions(dst.pattern, written)] = _positions(src.pattern, read)
     require_operands(plan, (src, dst))
-    plan.moves = [Move(Rearrange(_COLUMN, order=order), dst, (src,))]
+    plan.moves = [Move(Transposition(_COLUMN, order=order), dst, (src,))]
 
 
 def _start_on_blocks(plan: CheckedPlan, lists: Sequence[Offsets]) -> bool:

@@ -78,7 +78,7 @@ def fault_shapes(area: Area, severity: str) -> list[Shape]:
     ]
 
 
-def magnified(area: Area, run: tuple[Element, ...]) -> Shape:
+def magnified(area: Area, run: tuple[Element, ...]) -> Bands:
     """Every element of one block, side by side."""
     texts = tuple(element.brief for element in run)
     widest = max(texts, key=len)

@@ -47,8 +47,12 @@ def block_caption(
     written: Offsets,
     read: Sequence[tuple[Offsets, Data]],
     live: Sequence[Allocation],
+    action: str = "",
 ) -> str:
-    """`written` has the addresses written; `read` has each source's addresses and bytes."""
+    """`written` has the addresses written; `read` has each source's addresses and bytes.
+
+    `action` says what the step does, in place of its operation's phrase.
+    """
     move = iteration.move
     sources = [
         _source_text(source, iteration, addresses, data, block)
@@ -59,7 +63,7 @@ def block_caption(
         place=_block_place(move.dst, iteration, written, block),
         addresses=range_text(int(written[0]), int(written[-1]) + 1),
     )
-    action = move.describe(sources, place, len(written) // move.dst.tensor.dtype.itemsize)
+    action = action or move.describe(sources, place, len(written) // move.dst.tensor.dtype.itemsize)
     caption = Message(
         _BLOCK_CAPTIONS[instruction.loop],
         {"name": instruction.name, "number": iteration.repeat, "block": block, "action": action},
@@ -88,6 +92,8 @@ def _source_text(
         return tr("no element of {tensor}", tensor=source.tensor)
     start, end = int(addresses[0]), int(addresses[-1]) + 1
     count = counted(len(addresses) // source.tensor.dtype.itemsize, "element")
+    if source.lane_bits or source.has_indices:
+        return slice_text(source.tensor, start, end)
     if not source.block_stride_name:
         values = summary(elements(data, source.tensor.dtype))
         if end - start > len(addresses):
@@ -109,7 +115,7 @@ def _block_place(operand: Operand, iteration: Iteration, addresses: Offsets, blo
     on_blocks = not (
         pattern.repeat_stride % BLOCK_BYTES or (pattern.base - tensor.address) % BLOCK_BYTES
     )
-    if pattern.width < BLOCK_BYTES or not on_blocks:
+    if pattern.width < BLOCK_BYTES or operand.lane_bits or not on_blocks:
         return slice_text(tensor, start, end)
     number = (start - tensor.address) // BLOCK_BYTES
     repeat_stride = pattern.repeat_stride // BLOCK_BYTES

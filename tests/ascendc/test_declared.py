@@ -35,7 +35,6 @@ CALLS = {
     "Ceil of a tensor": "Ceil(a, a, Ceil(60, 8))",
     "SetStoreAtomicConfig": "SetStoreAtomicConfig<AtomicDtype::ATOMIC_F32, AtomicOp::ATOMIC_SUM>()",
     "WaitPreTaskEnd": "WaitPreTaskEnd()",
-    "ListTensorDesc": "ListTensorDesc list(x)",
     "DataCopy with SliceInfo": "SliceInfo slices[] = {{0, 7, 0, 1, 8}};"
     "DataCopy(a, g, slices, slices)",
     "DataCopyPad<PaddingMode::Compact>": "DataCopyPad<float, PaddingMode::Compact>"

@@ -31,6 +31,9 @@ __global__ __vector__ void cases(GM_ADDR x, GM_ADDR y)
     LocalTensor<float> c = ub.Alloc<float>(N);
     LocalTensor<half> h = a.ReinterpretCast<half>();
     LocalTensor<int32_t> i = a.ReinterpretCast<int32_t>();
+    auto s = a.ReinterpretCast<int16_t>();
+    auto u = a.ReinterpretCast<uint8_t>();
+    auto w = a.ReinterpretCast<uint32_t>();
     uint64_t bits[2] = {{0x80000000000000F1, 0}};
     uint32_t wide = 256;
     auto Begin = [&](int row) {{
@@ -45,6 +48,10 @@ __global__ __vector__ void cases(GM_ADDR x, GM_ADDR y)
 """
 BITS = [0x80000000000000F1, 0]
 UNARY, BINARY = (2, 1, 16, 9), (1, 2, 0, 9, 16, 1)
+TO_5HD = (
+    "m.trans_data_to_5hd([a[8 * k] for k in range(16)], [b[24 * k] for k in range(16)],"
+    "(0, 0, 2, 16, 1))"
+)
 
 
 def braces(strides):
@@ -115,6 +122,62 @@ RIGHT = [
         "m.duplicate(i, 7, 8); m.set_deq_scale(0.5); m.cast(h[64:], i, 'NONE', 8)",
     ),
     ("RepeatReduceSum(a, b, 3, 20, 0, 2, 5, 16)", "m.repeat_reduce_sum(a, b, 3, 20, 0, 2, 5, 16)"),
+    *(each for name in ("Reciprocal", "Rsqrt") for each in lanewise(name, "a, b", "a, b", UNARY)),
+    ("Adds(a, b, -50.f, 64); Relu(a, a, 40)", "m.adds(a, b, -50, 64); m.relu(a, a, 40)"),
+    (
+        "Adds(a, b, -50.f, 9); LeakyRelu(a, a, .5f, 9)",
+        "m.adds(a, b, -50, 9); m.leaky_relu(a, a, .5, 9)",
+    ),
+    ("Axpy(a, b, 2.f, bits, 2, {2, 1, 16, 9})", f"m.axpy(a, b, 2, BITS, 2, {UNARY})"),
+    ("MulAddDst(a, b, c, 70)", "m.mul_add_dst(a, b, c, 70)"),
+    (f"MulAddDst(a, b, c, 9, 2, {braces(BINARY)})", f"m.mul_add_dst(a, b, c, 9, 2, {BINARY})"),
+    ("And(s, s, s[512], 70); Not(s, s, 20)", "m.and_(s, s, s[512], 70); m.not_(s, s, 20)"),
+    ("Or(s, s, s[512], bits, 2, {})", "m.or_(s, s, s[512], BITS, 2)"),
+    ("ShiftLeft(i, i, 3, 70)", "m.shift_left(i, i, 3, 70)"),
+    ("ShiftRight(i, i, 3, 9, 2, {}, false)", "m.shift_right(i, i, 3, 9, 2)"),
+    ("Compare(u, b, c, CMPMODE::GE, 128)", "m.compare(u, b, c, 'GE', 128)"),
+    ("CompareScalar(u, b, 50, CMPMODE::LT, 64, 2, {})", "m.compares(u, b, 50, 'LT', 64, 2)"),
+    (
+        "Select(a, u[1024], b, c, SELMODE::VSEL_CMPMASK_SPR, 99)",
+        "m.select(a, u[1024], b, c, 0, 99)",
+    ),
+    (
+        "Select(a, u[1024], b, 0.f, SELMODE::VSEL_TENSOR_SCALAR_MODE, bits, 2, {})",
+        "m.select(a, u[1024], b, 0, 1, BITS, 2)",
+    ),
+    (
+        "ArithProgression(i[256], 8, 12, 128); Gather(a, b, w[256], 4, bits, 2, 9)",
+        "m.arith_progression(i[256], 8, 12, 128); m.gather(a, b, w[256], 4, BITS, 2, 9)",
+    ),
+    (
+        "uint64_t n; GatherMask(a, b, w[256], true, 70, {1, 2, 9, 1}, n); i.SetValue(200, n)",
+        "m.set_value(i, 200, m.gather_mask(a, b, w[256], True, 70, (1, 2, 9, 1)))",
+    ),
+    ("CreateVecIndex(a, 3.f, bits, 2, 2, 17)", "m.create_vec_index(a, 3, BITS, 2, 2, 17)"),
+    ("PairReduceSum(a, b, 2, 20, 2, 1, 9)", "m.pair_reduce_sum(a, b, 2, 20, 2, 1, 9)"),
+    ("ReduceSum(a, b, c, bits, 3, 9)", "m.reduce_sum(a, b, c, BITS, 3, 9)"),
+    ("ReduceMax(a, b, c, 300, 1)", "m.reduce_max(a, b, c, 300, True)"),
+    ("ReduceMin(a, b, c, 20, 3, 9, true)", "m.reduce_min(a, b, c, 20, 3, 9, True)"),
+    (
+        "ReduceSum(c, b, c, 300); a.SetValue(0, GetAccVal<float>()); i.SetValue(1, GetAccVal())",
+        "m.reduce_sum(c, b, c, 300); m.duplicate(a, m.get_acc_val(), 2)",
+    ),
+    ("Transpose(s, s[256])", "m.transpose(s, s[256])"),
+    (
+        "LocalTensor<float> to[16], from[16]; for (int k = 0; k < 16; ++k) {"
+        "to[k] = a[8 * k]; from[k] = b[24 * k]; } TransDataTo5HD(to, from, {0, 0, 2, 16, 1})",
+        TO_5HD,
+    ),
+    (
+        "auto at = c.ReinterpretCast<uint64_t>(); for (int k = 0; k < 16; ++k) {"
+        "at.SetValue(k, a.GetPhyAddr() + 32 * k); at.SetValue(16 + k, b[24 * k].GetPhyAddr()); }"
+        "TransDataTo5HD<float>(at, at[16], {0, 0, 2, 16, 1})",
+        TO_5HD,
+    ),
+    (
+        "Cast(h, b.ReinterpretCast<int4b_t>(), RoundMode::CAST_NONE, 200)",
+        "m.cast_from_int4(h, b.view('uint8'), 'NONE', 200)",
+    ),
     ("Duplicate(h, half(0.1), 20)", "m.duplicate(h, 0.1, 20)"),
     ("Duplicate(a, -1.0f, bits, 2, 2, 17)", "m.duplicate(a, -1, BITS, 2, (2, 17))"),
     ("Brcb(a, b, 2, {2, 17})", "m.brcb(a, b, 2, (2, 17))"),
@@ -209,6 +272,7 @@ def run_python(statements, arch="A2A3", strict=True):
     a, b, c = (m.alloc("UB", name, FLOATS, "float") for name in "abc")
     names = {"m": m, "g": g, "a": a, "b": b, "c": c, "N": FLOATS, "BITS": BITS}
     names |= {"h": a.view("half"), "i": a.view("int32")}
+    names |= {"s": a.view("int16"), "u": a.view("uint8"), "w": a.view("uint32")}
     for row, statement in enumerate(statements):
         out = y[2 * FLOATS * row :]
         m.set_mask_norm()

@@ -17,7 +17,7 @@ from explorer.engine.moves import (
     schedule,
     touch,
 )
-from explorer.engine.operations import Lanewise, as_lanes
+from explorer.engine.operations import Lanewise, Reduce, as_lanes
 from explorer.engine.overlap import revisited, shared
 from explorer.engine.pattern import Pattern
 
@@ -40,7 +40,7 @@ class InOrder(Executor):
         )
 
     def _method_for(self, placed: Move) -> Callable[..., list[Write]]:
-        if not reads_own_output(placed):
+        if not reads_own_output(placed) or _writes_behind_its_reads(placed):
             return self._run
         if _accumulates(placed):
             return partial(self._accumulate, _is_dst(placed, placed.sources[1]))
@@ -156,6 +156,16 @@ class InOrder(Executor):
 def _first_repeat(move: Move) -> tuple[Move, Pattern]:
     *sources, dst = (each._replace(pattern=each.pattern.only(0)) for each in move.operands)
     return move._replace(dst=dst, sources=tuple(sources)), dst.pattern.trimmed()
+
+
+def _writes_behind_its_reads(move: Move) -> bool:
+    """Whether each repeat's output ends before the next one's input, as in a reduction in place."""
+    written = move.dst.pattern
+    return isinstance(move.operation, Reduce) and all(
+        written.only(repeat).reach <= source.pattern.only(repeat + 1).base
+        for source in move.sources
+        for repeat in (0, move.repeats - 2)
+    )
 
 
 def _is_dst(move: Move, source: Operand) -> bool:

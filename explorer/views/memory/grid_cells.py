@@ -5,7 +5,7 @@ from collections.abc import Hashable, Iterator, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from explorer.engine.memory import Data, Memory
+from explorer.engine.memory import WRITTEN, Data, Memory
 from explorer.engine.overlap import Runs, Span
 from explorer.engine.tensor import Allocation
 from explorer.hardware.arch import Arch
@@ -29,6 +29,7 @@ from explorer.render.values import elements
 from explorer.text import address_text, counted
 from explorer.trace.findings import Finding
 from explorer.views.memory.grids import TITLE_HEIGHT, Grid, Page
+from explorer.views.memory.packed import byte_shapes, index_element, unpacked_elements
 
 _NAME = TEXT._replace(size=15, bold=True)
 _ADDRESS = SMALL._replace(mono=True, align="right")
@@ -126,13 +127,18 @@ class GridCells:
         outside = address >= grid.tensor.allocation.end
         if state == "gap" and outside and not fault:
             return []
-        run = elements(
-            self._shown(address) if self._kept else self._store.span(address, end),
-            grid.tensor.dtype,
-        )
+        data = self._shown(address) if self._kept else self._store.span(address, end)
+        lane_bits = grid.operand.lane_bits
+        run = unpacked_elements(data, lane_bits) if lane_bits else elements(data, grid.tensor.dtype)
+        if grid.holds_index(address) and state == "live":
+            run = index_element(data)
         tip = cell_tip(grid.tensor.buffer, address, grid.cell_bytes, run, owners, self._capacity)
-        link = (grid.operand.role, address, grid.tensor.dtype.itemsize, len(run))
-        shapes = cell_shapes(area, run, state, tip, link)
+        size = min(grid.tensor.dtype.itemsize, grid.cell_bytes)
+        link = (grid.operand.role, address, size, grid.cell_bytes // size)
+        if lane_bits == 1 and run[0].validity == WRITTEN:
+            shapes = byte_shapes(area, run, state, tip, link)
+        else:
+            shapes = cell_shapes(area, run, state, tip, link)
         if fault and (state != "gap" or fault.code == "truncated"):
             shapes += fault_shapes(area, fault.severity)
         return shapes
@@ -163,16 +169,24 @@ class GridCells:
     def _description(self) -> str:
         """'as src0; float16 in UB; a cell is a block of 16 elements'."""
         grid, tensor, role = self.grid, self.grid.tensor, self.grid.operand.role
-        per_cell = counted(grid.cell_bytes // tensor.dtype.itemsize, "element")
         notes = [
             tr("as {role}", role=role) if role != tensor.name else "",
             tr("{dtype} in {buffer}", dtype=tensor.dtype.name, buffer=tensor.buffer),
-            tr("a cell is one element")
-            if grid.by_element
-            else tr("a cell is a block of {elements}", elements=per_cell),
+            self._cell_text(),
             "" if grid.holds_all(self.page) else tr("part shown"),
         ]
         return tr("; ").join(filter(None, notes))
+
+    def _cell_text(self) -> str:
+        grid = self.grid
+        if grid.operand.lane_bits == 1:
+            return tr("a cell is one byte, with its lowest bit on the left")
+        if grid.operand.lane_bits:
+            return tr("a cell is {count} int4 numbers, two to a byte", count=2 * grid.cell_bytes)
+        if grid.by_element:
+            return tr("a cell is one element")
+        per_cell = counted(grid.cell_bytes // grid.tensor.dtype.itemsize, "element")
+        return tr("a cell is a block of {elements}", elements=per_cell)
 
     def _addresses(self) -> Iterator[Shape]:
         """Each row's address, and a rule wherever rows are left out or the buffer ends."""

@@ -17,6 +17,7 @@ TITLE_HEIGHT, RULER_HEIGHT = 20, 19
 MIN_ROW_HEIGHT, MAX_ROW_HEIGHT = 23, 52
 ADDRESS_WIDTH, MARGIN_WIDTH = 66, 104  # left and right of the cells
 CELL_GAP = 3
+_OFFSET_ROLES = ("srcOffset", "offset")  # of the gathers; each element matters by itself
 
 Page = tuple[int, ...]  # row numbers, in order of address
 
@@ -30,8 +31,13 @@ class Grid:
         self.operand = max((operand for operand, _ in uses), key=lambda o: o.pattern.nbytes)
         self.tensor, pattern = self.operand.tensor, self.operand.pattern
         self.by_element = pattern.width < BLOCK_BYTES and pattern.repeat_stride <= 2 * BLOCK_BYTES
+        self.by_element |= self.operand.lane_bits == 1 or self.operand.role in _OFFSET_ROLES
+        self.by_element |= self.operand.has_indices
         self.crowded = False  # whether three grids share the height
+        self.has_room_for_ruler = True
         self.cell_bytes = self.tensor.dtype.itemsize if self.by_element else BLOCK_BYTES
+        if self.operand.lane_bits == 1:
+            self.cell_bytes = 1
         self.columns = self._choose_columns()
         self.row_bytes = self.columns * self.cell_bytes
         self.area, self.row_height, self.max_rows = Area(0, 0, 0, 0), 0.0, 1
@@ -40,6 +46,8 @@ class Grid:
         """One row per repeat where that reads well, so that repeats stand under each other."""
         pattern = self.operand.pattern
         stride, misfit = divmod(pattern.repeat_stride, self.cell_bytes)
+        if self.operand.lane_bits == 1:
+            return 8
         if self.by_element:
             return 16 if pattern.nbytes > 8 * self.cell_bytes and self.cell_bytes < 4 else 8
         if pattern.repeats > 1 and not misfit and 8 <= stride <= 16:
@@ -49,7 +57,8 @@ class Grid:
 
     @property
     def has_block_ruler(self) -> bool:
-        return bool(self.operand.block_stride_name) and self.operand.pattern.bursts > 1
+        has_stride = bool(self.operand.block_stride_name) and self.operand.pattern.bursts > 1
+        return has_stride and self.has_room_for_ruler
 
     @property
     def has_repeat_span(self) -> bool:
@@ -156,6 +165,10 @@ class Grid:
         y = self.cells_area.y + page.index(row) * self.row_height
         return Area(round(x), y, round(pitch - CELL_GAP), self.row_height - self.row_gap)
 
+    def holds_index(self, address: int) -> bool:
+        is_second = (address - self.tensor.address) // self.cell_bytes % 2 == 1
+        return self.operand.has_indices and is_second
+
     def cell_start(self, address: int) -> int:
         return address - (address - self.tensor.address) % self.cell_bytes
 
@@ -184,6 +197,7 @@ def arrange(grids: Sequence[Grid], area: Area) -> None:
     """Share out the height. Each grid gets a row, and spare rows go where they are needed most."""
     for grid in grids:
         grid.crowded = len(grids) > 2
+        grid.has_room_for_ruler = len(grids) < 4
     height = area.height - sum(grid.trim_height for grid in grids)
     for _ in range(int(height // MIN_ROW_HEIGHT) - len(grids)):
         short = [grid for grid in grids if grid.max_rows < grid.wanted_rows]

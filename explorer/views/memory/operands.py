@@ -32,9 +32,10 @@ from explorer.trace.record import Instruction
 from explorer.trace.replay import neighbour_at
 from explorer.views import captions
 from explorer.views.hierarchy.occupancy import BufferStrip
-from explorer.views.memory import spans
+from explorer.views.memory import lanes, spans
 from explorer.views.memory.grid_cells import GridCells
 from explorer.views.memory.grids import ADDRESS_WIDTH, MARGIN_WIDTH, arrange, make_grids
+from explorer.views.memory.packed import unpacked_elements
 from explorer.views.overview import GROUP
 from explorer.views.timeline import Iteration, iterations, overwritten_roles
 
@@ -59,9 +60,12 @@ class OperandsPicture:
         self._keeps_first_read = False
         grids = make_grids(instruction)
         self._magnified_roles = [role for role, grid in grids.items() if not grid.by_element]
+        table_rows, self._make_table = lanes.table_for(instruction.moves[0])
+        if table_rows:
+            self._magnified_roles = []
         strip = Area(area.x + ADDRESS_WIDTH, area.bottom - STRIP_HEIGHT + 4, 0, STRIP_HEIGHT)
         strip = strip._replace(width=area.width - ADDRESS_WIDTH - MARGIN_WIDTH - 3)
-        magnifiers_height = MAGNIFIER_HEIGHT * len(self._magnified_roles)
+        magnifiers_height = MAGNIFIER_HEIGHT * (table_rows or len(self._magnified_roles))
         self._magnifiers = strip._replace(y=strip.y - 6 - magnifiers_height)
         arrange(list(grids.values()), area._replace(height=self._magnifiers.y - 4 - area.y))
         self._cells = {
@@ -114,6 +118,10 @@ class OperandsPicture:
         sources = first.move.sources if visible else ()
         seen = {source.role: self._first_block(source, first) for source in sources}
         seen.pop(first.move.dst.role, None)
+        if visible and self._make_table:
+            rows = first.move.read(self._memory, first.local_repeat)
+            positions = _positions(first, 0, 1)
+            self._show_table(lanes.Step(first.move, first.local_repeat, positions, rows))
         for iteration in group:
             self._run(iteration)
         if not visible:
@@ -146,14 +154,11 @@ class OperandsPicture:
         rows = move.read(self._memory, iteration.local_repeat)
         sources = [Data(row.values.copy(), row.validity.copy()) for row in rows]
         result = move.operation.apply(move, sources)
-        store, selected = self._memory[dst.tensor.allocation.place], dst.pattern.selected()
+        store = self._memory[dst.tensor.allocation.place]
 
         def write(first: int, stop: int) -> Offsets:
             """Store the result's blocks from `first` up to `stop`."""
-            start, end = _row_span(
-                dst, int(iteration.blocks[first]), int(iteration.blocks[stop - 1])
-            )
-            positions = start + np.flatnonzero(selected[start:end])
+            positions = _positions(iteration, first, stop)
             addresses = dst.pattern.addresses(iteration.local_repeat, positions)
             store.values[addresses] = result.values[0, positions]
             store.validity[addresses] = result.validity[0, positions]
@@ -173,8 +178,9 @@ class OperandsPicture:
         move = iteration.move
         written = move.dst.pattern.addresses(iteration.local_repeat, positions)
         read, shapes, seen = [], [], {}
+        step = lanes.Step(move, iteration.local_repeat, positions, sources)
         for index, (source, row) in enumerate(zip(move.sources, sources, strict=True)):
-            fed = move.feeds(iteration.local_repeat, index, positions)
+            fed = step.read(index)
             addresses = source.pattern.addresses(iteration.local_repeat, fed)
             read.append((addresses, Data(row.values[0, fed], row.validity[0, fed])))
             if not len(fed):
@@ -189,12 +195,27 @@ class OperandsPicture:
         stored = self._memory[move.dst.tensor.allocation.place]
         whole = np.arange(written[0], written[-1] + 1)
         seen[move.dst.role] = (whole, Data(stored.values[whole], stored.validity[whole]))
-        if len(read) == 1 and len(read[0][0]):
+        if len(read) == 1 and len(read[0][0]) and not self._make_table:
             shapes += self._link(move.sources[0], int(read[0][0][0]), move.dst, int(written[0]))
         self._show_focus(iteration, block, shapes, seen)
-        self._builder.end_step(
-            captions.block_caption(self._instruction, iteration, block, written, read, self._live)
-        )
+        touched, action = (written, read, self._live), self._show_table(step)
+        caption = captions.block_caption(self._instruction, iteration, block, *touched, action)
+        self._builder.end_step(caption)
+
+    def _show_table(self, step: lanes.Step) -> str:
+        """Draw a block lane over lane, if its instruction is shown so, and say what it does."""
+        if not self._make_table:
+            return ""
+        rows, action = self._make_table(step)
+        per_block = BLOCK_BYTES // step.move.sources[0].tensor.dtype.itemsize
+        for index, row in enumerate(rows):
+            shapes = lanes.row_shapes(row, self._magnifier_area(index), per_block)
+            self._builder.show((GROUP, "lanes", index), shapes)
+        return action
+
+    def _magnifier_area(self, index: int) -> Area:
+        top = self._magnifiers.y + index * MAGNIFIER_HEIGHT
+        return self._magnifiers._replace(y=top, height=MAGNIFIER_HEIGHT - 3)
 
     def _outline(
         self, operand: Operand, style: Style, iteration: Iteration, addresses: Offsets
@@ -222,7 +243,7 @@ class OperandsPicture:
         seen: dict[str, tuple[Offsets, Data]],
     ) -> None:
         """Draw what moves with every step. `seen` has the bytes of a single block, by role."""
-        builder = self._builder
+        builder, written = self._builder, iteration.move.dst.pattern
         for cells in self._cells.values():
             cells.refresh(iteration.repeat)
         builder.show((GROUP, "outlines"), outlines)
@@ -231,13 +252,18 @@ class OperandsPicture:
             cells, pattern = self._cells[operand.role], operand.pattern
             start = pattern.only(iteration.local_repeat).base
             if cells.grid.has_block_ruler:
-                within = block * pattern.row_bytes // iteration.move.dst.pattern.row_bytes
+                within = block * pattern.row_bytes // written.row_bytes
+                if written.width < BLOCK_BYTES:  # Each of its bursts sums up part of the source.
+                    within = block * pattern.bursts // written.bursts
+                span = spans.block_span(cells.grid, start, within)
                 builder.show(
-                    (GROUP, operand.role, "block"), spans.block_span(cells.grid, start, within)
+                    (GROUP, operand.role, "block"), span if operand.block_stride_name else []
                 )
             if cells.grid.has_repeat_span:
                 span = spans.repeat_span(cells.grid, cells.page, start, iteration.local_repeat == 0)
-                builder.show((GROUP, operand.role, "repeat"), span)
+                builder.show(
+                    (GROUP, operand.role, "repeat"), span if operand.repeat_stride_name else []
+                )
         for index, role in enumerate(self._magnified_roles):
             builder.show(
                 (GROUP, role, "magnifier"), self._magnifier(index, role, iteration, seen.get(role))
@@ -261,10 +287,11 @@ class OperandsPicture:
                 return []
             seen = self._first_block(operand, iteration)
         addresses, data = seen
-        full = self._magnifiers._replace(
-            y=self._magnifiers.y + index * MAGNIFIER_HEIGHT, height=MAGNIFIER_HEIGHT - 3
-        )
-        area = full._replace(width=full.width * len(addresses) / BLOCK_BYTES)
+        full, lane_bits = self._magnifier_area(index), self._cells[role].grid.operand.lane_bits
+        # Packed lanes are many, so the first that fill a block once unpacked are shown.
+        most_bytes = BLOCK_BYTES * lane_bits // 16 or BLOCK_BYTES
+        addresses, data = addresses[:most_bytes], Data(*(each[:most_bytes] for each in data))
+        area = full._replace(width=full.width * len(addresses) / most_bytes)
         neighbour = neighbour_at(tensor.allocation, int(addresses[0]), self._live)
         owner = neighbour.tensor(self._memory) if neighbour else tensor
         name = captions.slice_text(owner, int(addresses[0]), int(addresses[-1]) + 1)
@@ -273,13 +300,21 @@ class OperandsPicture:
             name = f"{owner.name}[{first}]" if neighbour else f"{owner.name}[{first}…]"
             if not neighbour and text_width(name, SMALL) > MARGIN_WIDTH + 6:
                 name = tr("from {index}", index=first)
-        middle, run = area.centre[1], elements(data, tensor.dtype)
+        run = unpacked_elements(data, lane_bits) if lane_bits else elements(data, tensor.dtype)
+        middle, size = area.centre[1], tensor.dtype.itemsize
         return [
             Label(SMALL._replace(align="right"), (area.x - 7, middle), tr("close-up")),
             magnified(area, run),
-            Box(Style(), area, link=(role, int(addresses[0]), tensor.dtype.itemsize, len(run))),
+            Box(Style(), area, link=(role, int(addresses[0]), size, len(addresses) // size)),
             Label(SMALL, (full.right + 6, middle), shortened(name, SMALL, MARGIN_WIDTH + 6)),
         ]
+
+
+def _positions(iteration: Iteration, first: int, stop: int) -> Offsets:
+    """The positions in dst's row that an iteration's blocks from `first` up to `stop` write."""
+    dst = iteration.move.dst
+    start, end = _row_span(dst, int(iteration.blocks[first]), int(iteration.blocks[stop - 1]))
+    return start + np.flatnonzero(dst.pattern.selected()[start:end])
 
 
 def _row_span(operand: Operand, first_block: int, last_block: int) -> tuple[int, int]:

@@ -21,7 +21,7 @@ class MemoryView(TraceView):
 
     def draw(self, builder: SceneBuilder, now: Position) -> None:
         instruction, replay = now.instruction, self.snapshot.replay
-        if not (instruction and instruction.moves):
+        if not (instruction and any(instruction.accesses())):
             self.draw_card(builder, now)
             return
         marked = [*now.findings, *self._still_misplaced(now)]

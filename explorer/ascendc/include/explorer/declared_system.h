@@ -128,25 +128,4 @@ EXPLORER_UNSIMULATED_RESULT(int64_t, GetSpr)
 EXPLORER_UNSIMULATED_RESULT(int64_t, GetSystemCycle)
 EXPLORER_UNSIMULATED(GetUintDivMagicAndShift)
 
-// Lists of tensors, which the operator framework lays out in GM.
-template <typename T>
-struct TensorDesc {
-    void SetShapeAddr(uint64_t*) { Sim::Unsimulated("TensorDesc"); }
-    uint64_t GetDim() { return SetShapeAddr(nullptr), 0; }
-    uint64_t GetIndex() { return GetDim(); }
-    uint64_t GetShape(uint32_t) { return GetDim(); }
-    T* GetDataPtr() { return GetDim(), nullptr; }
-    GlobalTensor<T> GetDataObj() { return GetDim(), GlobalTensor<T>(); }
-};
-
-struct ListTensorDesc {
-    ListTensorDesc() {}
-    ListTensorDesc(void* list, uint32_t = 0, uint32_t = 0) { Init(list); }
-
-    void Init(void*, uint32_t = 0, uint32_t = 0) { Sim::Unsimulated("ListTensorDesc"); }
-    uint32_t GetSize() { return Init(nullptr), 0; }
-    template <typename T> void GetDesc(TensorDesc<T>&, uint32_t) { GetSize(); }
-    template <typename T> T* GetDataPtr(uint32_t) { return GetSize(), nullptr; }
-};
-
 }  // namespace AscendC

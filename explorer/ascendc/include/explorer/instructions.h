@@ -16,6 +16,7 @@
 #include "reduce.h"
 #include "reduce_all.h"
 #include "scalar_math.h"
+#include "tensor_list.h"
 #include "traits.h"
 #include "transpose.h"
 #include "vector_copy.h"
