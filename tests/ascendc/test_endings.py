@@ -1,15 +1,15 @@
 """A kernel that crashes, never ends or is interrupted leaves its trace, and nothing else."""
 
+import itertools
 import os
-import signal
-import threading
 
 import numpy as np
 import psutil
 import pytest
 
 import explorer as ex
-from tests.ascendc.scenarios import Scenarios, X, calls, verdicts
+from explorer.ascendc.child import Child
+from tests.ascendc.scenarios import Scenarios, calls, verdicts
 
 FIRST = "LocalTensor<float> t(TPosition::VECCALC, 0, 8); Duplicate(t, 1.0f, 8);\n"
 KERNELS = Scenarios(
@@ -118,13 +118,17 @@ def test_a_process_that_the_kernel_starts_is_ended_too():
     assert not psutil.wait_procs(left, timeout=5)[1]
 
 
-def test_an_interrupt_keeps_the_trace_so_far():
-    main = threading.main_thread().ident
-    timer = threading.Timer(1.5, signal.pthread_kill, (main, signal.SIGINT))
-    kernel = ex.load_kernel(KERNELS.text)
-    timer.start()
+def test_an_interrupt_keeps_the_trace_so_far(monkeypatch):
+    answers, answer = itertools.count(), Child.answer
+
+    def answer_until_interrupted(child, reply):
+        if next(answers) == 10:
+            raise KeyboardInterrupt
+        answer(child, reply)
+
+    monkeypatch.setattr(Child, "answer", answer_until_interrupted)
     with pytest.raises(KeyboardInterrupt) as raised:
-        kernel.run(X, None, KERNELS.names.index("busy"))
+        KERNELS.run("busy")
     trace = raised.value.trace
     assert len(trace.instructions) > 1
     assert np.all(trace.tensor("t").numpy() == len(trace.instructions))
