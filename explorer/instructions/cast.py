@@ -93,7 +93,7 @@ def _report_lacking(plan: CheckedPlan, pair: Pair, mode: str, severity: Severity
         plan.report(severity, "unsupported", message, hint)
         return
     between = [each for each in _STEPS if (pair[0], each) in casts and (each, pair[1]) in casts]
-    hint = tr("No two casts lead there either. To keep the bits, use tensor.view().")
+    hint = tr("No two casts lead there either.")
     if between:
         hint = tr("Go by way of {type}, in two casts.", type=between[0])
     message = tr("{arch} has no Cast from {source} to {target}.", **holes)

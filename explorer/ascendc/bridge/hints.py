@@ -41,6 +41,9 @@ IN_CPP = {
     tr_noop("Use data_copy, with lengths rounded up to whole blocks."): tr_noop(
         "Use DataCopy, with lengths rounded up to whole blocks."
     ),
+    tr_noop('Offsets count bytes. Make them as int32, and pass tensor.view("uint32").'): tr_noop(
+        "Offsets count bytes. Make them as int32_t, and pass ReinterpretCast<uint32_t>()."
+    ),
     tr_noop("Use data_copy for other paths."): tr_noop("Use DataCopy for other paths."),
     tr_noop("Add repeat= and strides=, or use data_copy."): tr_noop(
         "Give a mask, a repeatTime and CopyRepeatParams, or use DataCopy."
