@@ -30,6 +30,7 @@ GROUPS = {
     "Masks": ("mask",),
     "Copies": ("copy",),
     "Other copies, atomics, caches and waits": ("declared_system",),
+    "[Between cores](cores.md)": ("cores",),
     "[Cube](cube.md)": ("cube",),
     "The library's host functions": ("tiling_api", "library_sizes"),
     "[High-level library](library.md)": ("declared_library", "library"),

@@ -23,9 +23,11 @@ from explorer.text import listed
 WORD = DTYPES["int32"]  # A workspace has one in each block.
 ONE_VECTOR_CORE_MODE = 4
 _EVERY_PIPE = Sync("barrier", "ALL", "ALL")
-_COUNT_UP = Lanewise(tr_noop("{place} counts up by 1"), function=partial(np.add, 1))
-_COUNT_DOWN = Lanewise(tr_noop("{place} counts down by 1"), function=partial(np.add, -1))
-_POLL = Fill(tr_noop("{place} is used to poll the workspace in GM"), PADDING)
+_ADD_ONE, _TAKE_ONE = partial(np.add, 1), partial(np.add, -1)
+_ARRIVE = Lanewise(tr_noop("this core counts its arrival in {place}"), function=_ADD_ONE)
+_RAISE = Lanewise(tr_noop("a flag for another core goes up in {place}"), function=_ADD_ONE)
+_LOWER = Lanewise(tr_noop("the flag has come, and is lowered in {place}"), function=_TAKE_ONE)
+_POLL = Fill(tr_noop("copies of the workspace in GM are polled in {place}"), PADDING)
 
 
 def check_support(plan: CheckedPlan) -> None:
@@ -54,17 +56,17 @@ def _hardware_sync_all(plan: CheckedPlan) -> None:
 def _software_sync_all(plan: CheckedPlan) -> None:
     _sync_all(plan)
     plan.syntax = ("dst", "ubWorkspace", "usedCores")
-    _use_workspaces(plan, _COUNT_UP, plan.arguments["usedCores"])
+    _use_workspaces(plan, _ARRIVE, plan.arguments["usedCores"])
 
 
 def _ib_set(plan: CheckedPlan) -> None:
-    _ib_call(plan, _COUNT_UP)
+    _ib_call(plan, _RAISE)
     plan.between_cores = "set"
     plan.caption = tr("This core finishes all its work, and raises a flag in GM for another.")
 
 
 def _ib_wait(plan: CheckedPlan) -> None:
-    _ib_call(plan, _COUNT_DOWN)
+    _ib_call(plan, _LOWER)
     plan.between_cores = "wait"
     plan.caption = tr("This core has waited until a flag in GM was up, and lowers it.")
 

@@ -33,7 +33,8 @@ def _set_atomic(plan: CheckedPlan, mode: str | None) -> None:
     """A `mode` of None changes only the type."""
     check_support(plan)
     name, types = plan.arguments["type"], core_rules(plan.arch.name).atomic_types
-    plan.template_argument, plan.syntax = f"<{name}>", ()
+    cpp_name = {"float32": "float", "float16": "half"}.get(name, f"{name}_t")
+    plan.template_argument, plan.syntax = f"<{cpp_name}>", ()
     if types and name not in types:
         message = tr("{arch} has no atomic stores of {type}.", arch=plan.arch.name, type=name)
         plan.report("error", "dtype", message, tr("Use {types}.", types=listed(types, "or")))

@@ -50,7 +50,7 @@ def core_races(instructions: Instructions, order: CoreOrder, replay: Replay) -> 
     caches = ScalarCaches(instructions, order.launch_edges)
     uses = _Uses(instructions, order, caches)
     suspects = [
-        (part.runs, own)
+        (merged(part.starts, part.ends), own)
         for part in shared_bytes(instructions, order.launch_edges)
         if any(_racing_pairs(own := [uses.make(*each) for each in part.users]))
     ]
@@ -149,6 +149,8 @@ def _digest(store: Store, runs: Runs) -> bytes:
 
 
 def _joined(races: Sequence[CoreRace]) -> CoreRace:
+    if len(races) == 1:
+        return races[0]
     edges = zip(*(each.runs for each in races), strict=True)
     return races[0]._replace(runs=merged(*map(np.concatenate, edges)))
 

@@ -5,12 +5,14 @@ Most kernels have none, so all that runs for each access is in NumPy.
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from itertools import groupby, pairwise
+from operator import itemgetter
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from explorer.engine.overlap import Runs, merged, runs_of
+from explorer.engine.overlap import runs_of
 from explorer.engine.pattern import Offsets, Pattern
 from explorer.trace.plan import Call
 from explorer.trace.record import Instructions
@@ -24,7 +26,8 @@ _ADDRESS_MASK = 2**_ADDRESS_BITS - 1
 class SharedBytes(NamedTuple):
     """Bytes that the same instructions touch."""
 
-    runs: Runs
+    starts: Offsets
+    ends: Offsets
     users: list[tuple[int, bool]]  # each instruction in order, and whether it writes them
 
 
@@ -124,16 +127,19 @@ def _by_users(runs: _Touches) -> Iterator[SharedBytes]:
     low, high = leaders.searchsorted(firsts), leaders.searchsorted(stops)
     counts = high - low
     covered = leaders[np.arange(counts.sum()) + (high - np.cumsum(counts)).repeat(counts)]
-    keys, cores = runs.keys.repeat(counts), runs.cores.repeat(counts)
-    for group in _groups(covered):
-        own = sorted(set(keys[group].tolist()))
-        if any(key & 1 for key in own) and len(set(cores[group].tolist())) > 1:
-            pieces = alike[int(covered[group[0]])]
-            at = merged(cuts[pieces] & _ADDRESS_MASK, cuts[pieces + 1] & _ADDRESS_MASK)
-            yield SharedBytes(at, [(key >> 1, bool(key & 1)) for key in own])
+    order = np.argsort(covered, kind="stable")
+    columns = covered, runs.keys.repeat(counts), runs.cores.repeat(counts)
+    entries = zip(*(each[order].tolist() for each in columns), strict=True)
+    starts, ends = cuts[:-1] & _ADDRESS_MASK, cuts[1:] & _ADDRESS_MASK
+    for leader, group in groupby(entries, key=itemgetter(0)):
+        _, keys, cores = zip(*group, strict=True)
+        if min(cores) < max(cores) and any(key & 1 for key in keys):
+            pieces, own = alike[leader], sorted(set(keys))
+            yield SharedBytes(starts[pieces], ends[pieces], [(k >> 1, bool(k & 1)) for k in own])
 
 
 def _groups(values: NDArray[np.integer]) -> list[Offsets]:
     """The positions of each distinct value, in rising order."""
     order = np.argsort(values, kind="stable")
-    return np.split(order, np.flatnonzero(np.diff(values[order])) + 1)
+    edges = [0, *(np.flatnonzero(np.diff(values[order])) + 1).tolist(), len(order)]
+    return [order[start:stop] for start, stop in pairwise(edges)]
