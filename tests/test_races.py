@@ -289,6 +289,11 @@ def test_neither_a_later_launch_nor_a_later_tensor_races():
     assert m.trace.findings == []
 
 
+def test_the_two_launches_of_a_broadcast_do_not_race():
+    x = np.arange(4, dtype="float32")
+    assert ex.add_with_broadcast(x.reshape(1, 2, 2), x.reshape(2, 1, 2)).trace.findings == []
+
+
 def test_a_comment_waives_a_race():
     m = ex.Machine(cores=2)
     x = m.gm("x", shape=8, dtype="float")

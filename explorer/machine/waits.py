@@ -231,9 +231,11 @@ class Waits(Family):
         awaited_cores: Callable[[], Collection[int]],
         hint: str,
     ) -> None:
-        if is_over():
+        scheduler = self._shared.scheduler
+        # The last core to reach a barrier gives up its turn too, so that all go on in order.
+        if is_over() and not (scheduler and name == "SyncAll"):
             finish()
-        elif scheduler := self._shared.scheduler:
+        elif scheduler:
             location = self._shared.reporter.locator.location()
             scheduler.hold(self.index, Wait(name, location, is_over, finish, awaited_cores, hint))
 

@@ -38,9 +38,10 @@ __global__ __vector__ void rotate(__gm__ int* slots, int idle)
     all.SetGlobalBuffer(slots);
     if (GetBlockIdx() == idle) return;
     own += GetBlockIdx();
-    all.SetValue(GetBlockIdx(), own);
+    all.SetValue(16 * GetBlockIdx(), own);
+    DataCacheCleanAndInvalid<int, CacheLine::ENTIRE_DATA_CACHE>(all);
     SyncAll();  // barrier
-    printf("%d:%d ", own, all.GetValue((GetBlockIdx() + 1) % GetBlockNum()));
+    printf("%d:%d ", own, all.GetValue((GetBlockIdx() + 1) % GetBlockNum() * 16));
 }
 
 inline const char* Kind()
@@ -92,8 +93,11 @@ int main(int, char** argv)
         aclrtMemcpy(host, 128, a, 128, ACL_MEMCPY_DEVICE_TO_HOST);
         printf("%d %d %d, %d, line %d, <<<1>>>(", host[0], host[1], host[31], evaluated, __LINE__);
     }
-    if (is("rotate")) rotate<<<3, nullptr, stream>>>(b, -1);
-    if (is("deadlock")) rotate<<<3, nullptr, stream>>>(b, 1);
+    if (is("rotate") || is("deadlock")) {
+        int* lines;
+        aclrtMalloc((void**)&lines, 3 * 64, ACL_MEM_MALLOC_HUGE_FIRST);
+        rotate<<<3, nullptr, stream>>>(lines, is("deadlock") ? 1 : -1);
+    }
     if (is("mixed")) mixed<<<2, nullptr, stream>>>();
     if (is("inside")) stated_inside<<<1, nullptr, stream>>>();
     if (is("no blocks")) rotate<<<0, nullptr, stream>>>(b, 0);  // here

@@ -189,6 +189,7 @@ def _expanded(
         m.core(slot.core).free(slot)
     for core in range(tiling.coreNum):
         m.core(core).pipe_barrier("ALL")
+    m.trace.core_order.launch_edges.append(len(m.trace.instructions))
     return whole
 
 
