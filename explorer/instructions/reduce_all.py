@@ -236,9 +236,7 @@ def _get_acc_val(plan: CheckedPlan) -> None:
     plan.caption = tr("The scalar unit reads the register in which ReduceSum left its result.")
     plan.moves = [Move(_LOAD, target, (source,))]
     if plan.arch.name not in ("A2A3", *_WITH_REGISTERS):
-        message = tr(
-            "The manual says that {arch} has no {name}.", arch=plan.arch.name, name=plan.name
-        )
+        message = tr("The manual does not list GetAccVal for {arch}.", arch=plan.arch.name)
         plan.report("error", "unsupported", message, tr("Read ReduceSum's dst with GetValue."))
 
 

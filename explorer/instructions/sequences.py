@@ -14,7 +14,7 @@ from explorer.engine.picking import bytes_of, covering
 from explorer.engine.tensor import Tensor
 from explorer.errors import integer
 from explorer.hardware.buffers import BLOCK_BYTES, BLOCKS_PER_REPEAT, REPEAT_BYTES
-from explorer.hardware.vector_types import VECTOR_TYPES
+from explorer.hardware.vector_types import Types
 from explorer.instructions.address_rules import require_alignment, require_bounds
 from explorer.instructions.checked_plan import CheckedPlan
 from explorer.instructions.definition import Definition, Family
@@ -28,6 +28,7 @@ from explorer.instructions.repeats import lanes_in
 from explorer.messages import tr_noop
 from explorer.trace.plan import CoreState
 
+_NUMBERS = ("int16", "float16", "int32", "float32")
 _PHRASE = tr_noop("{count} numbers of the sequence that starts at {scalar} go to {place}")
 
 
@@ -77,7 +78,7 @@ def _arith_progression(plan: CheckedPlan) -> None:
 def _write(
     plan: CheckedPlan, parts: list[RepeatRange], step: float, block_stride: int, repeat_stride: int
 ) -> None:
-    dst, simulated = plan.operands["dst"], ("int8", "int16", "int32", "int64", "float16", "float32")
+    dst, simulated = plan.operands["dst"], ("int8", *_NUMBERS, "int64")
     size, lanes = dst.dtype.itemsize, REPEAT_BYTES // dst.dtype.itemsize
     if not (has_suitable_operands(plan, simulated) and parts and fits(plan, "dst", parts, lanes)):
         return
@@ -110,7 +111,13 @@ ARITH_PROGRESSION = Definition(
     ("dst", "firstValue", Field("diffValue"), COUNT),
     _arith_progression,
     loop=None,
-    types={arch: VECTOR_TYPES[CREATE_VEC_INDEX.name][arch] for arch in ("A2A3", "A5")},
+    types={
+        "A2A3": Types(_NUMBERS, is_complete=True),
+        "A5": Types((*_NUMBERS, "int64")),
+        "Ascend310P": Types(_NUMBERS),
+        "Ascend310B": Types(is_absent=True),
+        "Ascend910": Types(is_absent=True),
+    },
     scalar="firstValue",
 )
 

@@ -123,8 +123,8 @@ def _selection(step: Step) -> Table:
     first = step.source_row(0, step.positions)
     second = step.source_row(1, step.positions) if last > 1 else step.scalar_row(len(dst.run))
     action = tr(
-        "the bits in {where} are {bits}, lowest first, so {place} takes {first} at each 1 and "
-        "{second} at each 0",
+        "the bits in {where} are {bits}, lowest first, so {place} takes {first} where a bit is "
+        "1, and otherwise {second}",
         where=bits.note,
         bits=_digits(bits.run),
         place=dst.note,
