@@ -196,7 +196,7 @@ def test_the_debugger_opens_on_the_first_wrong_element_and_its_origin(tmp_path):
     assert {cell.link for cell in cells} == {(each.instruction.index,) for each in d.groups}
     assert any("which GetValue read" in s.text for s in shapes if isinstance(s, Label))
     for suffix in ("svg", "html"):
-        assert "out[2, 1] is 16, not 4." in ex.export(d, tmp_path / f"d.{suffix}").read_text()
+        assert "tile 2 of core 0" in ex.export(d, tmp_path / f"d.{suffix}").read_text()
 
 
 def test_the_work_in_python_does_not_grow_with_the_elements():

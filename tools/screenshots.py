@@ -23,6 +23,20 @@ kernel = ex.load_kernel(EXAMPLES["brcb"].code.replace("{1, 8}", "{1, 12}"))
 run = kernel.run(np.arange(1, 17, dtype="float32"), ex.Output(128, "float"), strict=False)
 ex.explore(run, step=18)
 """
+WRONG_SCALES = """
+import numpy as np
+rows = np.half([[1], [2], [4], [8]]) * np.linspace(0, 1, 32, dtype="half")
+m = ex.Machine()
+x, q = m.alloc("UB", "x", 128, "half", values=rows), m.alloc("UB", "q", 32, "int8")
+maxima, y = m.alloc("UB", "maxima", 16, "half"), m.gm("y", shape=(4, 32), dtype="int8")
+m.whole_reduce_max(maxima, x, mask=32, repeat=4, strides=(1, 1, 2), order="ONLY_VALUE")
+for row in range(4):
+    scale = 127 / m.get_value(maxima, row % 2)
+    m.muls(x[32 * row], x[32 * row], scale, 32)
+    m.cast(q, x[32 * row], "RINT", 32)
+    m.data_copy(y[32 * row], q, 32)
+ex.explore(ex.diff(m, "y", np.rint(rows * (127 / rows[:, -1:]))))
+"""
 SHOTS = {
     "ascendc.png": BROKEN_KERNEL,
     "ascendc_lab.png": "ex.explore(panel='ascendc', example='broadcast-broken')",
@@ -30,6 +44,7 @@ SHOTS = {
     " cores=4, step=41)",
     "quantize.png": "ex.explore(panel='quantize', epilogue='fixpipe')",
     "debugger.png": SOFTMAX,
+    "diff.png": WRONG_SCALES,
     "brcb.png": "ex.explore(preset='gaps', step=11)",
     "hierarchy.png": "ex.explore(panel='hierarchy', arch='Kirin9030', count=20480)",
     "projector.png": "ex.explore(walkthrough='brcb', stop=4, projector=True)",

@@ -98,7 +98,7 @@ def _whole(view: View, form: Format, part: dict[str, Any]) -> StepRange:
         by = next(short, useful[-1])
     steps = range(len(view.timeline(by)))
     return StepRange(
-        view, by, steps, view.opening_step(by) if "steps" in form.options else steps[-1]
+        view, by, steps, view.opening_step(by) if "steps" in form.options else view.still_step(by)
     )
 
 

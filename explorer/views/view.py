@@ -50,6 +50,10 @@ class View(ABC):
     def opening_step(self, by: str) -> int:
         return 0
 
+    def still_step(self, by: str) -> int:
+        """The step that a picture shows, unless the user chooses one."""
+        return len(self.timeline(by)) - 1
+
     @abstractmethod
     def scene_of(self, by: str, steps: range) -> Scene: ...
 

@@ -10,7 +10,7 @@ from explorer.engine.dtypes import Array
 from explorer.engine.pattern import Offsets
 from explorer.engine.tensor import Tensor
 from explorer.messages import tr
-from explorer.trace.location import SourceLine, place_labels
+from explorer.trace.location import SourceLine, file_name
 from explorer.trace.record import Instruction, Instructions
 from explorer.trace.writers import NO_WRITER
 
@@ -35,10 +35,13 @@ class Group(NamedTuple):
         return self.instruction.core if self.instruction else None
 
     def place(self) -> str:
-        """'line 12', with the file if it was called from another."""
+        """'line 12', and then the file if it was called from another."""
         if not self.instruction:
             return tr("nothing")
-        return place_labels(self.instruction.line, self.instruction.callers)[0]
+        line = self.instruction.line
+        if line.label(self.instruction.callers) == line.label():
+            return line.label()
+        return tr("line {line} of {file}", line=line.number, file=file_name(line.file))
 
 
 def groups_of(
@@ -83,4 +86,6 @@ def ranges_text(numbers: Iterable[int]) -> str:
         str(first) if first == last else tr("{first} to {last}", first=first, last=last)
         for first, last in zip(firsts[:MAX_RANGES_LISTED], lasts, strict=False)
     ]
-    return tr("{parts}", parts=parts + ["…"] * (len(firsts) > MAX_RANGES_LISTED))
+    if rest := int((lasts - firsts + 1)[MAX_RANGES_LISTED:].sum()):
+        return tr("{parts} and {count:,} more", parts=parts, count=rest)
+    return tr("{parts}", parts=parts)

@@ -16,7 +16,7 @@ MAP = Area(4, 48, 560, 196)
 GROUPS = Area(584, 48, WIDTH - 588, MAP.height)
 ORIGIN = Area(4, MAP.bottom + 8, WIDTH - 8, HEIGHT - MAP.bottom - 8)
 MAX_GROUPS = int(GROUPS.height // ROW_HEIGHT) - 2
-_COLUMN_ENDS = (170, 215, 270, GROUPS.width - 4)
+_COLUMN_ENDS = (205, 250, 298, GROUPS.width - 4)
 _HEADING = TEXT._replace(size=15, bold=True)
 
 
@@ -39,6 +39,9 @@ class DiffView(TraceView):
         """That of the instruction which wrote the first wrong element."""
         wrong = [each for each in self.findings if each.code == WRONG_RESULT]
         return self.step_of(wrong[0], by) if wrong else super().opening_step(by)
+
+    def still_step(self, by: str) -> int:
+        return self.opening_step(by)
 
     def draw_overview(self, builder: SceneBuilder, now: Position) -> None:
         builder.show("call", call_heading(now.instruction or now.fault, WIDTH - 8))
@@ -135,9 +138,12 @@ class _Picture:
         bold = TEXT._replace(bold=True)
         shapes: list[Shape] = [
             Line(Style(ink="rule"), ((ORIGIN.x, ORIGIN.y - 3), (ORIGIN.right, ORIGIN.y - 3))),
-            Label(bold, (ORIGIN.x, ORIGIN.y + 9), shortened(heading, bold, ORIGIN.width)),
+            Label(bold, (ORIGIN.x, ORIGIN.y + 9), shortened(heading, bold, ORIGIN.width - 300)),
         ]
         rows, most = diff.origin.outline(), int(ORIGIN.height // ROW_HEIGHT) - 1
+        if len(rows) > most:
+            text = tr("{shown} of its links; the diff's origin has the rest", shown=most)
+            shapes.append(Label(SMALL._replace(align="right"), (ORIGIN.right, ORIGIN.y + 9), text))
         notable = [bool(link and link.is_notable) for _, link, _ in rows]
         # If not all fit, the notable links come before the others.
         kept = sorted(sorted(range(len(rows)), key=lambda n: not notable[n])[:most])
