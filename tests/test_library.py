@@ -244,6 +244,14 @@ def test_a_fault_inside_a_call_names_it_and_leaves_no_mode_on():
     assert m.trace.instructions[-1].location.library is None
 
 
+def test_a_broadcast_in_place_gets_one_warning_and_still_runs():
+    m = machine()
+    x = put(m, "x", np.arange(160, dtype=F32))
+    m.broadcast(x, x, (10, 16), (1, 16))
+    assert [(each.severity, each.code) for each in m.trace.findings] == [("warning", "overlap")]
+    assert np.array_equal(x.numpy(), np.tile(np.arange(16), 10))
+
+
 def test_the_stack_is_the_free_end_of_ub():
     m = machine(strict=False)
     x, y = put(m, "x", numbers(8, F32)), m.alloc("UB", "y", 64, F32)

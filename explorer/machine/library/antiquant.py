@@ -289,6 +289,7 @@ def _by_row(
                 each if each is None else call.core.get_value(each, index) for each in factors
             )
             _run(call, dst[start], src.at(start), Factors(*numbers), length)
+            call.barrier()
     elif groups > 1:
         _refuse_groups(call)
     else:
@@ -297,11 +298,11 @@ def _by_row(
         (_half_by_row if is_half else _bfloat_by_row)(call, dst, src, factors, n, k)
 
 
-def _to_blocks(call: LibraryCall, blocks: Factors, factors: Factors, n: int) -> None:
+def _to_blocks(call: LibraryCall, blocks: list[Tensor], factors: list[Tensor], n: int) -> None:
     call.stage(_TO_BLOCKS)
     call.core.set_mask_norm()
     call.core.reset_mask()
-    for target, factor in zip(blocks.given(), factors.given(), strict=True):
+    for target, factor in zip(blocks, factors, strict=True):
         call.core.brcb(target, factor, ceil_div(n, BLOCKS_PER_REPEAT), (1, 8))
         call.barrier()
 
@@ -314,7 +315,7 @@ def _half_by_row(
     src.cast_to(call, dst)
     tmp, block = call.tmp_as("float16"), per_block(dst)
     blocks = Factors(None if factors.offset is None else tmp[n * block], tmp)
-    _to_blocks(call, blocks, factors, n)
+    _to_blocks(call, blocks.given()[::-1], factors.given()[::-1], n)
     strides = (1, 1, 0, k // block, k // block, 1)
     for column, lanes in pieces(k, REPEAT_BYTES // _HALF_BYTES):
         is_whole = lanes * _HALF_BYTES == REPEAT_BYTES  # so counter mode takes every row at once
@@ -335,7 +336,7 @@ def _bfloat_by_row(
     for target, factor in zip(wide.given(), factors.given(), strict=True):
         call.vector(call.core.cast, target, factor, "NONE")
     with call.overlapping():
-        _to_blocks(call, blocks, wide, n)
+        _to_blocks(call, blocks.given(), wide.given(), n)
     work, strides = tmp[2 * n * block], (1, 1, 0, 8, 8, 1)
     for column in range(0, k, _STRIP):
         _strip(call, dst[column], src.at(column), work, blocks, (n, _STRIP, k), strides)

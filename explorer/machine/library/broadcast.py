@@ -6,6 +6,7 @@ from explorer.engine.allocator import ceil_div, round_up
 from explorer.engine.dtypes import type_name
 from explorer.engine.tensor import Tensor
 from explorer.hardware.buffers import BLOCK_BYTES, BLOCKS_PER_REPEAT
+from explorer.instructions.address_rules import alias
 from explorer.machine.library.call import MAX_REPEATS, LibraryCall, per_block, pieces
 from explorer.messages import tr, tr_noop
 
@@ -37,7 +38,11 @@ def broadcast(
     dst, src = call.operand("dst", dst, dst_count), call.operand("src", src, src_count)
     call.require_tmp(tmp_bytes(dst_shape, src_shape, src.dtype.itemsize, exact=True)[1])
     if src.dtype.itemsize > 1:
-        _spread(call, dst, src, call.tmp_as(src.dtype), dst_shape, src_count, axis)
+        is_in_place = 1 < src_count < dst_count and alias(dst[:dst_count], src[:src_count])
+        if is_in_place:
+            _warn_of_overlap(call, dst, src)
+        with call.overlapping(is_in_place):
+            _spread(call, dst, src, call.tmp_as(src.dtype), dst_shape, src_count, axis)
         return
     wide_src = call.tmp_as("float16")
     wide_dst = wide_src[round_up(src_count, _HALVES_PER_BLOCK)]
@@ -97,6 +102,16 @@ def _check_shapes(
     )
     if axis == 0:
         call.require_multiple(tr("the length of a row"), dst_shape[1], block_elements)
+
+
+def _warn_of_overlap(call: LibraryCall, dst: Tensor, src: Tensor) -> None:
+    """It is no error, since a row that is its own result's first row is only rewritten."""
+    message = tr(
+        "Broadcast's dst ({dst}) and src ({src}) share bytes, which its manual does not allow.",
+        dst=dst,
+        src=src,
+    )
+    call.warn("overlap", message, tr("Give dst bytes of its own."))
 
 
 def _spread(

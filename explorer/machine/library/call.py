@@ -10,12 +10,14 @@ from explorer.engine.allocator import round_up
 from explorer.engine.dtypes import element_type, type_name
 from explorer.engine.tensor import Tensor
 from explorer.hardware.buffers import BLOCK_BYTES
+from explorer.instructions.address_rules import alias
 from explorer.instructions.families import InstructionSet
 from explorer.machine.shared import Shared
 from explorer.messages import identity, sentences, tr, tr_noop
 from explorer.text import listed
 from explorer.trace.findings import Finding
 from explorer.trace.location import LibraryStep
+from explorer.trace.plan import CoreState
 
 MAX_REPEATS = 255
 STACK = "stack"  # the name of the temporary buffer of a call that was given none
@@ -23,6 +25,14 @@ SEQUENCE_ARCH = "A2A3"  # whose instructions these calls issue
 
 _ONE_STEP = tr_noop("A library call, shown as one step without its own instructions")
 _RESET = tr_noop("The mask is reset, whatever it was before the call")
+
+
+class LibraryCore(InstructionSet):
+    """What a library call needs of a core."""
+
+    @property
+    def vector_state(self) -> CoreState:
+        raise NotImplementedError
 
 
 class _RefusedError(Exception):
@@ -36,12 +46,12 @@ class LibraryCall:
     """
 
     def __init__(
-        self, core: InstructionSet, shared: Shared, index: int, name: str, tmp: Tensor
+        self, core: LibraryCore, shared: Shared, index: int, name: str, tmp: Tensor
     ) -> None:
         self.core, self.name, self.tmp = core, name, tmp
         self._reporter, self._index = shared.reporter, index
         self._operands: list[tuple[str, Tensor]] = []
-        self._has_started = self._overlaps_on_purpose = False
+        self._has_started = self._allows_overlap = False
 
     def __enter__(self) -> Self:
         locator = self._reporter.locator
@@ -80,6 +90,10 @@ class LibraryCall:
         finding = Finding(code, "error", message, hint, subject=subject, unsimulated=is_other)
         self._reporter.report([finding], self._index)
         raise _RefusedError
+
+    def warn(self, code: str, message: str, hint: str) -> None:
+        warning = Finding(code, "warning", message, hint, subject=self.name)
+        self._reporter.report([warning], self._index)
 
     def require_type(self, role: str, tensor: Tensor, types: Iterable[str]) -> None:
         name, types = type_name(tensor.dtype), list(types)
@@ -128,11 +142,10 @@ class LibraryCall:
         """The temporary buffer has at least these bytes, and no operand lies in them."""
         tmp = self.tmp
         if nbytes > tmp.nbytes:
-            self.require(False, "capacity", *too_little_tmp(self.name, tmp, nbytes))
+            self.require(False, "capacity", *_too_little_tmp(self.name, tmp, nbytes))
         for role, tensor in self._operands if nbytes else ():
-            if tensor.address < tmp.address + nbytes and tmp.address < tensor.end:
-                is_apart = tensor.allocation.place != tmp.allocation.place
-                self.require(is_apart, "overlap", *shares_tmp(self.name, tmp, role, tensor))
+            if alias(tensor, self.tmp_as("uint8")[:nbytes]):
+                self.require(False, "overlap", *_shares_tmp(self.name, tmp, role, tensor))
 
     def tmp_as(self, dtype: object, offset_bytes: int = 0) -> Tensor:
         """The temporary buffer from a byte on, as elements of a type."""
@@ -158,21 +171,21 @@ class LibraryCall:
             self.require_tmp(BLOCK_BYTES)
             used_bytes = min(round_up(most_bytes, BLOCK_BYTES), tmp.nbytes)
             if tmp.nbytes < least_bytes:
-                message, hint = too_little_tmp(self.name, tmp, least_bytes)
-                warning = Finding("capacity", "warning", message, hint, subject=self.name)
-                self._reporter.report([warning], self._index)
+                self.warn("capacity", *_too_little_tmp(self.name, tmp, least_bytes))
         step = LibraryStep(self.name, _ONE_STEP, True)
         self._reporter.locator.supplied = self._location._replace(library=step)
         return 0 if tmp.name == STACK else used_bytes  # No program keeps values on the stack.
 
     def count(self, elements: int) -> None:
         """Enter counter mode, with this many elements for each instruction that follows."""
-        self.core.set_mask_count()
+        if not self.core.vector_state.counter:
+            self.core.set_mask_count()
         self.core.set_vector_mask(elements)
 
     def lanes(self, lanes: int) -> None:
         """Leave counter mode, with this many lanes of each repeat."""
-        self.core.set_mask_norm()
+        if self.core.vector_state.counter:
+            self.core.set_mask_norm()
         self.core.set_vector_mask(lanes)
 
     def vector(self, method: Any, *operands: Any, repeat: int = 1, strides: Any = None) -> None:
@@ -184,13 +197,13 @@ class LibraryCall:
         self.core.pipe_barrier("V")
 
     @contextmanager
-    def overlapping(self) -> Iterator[None]:
+    def overlapping(self, is_expected: bool = True) -> Iterator[None]:
         """For where the library writes over its own source, in a way that a program may not."""
-        self._overlaps_on_purpose = True
+        self._allows_overlap = is_expected
         try:
             yield
         finally:
-            self._overlaps_on_purpose = False
+            self._allows_overlap = False
 
     def _note_other_architecture(self) -> None:
         if self.core.arch.name != SEQUENCE_ARCH:
@@ -205,7 +218,7 @@ class LibraryCall:
 
     def _reword(self, finding: Finding) -> Finding | None:
         """The user's line does not show the instruction that a finding names."""
-        if self._overlaps_on_purpose and finding.code in ("overlap", "unconfirmed"):
+        if self._allows_overlap and finding.code in ("overlap", "unconfirmed"):
             return None
         _, outer = self._outer
         if not (reworded := outer(finding) if outer else finding):
@@ -214,7 +227,7 @@ class LibraryCall:
         return replace(reworded, message=message)
 
 
-def too_little_tmp(name: str, tmp: Tensor, nbytes: int) -> tuple[str, str]:
+def _too_little_tmp(name: str, tmp: Tensor, nbytes: int) -> tuple[str, str]:
     """A message and its hint."""
     sizes = {"name": name, "needed": nbytes, "size": tmp.nbytes}
     if tmp.name == STACK:
@@ -227,7 +240,7 @@ def too_little_tmp(name: str, tmp: Tensor, nbytes: int) -> tuple[str, str]:
     ), tr("Make {tensor} larger.", tensor=tmp.name)
 
 
-def shares_tmp(name: str, tmp: Tensor, role: str, tensor: Tensor) -> tuple[str, str]:
+def _shares_tmp(name: str, tmp: Tensor, role: str, tensor: Tensor) -> tuple[str, str]:
     """A message and its hint."""
     return tr(
         "{name} overwrites its temporary buffer ({tmp}), which shares bytes with its {role} "

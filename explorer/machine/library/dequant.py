@@ -131,7 +131,7 @@ def _multiply_by_columns(
         call.count(rows * _PER_REPEAT)
         for column in range(0, scaled - tail, _PER_REPEAT):
             core.mul(work[column], work[column], scales[column], strides=strides)
-        call.barrier()
+    call.barrier()
     if tail:
         call.lanes(tail)
         for row, repeats in pieces(rows, MAX_REPEATS):

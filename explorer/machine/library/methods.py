@@ -13,10 +13,9 @@ from explorer.errors import ExplorerError, choice, integer, switch
 from explorer.hardware.buffers import BLOCK_BYTES
 from explorer.instructions import whole_calls
 from explorer.instructions.definition import Definition, Tensors
-from explorer.instructions.families import InstructionSet
 from explorer.instructions.fields import is_sequence, whole_numbers
 from explorer.machine.library import antiquant, broadcast, dequant, quant, tmp_sizes
-from explorer.machine.library.call import SEQUENCE_ARCH, STACK, LibraryCall
+from explorer.machine.library.call import SEQUENCE_ARCH, STACK, LibraryCall, LibraryCore
 from explorer.machine.shared import Shared
 from explorer.messages import tr
 
@@ -26,7 +25,7 @@ _REDUCED_TYPES = {"sum": _FLOATS[1:], "prod": _FLOATS[1:]} | dict.fromkeys(
 )
 
 
-class Library(InstructionSet):
+class Library(LibraryCore):
     """The basic instructions, and the calls that are made of them."""
 
     _shared: Shared

@@ -35,6 +35,8 @@ def quant(
     offset = _checked_factor(call, "offset", offset, src, channels)
     call.require_tmp(BLOCK_BYTES * _HALF_BYTES)
     scale, offset = _as_half(call, scale, channels), _as_half(call, offset, channels)
+    if isinstance(scale, Tensor) and not isinstance(offset, Tensor) and src.dtype != scale.dtype:
+        call.barrier()
     # A piece is a whole number of blocks of dst.
     most = call.tmp.nbytes // _HALF_BYTES // BLOCK_BYTES * BLOCK_BYTES
     for row, _ in pieces(count, channels or 1):
@@ -65,7 +67,7 @@ def _as_half(call: LibraryCall, factor: Any, channels: int) -> Any:
     call.stage(_NARROW_FACTORS)
     call.count(channels)
     with call.overlapping():
-        call.vector(call.core.cast, factor.view("float16"), factor, "NONE")
+        call.core.cast(factor.view("float16"), factor, "NONE", repeat=1)
     return factor.view("float16")
 
 
