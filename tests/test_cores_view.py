@@ -14,7 +14,7 @@ from explorer.views.catalog import open_view, views_of
 from explorer.views.cores import lanes, tensor_map
 from explorer.views.cores.layout import MAX_RECTANGLES, Layout
 from explorer.views.cores.words import cores_text, part_text
-from explorer.views.cores.writers import NEVER, NOT_YET, SEVERAL, WrittenTensors
+from explorer.views.cores.writers import NEVER, SEVERAL, WrittenTensors, to_come
 from explorer.views.subject import Subject
 from tests.pictures import assert_legible, picture
 
@@ -81,6 +81,7 @@ def step_of(trace, name, core):
     return next(each.index for each in trace.instructions if (each.name, each.core) == (name, core))
 
 
+NOT_YET = 77
 STORES = st.tuples(
     *(st.integers(*limits) for limits in ((0, 3), (0, 99), (1, 6), (1, 9), (0, 20))), st.booleans()
 )
@@ -107,7 +108,8 @@ def test_the_rectangles_match_a_plain_loop_after_each_store(stores, shape):
         for top, bottom, left, right, writer in page.rectangles(tensor.pieces(count)):
             assert (painted[top:bottom, left:right] == 99).all()
             painted[top:bottom, left:right] = writer
-        expected = np.where(truth[-1] == NOT_YET, NEVER, truth[count]).repeat(4)
+        so_far = np.where(truth[count] == NOT_YET, to_come(truth[-1]), truth[count])
+        expected = np.where(truth[-1] == NOT_YET, NEVER, so_far).repeat(4)
         assert painted.ravel()[: len(expected)].tolist() == expected.tolist()
 
 
@@ -192,6 +194,15 @@ def test_a_deadlock_opens_on_who_waits_and_who_has_returned(cores):
     assert (texts(shapes).count("returned"), texts(shapes).count("never ends")) == (1, 1)
 
 
+def test_a_core_that_waits_for_a_flag_in_gm_has_not_returned():
+    m = ex.Machine(cores=3, strict=False)
+    flags = m.gm("flags", np.zeros(64), "int32")
+    m.launch(lambda c: c.index == 0 or c.ib_wait(flags, c.alloc("UB", "word", 8, "int32"), 0, 0))
+    tips = [each.tip for each in boxes(shown(m), lanes.WAITING_FOR_EVER)]
+    assert tips == ["Core 1 waits here for ever.", "Core 2 waits here for ever."]
+    assert texts(shown(m)).count("returned") == 1
+
+
 def test_the_listing_leads_from_each_side_of_a_race_to_the_other():
     m = exchange(2, waits=False)
     store, load = step_of(m.trace, "DataCopy", 0), len(m.trace.instructions) - 1
@@ -237,7 +248,14 @@ def test_a_saved_trace_draws_the_same(options, tmp_path):
 def test_it_is_offered_for_several_cores_even_if_nothing_is_written():
     assert "cores" not in views_of(Subject(ex.Machine()))
     assert "No core writes to GM." in texts(shown(ex.Machine(cores=2)))
-    assert open_view(exchange(2)).name == "memory"
+
+
+def test_a_clean_run_opens_in_it_only_on_request_and_then_with_its_tensor_whole():
+    m = fill_rows(2, (4, 8), lambda core: (core, core + 2))
+    assert ex.explore(m).player.view == "memory"
+    assert ex.explore(m, view="cores").step == len(m.trace.instructions) - 1
+    tips = [each.tip for each in boxes(shown(m, step=1), tensor_map.TO_COME)]
+    assert sorted(tips) == [f"y[{row}]\nTo come, from core {row % 2}" for row in (1, 2, 3)]
 
 
 @pytest.mark.parametrize(

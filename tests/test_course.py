@@ -24,6 +24,7 @@ MISCONCEPTIONS = {
     "all strides share one unit": 3,
     "lines finish in order": 4,
     "no error means a right result": 9,
+    "cores run in the order of their numbers": 11,
 }
 GUIDE = (ROOT / "docs/teaching.md").read_text("utf-8")
 

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import explorer as ex
-from explorer.exercises import Budget
+from explorer.exercises import Budget, Case, Exercise
 from explorer.exercises.catalog import EXERCISES
 from explorer.exercises.grader import CARRIED_BY_PYTHON, SEEDS
 from explorer.views.catalog import open_view
@@ -67,12 +67,26 @@ NEAR_MISSES = [
     ("bug-tall-tile", "blocks[8 * first]", "blocks", "y[240, 0] is 0, but it should be -240."),
     ("bug-rows-collide", "8 * pitch", "255", "Wrong elements: 256 of"),
     ("bug-two-at-once", "96 // 8", "8", "y[0, 64] is 6, but it should be 2."),
+    ("bug-growing-copy", "m.set_atomic_none()", "", "last[0] is 27, but it should be 17."),
+    ("bug-half-done", "m.set_mask_norm()", "m.reset_mask()", "(state)"),
+    ("bug-never-ends", "  core.sync_all()", "      core.sync_all()", "(deadlock)"),
+    ("bug-never-ends", "core.sync_all()", "core.pipe_barrier('ALL')", "(race)"),
+    ("bug-lost-counts", "(1, 4, 0, 0)", "(1, 8, 0, 0)", "(bounds)"),
     ("cpp-double", "count * sizeof(float)", "count", "InitBuffer counts bytes"),
     ("cpp-double", "Muls(dst", "Muls(dest", "does not compile at line 22 (Muls(dest, src,"),
     ("cpp-double", "t count)", "t count, int more)", "must be as in answer(GM_ADDR x,"),
     ("cpp-row-bias", "values, repeats,", "values, rows / 8,", "y[8, 0] is"),
     ("cpp-row-bias", "V_MTE3", "MTE3_V", "(hazard)"),
     ("cpp-share-the-work", "GetBlockIdx() * share", "0", "y[32] is unwritten"),
+    ("mind-the-tail", "(rows + m.cores - 1)", "rows", "y[8, 0] is unwritten"),
+    ("mind-the-tail", "min(first + share, rows)", "rows", "Over budget"),
+    ("mind-the-tail", "min(first + share, rows)", "first + share", "line 7"),
+    ("sum-the-columns", "core.sync_all()", "", "(race)"),
+    ("sum-the-columns", "core.index == 0", "False", "Fill y with zeros"),
+    ("sum-the-columns", "core.set_atomic_none()", "", "(state)"),
+    ("sum-the-columns", "core.index, rows, m.cores", "rows * (core.index == 0)", "by one core"),
+    ("subtract-the-peaks", "core.sync_all()", "", "(race)"),
+    ("subtract-the-peaks", "range(m.cores)", "[core.index]", "y[0, 0] is -1024"),
 ]
 
 
@@ -211,6 +225,39 @@ def test_a_scalar_may_come_from_get_value_but_not_from_numpy():
         "m.get_value(cell, 0)", "0 * m.get_value(cell, 0) + x.numpy().max()"
     )
     assert CARRIED_BY_PYTHON in repr(ex.check("bug-sometimes-zero", function(peeking)))
+
+
+def test_get_value_is_true_on_every_core():
+    def make(inputs):
+        x = inputs.distinct(8)
+        return Case({"x": x}, {"y": x[:1]}, cores=2)
+
+    def answer(m, x, y):
+        m.core(1).set_value(y, 0, m.core(1).get_value(x, 0))
+
+    assert ex.check(Exercise(name="first", task="", make=make, needs=("GetValue",)), answer)
+
+
+@pytest.mark.parametrize(
+    ("name", "code"),
+    [
+        ("bug-growing-copy", "state"),
+        ("bug-half-done", "state"),
+        ("bug-never-ends", "deadlock"),
+        ("bug-lost-counts", "race"),
+    ],
+)
+def test_a_bug_with_modes_or_cores_has_one_finding(name, code):
+    grade = ex.check(name, function(answers(LESSONS[9])[name]))
+    assert [each.code for each in grade.trace.findings] == [code]
+
+
+def test_an_endless_loop_or_an_exception_on_a_core_is_feedback():
+    right = SOLVED["mind-the-tail"]
+    endless = right.replace("range(first, min(first + share, rows))", "iter(int, 1)")
+    assert "Does every loop end?" in repr(ex.check("mind-the-tail", function(endless)))
+    broken = right.replace("// m.cores", "// core.index")
+    assert "line 4. ZeroDivisionError" in repr(ex.check("mind-the-tail", function(broken)))
 
 
 def test_a_floor_that_comes_after_the_division_is_refused_though_the_values_are_right():

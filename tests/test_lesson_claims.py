@@ -330,6 +330,35 @@ def test_lesson_10():
     assert trace.tensor("src").numpy()[[8, 15]].tolist() == [9, 16]
 
 
+def test_lesson_11():
+    def rows_by_core(trace):
+        written = trace.accesses("GM", "write")
+        return (np.bincount(written["core"], written["nbytes"], 48) / (4 * 256)).tolist()
+
+    lesson = Reader(11)
+    assert rows_by_core(lesson.run_to("def double").trace) == [20] * 48
+    assert np.flatnonzero(lesson.y.numpy()[:, 0] == 2)[-1] == 959 == 1000 - 40 - 1
+    panel = Reader(11).run_to("= rows // m.cores", "= (rows + m.cores - 1) // m.cores")
+    assert rows_by_core(panel.trace) == [21] * 47 + [13]
+    panel = Reader(11).run_to("share = rows // m.cores", "rows = 100; share = -(-rows // m.cores)")
+    assert (rows_by_core(panel.trace).count(0), sum(rows_by_core(panel.trace))) == (14, 100)
+
+    (race,) = lesson.run_to("def store").trace.findings
+    assert (race.code, race.count, race.nbytes // 4) == ("race", 3, 4)
+    assert (lesson.y.numpy()[:48] == np.repeat(range(4), 12)).all()
+
+    assert codes(lesson.run_to("def add_rows").trace) == ["race"]
+    for wait, total in ((False, 1), (True, 4)):
+        assert (lesson.add_rows(4, wait).trace.tensor("y").numpy() == total).all()
+    assert codes(lesson.run_to("idle_cores_return=True").trace) == ["deadlock"]
+
+    assert lesson.run_to("def accumulate") == []
+    assert (lesson.y.numpy() == 110).all()
+    repaired = Reader(11)
+    repaired.run_to("clear_first = False", "clear_first = True")
+    assert (repaired.y.numpy() == 10).all()
+
+
 def faults(lesson):
     """Of the latest cell: in its comparison, in what it shows, or else on its machine."""
     if "result" in vars(lesson):
@@ -368,6 +397,11 @@ SUGGESTED_CHANGES = [
     (8, 'dtype="float16"', 'dtype="float32"'),
     (10, "load_kernel(mistake)", "load_kernel(source)"),
     (10, "0 * count", "GetBlockIdx() * count"),
+    (11, "= rows // m.cores", "= (rows + m.cores - 1) // m.cores"),
+    (11, "nbytes = 64", "nbytes = 48"),
+    (11, "wait=False", "wait=True"),
+    (11, "idle_cores_return=True", "idle_cores_return=False"),
+    (11, "clear_first = False", "clear_first = True"),
 ]
 
 

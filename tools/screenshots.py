@@ -37,7 +37,20 @@ for row in range(4):
     m.data_copy(y[32 * row], q, 32)
 ex.explore(ex.diff(m, "y", np.rint(rows * (127 / rows[:, -1:]))))
 """
+MANY_CORES = """
+m = ex.Machine(cores=48)
+y = m.gm("y", shape=(1000, 256), dtype="float")
+def body(core):
+    count = 256 * (21 if core.index == 29 else 20)
+    tile = core.alloc("UB", "tile", count, "float")
+    core.duplicate(tile, core.index, count)
+    core.data_copy(y[256 * 20 * core.index], tile, count)
+    core.sync_all()
+m.launch(body)
+ex.explore(m, step=-1)
+"""
 SHOTS = {
+    "cores.png": MANY_CORES,
     "ascendc.png": BROKEN_KERNEL,
     "ascendc_lab.png": "ex.explore(panel='ascendc', example='broadcast-broken')",
     "broadcast.png": "ex.explore(panel='broadcast', shape_in=(96, 1), shape_out=(96, 4000),"

@@ -6,6 +6,7 @@ import traceback
 from collections.abc import Callable
 from contextlib import redirect_stdout
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -15,7 +16,7 @@ from explorer.errors import ExplorerError
 from explorer.exercises.blanks import stopped_at_blank
 from explorer.exercises.task import Case
 from explorer.hardware.buffers import BLOCK_BYTES
-from explorer.machine import Machine
+from explorer.machine.core import Core, Machine
 from explorer.messages import sentences, tr
 from explorer.trace.replay import Replay
 from explorer.trace.trace import Trace
@@ -65,11 +66,15 @@ class _BoundedMachine(Machine):
 class _SubstituteMachine(_BoundedMachine):
     """Its memory holds substitute inputs. Its trace has the true ones, which only a replay sees."""
 
-    _truth: Replay | None = None
+    def __init__(self, case: Case, sync: str) -> None:
+        super().__init__(case, sync)
+        self._truth: Replay | None = None
+        for core in map(self.core, range(case.cores)):
+            core.get_value = partial(self._true_value, core)  # type: ignore[method-assign]
 
-    def get_value(self, tensor: Tensor, index: int) -> Any:
+    def _true_value(self, core: Core, tensor: Tensor, index: int) -> Any:
         """The scalar unit is part of the NPU, so it alone gets the true value."""
-        substitute = super().get_value(tensor, index)
+        substitute = Core.get_value(core, tensor, index)
         moves = self.trace.instructions[-1].moves
         self._truth = self._truth or self.trace.replay()
         self._truth.seek(len(self.trace.instructions))

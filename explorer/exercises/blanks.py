@@ -11,9 +11,10 @@ def stopped_at_blank(error: BaseException) -> bool:
     if not calls:
         return False
     own_file = calls[0].tb_frame.f_code.co_filename
-    for call in calls:
-        if call.tb_frame.f_code.co_filename != own_file:
-            return _has_blank(list(call.tb_frame.f_locals.values()))
+    # A launch calls back into the answer, so it is the last of the answer's own frames that failed.
+    last = max(n for n, call in enumerate(calls) if call.tb_frame.f_code.co_filename == own_file)
+    if callees := calls[last + 1 :]:
+        return _has_blank(list(callees[0].tb_frame.f_locals.values()))
     # Python itself refused an operand. An IndexError is about NumPy's own use of `...`.
     return isinstance(error, TypeError | AttributeError) and _has_blank(list(_operands(calls[-1])))
 

@@ -136,6 +136,8 @@ def _facts(exercise: Exercise, case: Case) -> str:
         facts.append(tr("That is the first of {count} set-ups that are checked.", count=count))
     if case.cores > 1 and exercise.language == "ascendc":
         facts.append(tr("It is launched on {cores} cores.", cores=case.cores))
+    elif case.cores > 1:
+        facts.append(tr("The machine has {cores} cores.", cores=case.cores))
     if exercise.sync != "auto" and exercise.language == "python":
         facts.append(tr('The machine has `sync="{sync}"`.', sync=exercise.sync))
     if exercise.needs:

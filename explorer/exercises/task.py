@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from math import prod
 from numbers import Real
 from typing import Any, Literal, NamedTuple
@@ -45,17 +46,18 @@ def copies_in(trace: Trace) -> list[Instruction]:
     return [each for each in trace.instructions if each.bytes_moved("GM", "read")]
 
 
-def _most_written_by_a_core(trace: Trace) -> int:
-    written: Counter[int] = Counter()
+def _most_by_a_core(kind: str, trace: Trace) -> int:
+    moved: Counter[int] = Counter()
     for each in trace.instructions:
-        written[each.core] += each.bytes_moved("GM", "write")
-    return max(written.values(), default=0)
+        moved[each.core] += each.bytes_moved("GM", kind)
+    return max(moved.values(), default=0)
 
 
 _MEASURES: dict[str, tuple[str, Callable[[Trace], int]]] = {
     "ub_bytes": (tr("bytes of UB"), lambda trace: trace.peak("UB")),
     "gm_read_bytes": (tr("bytes read from GM"), lambda trace: trace.bytes_moved("GM", "read")),
-    "core_write_bytes": (tr("bytes written to GM by one core"), _most_written_by_a_core),
+    "core_write_bytes": (tr("bytes written to GM by one core"), partial(_most_by_a_core, "write")),
+    "core_read_bytes": (tr("bytes read from GM by one core"), partial(_most_by_a_core, "read")),
     "copies_in": (tr("copies from GM"), lambda trace: len(copies_in(trace))),
     "instructions": (tr("instructions"), lambda trace: len(trace.instructions)),
 }
@@ -75,6 +77,7 @@ class Budget(NamedTuple):
     core_write_bytes: int | None = None
     copies_in: int | None = None
     instructions: int | None = None
+    core_read_bytes: int | None = None
 
     def limits(self) -> list[tuple[str, int]]:
         """Each limit that is set, after the words for what it counts."""

@@ -70,6 +70,7 @@ class Snapshot:
         self.instructions, self.lifetimes = list(trace.instructions), list(trace.lifetimes)
         self.sources, self.core_syncs = dict(trace.sources), list(trace.core_syncs)
         self.launch_edges = set(trace.core_order.launch_edges)
+        self.stuck_cores = set(trace.stuck_cores)
         self.length = length = len(self.instructions)
         self.replay = Replay(self.instructions, self.lifetimes)
         # Tensors and findings that follow the last instruction get a step of their own.

@@ -43,7 +43,7 @@ def open_panel(
         panel: Panel = Explorer(**settings)
         settings = position
     else:
-        panel = Debugger(open_view(source))
+        panel = Debugger(open_view(source, settings.get("view")))
     with panel.player.hold_sync():
         if settings:
             panel.set(**settings)

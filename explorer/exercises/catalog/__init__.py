@@ -5,6 +5,7 @@ from explorer.exercises.catalog import (
     brcb,
     buffers,
     copies,
+    cores,
     cube,
     quantization,
     repairs,
@@ -13,9 +14,6 @@ from explorer.exercises.catalog import (
 )
 from explorer.exercises.task import Exercise
 
-_ALL: list[Exercise] = [
-    exercise
-    for module in (buffers, brcb, copies, rows, tiling, quantization, cube, repairs, ascendc)
-    for exercise in module.EXERCISES
-]
+_MODULES = (buffers, brcb, copies, rows, tiling, quantization, cube, repairs, ascendc, cores)
+_ALL: list[Exercise] = [exercise for module in _MODULES for exercise in module.EXERCISES]
 EXERCISES = {each.name: each for each in sorted(_ALL, key=lambda each: each.lesson or 0)}

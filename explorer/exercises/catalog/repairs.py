@@ -6,7 +6,7 @@ import numpy as np
 
 from explorer.exercises.catalog.buffers import round_trip
 from explorer.exercises.rules import double_buffered
-from explorer.exercises.task import Case, Exercise, Inputs, in_ub, left_unwritten
+from explorer.exercises.task import Budget, Case, Exercise, Inputs, in_ub, left_unwritten
 from explorer.messages import tr
 
 Repair = partial(Exercise, lesson=9, is_repair=True)
@@ -53,6 +53,29 @@ def row_starts(inputs: Inputs) -> Case:
 def scaled_and_saved(inputs: Inputs) -> Case:
     x, scale = inputs.small(2, 96), 1 + inputs.distinct(2)
     return Case({"x": x, "scale": scale}, {"y": x * scale[:, None], "saved": scale})
+
+
+def total_and_last(inputs: Inputs, rows: int) -> Case:
+    x = inputs.distinct(rows, 8)
+    return Case({"x": x}, {"total": x.sum(axis=0), "last": x[-1]}, {"rows": rows})
+
+
+def narrowed(inputs: Inputs) -> Case:
+    x = inputs.distinct(128)
+    outputs = {"pad": np.zeros(24, "float32"), "y": x.astype("float16")}
+    return Case({"x": x}, outputs, buffers=in_ub("x", "pad", "y"))
+
+
+def rotated(inputs: Inputs, rows: int) -> Case:
+    x = inputs.distinct(rows, 16)
+    outputs = {"work": 2 * x, "y": np.roll(2 * x, -1, axis=0)}
+    return Case({"x": x}, outputs, {"rows": rows}, Budget(core_write_bytes=2 * 64), cores=4)
+
+
+def copied_and_counted(inputs: Inputs, rows: int) -> Case:
+    x, done = inputs.distinct(rows, 8), np.bincount(np.arange(rows) % 4).astype("int32")
+    budget = Budget(core_write_bytes=32 * int(done.max()) + 4)
+    return Case({"x": x}, {"y": x, "done": done}, {"rows": rows}, budget, cores=4)
 
 
 EXERCISES = [
@@ -240,6 +263,70 @@ EXERCISES = [
             tr("Brcb writes 256 bytes, whatever the number of rows. Where are the scales?"),
             tr("Give the scales a tensor of their own."),
             tr("How many blocks are 96 `float32` elements? A wrong stride can be quite legal."),
+        ],
+    ),
+    Repair(
+        name="bug-growing-copy",
+        level="medium",
+        task=tr(
+            "This should add every row of `x` to `total`, and leave the latest row in `last`. "
+            "After `set_atomic_add`, a copy to GM adds to what is there. With one row, the values "
+            "are right."
+        ),
+        make=total_and_last,
+        sizes=[(3,), (1,)],
+        needs=("SetAtomicAdd",),
+        hints=[
+            tr("What is in `last`, and which other tensor holds the same?"),
+            tr("The mode belongs to the core, and lasts until `m.set_atomic_none()`."),
+        ],
+    ),
+    Repair(
+        name="bug-half-done",
+        level="medium",
+        task=tr(
+            "This should fill `pad` with zeros, and cast `x` to `y`. In counter mode, a mask is "
+            "the number of elements for the whole call. The Cast was right until `clear` was added."
+        ),
+        make=narrowed,
+        needs=("Cast",),
+        hints=[
+            tr("The Cast asks for 2 repeats of 64 lanes. How many elements does it write?"),
+            tr("The mode outlasts the function that set it. `m.set_mask_norm()` ends it."),
+        ],
+    ),
+    Repair(
+        name="bug-never-ends",
+        level="medium",
+        task=tr(
+            "Core `k` should double row `k` of `x` into `work`, and then copy the next core's row "
+            "to row `k` of `y`. It is right with 4 rows, but with 3 a device hangs."
+        ),
+        make=rotated,
+        sizes=[(3,), (4,), (1,)],
+        needs=("SyncAll",),
+        hints=[
+            tr("How many cores does `sync_all` wait for, and how many reach it?"),
+            tr("A core with no row must skip the work, but not the barrier."),
+        ],
+    ),
+    Repair(
+        name="bug-lost-counts",
+        level="hard",
+        task=tr(
+            "Each core should copy its rows of `x` to `y`, and put their number in its own element "
+            "of `done`. On a device, some of the counts are lost, and not always the same ones."
+        ),
+        make=copied_and_counted,
+        sizes=[(10,), (16,)],
+        advice={
+            "race": tr("The layout of done is given. Store each count from UB, with DataCopyPad."),
+            "truncated": tr("A count is 4 bytes. DataCopyPad can move exactly that many."),
+        },
+        hints=[
+            tr("`set_value` reaches GM through a cache, in lines of 64 bytes. Who shares a line?"),
+            tr("Each core writes the whole line back, with its old copy of the other counts."),
+            tr("A copy from UB does not use that cache, and DataCopyPad can store just 4 bytes."),
         ],
     ),
 ]

@@ -14,7 +14,7 @@ from explorer.views.subject import Subject
 
 AREA = Area(700, 50, 252, 324)
 WAITING = Style(fill="stride", layer=1)
-RACING = Style(fill="error", layer=2)
+RACING = Style(fill="contested_lines", ink="error", layer=2)
 WAITING_FOR_EVER = Style(fill="overflow", ink="error", layer=1)
 MAX_LANE_HEIGHT, MIN_LABEL_PITCH = 40, 14
 MAX_WAITS_DRAWN = 600  # past this they are too narrow to tell apart, so the lanes show a part
@@ -28,7 +28,7 @@ _ENDING_WIDTH = 70  # kept free for how a core ends, if there is a deadlock
 class CoreLanes:
     def __init__(self, subject: Subject) -> None:
         self._instructions, trace = subject.snapshot.instructions, subject.snapshot.trace
-        self._links = subject.shared(CoreLinks)
+        self._links, self._stuck_cores = subject.shared(CoreLinks), subject.snapshot.stuck_cores
         self._cores, self._first_cube_core = trace.cores, trace.cores - trace.cube_cores
         self._pitch = min(AREA.height / trace.cores, MAX_LANE_HEIGHT)
         self._by_core: defaultdict[int, list[int]] = defaultdict(list)
@@ -45,7 +45,7 @@ class CoreLanes:
         self._waits.sort(key=lambda each: self._starts[each.index])
         starts = [self._starts[each.index] for each in self._waits]
         self._page_edges = sorted({0, *starts[MAX_WAITS_DRAWN::MAX_WAITS_DRAWN], self._length})
-        self._width = AREA.width - _ENDING_WIDTH * bool(self._links.stuck)
+        self._width = AREA.width - _ENDING_WIDTH * bool(self._stuck_cores)
 
     def _latest_end(self) -> int:
         return max((self._end(own[-1]) for own in self._by_core.values() if own), default=1)
@@ -122,14 +122,17 @@ class CoreLanes:
 
     def _ending(self, core: int, page: range, step_at: Callable[[int], int]) -> Iterator[Shape]:
         """In a deadlock, each core either waits for ever or has returned."""
-        if not self._links.stuck or page.stop < self._length:
+        if not self._stuck_cores or page.stop < self._length:
             return
         lane = self._bar(core, page.start, page.stop, page)
-        if stuck := self._links.stuck.get(core):
-            left = self._x(self._starts[stuck.index], page)
-            tip = "\n".join([str(stuck), stuck.label(), self._links.sentence(stuck)])
+        if core in self._stuck_cores:
+            own, tip = self._by_core[core], str(tr("Core {core} waits here for ever.", core=core))
+            start = self._end(own[-1]) if own else self._launches[-1]
+            if stuck := self._links.stuck.get(core):
+                start, tip = self._starts[stuck.index], "\n".join([str(stuck), stuck.label(), tip])
+            left = self._x(start, page)
             area = lane._replace(x=left, width=AREA.right - left)
-            yield Box(WAITING_FOR_EVER, area, tip, (step_at(stuck.index),))
+            yield Box(WAITING_FOR_EVER, area, tip, tuple(map(step_at, own[-1:])))
         elif self._pitch >= MIN_LABEL_PITCH or self._has_room_to_name(core):
             style = SMALL._replace(align="right", ink="ink", size=11, layer=4)
             yield Box(
@@ -140,7 +143,7 @@ class CoreLanes:
     def _has_room_to_name(self, core: int) -> bool:
         """Whether the cores just above it all wait, so that none of them has a label."""
         above = range(max(core - _label_step(self._pitch) + 1, 0), core)
-        return all(each in self._links.stuck for each in above)
+        return all(each in self._stuck_cores for each in above)
 
     def _racers(self, page: range, step_at: Callable[[int], int]) -> Iterator[Shape]:
         in_view = (index for index in self._links.rivals if self._starts[index] in page)

@@ -33,10 +33,13 @@ class CoreLinks:
             self.sets_of |= dict.fromkeys(waits, sets)
             for index in sets:
                 self._waits_of[index].append(waits)
-        self.stuck: dict[int, Instruction] = {}  # by core, the wait that never ends
-        if any(finding.code == "deadlock" for finding in snapshot.findings):
-            waits_made = (each for each in self.calls if each.plan.between_cores != "set")
-            self.stuck = {each.core: each for each in waits_made if each.index not in self.sets_of}
+        # By core, the wait that never ends. An IBSet or IBWait is not recorded until it passes.
+        self.stuck = {
+            each.core: each
+            for each in self.calls
+            if each.core in snapshot.stuck_cores and each.plan.between_cores != "set"
+            if each.index not in self.sets_of
+        }
         self.rivals: defaultdict[int, list[int]] = defaultdict(list)
         for race in snapshot.occurrences:
             if race.code == "race" and race.instruction is not None and race.other is not None:

@@ -23,7 +23,7 @@ from explorer.render.shapes import (
 from explorer.text import counted, listed
 from explorer.views.cores.layout import MAX_LINES, MAX_RECTANGLES, Layout, Page, Rectangle
 from explorer.views.cores.words import cores_text, part_text
-from explorer.views.cores.writers import NEVER, NOT_YET, SEVERAL, Pieces, Store, WrittenTensor
+from explorer.views.cores.writers import NEVER, SEVERAL, Pieces, Store, WrittenTensor, to_come
 
 AREA = Area(84, 92, 540, 240)
 MAX_LINE_HEIGHT, MIN_MARK_SIZE, MAX_PARTS_NAMED = 44, 5, 3
@@ -51,20 +51,24 @@ class TensorMap:
         """The shapes of each rectangle."""
         for each in self._page.rectangles(pieces):
             area, where = self._area_of(each), self._text_of(each)
-            if each.writer == NOT_YET:
-                yield [Box(TO_COME, area, "\n".join([where, tr("Not written yet")]))]
+            if each.writer < SEVERAL:
+                writer = to_come(each.writer)
+                tip = "\n".join([where, tr("To come, from {core}", core=_names(writer)[0])])
+                box = Box(TO_COME, area, tip, self._link(writer))
+                yield [box, *_name(area, "soft", writer)]
             elif each.writer == SEVERAL:
                 tip = "\n".join([where, tr("Several cores, atomically")])
-                yield [Box(COMBINED, area, tip), *_name(area, "ink", tr("several cores"), "+")]
+                yield [Box(COMBINED, area, tip, self._link(SEVERAL)), *_name(area, "ink", SEVERAL)]
             elif each.writer != NEVER:
                 tip = "\n".join([where, tr("Written by core {core}", core=each.writer)])
                 style = Style(fill=core_paint(each.writer), ink="paper", line=0.8)
-                link = (self._step_at(self._last_stores[each.writer]),)
-                names = tr("core {core}", core=each.writer), str(each.writer)
-                yield [
-                    Box(style, area, tip, link),
-                    *_name(_name_area(area, each.writer), "digit", *names),
-                ]
+                box = Box(style, area, tip, self._link(each.writer))
+                yield [box, *_name(area, "digit", each.writer)]
+
+    def _link(self, writer: int) -> tuple[int]:
+        """To its last store."""
+        last = self._last_stores.get(writer, self._tensor.stores[-1].instruction)
+        return (self._step_at(last),)
 
     def marks(self) -> list[Shape]:
         """They are the same at every step, and large enough to see whatever their bytes."""
@@ -161,8 +165,15 @@ def _name_area(area: Area, core: int) -> Area:
     return Area(x - 0.7 * area.width, y - 16 * (core % 2), 1.4 * area.width, 16)
 
 
-def _name(area: Area, ink: str, *names: str) -> list[Shape]:
-    """The first that fits, in the largest type that it fits in."""
+def _names(writer: int) -> tuple[str, str]:
+    if writer == SEVERAL:
+        return tr("several cores"), "+"
+    return tr("core {core}", core=writer), str(writer)
+
+
+def _name(area: Area, ink: str, writer: int) -> list[Shape]:
+    """The longer of its names if that fits, in the largest type that it fits in."""
+    area, names = _name_area(area, writer), _names(writer)
     for name in names:
         for size in (13, 11, 9) if name == names[-1] else (13, 11):
             style = Style(ink=ink, size=size, align="center", layer=3)
@@ -174,7 +185,8 @@ def _name(area: Area, ink: str, *names: str) -> list[Shape]:
 def summary(tensor: WrittenTensor, core_of: Callable[[int], int]) -> list[Shape]:
     """The marks in words, for an exported picture has no tips."""
     racers = {core_of(i or 0) for race in tensor.races for i in (race.instruction, race.other)}
-    contested, unwritten = tr("No byte is contested."), tr("Every byte is written by the end.")
+    contested = tr("No byte of {name} is contested.", name=tensor.allocation.name)
+    unwritten = tr("All of {name} is written by the end.", name=tensor.allocation.name)
     if tensor.races:
         contested = tr(
             "Contested by {cores}: {parts}",

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
 from itertools import product, starmap
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 
@@ -19,8 +19,14 @@ from explorer.trace.record import Instruction
 from explorer.views.subject import Subject
 
 # In place of a core's number. SEVERAL is for bytes that atomic stores of different cores combine.
-NOT_YET, NEVER, SEVERAL = -1, -2, -3
+NEVER, SEVERAL = -1, -2
+Writer = TypeVar("Writer", int, Offsets)
 NO_RUNS = Runs(np.empty(0, np.int64), np.empty(0, np.int64))
+
+
+def to_come(writer: Writer) -> Writer:
+    """A number below SEVERAL, for bytes that a writer has yet to write. It is its own inverse."""
+    return 3 * SEVERAL - writer
 
 
 class Store(NamedTuple):
@@ -49,7 +55,7 @@ class WrittenTensor:
         self._writers = np.full(len(self._edges) - 1, NEVER)
         self._applied = 0
         self.final = self.pieces(len(stores))
-        self._blank = np.where(self._writers == NEVER, NEVER, NOT_YET)
+        self._blank = np.where(self._writers == NEVER, NEVER, to_come(self._writers))
         never = self.final.writers == NEVER
         self.unwritten = Runs(self.final.starts[never], self.final.ends[never])
 
@@ -89,7 +95,8 @@ class WrittenTensor:
         firsts, stops = (self._edges[:-1].searchsorted(store.base + side) for side in store.runs)
         covered = slice(firsts[0], stops[0]) if len(firsts) == 1 else _ranges(firsts, stops)
         if store.is_atomic:
-            is_alone = np.isin(self._writers[covered], (NOT_YET, NEVER, store.core))
+            before = self._writers[covered]
+            is_alone = (before < SEVERAL) | (before == NEVER) | (before == store.core)
             self._writers[covered] = np.where(is_alone, store.core, SEVERAL)
         else:
             self._writers[covered] = store.core
