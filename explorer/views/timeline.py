@@ -3,6 +3,7 @@
 from bisect import bisect_right
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
+from copy import copy
 from itertools import accumulate
 from typing import NamedTuple
 
@@ -151,6 +152,8 @@ class Timeline:
     Within the position, those count from -1 backwards.
     """
 
+    window_cost = WINDOW_COST
+
     def __init__(
         self,
         instructions: Sequence[Instruction],
@@ -191,11 +194,17 @@ class Timeline:
         def window_of(step: int) -> int:
             position = self.locate(step)[0]
             within = step - self._starts[position]
-            return (self._costs[position] + within * STEP_COST[self.by]) // WINDOW_COST
+            return (self._costs[position] + within * STEP_COST[self.by]) // self.window_cost
 
         steps, index = range(len(self)), window_of(step)
         first = bisect_right(steps, index - 1, key=window_of)
         return range(first, bisect_right(steps, index, key=window_of))
+
+    def with_longer_windows(self, factor: int) -> "Timeline":
+        """For a large picture that hardly changes, since each window's scene has all of it."""
+        longer = copy(self)
+        longer.window_cost = factor * WINDOW_COST
+        return longer
 
     def parts(self, steps: range) -> Iterator[tuple[int, range]]:
         """Each position within `steps`, with those of its own steps that are among them.
