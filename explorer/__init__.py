@@ -11,6 +11,7 @@ from explorer.analysis.compare.demands import Demands
 from explorer.analysis.compare.largest import largest_fit
 from explorer.analysis.compare.run import compare
 from explorer.analysis.diff.run import diff
+from explorer.analysis.time.estimate import estimate
 from explorer.ascendc.arguments import Output
 from explorer.ascendc.compile_error import CompileError
 from explorer.ascendc.kernel import load_kernel
@@ -62,6 +63,7 @@ __all__ = [
     "check",
     "compare",
     "diff",
+    "estimate",
     "exercise",
     "explore",
     "export",

@@ -11,11 +11,10 @@ from explorer.ascendc.bridge.handlers import RunEndedError
 from explorer.ascendc.child import MAX_MEMORY_BYTES, Child, started
 from explorer.errors import ExplorerError, choice, integer, switch
 from explorer.hardware.lookup import ArchName, get_arch
-from explorer.machine.shared import SYNC_MODES
 from explorer.messages import tr
 from explorer.text import size_text
 from explorer.trace.findings import Finding
-from explorer.trace.trace import SimulationError
+from explorer.trace.trace import SYNC_MODES, SimulationError
 
 _NULL_PAGE_BYTES = 2**16
 

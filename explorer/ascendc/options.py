@@ -9,8 +9,8 @@ from typing import Any
 
 from explorer.ascendc.runs import KernelRun, ProgramRun
 from explorer.errors import ExplorerError, choice
-from explorer.machine.shared import SYNC_MODES
 from explorer.messages import tr
+from explorer.trace.trace import SYNC_MODES
 
 DEFAULT_TIMEOUT_SECONDS = 60.0
 _DEFINE = re.compile(r"\s*(?P<name>[A-Za-z_]\w*(\([\w\s,.]*\))?)\s*(=(?P<value>.*))?", re.DOTALL)

@@ -140,6 +140,10 @@ class PipeOrder:
         """For a flag that the compiler inserts, or a missing one that has been reported."""
         self._learn(target, self._clock_at(index, source))
 
+    def assume_finished(self, earlier: int, source: str, target: str) -> None:
+        """As `assume_flag`, for a flag that is set right after an earlier instruction."""
+        self._learn(target, {source: earlier})
+
     def synchronise(self, index: int, sync: Sync) -> None:
         if sync.kind == "set":
             self._raised[sync.flag] = index, self._clock_at(index, sync.source)

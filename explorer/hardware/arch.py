@@ -9,6 +9,7 @@ from explorer.hardware.banks import Banks
 from explorer.hardware.buffers import ON_CHIP, PURPOSE, buffer_name
 from explorer.hardware.cube import CubeRules
 from explorer.hardware.paths import DataPath, Support
+from explorer.hardware.rates import Rates
 from explorer.hardware.vector import UNKNOWN_VECTOR, SyncRules, VectorRules
 from explorer.messages import Message, tr, tr_noop
 from explorer.text import Table, Tabular, listed, size_text
@@ -54,6 +55,7 @@ class Arch(Tabular):
     cube: CubeRules = field(default_factory=CubeRules)
     sync: SyncRules = field(default_factory=SyncRules)
     banks: Banks | None = None
+    rates: Rates | None = field(default=None, hash=False)
     copy_pad: Support = "unknown"
     copy_pad_steps_back: bool = False  # whether DataCopyPad takes a negative gap in GM
     copy_pad_fills_with_value: bool = False  # whether isPad counts even with no padding asked for

@@ -13,6 +13,7 @@ from explorer.hardware.cube import (
     KIRIN_X90_CUBE,
 )
 from explorer.hardware.paths import platform_paths
+from explorer.hardware.rates import A2A3_RATES, A5_RATES
 from explorer.hardware.vector import (
     A2A3_PAIRS,
     A2A3_VECTOR,
@@ -65,6 +66,7 @@ ARCHITECTURES = (
         cube=A2A3_CUBE,
         sync=SyncRules(vector_order="barrier", pairs=A2A3_PAIRS),
         banks=A2A3_BANKS,
+        rates=A2A3_RATES,
         copy_pad="yes",
         has_pad_register=True,
         reserve_users=(
@@ -93,6 +95,7 @@ ARCHITECTURES = (
         cube=A5_CUBE,
         sync=SyncRules(vector_order="hardware"),
         banks=A5_BANKS,
+        rates=A5_RATES,
         copy_pad="yes",
         copy_pad_steps_back=True,
         copy_pad_fills_with_value=True,

@@ -22,7 +22,7 @@ from explorer.machine.library.methods import Library
 from explorer.machine.placement import Placement, placements
 from explorer.machine.queue import Queue, QueueLimits, position_pipes
 from explorer.machine.recorder import Recorder
-from explorer.machine.shared import SYNC_MODES, Shared
+from explorer.machine.shared import Shared
 from explorer.machine.supervision import enrol
 from explorer.machine.threads import CoreThreads
 from explorer.machine.waits import Waits
@@ -31,7 +31,7 @@ from explorer.text import counted, listed
 from explorer.trace.findings import Finding
 from explorer.trace.location import Location, SourceLine
 from explorer.trace.plan import CoreState
-from explorer.trace.trace import SimulationError, Trace
+from explorer.trace.trace import SYNC_MODES, SimulationError, Trace
 
 _GM = ("GM", 0)
 _MIXES = ((0, 1), (1, 0), (1, 1), (1, 2))

@@ -49,7 +49,7 @@ class Recorder:
         )
         self.state, self._settings = CoreState(), MaskSettings(self._trace, core)
         self._atomic_state = CoreState()  # all of the state that a call with no mask depends on
-        self._order = None if shared.sync == "auto" else PipeOrder(shared.pipes_in_order())
+        self._order = None if shared.sync == "auto" else PipeOrder(self._trace.pipes_in_order())
 
     def issue(
         self,

@@ -10,12 +10,10 @@ from explorer.machine.scheduler import Scheduler
 from explorer.machine.signals import Signals
 from explorer.trace.trace import Trace
 
-SYNC_MODES = ("auto", "compiler", "flags", "manual")  # from the most that is ordered to the least
-
 
 class Shared:
     def __init__(self, trace: Trace, strict: bool, sync: str) -> None:
-        self.trace, self.sync = trace, sync
+        self.trace, self.sync, trace.sync = trace, sync, sync
         self.reporter = Reporter(trace, strict)
         self.allocations, self.results = Allocations(self.reporter), ResultWatch(self.reporter)
         self.before_call: Callable[[], None] | None = None  # may raise, to stop the program
@@ -32,8 +30,3 @@ class Shared:
     def end_launch(self) -> None:
         self.trace.core_order.launch_edges.append(len(self.trace.instructions))
         self.scheduler = None
-
-    def pipes_in_order(self) -> set[str]:
-        """Those that finish each instruction before the next starts, unless `sync` is "auto"."""
-        v_is_ordered = self.sync != "manual" or self.trace.arch.sync.vector_order == "hardware"
-        return {"S", "V"} if v_is_ordered else {"S"}

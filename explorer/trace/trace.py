@@ -29,6 +29,7 @@ from explorer.trace.replay import Lifetime, Replay
 from explorer.trace.waivers import Waivers, is_among, misspelling_notes
 
 MAX_FINDINGS_SHOWN = 5
+SYNC_MODES = ("auto", "compiler", "flags", "manual")  # from the most that is ordered to the least
 
 
 def _no_plan(arch: Arch, call: Call) -> Plan:
@@ -44,6 +45,7 @@ class Trace(Tabular):
         """`make_plan` knows the instructions. Without it, the trace can only stay empty."""
         self.arch = arch
         self.cores = cores
+        self.sync = "auto"  # the machine's mode
         self.memory = Memory()
         self.instructions = Instructions(PlanCache(arch, make_plan), self.memory)
         self.lifetimes: list[Lifetime] = []
@@ -72,6 +74,11 @@ class Trace(Tabular):
                 tally = unpaired.next_tally(cause, each, setter.index, setter.core)
                 unpaired.add({cause: tally or Tally(_placed_at(setter, each), 1)})
         return Findings([*self.finding_log.findings(), *unpaired.findings()])
+
+    def pipes_in_order(self) -> set[str]:
+        """Those that finish each instruction before the next starts, whatever bytes they touch."""
+        v_is_ordered = self.sync != "manual" or self.arch.sync.vector_order == "hardware"
+        return {"S", "V"} if v_is_ordered else {"S"}
 
     def waived_codes(self, location: Location) -> list[str]:
         """The codes that comments waive on a line, or on that of one of its callers."""

@@ -27,7 +27,7 @@ from explorer.trace.saving.checksum import checksum
 from explorer.trace.saving.columns import OPERAND, RECORD, ROWS_AT_A_TIME
 from explorer.trace.saving.values import file_from_json, from_json, line_from_json, require
 from explorer.trace.saving.writer import FINDING_FIELDS
-from explorer.trace.trace import Trace
+from explorer.trace.trace import SYNC_MODES, Trace
 
 
 def trace_from(contents: Contents, make_plan: Callable[[Arch, Call], Plan]) -> Trace:
@@ -64,6 +64,8 @@ def trace_from(contents: Contents, make_plan: Callable[[Arch, Call], Plan]) -> T
 
 def _add_core_syncs(trace: Trace, tables: dict[str, Any]) -> None:
     """Earlier releases saved none."""
+    trace.sync = tables.get("sync", "auto")
+    require(trace.sync in SYNC_MODES)
     trace.cube_cores = tables.get("cube_cores", 0)
     require(type(trace.cube_cores) is int and 0 <= trace.cube_cores <= trace.cores)
     count = len(trace.instructions)

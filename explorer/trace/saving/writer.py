@@ -79,6 +79,7 @@ def contents_of(trace: Trace) -> Contents:
     tables = {
         "arch": {"npu_arch": trace.arch.npu_arch, "buffers": to_json(trace.arch.buffers)},
         "cores": trace.cores,
+        "sync": trace.sync,
         "cube_cores": trace.cube_cores,
         "core_syncs": trace.core_syncs,
         "stuck_cores": trace.stuck_cores,
