@@ -7,7 +7,7 @@ from explorer.errors import ExplorerError
 from explorer.exports.access_csv import write_csv
 from explorer.exports.gif import write_gif
 from explorer.exports.labels import GRANULARITY_LABELS
-from explorer.exports.page import write_page
+from explorer.exports.page import MAX_STEPS, write_page
 from explorer.exports.step_range import StepRange
 from explorer.messages import sentences, tr
 from explorer.progress import Meter, Progress
@@ -30,7 +30,7 @@ FORMATS = {
         Format("png", tr("a picture of this step"), ("step", "scale")),
         Format("svg", tr("the same, to scale or edit"), ("step",)),
         Format("gif", tr("an animation"), ("steps", "scale", "speed"), 200, 500),
-        Format("html", tr("a page that plays offline"), ("steps", "step", "title"), 5000, 20_000),
+        Format("html", tr("a page that plays offline"), ("steps", "step", "title"), 5000, MAX_STEPS),
         Format("csv", tr("every read and write"), ("steps",)),
     )
 }

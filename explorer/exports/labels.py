@@ -52,6 +52,17 @@ _LABELS = {
     "runOfCount": tr_noop("run {number} of {count}"),
     "earlierRunTip": tr_noop("Previous run of this line"),
     "laterRunTip": tr_noop("Next run of this line"),
+    # A chart
+    "chartKeys": tr_noop("← → step, + − zoom, Shift and ← → pan, 0 whole run, 1 this step"),
+    "pageTip": tr_noop("Which core's pipes to show"),
+    "zoomInTip": tr_noop("Zoom in (+, or the wheel)"),
+    "zoomOutTip": tr_noop("Zoom out (−, or the wheel)"),
+    "wholeRun": tr_noop("All"),
+    "wholeRunTip": tr_noop("All of the run (0)"),
+    "thisStep": tr_noop("Step"),
+    "thisStepTip": tr_noop("Step: zoom to this one (1)"),
+    "spanTimes": tr_noop("from {start} µs, for {length} µs (estimate)"),
+    "oneOfMany": tr_noop("It is one of {count} instructions here. Zoom in for the others."),
     # A walkthrough
     "walkthrough": tr_noop("Walkthrough"),
     "previousStop": tr_noop("Back"),

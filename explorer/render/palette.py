@@ -22,6 +22,10 @@ _HEAT_COLOURS = (
 )
 HEAT_PAINTS = tuple(f"heat{index}" for index in range(len(_HEAT_COLOURS)))
 TENSOR_PAINTS = tuple(f"tensor{index}" for index in range(4))
+_PIPE_COLOURS = {
+    **{"S": "#d9b38c", "MTE2": "#7db9ef", "MTE1": "#7fd6d2", "M": "#c9a0ea"},
+    **{"FIX": "#f5a3c0", "V": "#7ccf8f", "MTE3": "#f7b464"},
+}
 
 PAINTS = {
     "paper": Paint("#ffffff", "#111111"),
@@ -38,12 +42,17 @@ PAINTS = {
     "note": Paint("#555d66", "#b0b7bf"),
     "padding": Paint("#ffffff", "#24272b", hatch="rule"),
     "filler": Paint("#ccd1d6", "#4a5057"),
+    "stall": Paint("#e4e7ea", "#33373c"),
+    "untouched": Paint("#fff4d6", "#3a2f12", hatch="untouched_lines"),
+    "untouched_lines": Paint("#e0a52e", "#a87b22"),
+    "write": Paint("#0b6b3a", "#7fe0a8"),
     "reserved": Paint("#f1f3f5", "#24272b", hatch="soft"),
     "overflow": Paint("#ffd9d6", "#5a1f1c", hatch="error"),
     "contested": Paint("#ffffff00", "#11111100", hatch="contested_lines"),  # drawn over a colour
     "contested_lines": Paint("#c81e1e", "#c81e1e"),
     **{name: Paint(*pair) for name, pair in zip(HEAT_PAINTS, _HEAT_COLOURS, strict=True)},
     **{name: Paint(c, c) for name, c in zip(VALUE_PAINTS, _VALUE_COLOURS, strict=True)},
+    **{pipe: Paint(colour, colour) for pipe, colour in _PIPE_COLOURS.items()},
     **{
         name: Paint(colour, colour)
         for name, colour in zip(

@@ -4,6 +4,8 @@ from collections.abc import Hashable, Iterable
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
+from explorer.render.chart import ShownChart
+from explorer.render.chart_shapes import chart_shapes
 from explorer.render.shapes import Shape, Style
 
 WIDTH, HEIGHT = 960, 410
@@ -24,9 +26,12 @@ class Scene:
     height: int = HEIGHT
     rows: list[Row] = field(default_factory=list)
     captions: list[str] = field(default_factory=list)
+    chart: ShownChart | None = None  # in place of rows; the browser gets it once for all scenes
 
     def shapes(self, step: int) -> list[Shape]:
         """What is visible at a step, in the order of painting."""
+        if self.chart:
+            return sorted(chart_shapes(self.chart, step), key=lambda shape: shape.style.layer)
         return [row.shape for row in self.rows if row.first <= step < row.stop]
 
     def caption(self, step: int) -> str:

@@ -8,6 +8,7 @@ import explorer.views
 from explorer.errors import choice
 from explorer.trace.trace import trace_of
 from explorer.views.subject import Subject
+from explorer.views.time.runs import side_by_side
 from explorer.views.view import REGISTRY, View
 
 # Each view registers itself when its module is imported, so a new one needs no entry here.
@@ -28,7 +29,12 @@ def views_of(subject: Subject) -> dict[str, View]:
 def open_view(
     source: object, name: object = None, listing: bool = True, also_offer: Sequence[str] = ()
 ) -> View:
-    """A view of a trace or of anything that has one; by default, the view that suits it."""
+    """A view of a trace or of anything that has one; by default, the view that suits it.
+
+    Those in a list or a dict are set side by side.
+    """
+    if isinstance(source, dict | list | tuple) and type(source) in (dict, list, tuple):
+        source = side_by_side(source)
     subject = Subject(source, listing, also_offer)
     if not (offered := views_of(subject)):
         trace_of(source)  # raises, and says what is accepted

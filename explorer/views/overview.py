@@ -80,9 +80,9 @@ def call_heading(shown: Instruction | Finding | None, width: float) -> list[Shap
     ]
 
 
-def card(title: str, text: str, is_error: bool) -> list[Shape]:
+def card(title: str, text: str, is_error: bool, area: Area = MAIN) -> list[Shape]:
     """Stands in for the main picture at a step that has nothing to draw."""
-    area, body = MAIN._replace(y=MAIN.y + 8), TEXT._replace(size=15, align="center")
+    area, body = area._replace(y=area.y + 8), TEXT._replace(size=15, align="center")
     lines = wrapped(text, body, area.width - 80)[:6]
     x, y = area.centre[0], area.centre[1] - 12 * len(lines)
     return [

@@ -11,10 +11,23 @@ from explorer.widgets.player.widget import Player
 class Debugger(Panel):
     def __init__(self, view: View) -> None:
         player = Player(view, view.by, view.opening_step(view.by), with_built_in_source=True)
-        views = views_of(view.subject)
-        advice = ipywidgets.Label()
-        ipywidgets.dlink((player, "view"), (advice, "value"), lambda name: str(views[name].advice))
-        options = [(str(each.label), name) for name, each in views.items()]
-        buttons = ipywidgets.ToggleButtons(options=options)
-        ipywidgets.link((player, "view"), (buttons, "value"))
-        super().__init__(player, [ipywidgets.Box([buttons, advice]).add_class("bx-controls")])
+        self._buttons, self._advice = ipywidgets.ToggleButtons(), ipywidgets.Label()
+        controls = ipywidgets.Box([self._buttons, self._advice]).add_class("bx-controls")
+        super().__init__(player, [controls])
+        self._follow_player()
+        player.observe(self._follow_player, "contents")
+
+    def _follow_player(self, _change: object = None) -> None:
+        """Of runs that are side by side, each has its own views."""
+        shown, buttons = self.player.shown, self._buttons
+        options = tuple((str(view.label), name) for name, view in views_of(shown.subject).items())
+        if options != buttons.options:
+            if buttons.options:
+                buttons.unobserve(self._choose, "value")
+            buttons.options = options
+            buttons.value = shown.name
+            buttons.observe(self._choose, "value")
+        buttons.value, self._advice.value = shown.name, str(shown.advice)
+
+    def _choose(self, _change: object) -> None:
+        self.view = self._buttons.value

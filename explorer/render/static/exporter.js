@@ -62,7 +62,7 @@ export class Exporter {
 
   ask({ suffix, options, max_steps: limit }) {
     if (this.requestId) return;
-    const { cache, step, speed, connection } = this.player;
+    const { cache, step, speed, connection, chart } = this.player;
     const [first, last] = [this.from.valueAsNumber - 1, this.to.valueAsNumber - 1];
     const everyStop = suffix === "html" && this.everyStop.checked;
     if (options[0] === "steps" && !everyStop) {
@@ -77,7 +77,7 @@ export class Exporter {
     this.requestId = String(Math.random());
     this.report(this.labels.working);
     const { requestId } = this;
-    const request = { requestId, suffix, step, first, last, everyStop, speed: +speed.value };
+    const request = { requestId, suffix, step, first, last, everyStop, speed: +speed.value, framing: chart.framing };
     connection.request("download", { download: { revision: cache.revision, ...request } });
   }
 

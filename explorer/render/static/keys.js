@@ -47,7 +47,7 @@ export function describeControls(frame) {
 }
 
 function actionOf(player, { key, target, shiftKey }) {
-  const { origin, exporter, walkthrough, pointer, projector } = player;
+  const { origin, exporter, walkthrough, pointer, projector, chart } = player;
   if (key === "Escape") {
     const shown = [exporter, origin].find(({ element }) => !element.hidden);
     if (shown) return () => shown.hide();
@@ -59,6 +59,8 @@ function actionOf(player, { key, target, shiftKey }) {
   if (move) return () => player.seek(player.neighbour(move));
   const isField = target.matches("select, textarea, input, [role=slider]") && target !== player.slider;
   if (isField) return undefined;
+  const chartAction = chart.isShown && chart.keyAction(key, shiftKey);
+  if (chartAction) return chartAction;
   if (target === player.canvas) {
     if (shiftKey && key in DIRECTIONS) return () => pointer.hop(DIRECTIONS[key]);
     if (key === "Enter") return () => pointer.click();

@@ -1,10 +1,11 @@
 // In an exported page, this answers the player as the kernel would, from scenes kept in the file.
 
+import { runningSums } from "./chart.js";
 import { render } from "./widget.js";
 
 class StoredModel {
-  constructor({ paints, labels, stops, scenes, sources }) {
-    Object.assign(this, { stops, scenes, sources, listeners: {}, answered: Promise.resolve() });
+  constructor({ paints, labels, stops, scenes, texts }) {
+    Object.assign(this, { stops, scenes, texts, listeners: {}, answered: Promise.resolve() });
     this.state = { paints, labels, formats: [], projector: false, show_source: true };
   }
 
@@ -26,13 +27,16 @@ class StoredModel {
     for (const listener of this.listeners[event] ?? []) listener(message);
   }
 
-  async open(index) {
+  // It opens at its own step, or at that of the instruction at `position`.
+  async open(index, position) {
     const contents = (this.contents = this.stops[index]);
-    const scene = JSON.parse(await this.sceneAt(contents, contents.step));
+    const wanted = position === undefined ? contents.step : runningSums(contents.chart.steps)[position];
+    const step = Math.max(contents.first, Math.min(wanted, contents.last));
+    const scene = JSON.parse(await this.sceneAt(contents, step));
     if (contents !== this.contents) return;
-    Object.assign(this.state, { granularities: [contents.by], by: contents.by, step: contents.step });
-    this.state.source = this.sources[contents.source];
-    this.set("contents", JSON.stringify({ ...contents, scene }));
+    Object.assign(this.state, { granularities: [contents.by], by: contents.by, step });
+    [this.state.source, this.state.chart] = contents.texts.map((number) => this.texts[number]);
+    this.set("contents", JSON.stringify({ ...contents, step, scene }));
   }
 
   // Scenes stay compressed until they are near, so a long page opens at once.
@@ -49,10 +53,12 @@ class StoredModel {
     this.answered = this.answered.then(() => this.answer(request)).then(confirm);
   }
 
-  async answer({ revision, want, link, fromStop, moveStops }) {
+  async answer({ revision, want, link, fromStop, moveStops, run, position }) {
     const reply = (message) => this.emit("msg:custom", { revision, ...message });
     if (moveStops !== undefined) {
       await this.open(fromStop + moveStops);
+    } else if (run !== undefined) {
+      await this.open(this.stops[revision].runStops[run], position);
     } else if (link) {
       const labels = this.get("labels");
       const rows = [{ depth: 0, text: labels.needsPython, step: null, real: true }];

@@ -19,13 +19,21 @@ export class Painter {
     this.strong = false;
   }
 
+  paint(scene, step, size, lens) {
+    this.clear(size, lens);
+    this.paintRows(scene, step);
+  }
+
   // `size` is that of the part of the scene which the canvas shows.
-  paint(scene, step, size, { zoom, about: [x, y] }) {
+  clear(size, { zoom, about: [x, y] }) {
     const { canvas, pen } = this;
     const [width, height] = size;
     pen.setTransform(canvas.width / width, 0, 0, canvas.height / height, 0, 0);
     pen.transform(zoom, 0, 0, zoom, x * (1 - zoom), y * (1 - zoom));
     this.fill([0, 0, width, height], "paper");
+  }
+
+  paintRows(scene, step) {
     for (const [, , kind, style, ...fields] of alive(scene, step)) {
       this[kind](scene.styles[style], ...fields);
     }

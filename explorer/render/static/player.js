@@ -1,5 +1,6 @@
 // The canvas, with the source, transport controls, caption and findings around it.
 
+import { Chart } from "./chart.js";
 import { Connection } from "./connection.js";
 import { button, labelText, make, menu } from "./elements.js";
 import { Exporter } from "./exporter.js";
@@ -45,7 +46,6 @@ export class Player {
 
   build(el) {
     this.canvas = make("canvas", "bx-canvas", { tabIndex: 0, role: "img" });
-    this.canvas.ariaDescription = this.labels.keys;
     this.pointer = new Pointer(this);
     this.origin = new OriginList((step) => this.seek(step), this.canvas, this.labels);
     this.walkthrough = new WalkthroughBar(this.connection, this.labels);
@@ -54,6 +54,7 @@ export class Player {
     this.projector = new Projector(this);
     this.source = new SourcePane(this);
     this.library = new LibraryCalls(this);
+    this.chart = new Chart(this);
     this.caption = make("div", "bx-caption", { role: "status" });
     this.findings = make("div", "bx-findings");
     this.silence = make("div", "bx-silence", { role: "alert", hidden: true }, this.labels.noAnswer);
@@ -64,13 +65,13 @@ export class Player {
       this.pointer.ring, this.pointer.tip,
     );
     const stage = make("div", "bx-stage", {}, make("div", "bx-viewport", {}, picture), this.source.element);
-    const hint = make("div", "bx-hint", { ariaHidden: true }, this.labels.keys);
+    this.hint = make("div", "bx-hint", { ariaHidden: true });
     // The last two classes stop MathJax from reading a name such as $x$ as a formula.
     this.root = make(
       "div", "bx-player tex2jax_ignore mathjax_ignore", {},
       make("div", "bx-stopped", {}, this.labels.kernelStopped), this.lost,
       this.walkthrough.element, stage, this.buildTransport(),
-      make("div", "bx-caption-row", {}, this.caption, hint), this.findings,
+      make("div", "bx-caption-row", {}, this.caption, this.hint), this.findings,
     );
     // A control outside the player may be about to act on the step.
     this.root.addEventListener("focusout", () => this.sync());
@@ -97,7 +98,7 @@ export class Player {
       this.slider,
       this.counter,
       make("label", "", {}, make("span", "", {}, labels.stepBy, " "), this.granularity),
-      this.library.element,
+      this.chart.element, this.library.element,
       make("label", "", {}, make("span", "", {}, labels.speed, " "), this.speed),
       this.exporter.button, settings, zoom, fullScreen, this.projector.button,
     );
@@ -122,6 +123,9 @@ export class Player {
     this.exporter.reset(this.cache);
     this.source.load();
     this.library.load(this.cache);
+    this.chart.load();
+    const keys = this.chart.isShown ? this.labels.chartKeys : this.labels.keys;
+    this.canvas.ariaDescription = this.hint.textContent = keys;
     this.counter.style.minWidth = `${2 * String(steps).length + 3}ch`;
     this.findings.replaceChildren(...findings.map((finding) => this.findingRow(finding)));
   }
@@ -174,12 +178,14 @@ export class Player {
     this.root.classList.toggle("bx-waiting", !scene);
     this.source.follow(this.step);
     this.cache.fetch(this.step);
+    // A chart needs its scene only for the caption.
+    if (this.chart.isShown) this.chart.paint();
+    else if (scene) this.painter.paint(scene, this.step, this.size, this.pointer.lens);
+    this.pointer.show();
     if (!scene) return;
-    this.painter.paint(scene, this.step, this.size, this.pointer.lens);
     const caption = this.library.summary(this.step) + scene.captions[this.step - scene.first];
     this.caption.textContent = this.canvas.ariaLabel = caption;
     this.root.dataset.step = this.step;
-    this.pointer.show();
   }
 
   // Follows the page's theme, and the screen's pixels so that the picture is sharp on any.
@@ -207,6 +213,7 @@ export class Player {
 
   // A link is a step to go to, or something that only Python understands.
   follow(link, across) {
+    if (this.chart.isShown && this.chart.follow(link)) return;
     if (link.length === 1 && this.cache.has(link[0])) this.seek(link[0]);
     if (link.length <= 1) return;
     this.seek(this.step);

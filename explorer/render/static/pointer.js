@@ -5,6 +5,8 @@ import { alive } from "./painter.js";
 
 export const DIRECTIONS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
 const LENS_ZOOM = 2;
+const MIN_DRAG = 4; // pixels; less is a click by an unsteady hand
+const WHEEL_PIXELS_TO_DOUBLE = 200;
 
 // The boxes that have a tip or a link, topmost first.
 function targets(scene, step) {
@@ -23,16 +25,56 @@ export class Pointer {
     this.player = player;
     this.at = null; // in the scene's own pixels
     this.lensAt = null; // stays put when the mouse leaves for the controls
+    this.heldAt = null; // where a drag of the chart has got to
     this.tip = make("div", "bx-tip", { hidden: true, role: "status" });
     this.ring = make("div", "bx-ring", { hidden: true });
     const { canvas } = player;
-    const place = (event) => [event.offsetX / this.scale, event.offsetY / this.scale];
-    canvas.onpointermove = (event) => this.move(place(event), false);
+    canvas.onpointerdown = (event) => this.press(event);
+    canvas.onpointermove = (event) => this.drag(event) || this.move(this.placeOf(event), false);
     canvas.onpointerleave = canvas.onblur = () => this.move(null, false);
     canvas.onclick = (event) => {
-      this.move(place(event), false);
-      this.click();
+      this.move(this.placeOf(event), false);
+      if (!this.hasDragged) this.click();
     };
+    canvas.addEventListener("wheel", (event) => this.turnWheel(event), { passive: false });
+  }
+
+  placeOf({ offsetX, offsetY }) {
+    return [offsetX / this.scale, offsetY / this.scale];
+  }
+
+  isOnChart(event) {
+    const { chart } = this.player;
+    return chart.isShown && chart.contains(this.placeOf(event));
+  }
+
+  press(event) {
+    this.hasDragged = false;
+    this.heldAt = this.isOnChart(event) && !event.button ? event.clientX : null;
+    if (this.heldAt !== null) this.player.canvas.setPointerCapture(event.pointerId);
+  }
+
+  // Returns whether the chart is being dragged.
+  drag({ buttons, clientX }) {
+    if (!buttons) this.heldAt = null;
+    if (this.heldAt === null) return false;
+    this.hasDragged ||= Math.abs(clientX - this.heldAt) >= MIN_DRAG;
+    if (!this.hasDragged) return false;
+    this.player.chart.panBy((this.heldAt - clientX) / this.scale / this.lens.zoom);
+    Object.assign(this, { heldAt: clientX, at: null });
+    return true;
+  }
+
+  // A turn that changes nothing, as when zooming out from the whole run, scrolls the page.
+  turnWheel(event) {
+    if (!this.isOnChart(event)) return;
+    const { chart } = this.player;
+    const [dx, dy] = [event.deltaX, event.deltaY].map((delta) => (event.deltaMode ? 30 * delta : delta));
+    const isSideways = event.shiftKey || Math.abs(dx) > Math.abs(dy);
+    // A pinch on a touchpad comes as small turns with Ctrl.
+    const factor = 2 ** ((-dy * (event.ctrlKey ? 3 : 1)) / WHEEL_PIXELS_TO_DOUBLE);
+    const hasMoved = isSideways ? chart.panBy(dx || dy) : chart.zoomBy(factor, chart.timeAt(this.placeOf(event)[0]));
+    if (hasMoved || isSideways || event.ctrlKey || dy < 0) event.preventDefault();
   }
 
   get scale() {
@@ -40,6 +82,7 @@ export class Pointer {
   }
 
   get boxes() {
+    if (this.player.chart.isShown) return targets(this.player.chart.page.scene, 0);
     const scene = this.player.cache.sceneAt(this.player.step);
     const [, height] = this.player.size;
     return scene ? targets(scene, this.player.step).filter(({ area: [, y] }) => y < height) : [];
@@ -48,7 +91,9 @@ export class Pointer {
   get box() {
     if (!this.at) return undefined;
     const [px, py] = this.at;
-    return this.boxes.find(({ area: [x, y, w, h] }) => x <= px && px < x + w && y <= py && py <= y + h);
+    const { chart } = this.player;
+    const box = this.boxes.find(({ area: [x, y, w, h] }) => x <= px && px < x + w && y <= py && py <= y + h);
+    return box ?? (chart.isShown ? chart.boxAt(this.at) : undefined);
   }
 
   // The lens enlarges around the pointer, so what lies under the pointer stays there.
@@ -85,7 +130,7 @@ export class Pointer {
 
   click() {
     const { box } = this;
-    if (box) this.player.follow(box.link, (this.at[0] - box.area[0]) / box.area[2]);
+    if (box) this.player.follow(box.link, box.area && (this.at[0] - box.area[0]) / box.area[2]);
   }
 
   show() {

@@ -1,6 +1,7 @@
 """The Export button's side in Python. The browser saves the file, so none is ever replaced."""
 
 import io
+from dataclasses import replace
 from typing import Any
 
 from explorer.errors import ExplorerError
@@ -8,6 +9,8 @@ from explorer.exports.export import Showing
 from explorer.exports.formats import FORMATS, Format, write
 from explorer.exports.step_range import StepRange
 from explorer.messages import tr
+from explorer.render.chart import Framing
+from explorer.views.time.view import TimeView
 from explorer.views.trace_view import TraceView
 from explorer.widgets.player.widget import Player
 
@@ -40,6 +43,8 @@ def _requested(
     if request["everyStop"] and (stops := panel.stop_ranges()):
         return stops, "walkthrough"
     whole, step = panel.step_range(), request["step"]
+    if isinstance(whole.view, TimeView) and request.get("framing"):
+        whole = whole._replace(view=replace(whole.view, framing=Framing(*request["framing"])))
     about = whole.view.trace.arch.name if isinstance(whole.view, TraceView) else "targets"
     name = f"{about}-{whole.view.name}"
     if "steps" not in form.options:

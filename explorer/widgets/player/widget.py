@@ -8,13 +8,14 @@ import traitlets
 from explorer.errors import ExplorerError, choice, integer
 from explorer.exports.formats import FORMATS
 from explorer.exports.labels import player_labels
-from explorer.exports.player_data import PAINT_TABLE, describe_contents, describe_source
+from explorer.exports.player_data import PAINT_TABLE, describe_chart, describe_contents, describe_source
 from explorer.exports.step_range import Narration, StepRange
 from explorer.messages import tr
 from explorer.render.browser import script, style, to_json
 from explorer.render.scene import Scene
 from explorer.views.catalog import other_view, views_of
 from explorer.views.subject import Subject
+from explorer.views.time.view import TimeView
 from explorer.views.timeline import GRANULARITIES
 from explorer.views.view import View
 
@@ -30,6 +31,7 @@ class Player(anywidget.AnyWidget):
     # JSON in one string, since ipywidgets would walk every list of a dict in Python.
     contents = traitlets.Unicode().tag(sync=True)
     source = traitlets.Unicode().tag(sync=True)
+    chart = traitlets.Unicode().tag(sync=True)
 
     # The browser changes these by a request, which unlike a trait's update survives a lost message.
     step = traitlets.Any(0).tag(sync=True, echo_update=False)
@@ -66,6 +68,7 @@ class Player(anywidget.AnyWidget):
                 scene = view.scene_of(self.by, self._pushed)
                 self.height, self.view = scene.height, view.name
                 self.source = describe_source(self.step_range())
+                self.chart = describe_chart(view)
                 self.contents = self._contents(scene)
         finally:
             self._loading = False
@@ -163,7 +166,10 @@ class Player(anywidget.AnyWidget):
             self.set_state(message["state"])
         if message.get("revision") != self.revision:
             return
-        if len(message.get("link", ())) == 2:
+        if "run" in message and isinstance(self.shown, TimeView):
+            run = self.shown.of_run(message["run"])
+            self.load(run, run.by, run.timeline(run.by).steps_of(message["position"])[0])
+        elif len(message.get("link", ())) == 2:
             name, position = message["link"]
             view = other_view(self.shown, name)
             self.load(view, view.by, view.timeline(view.by).steps_of(position)[0])

@@ -1,0 +1,93 @@
+"""A chart: lanes of spans on an axis of time. Unlike shapes, it can be drawn at any zoom.
+
+An *event* is an instruction of one of the chart's runs. They are numbered from run to run.
+"""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from explorer.render.shapes import Area, Point, Shape
+
+Times = NDArray[np.float64]  # in microseconds
+Numbers = NDArray[np.int64]
+
+
+class Kind(NamedTuple):
+    """What many spans have in common."""
+
+    texts: tuple[str, ...]  # a span shows the first that fits
+    tip: str
+
+
+class Spans(NamedTuple):
+    """In the order of time, and none overlaps another."""
+
+    starts: Times
+    ends: Times
+    events: Numbers
+    kinds: Numbers
+
+
+class Lane(NamedTuple):
+    paint: str
+    work: Spans
+    stalls: Spans
+    critical: Spans
+
+
+class Events(NamedTuple):
+    starts: Times
+    ends: Times
+    lanes: Numbers
+    pages: Numbers  # the page of each one's core
+
+
+class Arrows(NamedTuple):
+    """Each goes from the end of one event to the start of another."""
+
+    sources: Numbers
+    targets: Numbers
+    is_critical: NDArray[np.bool_]
+
+
+class Page(NamedTuple):
+    """Some of the lanes, and the shapes around them, which do not move with the zoom."""
+
+    name: str
+    core: int | None  # None if it has them all
+    shapes: list[Shape]
+    areas: dict[int, Area]  # by lane
+    arrows: Arrows
+    finishes: list[tuple[float, float, float]]  # when each run ends, and the top and bottom of it
+
+
+class Framing(NamedTuple):
+    """The part of a chart that is on show. With no page, it is that of the current event."""
+
+    page: int | None = None
+    start_us: float = 0
+    end_us: float | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Chart:
+    area: Area  # of all the lanes; the axis goes under it
+    duration_us: float
+    first_events: list[int]  # of each run
+    events: Events
+    lanes: list[Lane]
+    kinds: list[Kind]
+    pages: list[Page]
+    note_at: Point
+
+
+class ShownChart(NamedTuple):
+    """A chart in a view whose steps are those of one of its runs."""
+
+    chart: Chart
+    run: int
+    steps: list[int]  # of each of the run's events
+    framing: Framing

@@ -1,0 +1,159 @@
+"""The shapes of a chart at one zoom. static/chart_painter.js draws the same in the browser."""
+
+from bisect import bisect_right
+from collections.abc import Iterator
+from math import ceil, floor, log10
+
+import numpy as np
+
+from explorer.messages import sentences, tr
+from explorer.render.chart import Chart, Page, ShownChart, Spans, Times
+from explorer.render.shapes import SMALL, Area, Box, Label, Line, Shape, Style, arrow, text_width
+
+# A narrower span gets no box. It adds to the height of its column, so that a lane which is busy
+# for a tenth of the time is a tenth full at every zoom.
+MIN_BOX_WIDTH, COLUMN_WIDTH = 4, 2
+MIN_COLUMN_SHARE = 0.05  # or a lone short instruction could not be seen
+MIN_TEXT_HEIGHT, MAX_ARROWS, MIN_TICK_PITCH = 13, 90, 80
+CRITICAL_SHARE, MAX_CRITICAL_HEIGHT = 0.25, 4
+
+STYLES = {
+    "grid": Style(ink="idle"),
+    "tick": SMALL._replace(align="center"),
+    "work": Style(ink="digit", line=0.6, layer=1),
+    "workText": Style(ink="digit", size=12, align="center", layer=3),
+    "stall": Style(fill="stall", ink="rule", line=0.6, layer=1),
+    "stallText": SMALL._replace(align="center"),
+    "critical": Style(fill="ink", layer=1),
+    "flag": Style(ink="stride", line=1.2, layer=2),
+    "criticalFlag": Style(ink="ink", line=1.8, layer=2),
+    "finish": Style(ink="ink", dash=(4, 3), layer=2),
+    "current": Style(ink="read", line=2.5, layer=4),
+    "scrollTrack": Style(fill="idle"),
+    "scrollThumb": Style(fill="read", layer=1),
+    "note": SMALL._replace(align="right"),
+}
+COLUMNS_NOTE = tr("Where instructions crowd, height is the share of time.")
+ARROWS_NOTE = tr("Zoom in for flags.")
+
+
+def chart_shapes(shown: ShownChart, step: int) -> list[Shape]:
+    chart, run, steps, (page, start_us, end_us) = shown
+    within = max(bisect_right(steps, step) - 1, 0)
+    is_own = steps[within : within + 1] == [step]
+    event = min(chart.first_events[run] + within, len(chart.events.starts) - 1)
+    page = int(chart.events.pages[event]) if page is None else page
+    drawing = _Drawing(chart, chart.pages[page], start_us, end_us or chart.duration_us)
+    return [*drawing.shapes(), *(drawing.current(event) if is_own else ())]
+
+
+class _Drawing:
+    def __init__(self, chart: Chart, page: Page, start_us: float, end_us: float) -> None:
+        self.chart, self.page, self.start_us, self.end_us = chart, page, start_us, end_us
+        self.area, self.scale = chart.area, chart.area.width / (end_us - start_us)
+        self.has_columns = False
+
+    def x(self, time_us: float) -> float:
+        return self.area.x + (time_us - self.start_us) * self.scale
+
+    def between(self, start_us: float, end_us: float, area: Area) -> Area:
+        left, right = max(self.x(start_us), area.x), min(self.x(end_us), area.right)
+        return area._replace(x=left, width=right - left)
+
+    def shapes(self) -> Iterator[Shape]:
+        yield from self.axis()
+        yield from self.page.shapes
+        for number, area in self.page.areas.items():
+            paint, work, stalls, critical = self.chart.lanes[number]
+            height = min(area.height * CRITICAL_SHARE, MAX_CRITICAL_HEIGHT)
+            body = area._replace(height=area.height - height)
+            yield from self.spans(stalls, body, STYLES["stall"], STYLES["stallText"], hangs=True)
+            style = STYLES["work"]._replace(fill=paint)
+            yield from self.spans(work, body, style, STYLES["workText"])
+            under = area._replace(y=body.bottom, height=height)
+            yield from self.spans(critical, under, STYLES["critical"], STYLES["workText"])
+        for time_us, top, bottom in self.page.finishes:
+            if self.start_us <= time_us <= self.end_us:
+                yield Line(STYLES["finish"], ((self.x(time_us), top), (self.x(time_us), bottom)))
+        yield from self.arrows_and_note()
+
+    def axis(self) -> Iterator[Shape]:
+        area, duration_us = self.area, self.chart.duration_us
+        least_us = MIN_TICK_PITCH / self.scale
+        power = floor(log10(least_us))
+        pitch_us = next(n * 10.0**power for n in (1, 2, 5, 10) if n * 10.0**power >= least_us)
+        decimals = max(-floor(log10(pitch_us) + 1e-9), 0)
+        for count in range(ceil(self.start_us / pitch_us), floor(self.end_us / pitch_us) + 1):
+            x, text = self.x(count * pitch_us), f"{count * pitch_us:.{decimals}f}"
+            yield Line(STYLES["grid"], ((x, area.y), (x, area.bottom)))
+            yield Label(STYLES["tick"], (x, area.bottom + 10), text)
+        if self.end_us - self.start_us < duration_us:
+            bar = area._replace(y=area.bottom + 19, height=3)
+            width = max(bar.width * (self.end_us - self.start_us) / duration_us, MIN_BOX_WIDTH)
+            left = bar.x + bar.width * self.start_us / duration_us
+            yield Box(STYLES["scrollTrack"], bar)
+            yield Box(STYLES["scrollThumb"], bar._replace(x=left, width=width))
+
+    def spans(
+        self, spans: Spans, area: Area, style: Style, text_style: Style, hangs: bool = False
+    ) -> Iterator[Shape]:
+        """Columns stand on the bottom of the area, unless `hangs`."""
+        is_seen = (spans.ends > self.start_us) & (spans.starts < self.end_us)
+        is_wide = (spans.ends - spans.starts) * self.scale >= MIN_BOX_WIDTH
+        if (is_narrow := is_seen & ~is_wide).any():
+            self.has_columns = True
+            shares = self.column_shares(spans.starts[is_narrow], spans.ends[is_narrow])
+            yield _columns(shares, area, Style(fill=style.fill, layer=style.layer), hangs)
+        has_text = area.height >= MIN_TEXT_HEIGHT
+        for index in np.flatnonzero(is_seen & is_wide):
+            box = self.between(spans.starts[index], spans.ends[index], area)
+            yield Box(style if has_text else style._replace(ink=""), box)
+            for text in self.chart.kinds[spans.kinds[index]].texts if has_text else ():
+                if width_needed(text) <= box.width:
+                    yield Label(text_style, box.centre, text)
+                    break
+
+    def column_shares(self, starts: Times, ends: Times) -> Times:
+        """How much of each column's time these spans cover."""
+        edges = np.linspace(self.start_us, self.end_us, int(self.area.width / COLUMN_WIDTH) + 1)
+        covered = np.cumsum(ends - starts)
+        times = np.column_stack([starts, ends]).ravel()
+        totals = np.column_stack([np.append(0, covered[:-1]), covered]).ravel()
+        return np.diff(np.interp(edges, times, totals)) / np.diff(edges)
+
+    def arrows_and_note(self) -> Iterator[Shape]:
+        (sources, targets, is_critical), events = self.page.arrows, self.chart.events
+        starts, ends = events.ends[sources], events.starts[targets]
+        seen = np.flatnonzero((starts >= self.start_us) & (ends <= self.end_us))
+        for index in seen if len(seen) <= MAX_ARROWS else ():
+            source = self.page.areas[events.lanes[sources[index]]]
+            target = self.page.areas[events.lanes[targets[index]]]
+            is_down = target.y > source.y
+            yield from arrow(
+                STYLES["criticalFlag" if is_critical[index] else "flag"],
+                (self.x(starts[index]), source.centre[1]),
+                (self.x(ends[index]), target.y if is_down else target.bottom),
+            )
+        notes = (COLUMNS_NOTE * self.has_columns, ARROWS_NOTE * (len(seen) > MAX_ARROWS))
+        if any(notes):
+            yield Label(STYLES["note"], self.chart.note_at, sentences(*notes))
+
+    def current(self, event: int) -> Iterator[Shape]:
+        starts, ends, lanes, _ = self.chart.events
+        if area := self.page.areas.get(lanes[event]):
+            box = self.between(starts[event], ends[event], area)
+            if box.width >= 0:
+                yield Box(STYLES["current"], box._replace(x=box.x - 1, width=box.width + 2))
+
+
+def width_needed(text: str) -> float:
+    return text_width(text, SMALL) + 4
+
+
+def _columns(shares: Times, area: Area, style: Style, hangs: bool) -> Shape:
+    """One polygon, since boxes side by side would show seams."""
+    heights = area.height * np.where(shares > 1e-6, shares.clip(MIN_COLUMN_SHARE, 1), 0)
+    base, sign = (area.y, 1) if hangs else (area.bottom, -1)
+    xs = np.linspace(area.x, area.right, len(shares) + 1).repeat(2)
+    ys = base + sign * np.pad(heights.repeat(2), 1)
+    return Line(style, tuple(zip(xs.tolist(), ys.tolist(), strict=True)))

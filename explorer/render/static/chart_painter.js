@@ -1,0 +1,139 @@
+// Paints one page of a chart at one zoom. render/chart_shapes.py makes the same shapes for matplotlib.
+
+import { lastAtMost } from "./source_map.js";
+
+export class ChartPainter {
+  // `start` and `end` are the times at the left and right edges, in microseconds.
+  constructor(painter, chart, page, [start, end]) {
+    const { styles, limits, area } = chart;
+    Object.assign(this, { painter, chart, page, start, end, styles, limits, area });
+    this.scale = area[2] / (end - start);
+    this.hasColumns = false;
+  }
+
+  x(time) {
+    return this.area[0] + (time - this.start) * this.scale;
+  }
+
+  between(start, end, [x, y, width, height]) {
+    const left = Math.max(this.x(start), x);
+    return [left, y, Math.min(this.x(end), x + width) - left, height];
+  }
+
+  // `event` is the one to frame, if any.
+  paint(event) {
+    const { painter, page, styles, limits } = this;
+    this.paintAxis();
+    painter.paintRows(page.scene, 0);
+    for (const [lane, [x, y, width, height]] of page.areas) {
+      const { paint, work, stalls, critical } = this.chart.lanes[lane];
+      const under = Math.min(height * limits.CRITICAL_SHARE, limits.MAX_CRITICAL_HEIGHT);
+      const body = [x, y, width, height - under];
+      this.paintSpans(stalls, body, styles.stall, styles.stallText, true);
+      this.paintSpans(work, body, { ...styles.work, fill: paint }, styles.workText);
+      this.paintSpans(critical, [x, y + height - under, width, under], styles.critical);
+    }
+    for (const [time, top, bottom] of page.finishes) {
+      if (time < this.start || time > this.end) continue;
+      painter.Line(styles.finish, [[this.x(time), top], [this.x(time), bottom]]);
+    }
+    this.paintArrowsAndNote();
+    this.paintCurrent(event);
+  }
+
+  paintAxis() {
+    const { painter, styles, limits, start, end } = this;
+    const [left, top, width, height] = this.area;
+    const least = limits.MIN_TICK_PITCH / this.scale;
+    const pitch = [1, 2, 5, 10].map((n) => n * 10 ** Math.floor(Math.log10(least))).find((each) => each >= least);
+    const decimals = Math.max(-Math.floor(Math.log10(pitch) + 1e-9), 0);
+    for (let count = Math.ceil(start / pitch); count <= end / pitch; count++) {
+      const x = this.x(count * pitch);
+      painter.Line(styles.grid, [[x, top], [x, top + height]]);
+      painter.Label(styles.tick, [x, top + height + 10], (count * pitch).toFixed(decimals));
+    }
+    const { duration } = this.chart;
+    if (end - start >= duration) return;
+    const thumb = Math.max((width * (end - start)) / duration, limits.MIN_BOX_WIDTH);
+    painter.Box(styles.scrollTrack, [left, top + height + 19, width, 3]);
+    painter.Box(styles.scrollThumb, [left + (width * start) / duration, top + height + 19, thumb, 3]);
+  }
+
+  // Columns stand on the bottom of the area, unless `hangs`.
+  paintSpans({ starts, ends, kinds }, area, style, textStyle, hangs = false) {
+    const { painter, limits } = this;
+    const shares = new Float64Array(area[2] / limits.COLUMN_WIDTH);
+    const wide = [];
+    for (let index = lastAtMost(ends, this.start) + 1; starts[index] < this.end; index++) {
+      if ((ends[index] - starts[index]) * this.scale >= limits.MIN_BOX_WIDTH) wide.push(index);
+      else this.addToColumns(shares, starts[index], ends[index]);
+    }
+    if (shares.some(Boolean)) this.paintColumns(shares, area, style.fill, hangs);
+    const hasText = area[3] >= limits.MIN_TEXT_HEIGHT;
+    for (const index of wide) {
+      const box = this.between(starts[index], ends[index], area);
+      const [x, y, width, height] = box;
+      painter.Box(hasText ? style : { fill: style.fill }, box);
+      const fitting = hasText && this.chart.kinds[kinds[index]].texts.find(([, needed]) => needed <= width);
+      if (fitting) painter.Label(textStyle, [x + width / 2, y + height / 2], fitting[0]);
+    }
+  }
+
+  addToColumns(shares, start, end) {
+    const perTime = this.scale / this.limits.COLUMN_WIDTH;
+    const from = Math.max((start - this.start) * perTime, 0);
+    const to = Math.min((end - this.start) * perTime, shares.length);
+    for (let column = Math.floor(from); column < to; column++) {
+      shares[column] += Math.min(to, column + 1) - Math.max(from, column);
+    }
+  }
+
+  paintColumns(shares, [x, y, width, height], fill, hangs) {
+    const { COLUMN_WIDTH: pitch, MIN_COLUMN_SHARE: least } = this.limits;
+    const [base, reach] = hangs ? [y, height] : [y + height, -height];
+    const points = [];
+    let before = base;
+    shares.forEach((share, column) => {
+      const level = base + reach * (share > 1e-6 ? Math.min(Math.max(share, least), 1) : 0);
+      if (level !== before) points.push([x + column * pitch, before], [x + column * pitch, level]);
+      before = level;
+    });
+    this.painter.Line({ fill }, [...points, [x + width, before], [x + width, base]]);
+    this.hasColumns = true;
+  }
+
+  paintArrowsAndNote() {
+    const { sources, targets, isCritical } = this.page;
+    const { events: { starts, ends }, notes, noteAt } = this.chart;
+    const seen = [];
+    for (let index = 0; index < sources.length && seen.length <= this.limits.MAX_ARROWS; index++) {
+      if (ends[sources[index]] >= this.start && starts[targets[index]] <= this.end) seen.push(index);
+    }
+    const areTooMany = seen.length > this.limits.MAX_ARROWS;
+    for (const index of areTooMany ? [] : seen) {
+      this.paintArrow(this.styles[isCritical[index] ? "criticalFlag" : "flag"], sources[index], targets[index]);
+    }
+    const note = notes.filter((_, index) => [this.hasColumns, areTooMany][index]).join(" ");
+    this.painter.Label(this.styles.note, noteAt, note);
+  }
+
+  paintArrow(style, source, target) {
+    const { starts, ends, lanes } = this.chart.events;
+    const [[, fromY, , fromHeight], [, toY, , toHeight]] = [source, target].map((event) => this.page.areas.get(lanes[event]));
+    const [x0, y0] = [this.x(ends[source]), fromY + fromHeight / 2];
+    const [x1, y1] = [this.x(starts[target]), toY > fromY ? toY : toY + toHeight];
+    const head = 6 / Math.hypot(x1 - x0, y1 - y0);
+    const [dx, dy] = [(x1 - x0) * head, (y1 - y0) * head];
+    const [x, y] = [x1 - dx, y1 - dy];
+    this.painter.Line(style, [[x0, y0], [x, y]]);
+    this.painter.Line({ fill: style.ink }, [[x1, y1], [x - 0.6 * dy, y + 0.6 * dx], [x + 0.6 * dy, y - 0.6 * dx]]);
+  }
+
+  paintCurrent(event) {
+    const { starts, ends, lanes } = this.chart.events;
+    const area = this.page.areas.get(lanes[event]);
+    if (!area) return;
+    const [x, y, width, height] = this.between(starts[event], ends[event], area);
+    if (width >= 0) this.painter.Box(this.styles.current, [x - 1, y, width + 2, height]);
+  }
+}

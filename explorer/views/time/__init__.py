@@ -1,0 +1,1 @@
+"""The time view: estimates on an axis of time."""

@@ -1,0 +1,120 @@
+"""The time view."""
+
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+
+from explorer.analysis.time.estimate import Estimate
+from explorer.messages import sentences, tr
+from explorer.render.chart import Chart, Framing, ShownChart
+from explorer.render.scene import HEIGHT, WIDTH, Scene, SceneBuilder
+from explorer.trace.findings import Finding
+from explorer.views.overview import MAIN, card
+from explorer.views.subject import Subject
+from explorer.views.time.layout import Layout
+from explorer.views.time.runs import Runs, runs_of
+from explorer.views.time.words import Captions
+from explorer.views.timeline import Timeline
+from explorer.views.trace_view import Position, TraceView
+from explorer.views.view import register
+
+
+@register
+@dataclass(frozen=True)
+class TimeView(TraceView):
+    """Its steps are instructions at every granularity."""
+
+    name = "time"
+    label = tr("Time")
+    advice = tr("Scroll to zoom, drag to pan, click for the line.")
+    rank = 52
+    shows_memory = False
+
+    framing: Framing = Framing()
+
+    @classmethod
+    def opens(cls, subject: Subject) -> bool:
+        return isinstance(subject.source, Estimate | Runs)
+
+    @property
+    def runs(self) -> Runs:
+        return self.subject.shared(runs_of)
+
+    @property
+    def estimate(self) -> Estimate:
+        return self.runs.estimates[self.runs.chosen]
+
+    @property
+    def chart(self) -> ShownChart | None:
+        if not any(each.duration_us for each in self.runs.estimates):
+            return None
+        chart, steps = self.subject.shared(_chart), self.subject.shared(_steps)
+        return ShownChart(chart, self.runs.chosen, steps, self.framing)
+
+    @property
+    def height(self) -> int:
+        return self.subject.shared(_layout).height if self.chart else HEIGHT
+
+    @property
+    def height_above_listing(self) -> int:
+        return self.height
+
+    def of_run(self, number: int) -> Self:
+        """The same picture, with the steps and the source of another of its runs."""
+        runs = replace(self.runs, chosen=number)
+        return replace(self, subject=Subject(runs, self.subject.listing, self.subject.also_offer))
+
+    def timeline(self, by: str) -> Timeline:
+        return super().timeline(self.by)
+
+    def step_of(self, finding: Finding, by: str) -> int:
+        return super().step_of(finding, self.by)
+
+    def opening_step(self, by: str) -> int:
+        """What stopped the run, or else the first work of the core that finishes last."""
+        estimate = self.estimate
+        if (stop := super().opening_step(by)) or not estimate.duration_us:
+            return stop
+        core = estimate.core[estimate.critical_path[-1]]
+        first = np.argmax(estimate.is_work & (estimate.core == core))
+        return self.timeline(by).steps_of(int(first))[0]
+
+    def still_step(self, by: str) -> int:
+        return self.opening_step(by)
+
+    def scene_of(self, by: str, steps: range) -> Scene:
+        return replace(super().scene_of(self.by, steps), chart=self.chart)
+
+    def draw_surroundings(self, builder: SceneBuilder, now: Position) -> None:
+        """There are none."""
+
+    def draw(self, builder: SceneBuilder, now: Position) -> None:
+        estimate, runs = self.estimate, self.runs
+        if not self.chart:
+            title = tr("Nothing takes any time") if estimate.known else tr("No estimate of time")
+            builder.show("card", card(title, estimate.summary, False, MAIN._replace(width=WIDTH - 8)))
+        caption = now.caption()
+        if now.instruction and estimate.known:
+            core = tr("Core {core}.", core=now.core) if self.trace.cores > 1 else ""
+            caption = sentences(core, self.subject.shared(_captions).of(now.instruction))
+        if len(runs.names) > 1:
+            caption = tr("{name}: {text}", name=runs.names[runs.chosen], text=caption)
+        builder.end_step(caption, len(now.steps))
+
+
+def _layout(subject: Subject) -> Layout:
+    return Layout(subject.shared(runs_of))
+
+
+def _chart(subject: Subject) -> Chart:
+    return subject.shared(_layout).chart()
+
+
+def _steps(subject: Subject) -> list[int]:
+    count = min(len(TimeView(subject).estimate.start_us), subject.snapshot.length)
+    return subject.snapshot.timeline(TimeView.by).first_steps()[:count]
+
+
+def _captions(subject: Subject) -> Captions:
+    return Captions(TimeView(subject).estimate)
