@@ -30,7 +30,9 @@ FORMATS = {
         Format("png", tr("a picture of this step"), ("step", "scale")),
         Format("svg", tr("the same, to scale or edit"), ("step",)),
         Format("gif", tr("an animation"), ("steps", "scale", "speed"), 200, 500),
-        Format("html", tr("a page that plays offline"), ("steps", "step", "title"), 5000, MAX_STEPS),
+        Format(
+            "html", tr("a page that plays offline"), ("steps", "step", "title"), 5000, MAX_STEPS
+        ),
         Format("csv", tr("every read and write"), ("steps",)),
     )
 }

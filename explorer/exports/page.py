@@ -8,7 +8,12 @@ from string import Template
 from typing import Any, BinaryIO
 
 from explorer.exports.labels import player_labels
-from explorer.exports.player_data import PAINT_TABLE, describe_chart, describe_contents, describe_source
+from explorer.exports.player_data import (
+    PAINT_TABLE,
+    describe_chart,
+    describe_contents,
+    describe_source,
+)
 from explorer.exports.step_range import StepRange
 from explorer.messages import tr
 from explorer.progress import Meter
@@ -69,7 +74,8 @@ def _with_other_runs(ranges: Sequence[StepRange]) -> tuple[list[StepRange], dict
 
     Returns all the contents, and for each where to find those of every run.
     """
-    parts, run_stops = list(ranges), {}
+    parts = list(ranges)
+    run_stops: dict[int, list[int]] = {}
     for stop, part in enumerate(ranges):
         if not isinstance(view := part.view, TimeView):
             continue

@@ -13,6 +13,7 @@ from explorer.render.shapes import Area, Point, Shape
 
 Times = NDArray[np.float64]  # in microseconds
 Numbers = NDArray[np.int64]
+Switches = NDArray[np.bool_]
 
 
 class Kind(NamedTuple):
@@ -34,6 +35,7 @@ class Spans(NamedTuple):
 class Lane(NamedTuple):
     paint: str
     work: Spans
+    tails: Spans  # of work that is still completing when the next has started
     stalls: Spans
     critical: Spans
 
@@ -50,7 +52,7 @@ class Arrows(NamedTuple):
 
     sources: Numbers
     targets: Numbers
-    is_critical: NDArray[np.bool_]
+    is_critical: Switches
 
 
 class Page(NamedTuple):
@@ -70,6 +72,9 @@ class Framing(NamedTuple):
     page: int | None = None
     start_us: float = 0
     end_us: float | None = None
+
+
+WHOLE_RUN = Framing()
 
 
 @dataclass(frozen=True, eq=False)

@@ -13,9 +13,11 @@ TICKS_PER_US = 100_000  # a cycle has about fifty
 
 def chart_json(chart: Chart) -> dict[str, Any]:
     starts, ends, lanes, pages = chart.events
-    constants = {name: value for name, value in vars(chart_shapes).items() if _is_limit(name)}
+    names = vars(chart_shapes).items()
     return {
-        "limits": constants,
+        "limits": {
+            n: value for n, value in names if n.isupper() and isinstance(value, int | float)
+        },
         "styles": {name: style._asdict() for name, style in chart_shapes.STYLES.items()},
         "notes": [str(chart_shapes.COLUMNS_NOTE), str(chart_shapes.ARROWS_NOTE)],
         "noteAt": chart.note_at,
@@ -37,10 +39,6 @@ def differences(numbers: Numbers | list[int]) -> list[int]:
     """Each less the one before, which takes fewer digits."""
     listed: list[int] = np.diff(numbers, prepend=0).tolist()
     return listed
-
-
-def _is_limit(name: str) -> bool:
-    return name.startswith(("MIN_", "MAX_", "COLUMN_", "CRITICAL_"))
 
 
 def _times(starts: Times, ends: Times) -> dict[str, list[int]]:

@@ -7,7 +7,7 @@ from math import ceil, floor, log10
 import numpy as np
 
 from explorer.messages import sentences, tr
-from explorer.render.chart import Chart, Page, ShownChart, Spans, Times
+from explorer.render.chart import Chart, Page, ShownChart, Spans, Switches, Times
 from explorer.render.shapes import SMALL, Area, Box, Label, Line, Shape, Style, arrow, text_width
 
 # A narrower span gets no box. It adds to the height of its column, so that a lane which is busy
@@ -15,7 +15,7 @@ from explorer.render.shapes import SMALL, Area, Box, Label, Line, Shape, Style, 
 MIN_BOX_WIDTH, COLUMN_WIDTH = 4, 2
 MIN_COLUMN_SHARE = 0.05  # or a lone short instruction could not be seen
 MIN_TEXT_HEIGHT, MAX_ARROWS, MIN_TICK_PITCH = 13, 90, 80
-CRITICAL_SHARE, MAX_CRITICAL_HEIGHT = 0.25, 4
+TAIL_SHARE, CRITICAL_SHARE, MAX_CRITICAL_HEIGHT = 0.22, 0.25, 4
 
 STYLES = {
     "grid": Style(ink="idle"),
@@ -60,16 +60,27 @@ class _Drawing:
         left, right = max(self.x(start_us), area.x), min(self.x(end_us), area.right)
         return area._replace(x=left, width=right - left)
 
+    def seen(self, spans: Spans) -> Switches:
+        return (spans.ends > self.start_us) & (spans.starts < self.end_us)
+
+    def wide(self, spans: Spans) -> Switches:
+        return (spans.ends - spans.starts) * self.scale >= MIN_BOX_WIDTH
+
     def shapes(self) -> Iterator[Shape]:
         yield from self.axis()
         yield from self.page.shapes
         for number, area in self.page.areas.items():
-            paint, work, stalls, critical = self.chart.lanes[number]
+            paint, work, tails, stalls, critical = self.chart.lanes[number]
             height = min(area.height * CRITICAL_SHARE, MAX_CRITICAL_HEIGHT)
             body = area._replace(height=area.height - height)
             yield from self.spans(stalls, body, STYLES["stall"], STYLES["stallText"], hangs=True)
             style = STYLES["work"]._replace(fill=paint)
             yield from self.spans(work, body, style, STYLES["workText"])
+            tail_height = body.height * TAIL_SHARE
+            tail = body._replace(y=body.bottom - tail_height, height=tail_height)
+            if body.height >= MIN_TEXT_HEIGHT:
+                for index in np.flatnonzero(self.seen(tails) & self.wide(tails)):
+                    yield Box(style, self.between(tails.starts[index], tails.ends[index], tail))
             under = area._replace(y=body.bottom, height=height)
             yield from self.spans(critical, under, STYLES["critical"], STYLES["workText"])
         for time_us, top, bottom in self.page.finishes:
@@ -98,10 +109,9 @@ class _Drawing:
         self, spans: Spans, area: Area, style: Style, text_style: Style, hangs: bool = False
     ) -> Iterator[Shape]:
         """Columns stand on the bottom of the area, unless `hangs`."""
-        is_seen = (spans.ends > self.start_us) & (spans.starts < self.end_us)
-        is_wide = (spans.ends - spans.starts) * self.scale >= MIN_BOX_WIDTH
+        is_seen, is_wide = self.seen(spans), self.wide(spans)
         if (is_narrow := is_seen & ~is_wide).any():
-            self.has_columns = True
+            self.has_columns |= not hangs
             shares = self.column_shares(spans.starts[is_narrow], spans.ends[is_narrow])
             yield _columns(shares, area, Style(fill=style.fill, layer=style.layer), hangs)
         has_text = area.height >= MIN_TEXT_HEIGHT
@@ -119,7 +129,8 @@ class _Drawing:
         covered = np.cumsum(ends - starts)
         times = np.column_stack([starts, ends]).ravel()
         totals = np.column_stack([np.append(0, covered[:-1]), covered]).ravel()
-        return np.diff(np.interp(edges, times, totals)) / np.diff(edges)
+        shares: Times = np.diff(np.interp(edges, times, totals)) / np.diff(edges)
+        return shares
 
     def arrows_and_note(self) -> Iterator[Shape]:
         (sources, targets, is_critical), events = self.page.arrows, self.chart.events
@@ -131,7 +142,7 @@ class _Drawing:
             is_down = target.y > source.y
             yield from arrow(
                 STYLES["criticalFlag" if is_critical[index] else "flag"],
-                (self.x(starts[index]), source.centre[1]),
+                (self.x(starts[index]), source.y + source.height * (0.75 if is_down else 0.2)),
                 (self.x(ends[index]), target.y if is_down else target.bottom),
             )
         notes = (COLUMNS_NOTE * self.has_columns, ARROWS_NOTE * (len(seen) > MAX_ARROWS))

@@ -25,8 +25,8 @@ function parseChart(json) {
   };
   chart.events = withTimes(chart.events);
   chart.lanes = chart.lanes.map(([paint, ...parts]) => {
-    const [work, stalls, critical] = parts.map((each) => ({ ...withTimes(each), events: runningSums(each.events) }));
-    return { paint, work, stalls, critical };
+    const [work, tails, stalls, critical] = parts.map((each) => ({ ...withTimes(each), events: runningSums(each.events) }));
+    return { paint, work, tails, stalls, critical };
   });
   for (const page of chart.pages) {
     [page.sources, page.targets] = [page.sources, page.targets].map(runningSums);
@@ -196,10 +196,13 @@ export class Chart {
   boxAt([x, y]) {
     const found = [...this.page.areas].find(([, [, top, , height]]) => top <= y && y < top + height);
     if (!found || !this.contains([x, y])) return undefined;
-    const { work, stalls } = this.data.lanes[found[0]];
+    const [lane, [, top, , height]] = found;
+    const { work, tails, stalls } = this.data.lanes[lane];
     const [time, reach] = [this.timeAt(x), REACH * this.timePerPixel];
-    // A stall counts as a little further away, so that a short instruction beside it can be hit.
-    const candidates = [work, stalls].flatMap((spans) => {
+    // A short instruction can be hit from beside it, where there may be a stall.
+    const isLow = y > top + height * (1 - this.data.limits.TAIL_SHARE) - this.data.limits.MAX_CRITICAL_HEIGHT;
+    const hasTails = isLow && height >= this.data.limits.MIN_TEXT_HEIGHT;
+    const candidates = (hasTails ? [tails, work, stalls] : [work, stalls]).flatMap((spans) => {
       const before = lastAtMost(spans.starts, time);
       return [before, before + 1].map((index) => {
         const gap = Math.max(spans.starts[index] - time, time - spans.ends[index], 0);
@@ -210,14 +213,13 @@ export class Chart {
     const nearest = candidates
       .filter(({ distance }) => distance <= reach)
       .sort((a, b) => (a.spans === stalls) - (b.spans === stalls) || a.distance - b.distance)[0];
-    return nearest && this.describe(nearest.spans, nearest.index, work, time);
+    return nearest && this.describe(nearest.spans, nearest.index, this.data.lanes[lane], time);
   }
 
-  describe(spans, index, work, time) {
+  describe(spans, index, { work, stalls }, time) {
     const { labels, data } = this;
     const event = spans.events[index];
-    const { starts, ends } = spans === work ? data.events : spans;
-    const at = spans === work ? event : index;
+    const [{ starts, ends }, at] = spans === stalls ? [spans, index] : [data.events, event];
     const times = { start: microseconds(starts[at]), length: microseconds(ends[at] - starts[at]) };
     const lines = [data.kinds[spans.kinds[index]].tip, labelText(labels.spanTimes, times)];
     const half = (data.limits.COLUMN_WIDTH * this.timePerPixel) / 2;

@@ -26,11 +26,13 @@ export class ChartPainter {
     this.paintAxis();
     painter.paintRows(page.scene, 0);
     for (const [lane, [x, y, width, height]] of page.areas) {
-      const { paint, work, stalls, critical } = this.chart.lanes[lane];
+      const { paint, work, tails, stalls, critical } = this.chart.lanes[lane];
       const under = Math.min(height * limits.CRITICAL_SHARE, limits.MAX_CRITICAL_HEIGHT);
       const body = [x, y, width, height - under];
       this.paintSpans(stalls, body, styles.stall, styles.stallText, true);
-      this.paintSpans(work, body, { ...styles.work, fill: paint }, styles.workText);
+      const style = { ...styles.work, fill: paint };
+      this.paintSpans(work, body, style, styles.workText);
+      if (body[3] >= limits.MIN_TEXT_HEIGHT) this.paintTails(tails, body, style);
       this.paintSpans(critical, [x, y + height - under, width, under], styles.critical);
     }
     for (const [time, top, bottom] of page.finishes) {
@@ -79,6 +81,15 @@ export class ChartPainter {
     }
   }
 
+  paintTails({ starts, ends }, [x, y, width, height], style) {
+    const { TAIL_SHARE: share, MIN_BOX_WIDTH: least } = this.limits;
+    const area = [x, y + height * (1 - share), width, height * share];
+    for (let index = lastAtMost(ends, this.start) + 1; starts[index] < this.end; index++) {
+      if ((ends[index] - starts[index]) * this.scale < least) continue;
+      this.painter.Box(style, this.between(starts[index], ends[index], area));
+    }
+  }
+
   addToColumns(shares, start, end) {
     const perTime = this.scale / this.limits.COLUMN_WIDTH;
     const from = Math.max((start - this.start) * perTime, 0);
@@ -99,7 +110,7 @@ export class ChartPainter {
       before = level;
     });
     this.painter.Line({ fill }, [...points, [x + width, before], [x + width, base]]);
-    this.hasColumns = true;
+    this.hasColumns ||= !hangs;
   }
 
   paintArrowsAndNote() {
@@ -120,7 +131,7 @@ export class ChartPainter {
   paintArrow(style, source, target) {
     const { starts, ends, lanes } = this.chart.events;
     const [[, fromY, , fromHeight], [, toY, , toHeight]] = [source, target].map((event) => this.page.areas.get(lanes[event]));
-    const [x0, y0] = [this.x(ends[source]), fromY + fromHeight / 2];
+    const [x0, y0] = [this.x(ends[source]), fromY + fromHeight * (toY > fromY ? 0.75 : 0.2)];
     const [x1, y1] = [this.x(starts[target]), toY > fromY ? toY : toY + toHeight];
     const head = 6 / Math.hypot(x1 - x0, y1 - y0);
     const [dx, dy] = [(x1 - x0) * head, (y1 - y0) * head];

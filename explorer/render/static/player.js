@@ -87,6 +87,7 @@ export class Player {
     this.granularity = make("select", "bx-by", { onchange: () => this.changeGranularity() });
     const speeds = STEPS_PER_SECOND.map((rate) => [rate, labelText(labels.perSecond, { rate })]);
     this.speed = menu("bx-speed", speeds, 2, () => (this.due = 0));
+    this.speed.title = this.speed.ariaLabel = labels.speed;
     const { settings, zoom, fullScreen } = this.projector;
     return make(
       "div", "bx-transport", {},

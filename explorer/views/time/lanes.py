@@ -50,10 +50,13 @@ class LaneBuilder:
         for key, work, stalls, critical in zip(used.tolist(), *by_lane, strict=True):
             core, pipe = key // len(PIPES), PIPES[key % len(PIPES)]
             numbers.setdefault(core, {})[pipe] = len(self.lanes)
-            work = _without_overlap(work)
-            self.lanes.append(Lane(pipe, work, _after(stalls, work), _without_overlap(critical)))
+            self.lanes.append(
+                Lane(pipe, _without_overlap(work), _tails(work), stalls, _without_overlap(critical))
+            )
         sources, targets, is_critical = _arrows(estimate, lanes)
-        owner = np.where(estimate.core[sources] == estimate.core[targets], estimate.core[sources], -1)
+        owner = np.where(
+            estimate.core[sources] == estimate.core[targets], estimate.core[sources], -1
+        )
 
         def arrows_of(core: int) -> Arrows:
             own = owner == core
@@ -80,8 +83,15 @@ class LaneBuilder:
         causes = stalls["waits_for"]
         other_cores = np.where(estimate.core[causes] == stalls["core"], -1, estimate.core[causes])
         kinds = []
-        for event, cause, core in zip(*(a.tolist() for a in (events, causes, other_cores)), strict=True):
-            key = (core, id(records[event].location), id(records[cause].location), id(records[cause].call))
+        for event, cause, core in zip(
+            *(a.tolist() for a in (events, causes, other_cores)), strict=True
+        ):
+            key = (
+                core,
+                id(records[event].location),
+                id(records[cause].location),
+                id(records[cause].call),
+            )
             if key not in self._kind_numbers:
                 instructions = estimate.trace.instructions
                 self._add_kind(key, _stall_kind(instructions[event], instructions[cause]))
@@ -119,11 +129,11 @@ def _without_overlap(spans: Spans) -> Spans:
     return spans._replace(ends=np.minimum(busy_until, np.append(spans.starts[1:], np.inf)))
 
 
-def _after(stalls: Spans, work: Spans) -> Spans:
-    """Only the part of each stall in which the pipe has nothing left to complete."""
-    busy_until = np.append(0, work.ends)[np.searchsorted(work.starts, stalls.starts, "right")]
-    stalls = stalls._replace(starts=np.maximum(stalls.starts, busy_until))
-    return Spans(*(each[stalls.starts < stalls.ends] for each in stalls))
+def _tails(work: Spans) -> Spans:
+    """What is left of each instruction once the next has taken the lane."""
+    busy_until = np.append(0, np.maximum.accumulate(work.ends))[:-1]
+    starts = np.maximum(np.append(work.starts, np.inf)[1:], busy_until)
+    return Spans(*(each[starts < work.ends] for each in work._replace(starts=starts)))
 
 
 def _arrows(estimate: Estimate, lanes: Numbers) -> Arrows:
@@ -140,7 +150,7 @@ def _work_kind(instruction: Instruction) -> Kind:
     name = instruction.name
     on_chip = (each.name for each in instruction.record.allocations if each.place[0] != "GM")
     tensor = " ".join(next(on_chip, "").split())[:MAX_NAME_LENGTH]
-    texts = (f"{name} {tensor}".strip(), name)
+    texts = (f"{name} {tensor}", name, tensor) if tensor else (name,)
     if instruction.line.is_built_in:
         return Kind(texts, texts[0])
     return Kind(texts, tr("{call}, {line}", call=texts[0], line=instruction.label()))

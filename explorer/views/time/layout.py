@@ -8,7 +8,18 @@ import numpy as np
 from explorer.messages import tr
 from explorer.render.chart import Arrows, Chart, Events, Page
 from explorer.render.scene import HEIGHT, WIDTH
-from explorer.render.shapes import SMALL, TEXT, Area, Box, Label, Line, Shape, Style, shortened, text_width
+from explorer.render.shapes import (
+    SMALL,
+    TEXT,
+    Area,
+    Box,
+    Label,
+    Line,
+    Shape,
+    Style,
+    shortened,
+    text_width,
+)
 from explorer.views.time import words
 from explorer.views.time.lanes import LaneBuilder, RunLanes
 from explorer.views.time.runs import Runs
@@ -16,7 +27,7 @@ from explorer.views.time.words import LANES_LEFT, MARGIN
 
 LANES_WIDTH = 826  # leaves room for the last number on the axis
 AXIS_HEIGHT, LEGEND_HEIGHT, RUN_GAP = 24, 18, 4
-MIN_LANE_PITCH, MAX_LANE_PITCH, IDLE_LANE_PITCH = 22, 70, 14
+MIN_LANE_PITCH, MAX_LANE_PITCH, IDLE_LANE_PITCH = 22, 100, 14
 MIN_CORE_PITCH, CORE_LABEL_PITCH = 2.5, 14
 LANE_GAP_SHARE = 0.22  # where the arrows show
 PIPE_JOBS = {
@@ -105,7 +116,9 @@ class Layout:
             if part.lanes and not lanes:
                 text = tr("Core {core} does nothing in this run.", core=core)
                 shapes.append(Label(SMALL._replace(align="center"), block.centre, text))
-            for (pipe, lane), area in zip(lanes.items(), self._lane_areas(lanes, block), strict=True):
+            for (pipe, lane), area in zip(
+                lanes.items(), self._lane_areas(lanes, block), strict=True
+            ):
                 areas[lane] = area
                 shapes += _lane_label(pipe, area)
         arrows = [part.in_cores.get(core, _NO_ARROWS) for part in self._parts]
@@ -133,7 +146,9 @@ class Layout:
                 shapes.append(Box(Style(), target, tip, ("page", self._cores.index(core))))
                 if row % ceil(CORE_LABEL_PITCH / pitch) == 0:
                     at = (LANES_LEFT - 8, max(area.centre[1], block.y + 4))
-                    shapes.append(Label(SMALL._replace(align="right"), at, tr("core {core}", core=core)))
+                    shapes.append(
+                        Label(SMALL._replace(align="right"), at, tr("core {core}", core=core))
+                    )
         arrows = [part.between_cores for part in self._parts]
         return self._page(tr("all cores"), None, shapes, areas, arrows)
 
@@ -141,11 +156,19 @@ class Layout:
         """A lane with no work takes no room, and its arrows lead to the core as a whole."""
         working = list(filter(self._has_work, lanes))
         height = area.height / max(len(working), 1)
-        areas = {lane: area._replace(y=area.y + n * height, height=height) for n, lane in enumerate(working)}
+        areas = {
+            lane: area._replace(y=area.y + n * height, height=height)
+            for n, lane in enumerate(working)
+        }
         return areas | {lane: area for lane in lanes if lane not in areas}
 
     def _page(
-        self, name: str, core: int | None, shapes: list[Shape], areas: dict[int, Area], arrows: list[Arrows]
+        self,
+        name: str,
+        core: int | None,
+        shapes: list[Shape],
+        areas: dict[int, Area],
+        arrows: list[Arrows],
     ) -> Page:
         finishes = [
             (each.duration_us, block.y, block.bottom)
@@ -161,7 +184,9 @@ class Layout:
         first = self._runs.estimates[0]
         parts = [page_name] if len(self._cores) > 1 else []
         if len({(each.trace.arch.name, each.clock_mhz) for each in self._runs.estimates}) == 1:
-            parts.append(tr("{arch} at {clock:,g} MHz", arch=first.trace.arch.name, clock=first.clock_mhz))
+            parts.append(
+                tr("{arch} at {clock:,g} MHz", arch=first.trace.arch.name, clock=first.clock_mhz)
+            )
         text = shortened(tr("{parts}", parts=parts), SMALL, 400)
         return [Label(SMALL._replace(align="right"), (WIDTH - MARGIN, 10), text)]
 

@@ -44,7 +44,8 @@ def runs_of(subject: Subject) -> Runs:
     source = subject.source
     if isinstance(source, Runs):
         return source
-    return Runs([""], [_up_to_date(source if isinstance(source, Estimate) else subject.snapshot)])
+    has_own_trace = isinstance(getattr(source, "trace", source), Trace)
+    return Runs([""], [_up_to_date(source if has_own_trace else subject.run)])
 
 
 def _up_to_date(source: object) -> Estimate:

@@ -7,7 +7,7 @@ import numpy as np
 
 from explorer.analysis.time.estimate import Estimate
 from explorer.messages import sentences, tr
-from explorer.render.chart import Chart, Framing, ShownChart
+from explorer.render.chart import WHOLE_RUN, Chart, Framing, ShownChart
 from explorer.render.scene import HEIGHT, WIDTH, Scene, SceneBuilder
 from explorer.trace.findings import Finding
 from explorer.views.overview import MAIN, card
@@ -31,7 +31,7 @@ class TimeView(TraceView):
     rank = 52
     shows_memory = False
 
-    framing: Framing = Framing()
+    framing: Framing = WHOLE_RUN
 
     @classmethod
     def opens(cls, subject: Subject) -> bool:
@@ -93,7 +93,9 @@ class TimeView(TraceView):
         estimate, runs = self.estimate, self.runs
         if not self.chart:
             title = tr("Nothing takes any time") if estimate.known else tr("No estimate of time")
-            builder.show("card", card(title, estimate.summary, False, MAIN._replace(width=WIDTH - 8)))
+            builder.show(
+                "card", card(title, estimate.summary, False, MAIN._replace(width=WIDTH - 8))
+            )
         caption = now.caption()
         if now.instruction and estimate.known:
             core = tr("Core {core}.", core=now.core) if self.trace.cores > 1 else ""

@@ -59,8 +59,20 @@ def _title(runs: Runs, number: int) -> str:
     if round(ratio, 2) == 1:
         return tr("{name}: an estimated {time}, about the same", name=name, time=time)
     if ratio > 1:
-        return tr("{name}: an estimated {time}, {ratio:,.2f} times as fast as {first}", name=name, time=time, ratio=ratio, first=names[0])
-    return tr("{name}: an estimated {time}, {ratio:,.2f} times as long as {first}", name=name, time=time, ratio=1 / ratio, first=names[0])
+        return tr(
+            "{name}: an estimated {time}, {ratio:,.2f} times as fast as {first}",
+            name=name,
+            time=time,
+            ratio=ratio,
+            first=names[0],
+        )
+    return tr(
+        "{name}: an estimated {time}, {ratio:,.2f} times as long as {first}",
+        name=name,
+        time=time,
+        ratio=1 / ratio,
+        first=names[0],
+    )
 
 
 def _shares(estimate: Estimate, top: float) -> Iterator[Shape]:
@@ -90,7 +102,11 @@ def _percent(ratio: float) -> str:
 
 def legend(y: float) -> Iterator[Shape]:
     x: float = MARGIN
-    for name, text in (("stall", tr("stall")), ("flag", tr("flag")), ("critical", tr("critical path"))):
+    for name, text in (
+        ("stall", tr("stall")),
+        ("flag", tr("flag")),
+        ("critical", tr("critical path")),
+    ):
         if name == "flag":
             yield from arrow(STYLES[name], (x, y), (x + 20, y))
         else:
@@ -105,7 +121,9 @@ def caveat_lines(runs: Runs) -> list[str]:
     holders: dict[str, list[str]] = {}
     for name, estimate in zip(runs.names, runs.estimates, strict=True):
         for caveat in estimate.caveats:
-            holders.setdefault(str(caveat.message), []).append(shortened(name, _CAVEAT, MAX_NAME_WIDTH))
+            holders.setdefault(str(caveat.message), []).append(
+                shortened(name, _CAVEAT, MAX_NAME_WIDTH)
+            )
     texts = (
         text if len(names) == len(runs.names) else tr("{names}: {text}", names=names, text=text)
         for text, names in holders.items()
@@ -133,7 +151,12 @@ class Captions:
     def of(self, instruction: Instruction) -> str:
         estimate, index, name = self._estimate, instruction.index, instruction.name
         start_us, pipe = estimate.start_us[index], PIPES[estimate.pipe[index]]
-        when = tr("{pipe} passes {name} at an estimated {start:,.3f} µs.", pipe=pipe, name=name, start=start_us)
+        when = tr(
+            "{pipe} passes {name} at an estimated {start:,.3f} µs.",
+            pipe=pipe,
+            name=name,
+            start=start_us,
+        )
         if estimate.is_work[index]:
             when = tr(
                 "{name} starts on {pipe} at {start:,.3f} µs, and takes an estimated {time}.",

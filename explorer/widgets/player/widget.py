@@ -8,7 +8,12 @@ import traitlets
 from explorer.errors import ExplorerError, choice, integer
 from explorer.exports.formats import FORMATS
 from explorer.exports.labels import player_labels
-from explorer.exports.player_data import PAINT_TABLE, describe_chart, describe_contents, describe_source
+from explorer.exports.player_data import (
+    PAINT_TABLE,
+    describe_chart,
+    describe_contents,
+    describe_source,
+)
 from explorer.exports.step_range import Narration, StepRange
 from explorer.messages import tr
 from explorer.render.browser import script, style, to_json
