@@ -117,7 +117,7 @@ def texts(panel):
 
 # Names that users type, operands and codes of findings, which all stay as they are.
 NAMES = {*DTYPES, *PROGRAMS, "quantize", "dequantize", "fixpipe", "src", "dst", "true", "false"}
-NAMES |= {"llvmpipe", "vulkan", "bias", "words", "fm", "filter", "reserved"}
+NAMES |= {"llvmpipe", "vulkan", "bias", "words", "fm", "filter", "reserved", "ns", "ms"}
 
 
 def english(all_texts, names=()):

@@ -21,7 +21,7 @@ from tests.test_compare import ping_pong
 from tests.test_exports import brcb, svg_text
 from tests.test_project import python
 
-PLAIN = ["memory", "program", "hierarchy", "banks"]
+PLAIN = ["memory", "program", "time", "hierarchy", "banks"]
 
 
 @pytest.fixture
@@ -99,8 +99,8 @@ def test_whatever_leads_to_a_run_has_its_views():
     run = ex.broadcast_to(np.ones((8, 1), "f"), (8, 8))
     assert open_view(SimpleNamespace(trace=run.trace, run=run)).name == "tiling"
     assert open_view(SimpleNamespace(trace=run.trace, run=None)).name == "memory"
-    with pytest.raises(ex.ExplorerError, match="not dict"):
-        open_view({})
+    with pytest.raises(ex.ExplorerError, match="not set"):
+        open_view(set())
 
 
 def test_exports_load_no_widget_library(tmp_path):

@@ -136,7 +136,8 @@ class _Drawing:
         (sources, targets, is_critical), events = self.page.arrows, self.chart.events
         starts, ends = events.ends[sources], events.starts[targets]
         seen = np.flatnonzero((starts >= self.start_us) & (ends <= self.end_us))
-        for index in seen if len(seen) <= MAX_ARROWS else ():
+        are_too_many = len(seen) > MAX_ARROWS
+        for index in () if are_too_many else seen:
             source = self.page.areas[events.lanes[sources[index]]]
             target = self.page.areas[events.lanes[targets[index]]]
             is_down = target.y > source.y
@@ -145,9 +146,9 @@ class _Drawing:
                 (self.x(starts[index]), source.y + source.height * (0.75 if is_down else 0.2)),
                 (self.x(ends[index]), target.y if is_down else target.bottom),
             )
-        notes = (COLUMNS_NOTE * self.has_columns, ARROWS_NOTE * (len(seen) > MAX_ARROWS))
+        notes = (COLUMNS_NOTE if self.has_columns else "", ARROWS_NOTE if are_too_many else "")
         if any(notes):
-            yield Label(STYLES["note"], self.chart.note_at, sentences(*notes))
+            yield Label(STYLES["note"], self.chart.note_at, str(sentences(*notes)))
 
     def current(self, event: int) -> Iterator[Shape]:
         starts, ends, lanes, _ = self.chart.events
