@@ -14,7 +14,9 @@ MIN_VECTOR_CYCLES = 3  # for a call, even if its start-up overlaps the call befo
 MMAD_EXTRA_CYCLES, MMAD_LATENCY_CYCLES = 2, 21
 LOAD_EXTRA_CYCLES = 1
 
-FIXPIPE_ELEMENTS_PER_CYCLE = 64  # theory
+# Theory, on both.
+FIXPIPE_ELEMENTS_PER_CYCLE = 64
+TRANSPOSE_TO_L0B_BYTES_PER_CYCLE = 128
 
 
 class RepeatCycles(NamedTuple):
@@ -93,18 +95,18 @@ A2A3_RATES = Rates(
     float_depth=4,
     fitted=Fitted(
         vector_startup_cycles=22.5,
-        conflict_cycles=0.77,
-        scalar_access_cycles=11.4,
-        load_latency_cycles=130,
-        gm_gb_per_s=1460,
-        write_weight=0.46,
-        ub_read_gb_per_s=70,
-        ub_write_gb_per_s=133,
-        read_latency_ns=197,
+        conflict_cycles=0.771,
+        scalar_access_cycles=11.3,
+        load_latency_cycles=129,
+        gm_gb_per_s=1420,
+        write_weight=0.355,
+        ub_read_gb_per_s=70.3,
+        ub_write_gb_per_s=132,
+        read_latency_ns=195,
         write_latency_ns=92,
-        min_copy_cycles=19,
+        min_copy_cycles=19.2,
         min_burst_cycles=5.4,
-        unaligned_burst_bytes=560,
+        unaligned_burst_bytes=494,
     ),
 )
 
@@ -132,18 +134,18 @@ A5_RATES = Rates(
     cube_gb_per_s={("GM", "L1"): 200, ("L0C", "GM"): 155},
     float_depth=1,
     fitted=Fitted(
-        vector_startup_cycles=31,
-        conflict_cycles=0.64,
-        scalar_access_cycles=9.9,
-        load_latency_cycles=130,
+        vector_startup_cycles=30.8,
+        conflict_cycles=0.635,
+        scalar_access_cycles=9.96,
+        load_latency_cycles=129,
         gm_gb_per_s=1650,
-        write_weight=0.82,
-        ub_read_gb_per_s=101,
-        ub_write_gb_per_s=78,
-        read_latency_ns=269,
-        write_latency_ns=381,
-        min_copy_cycles=36.5,
-        min_burst_cycles=5.4,
-        unaligned_burst_bytes=57,
+        write_weight=0.83,
+        ub_read_gb_per_s=80.5,
+        ub_write_gb_per_s=77.9,
+        read_latency_ns=282,
+        write_latency_ns=197,
+        min_copy_cycles=36.7,
+        min_burst_cycles=5.39,
+        unaligned_burst_bytes=59.2,
     ),
 )

@@ -21,7 +21,11 @@ from explorer.engine.moves import Move, Operand
 from explorer.engine.pattern import Pattern, runs
 from explorer.hardware.arch import Arch
 from explorer.hardware.buffers import BLOCK_BYTES, BLOCKS_PER_REPEAT
-from explorer.hardware.rates import FIXPIPE_ELEMENTS_PER_CYCLE, GM_LINE_BYTES
+from explorer.hardware.rates import (
+    FIXPIPE_ELEMENTS_PER_CYCLE,
+    GM_LINE_BYTES,
+    TRANSPOSE_TO_L0B_BYTES_PER_CYCLE,
+)
 from explorer.trace.plan import Loop, Plan
 from explorer.trace.record import accesses_of
 
@@ -84,6 +88,8 @@ def _on_chip_meter(plan: Plan, arch: Arch) -> Meter:
     for move in plan.moves:
         source = move.sources[0].tensor.buffer if move.sources else ""
         rate = arch.rates.bytes_per_cycle.get((source, move.dst.tensor.buffer))
+        if (plan.name, move.dst.tensor.buffer) == ("LoadDataWithTranspose", "L0B"):
+            rate = TRANSPOSE_TO_L0B_BYTES_PER_CYCLE
         cycles += max(move.dst.pattern.nbytes / (rate or REPEAT_BYTES), _fixpipe_cycles(move))
         has_rate |= rate is not None
     return Meter(OnChipCopy(cycles), has_rate)
