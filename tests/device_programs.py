@@ -49,7 +49,10 @@ def _pipeline(core, tiles, buffers, load, compute, store, pipe="V"):
 def _at(core, names, count, dtype, addresses):
     """For each buffer, its tensors at their addresses."""
     return [
-        [core.alloc("UB", f"{n}{slot}", count, dtype, address=a) for n, a in zip(names, row)]
+        [
+            core.alloc("UB", f"{n}{slot}", count, dtype, address=a)
+            for n, a in zip(names, row, strict=True)
+        ]
         for slot, row in enumerate(addresses)
     ]
 
@@ -225,7 +228,9 @@ def matmul(arch, dtype, shape, cores, tile, steps):
     (rows, columns, depth), rounds = tile, 2 * max(steps)
     m = ex.Machine(arch, sync="flags", cores=cores)
     pitch = shape[2]
-    whole = [_ones(m, n, 4 * side * pitch, dtype) for n, side in zip("ab", (rows, columns))]
+    whole = [
+        _ones(m, n, 4 * side * pitch, dtype) for n, side in zip("ab", (rows, columns), strict=True)
+    ]
     for index in range(cores):
         a, b = whole[0][index % 4 * rows * pitch], whole[1][index // 4 % 4 * columns * pitch]
         _multiply(m.core(index), arch, (a, b), pitch, tile, steps, rounds)
@@ -237,11 +242,11 @@ def _multiply(core, arch, matrices, pitch, tile, steps, rounds):
     dtype = matrices[0].dtype
     l1 = [
         [core.alloc("L1", "staged", side * depth * step, dtype) for _ in range(2)]
-        for side, step in zip(sides, steps)
+        for side, step in zip(sides, steps, strict=True)
     ]
     l0 = [
         [core.alloc(buffer, "operand", side * depth, dtype, address=32768 * i) for i in range(2)]
-        for buffer, side in zip(("L0A", "L0B"), sides)
+        for buffer, side in zip(("L0A", "L0B"), sides, strict=True)
     ]
     c = core.alloc("L0C", "c", sides[0] * sides[1], "float32")
 
@@ -279,7 +284,7 @@ def _multiply(core, arch, matrices, pitch, tile, steps, rounds):
             lower(which, l0[which][slot], l1[which][chunk % 2][within * depth * sides[which]])
         spent = [
             within + 1 == step and (chunk + 2) * step < rounds
-            for (chunk, within), step in zip(places, steps)
+            for (chunk, within), step in zip(places, steps, strict=True)
         ]
         for which, (chunk, _) in enumerate(places):
             if spent[which]:

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from explorer.analysis.time.shares import cube_cores, working_cores
 from explorer.analysis.time.workload import Workload
 from explorer.engine.overlap import merged
 from explorer.messages import tr
@@ -24,7 +25,8 @@ class Caveat(NamedTuple):
 
 def caveats(workload: Workload, duration_us: float, launches: int) -> Iterator[Caveat]:
     trace = workload.trace
-    if any(each.severity == "error" for each in trace.finding_log.findings()):
+    # The check for races between cores takes long and finds only warnings, so it is not asked.
+    if trace.unpaired_flags or any(f.severity == "error" for f in trace.finding_log.findings()):
         message = tr(
             "The program has errors, so this is the time of what ran, as it was written. Mending "
             "it may change the time."
@@ -32,12 +34,13 @@ def caveats(workload: Workload, duration_us: float, launches: int) -> Iterator[C
         yield Caveat("errors", message)
     if (share := _share_read_again(workload)) >= MIN_SHARE_READ_AGAIN:
         message = tr(
-            "Outside the model: {share:.0%} of the bytes from GM are read again. A device may find "
-            "them in its L2 cache, and be up to 3 times faster.",
+            "Outside the model: {share:.0%} of the bytes read from GM were read or written there "
+            "before. A device may find them in its L2 cache, and copy them 2 to 3 times faster.",
             share=share,
         )
         yield Caveat("l2", message)
-    if names := dict.fromkeys(each.plan.name for each in workload.calls if not each.meter.has_rate):
+    meters = zip(workload.plans, workload.meters, strict=True)
+    if names := dict.fromkeys(plan.name for plan, meter in meters if not meter.has_rate):
         message = tr(
             "Outside the model: there is no known rate for {names}, as used here on {arch}. The "
             "least possible time is counted.",
@@ -45,6 +48,16 @@ def caveats(workload: Workload, duration_us: float, launches: int) -> Iterator[C
             arch=trace.arch.name,
         )
         yield Caveat("no-rate", message)
+    cores, on_cube = working_cores(workload), cube_cores(workload)
+    arch = trace.arch
+    if len(cores - on_cube) > (arch.cores or 0) or len(cores & on_cube) > (arch.cube_cores or 0):
+        message = tr(
+            "Outside the model: {count:,} cores work at once here, but {arch} has {cores}.",
+            count=len(cores),
+            arch=arch.name,
+            cores=arch.cores_text(),
+        )
+        yield Caveat("cores", message)
     if launches > 1:
         message = tr(
             "This is the last of {count:,} launches. run.traces has each of them.", count=launches
@@ -59,11 +72,18 @@ def caveats(workload: Workload, duration_us: float, launches: int) -> Iterator[C
 
 
 def _share_read_again(workload: Workload) -> float:
-    """At least this share. The distinct bytes are no more than the copies' spans hold."""
-    total = sum(meter.nbytes for meter, _ in workload.gm_reads)
-    distinct = {each.shifted(at) for meter, at in set(workload.gm_reads) for each in meter.patterns}
-    if not total:
+    """At least this share of the bytes from GM were read or written there before."""
+    touches, accesses = workload.touches, workload.accesses
+    touches = touches.only(
+        np.array([each.buffer == "GM" for each in accesses], bool)[touches.access]
+    )
+    nbytes = np.array([each.shape.nbytes for each in accesses], np.int64)
+    if not (total := nbytes[touches.access[~touches.is_write]].sum()):
         return 0.0
-    spans = merged(*np.array([(each.base, each.reach) for each in distinct]).T)
-    spanned = int((spans.ends - spans.starts).sum())
-    return 1 - min(spanned, sum(each.nbytes for each in distinct)) / total
+    _, firsts, chain = np.unique(touches.chains(), return_index=True, return_inverse=True)
+    reads = touches.only(~touches.is_write & ~touches.is_write[firsts][chain])
+    # The bytes that are new are no more than the spans hold, nor than the distinct copies move.
+    spans = merged(reads.start, reads.end)
+    _, once = np.unique(reads.start * len(accesses) + reads.access, return_index=True)
+    new = min((spans.ends - spans.starts).sum(), nbytes[reads.access[once]].sum())
+    return float(1 - new / total)

@@ -1,9 +1,8 @@
 """What each kind of work costs. The amounts come from a plan, and the prices from `Rates`."""
 
-from collections import Counter
 from typing import NamedTuple
 
-from explorer.analysis.time.bank_passes import Passes
+from explorer.analysis.time.bank_passes import Repeats
 from explorer.hardware.rates import (
     LOAD_EXTRA_CYCLES,
     MIN_VECTOR_CYCLES,
@@ -37,14 +36,14 @@ class ScalarAccess(NamedTuple):
 
 class VectorWork(NamedTuple):
     repeat_cycles: float
-    repeats: Counter[Passes]
+    repeats: tuple[Repeats, ...]
     is_in_order: bool  # whether the next call waits until this one is complete
 
     def cost(self, rates: Rates) -> Cost:
         conflict, startup = rates.fitted.conflict_cycles, rates.fitted.vector_startup_cycles
         cycles = sum(
-            repeats * max(self.repeat_cycles, passes.cycles + conflict * passes.has_conflict)
-            for passes, repeats in self.repeats.items()
+            each.number * max(self.repeat_cycles, each.passes + conflict * each.has_conflict)
+            for each in self.repeats
         )
         occupied = cycles + startup if self.is_in_order else max(cycles, MIN_VECTOR_CYCLES)
         return Cost(occupied / rates.clock_mhz, (cycles + startup - occupied) / rates.clock_mhz)

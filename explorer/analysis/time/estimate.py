@@ -2,15 +2,17 @@
 
 from functools import cached_property
 from numbers import Real
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
 from explorer.analysis.time import causes
 from explorer.analysis.time.caveats import Caveat, caveats
-from explorer.analysis.time.schedule import Indices, schedule
+from explorer.analysis.time.columns import Indices
+from explorer.analysis.time.schedule import schedule
+from explorer.analysis.time.shares import Share, busy_by_core, cube_cores, shares, working_cores
 from explorer.analysis.time.wording import JOBS, time_text
-from explorer.analysis.time.workload import NO_WORK, ONE_CYCLE, Workload
+from explorer.analysis.time.workload import Workload
 from explorer.engine.dtypes import Array
 from explorer.errors import ExplorerError, choice
 from explorer.hardware.catalog import ARCHITECTURES
@@ -22,18 +24,7 @@ from explorer.trace.trace import Trace, trace_of
 
 MIN_CLOCK_MHZ, MAX_CLOCK_MHZ = 100, 10_000
 SATURATED = 0.85  # A pipe that is busy for this much of the time has little left to overlap.
-_MSPROF = {"S": "scalar", "V": "vec", "M": "cube", "FIX": "fixpipe"}
-_CUBE_PIPES = ("MTE1", "M", "FIX")
-
-
-class Share(NamedTuple):
-    """One pipe of the vector cores or of the cube cores, as a mean over those that work."""
-
-    pipe: str
-    is_cube: bool
-    name: str  # in msprof's PipeUtilization.csv, whose columns add _time(us) and _ratio
-    busy_us: float
-    ratio: float  # of the duration
+UNEVEN = 1.4  # A core whose pipe works this many times the mean has too much of the work.
 
 
 class Estimate(Tabular):
@@ -46,25 +37,21 @@ class Estimate(Tabular):
         self, trace: Trace, workload: Workload, rates: Rates | None, launches: int = 1
     ) -> None:
         self.trace, self._workload, self._launches = trace, workload, launches
+        self._rates, self._times = rates, schedule(workload, rates)
         self.known, self.clock_mhz = rates is not None, rates.clock_mhz if rates else None
-        costs = [work.cost(rates) for work in workload.works] if rates else []
-        self._times = schedule(workload.graph, [costs[each] for each in workload.work.tolist()])
-        self.start_us, self.free_us, self.end_us = (
-            a[: len(workload.work)] for a in self._times[:3]
-        )
-        self.core, self.pipe, self.is_work = workload.core, workload.pipe, workload.work != NO_WORK
+        self.core, self.pipe, self.is_work = workload.core, workload.pipe, workload.is_work
+        self.start_us, self.free_us, self.end_us = (a[: len(self.core)] for a in self._times[:3])
         self.duration_us = float(self.end_us.max(initial=0)) if rates else None
 
     def busy_us(self, pipe: str) -> float | None:
-        """How long a pipe has an instruction incomplete, as a mean over the working cores."""
+        """How long a pipe has an instruction incomplete, as a mean over the working cores.
+
+        In a mixed kernel those are of the kinds that use it: for "M", only the cube cores.
+        """
         name = choice("pipe", pipe, PIPES)
-        if not self.known:
-            return None
-        shares = [each for each in self.shares if each.pipe == name]
-        cores = [len(self._working_cores(each.is_cube)) for each in shares]
-        return (
-            float(np.average([each.busy_us for each in shares], weights=cores)) if shares else 0.0
-        )
+        own = [each for each in self.shares if each.pipe == name]
+        total_us, cores = sum(s.busy_us * s.cores for s in own), sum(s.cores for s in own)
+        return total_us / max(cores, 1) if self.known else None
 
     @property
     def bottleneck(self) -> str | None:
@@ -77,24 +64,30 @@ class Estimate(Tabular):
 
     @cached_property
     def shares(self) -> list[Share]:
-        shares = []
-        for is_cube in (True, False):
-            cores = self._working_cores(is_cube)
-            for pipe, busy_us in zip(PIPES, self._busy_by_core[cores].sum(axis=0), strict=True):
-                if busy_us and self.duration_us:
-                    unit = "aic" if is_cube or pipe in _CUBE_PIPES else "aiv"
-                    name, mean = f"{unit}_{_MSPROF.get(pipe, pipe.lower())}", busy_us / len(cores)
-                    shares.append(
-                        Share(pipe, is_cube, name, float(mean), float(mean / self.duration_us))
-                    )
-        return shares
+        """Of each pipe that works. In a mixed kernel, the cube cores' come first."""
+        busy_us, cores = self._busy_by_core, self.working_cores
+        kinds = {True: cores & self.cube_cores, False: cores - self.cube_cores}
+        return [
+            share
+            for is_cube, own in kinds.items()
+            for share in shares(busy_us[sorted(own)], is_cube, self.duration_us or 0)
+        ]
+
+    @cached_property
+    def working_cores(self) -> frozenset[int]:
+        return working_cores(self._workload)
 
     @cached_property
     def cube_cores(self) -> frozenset[int]:
-        """Those that a launch made cube cores, and those that use the cube's buffers but not UB."""
-        on_cube, on_ub = (self._cores_that_use(b) for b in (("L1", "L0A", "L0B", "L0C"), ("UB",)))
-        launched = range(self.trace.cores - self.trace.cube_cores, self.trace.cores)
-        return frozenset(launched) | on_cube - on_ub
+        return cube_cores(self._workload)
+
+    @cached_property
+    def gm_ratio(self) -> float:
+        """How much of the bandwidth that all cores share is in use, over the whole run."""
+        if not (self._rates and self.duration_us):
+            return 0.0
+        gm_us = np.array([work.cost(self._rates).gm_us for work in self._workload.works])
+        return float(gm_us[self._workload.work].sum() / self.duration_us)
 
     @cached_property
     def stalls(self) -> Array:
@@ -132,9 +125,23 @@ class Estimate(Tabular):
             return tr("No instruction does any work.")
         top = max(self.shares, key=lambda each: each.busy_us)
         holes = {"pipe": top.pipe, "job": JOBS[top.pipe], "ratio": top.ratio}
+        if self.gm_ratio >= SATURATED:
+            return tr(
+                "GM's bandwidth is the bottleneck: the cores use {used:.0%} of it, and {pipe} "
+                "({job}) is busy {ratio:.0%} of the time.",
+                used=self.gm_ratio,
+                **holes,
+            )
         if top.ratio >= SATURATED:
             return tr(
                 "{pipe} ({job}) is the bottleneck: it is busy {ratio:.0%} of the time.", **holes
+            )
+        if (core := self._overloaded_core(top)) is not None:
+            return tr(
+                "{pipe} ({job}) is the busiest pipe, but works only {ratio:.0%} of the time: core "
+                "{core} has much more to do than most.",
+                core=core,
+                **holes,
             )
         return tr(
             "{pipe} ({job}) is the busiest pipe, but works only {ratio:.0%} of the time: the pipes "
@@ -163,7 +170,7 @@ class Estimate(Tabular):
             time=self.duration_text,
             arch=self.trace.arch.name,
             clock=self.clock_mhz,
-            cores=counted(len(self._working_cores(True)) + len(self._working_cores(False)), "core"),
+            cores=counted(len(self.working_cores), "core"),
         )
         rows = [
             (each.pipe, JOBS[each.pipe], time_text(each.busy_us), f"{each.ratio:.0%}", each.name)
@@ -174,24 +181,12 @@ class Estimate(Tabular):
 
     @cached_property
     def _busy_by_core(self) -> Array:
-        """By core and pipe. Where an instruction overlaps the one before, the time counts once."""
-        previous = np.array(self._workload.graph.previous[: len(self.core)], np.intp)
-        own_us = self.end_us - np.maximum(self.start_us, self._times.end_us[previous])
-        lanes, count = self.core * len(PIPES) + self.pipe, self.trace.cores * len(PIPES)
-        return np.bincount(lanes, own_us * self.is_work, count).reshape(-1, len(PIPES))
+        return busy_by_core(self._workload, self._times)
 
-    def _working_cores(self, is_cube: bool) -> list[int]:
-        """Those that move data. One that only sets a mask and returns has no work."""
-        moves_data = self._workload.work > ONE_CYCLE
-        cores = np.flatnonzero(
-            np.bincount(self.core[moves_data if moves_data.any() else self.is_work])
-        )
-        return [core for core in cores.tolist() if (core in self.cube_cores) == is_cube]
-
-    def _cores_that_use(self, buffers: tuple[str, ...]) -> set[int]:
-        calls = (each.plan.call for each in self._workload.calls)
-        uses = np.array([any(b in buffers for _, b, _ in call.operands) for call in calls], bool)
-        return set(np.unique(self.core[uses[self._workload.call]]).tolist())
+    def _overloaded_core(self, share: Share) -> int | None:
+        cores = [c for c in sorted(self.working_cores) if (c in self.cube_cores) == share.is_cube]
+        busy_us = self._busy_by_core[cores, PIPES.index(share.pipe)]
+        return cores[busy_us.argmax()] if busy_us.max() > UNEVEN * share.busy_us else None
 
 
 def estimate(source: object, clock_mhz: float | None = None) -> Estimate:

@@ -4,7 +4,6 @@ A node starts as early as it can. Copies that use GM at the same time share its 
 so their ends are found in the order of time.
 """
 
-from collections.abc import Sequence
 from heapq import heappop, heappush
 from math import inf
 from typing import NamedTuple
@@ -12,11 +11,13 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from explorer.analysis.time.columns import Indices
 from explorer.analysis.time.costs import Cost
-from explorer.analysis.time.graph import BEGINNING, Graph
+from explorer.analysis.time.graph import BEGINNING
+from explorer.analysis.time.workload import Workload
+from explorer.hardware.rates import Rates
 
 Times = NDArray[np.float64]
-Indices = NDArray[np.intp]
 
 
 class Schedule(NamedTuple):
@@ -57,48 +58,53 @@ class SharedGm:
         return None
 
 
-def schedule(graph: Graph, costs: Sequence[Cost]) -> Schedule:
-    """`costs` are those of the instructions. A join costs nothing."""
-    previous, awaited, count = graph.previous, graph.awaited, len(graph.previous)
-    costs = [*costs, *[Cost(0.0)] * (count - len(costs))]
+def schedule(workload: Workload, rates: Rates | None) -> Schedule:
+    """Only a workload with no instructions can do without rates."""
+    previous, awaited = workload.graph.previous, workload.graph.awaited
+    costs, count = _costs(workload, rates) if rates else [], len(previous)
     start, free, cause = [0.0] * (count + 1), [0.0] * (count + 1), [BEGINNING] * (count + 1)
     end = [inf] * count + [0.0]  # inf until it is known
     held: dict[int, list[int]] = {}  # by the node whose end they need to know
-    ready, gm = list(range(count))[::-1], SharedGm()
-
-    def finish(node: int, free_us: float) -> None:
-        free[node] = free_us
-        # A pipe completes its work in order.
-        end[node] = max(free_us + costs[node].latency_us, end[previous[node]])
-        if node in held:
-            ready.extend(held.pop(node))
-
+    ready, gm = list(range(count - 1, -1, -1)), SharedGm()
     while True:
-        if not ready:
-            if (served := gm.next_served()) is None:
-                break
+        if ready:
+            node = ready.pop()
+            latest = previous[node]
+            start_us = inf if end[latest] == inf else free[latest]
+            for other in awaited[node]:
+                if end[other] > start_us:
+                    latest, start_us = other, end[other]
+            if start_us == inf:
+                held.setdefault(latest, []).append(node)
+                continue
+            start[node], cause[node] = start_us, latest
+            occupied_us, latency_us, gm_us = costs[node]
+            if gm_us:
+                gm.add(node, start_us, gm_us)
+                continue
+            free_us = start_us + occupied_us
+        elif served := gm.next_served():
             node, served_us = served
-            finish(node, max(served_us, start[node] + costs[node].occupied_us))
-            continue
-        node = ready.pop()
-        latest = previous[node]
-        start_us = inf if end[latest] == inf else free[latest]
-        for other in awaited[node]:
-            if end[other] > start_us:
-                latest, start_us = other, end[other]
-        if start_us == inf:
-            held.setdefault(latest, []).append(node)
-            continue
-        start[node], cause[node] = start_us, latest
-        occupied_us, _, gm_us = costs[node]
-        if gm_us:
-            gm.add(node, start_us, gm_us)
-        elif occupied_us:
-            finish(node, start_us + occupied_us)
+            occupied_us, latency_us, _ = costs[node]
+            free_us = max(served_us, start[node] + occupied_us)
         else:
-            free[node] = end[node] = start_us
-            if node in held:
-                ready.extend(held.pop(node))
-    # Only a damaged file can have waits that go round in a circle.
+            break
+        free[node], end[node] = free_us, free_us + latency_us
+        if occupied_us and end[previous[node]] > end[node]:
+            end[node] = end[previous[node]]  # A pipe completes its work in order.
+        if node in held:
+            ready += held.pop(node)
+    # Only a damaged file can have waits that go round in a circle, and so never end.
     ends = np.nan_to_num(np.array(end), posinf=0)
-    return Schedule(np.array(start), np.array(free), ends, np.array(cause, np.intp))
+    return Schedule(np.array(start), np.array(free), ends, np.array(cause, np.int64))
+
+
+def _costs(workload: Workload, rates: Rates) -> list[Cost]:
+    """By node. A join costs nothing."""
+    costs = [work.cost(rates) for work in workload.works]
+    uses_gm = np.array([each.gm_us > 0 for each in costs], bool)[workload.work]
+    pipes_on_gm = np.count_nonzero(np.bincount(workload.lane[uses_gm]))
+    if all(each.gm_us * pipes_on_gm <= each.occupied_us for each in costs):
+        costs = [each._replace(gm_us=0.0) for each in costs]  # GM never holds a copy up.
+    joins = len(workload.graph.previous) - len(workload.work)
+    return [*map(costs.__getitem__, workload.work.tolist()), *[Cost(0.0)] * joins]

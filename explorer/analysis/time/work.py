@@ -1,12 +1,10 @@
 """The work in a call. It follows from its plan's pipe and moves, and from its addresses."""
 
-from collections import Counter
-from collections.abc import Hashable, Sequence
 from math import gcd
 
 import numpy as np
 
-from explorer.analysis.time.bank_passes import BankAccess, Passes, bank_passes
+from explorer.analysis.time.bank_passes import BankAccess, Repeats, bank_passes, lowest_alike
 from explorer.analysis.time.costs import (
     CubeWork,
     Cycles,
@@ -20,48 +18,47 @@ from explorer.engine.allocator import ceil_div
 from explorer.engine.moves import Move, Operand
 from explorer.engine.pattern import Pattern, runs
 from explorer.hardware.arch import Arch
+from explorer.hardware.banks import Banks
 from explorer.hardware.buffers import BLOCK_BYTES, BLOCKS_PER_REPEAT
 from explorer.hardware.rates import (
     FIXPIPE_ELEMENTS_PER_CYCLE,
     GM_LINE_BYTES,
     TRANSPOSE_TO_L0B_BYTES_PER_CYCLE,
+    RepeatCycles,
 )
 from explorer.trace.plan import Loop, Plan
 from explorer.trace.record import accesses_of
 
 REPEAT_BYTES = BLOCKS_PER_REPEAT * BLOCK_BYTES
-_ONE_PASS = Passes(1, has_conflict=False)
+NO_WORK, ONE_CYCLE = Cycles(0), Cycles(1)
 
 
 class Meter:
     """Measures the calls of one plan. This one is for a plan whose addresses do not matter."""
 
-    has_rate = True  # If not, it is counted as the cheapest of its kind.
-
     def __init__(self, work: Work, has_rate: bool = True) -> None:
-        self._work, self.has_rate = work, has_rate
+        self._work = work
+        self.has_rate = has_rate  # If not, it is counted as the cheapest of its kind.
 
-    def key(self, bases: Sequence[int]) -> Hashable:
-        """Equal for addresses at which the work is the same."""
-        return None
-
-    def work(self, bases: Sequence[int]) -> Work:
+    def work(self, spans: bytes) -> Work:
+        """For a record's spans. The same work is the same object, so that it is priced once."""
         return self._work
 
 
 def meter_for(plan: Plan, arch: Arch, is_in_order: bool) -> Meter:
     if plan.sync or plan.between_cores:
-        return Meter(Cycles(0), has_rate=not plan.between_cores)
+        return Meter(NO_WORK, has_rate=not plan.between_cores)
     touches_gm = any(buffer == "GM" for _, buffer, _ in plan.call.operands)
     if not plan.moves:
-        return Meter(Cycles(1), has_rate=not (touches_gm and plan.pipe == "S"))
+        return Meter(ONE_CYCLE, has_rate=not (touches_gm and plan.pipe == "S"))
     if plan.pipe == "S":
         return Meter(ScalarAccess(), has_rate=not touches_gm)  # It reaches GM through a cache.
     if plan.pipe == "V":
-        return VectorMeter(plan, arch, is_in_order)
+        return _vector_meter(plan, arch, is_in_order)
     if plan.pipe == "M":
         return Meter(CubeWork(sum(_mmad_cycles(move, arch) for move in plan.moves)))
-    return GmMeter(plan, arch) if touches_gm else _on_chip_meter(plan, arch)
+    with_gm = next((move for move, _, _ in accesses_of(plan.moves, "GM", None)), None)
+    return GmMeter(plan, arch, with_gm) if with_gm else _on_chip_meter(plan, arch)
 
 
 def _mmad_cycles(move: Move, arch: Arch) -> int:
@@ -96,31 +93,36 @@ def _on_chip_meter(plan: Plan, arch: Arch) -> Meter:
 
 
 class GmMeter(Meter):
-    def __init__(self, plan: Plan, arch: Arch) -> None:
+    """Only the place of the GM operand within a line matters."""
+
+    def __init__(self, plan: Plan, arch: Arch, move: Move) -> None:
         assert arch.rates
-        in_gm = [each for _, each, _ in accesses_of(plan.moves, "GM", None)]
-        written = [each for _, each, _ in accesses_of(plan.moves, "GM", "write")]
-        # A fill of GM is a copy from UB.
-        other = next((buffer for _, buffer, _ in plan.call.operands[::-1] if buffer != "GM"), "UB")
-        self.path = ("GM", plan.moves[0].dst.tensor.buffer)
-        if written:
-            sources = plan.moves[0].sources
-            self.path = (sources[0].tensor.buffer if sources else other, "GM")
-        self.has_rate = "UB" in self.path or self.path in arch.rates.cube_gb_per_s
-        operands = written or in_gm
-        self.slot = plan.roles.index(operands[0].role) if operands else 0
-        self.patterns = list(map(_as_bursts, operands))
-        self.nbytes = sum(each.nbytes for each in self.patterns)
-        self._min_cycles = sum(map(_fixpipe_cycles, plan.moves))
+        source = move.sources[0] if move.sources else None  # A fill of GM is a copy from UB.
+        self._path = (source.tensor.buffer if source else "UB", move.dst.tensor.buffer)
+        self.has_rate = "UB" in self._path or self._path in arch.rates.cube_gb_per_s
+        kind = "write" if self._path[1] == "GM" else "read"
+        operands = [each for _, each, _ in accesses_of(plan.moves, "GM", kind)]
+        self._plan, self._slot = plan, plan.roles.index(operands[0].role)
+        self._patterns = list(map(_as_bursts, operands))
+        self._by_offset: dict[int, Work] = {}
 
-    def key(self, bases: Sequence[int]) -> Hashable:
-        return bases[self.slot] % GM_LINE_BYTES
+    def work(self, spans: bytes) -> Work:
+        offset = self._plan.unpack_spans(spans)[self._slot] % GM_LINE_BYTES
+        if offset not in self._by_offset:
+            self._by_offset[offset] = self._at(offset)
+        return self._by_offset[offset]
 
-    def work(self, bases: Sequence[int]) -> Work:
-        bursts = sum(each.repeats * each.bursts for each in self.patterns)
-        joined = (each.simplified().shifted(bases[self.slot]) for each in self.patterns)
-        unaligned = sum(map(_unaligned_bursts, joined))
-        return GmCopy(self.path, self.nbytes, bursts, unaligned, self._min_cycles)
+    def _at(self, offset: int) -> Work:
+        patterns = self._patterns
+        return GmCopy(
+            self._path,
+            nbytes=sum(each.nbytes for each in patterns),
+            bursts=sum(each.repeats * each.bursts for each in patterns),
+            unaligned_bursts=sum(
+                _unaligned(each.simplified().shifted(offset)) for each in patterns
+            ),
+            min_cycles=sum(map(_fixpipe_cycles, self._plan.moves)),
+        )
 
 
 def _as_bursts(operand: Operand) -> Pattern:
@@ -132,50 +134,65 @@ def _as_bursts(operand: Operand) -> Pattern:
     return pattern
 
 
-def _unaligned_bursts(pattern: Pattern) -> int:
+def _unaligned(pattern: Pattern) -> int:
+    """How many of its bursts start within a line."""
     if gcd(pattern.repeat_stride, pattern.burst_stride) % GM_LINE_BYTES == 0:
         return pattern.repeats * pattern.bursts if pattern.base % GM_LINE_BYTES else 0
     return int(np.count_nonzero(runs(pattern)[0] % GM_LINE_BYTES))
 
 
-class VectorMeter(Meter):
-    def __init__(self, plan: Plan, arch: Arch, is_in_order: bool) -> None:
-        assert arch.rates
-        assert arch.banks
-        self._plan, self._banks, self._is_in_order = plan, arch.banks, is_in_order
-        rate = None if plan.call.opcode.endswith(".pattern") else arch.rates.vector.get(plan.name)
-        types = [each.tensor.dtype for each in (*plan.moves[0].sources[:1], plan.moves[0].dst)]
-        self.has_rate, self._repeat_cycles = rate is not None, 1.0
-        if rate and rate.integer and any(each.kind in "iu" for each in types):
-            self._repeat_cycles = rate.integer
-        elif rate:
-            is_wide = any(each.itemsize > 2 for each in types)
-            self._repeat_cycles = rate.wide if is_wide else rate.narrow
-        accesses = accesses_of(plan.moves, "UB", None) if plan.loop is Loop.REPEAT else ()
-        self._accesses = [
-            (
-                plan.roles.index(each.role),
-                BankAccess(move.first_repeat, kind == "write", each.pattern),
+def _vector_meter(plan: Plan, arch: Arch, is_in_order: bool) -> Meter:
+    assert arch.rates
+    # A reduction by a pattern is a call of the library, of which we know only the result.
+    rate = None if plan.call.opcode.endswith(".pattern") else arch.rates.vector.get(plan.name)
+    cycles = _repeat_cycles(rate, plan.moves[0]) if rate else 1
+    if arch.banks and plan.loop is Loop.REPEAT:
+        return BankMeter(plan, arch.banks, VectorWork(cycles, (), is_in_order), rate is not None)
+    repeats = Repeats(sum(_repeats(plan, move) for move in plan.moves), 1, has_conflict=False)
+    return Meter(VectorWork(cycles, (repeats,), is_in_order), rate is not None)
+
+
+def _repeat_cycles(rate: RepeatCycles, move: Move) -> float:
+    types = [each.tensor.dtype for each in (*move.sources[:1], move.dst)]
+    if rate.integer and any(each.kind in "iu" for each in types):
+        return rate.integer
+    return rate.wide if any(each.itemsize > 2 for each in types) else rate.narrow
+
+
+def _repeats(plan: Plan, move: Move) -> int:
+    """Where the instruction itself has none: one for each 256 bytes of its longest operand."""
+    if plan.loop is Loop.BURST:
+        return move.repeats * ceil_div(move.dst.pattern.row_bytes, REPEAT_BYTES)
+    # The source of a gather is all that its offsets span.
+    operands = [move.dst] if plan.name in ("Gather", "Gatherb") else move.operands
+    nbytes = max((each.pattern.nbytes for each in operands if each.is_access), default=0)
+    return ceil_div(nbytes, REPEAT_BYTES)
+
+
+class BankMeter(Meter):
+    """For a vector instruction whose repeats may meet in UB's banks."""
+
+    def __init__(self, plan: Plan, banks: Banks, work: VectorWork, has_rate: bool) -> None:
+        self._plan, self._banks, self._without_repeats, self.has_rate = plan, banks, work, has_rate
+        self._moves = [
+            tuple(
+                BankAccess(plan.roles.index(each.role), kind == "write", each.pattern)
+                for _, each, kind in accesses_of([move], "UB", None)
             )
-            for move, each, kind in accesses
+            for move in plan.moves
         ]
+        self._reach = max((each.pattern.reach for move in self._moves for each in move), default=0)
+        self._by_spans: dict[bytes, Work] = {}
+        self._by_banks: dict[tuple[int, ...], Work] = {}
 
-    def key(self, bases: Sequence[int]) -> Hashable:
-        return tuple(bases) if self._accesses else None
-
-    def work(self, bases: Sequence[int]) -> Work:
-        if self._accesses:
-            placed = (a._replace(pattern=a.pattern.shifted(bases[n])) for n, a in self._accesses)
-            repeats = bank_passes(self._banks, tuple(placed))
-        else:
-            repeats = Counter({_ONE_PASS: sum(map(self._repeats_of, self._plan.moves))})
-        return VectorWork(self._repeat_cycles, repeats, self._is_in_order)
-
-    def _repeats_of(self, move: Move) -> int:
-        """Where the instruction itself has none: one for each 256 bytes of its longest operand."""
-        if self._plan.loop is Loop.BURST:
-            return move.repeats * ceil_div(move.dst.pattern.row_bytes, REPEAT_BYTES)
-        # The source of a gather is all that its offsets span.
-        operands = [move.dst] if self._plan.name in ("Gather", "Gatherb") else move.operands
-        nbytes = max((each.pattern.nbytes for each in operands if each.is_access), default=0)
-        return ceil_div(nbytes, REPEAT_BYTES)
+    def work(self, spans: bytes) -> Work:
+        if spans not in self._by_spans:
+            bases = self._plan.unpack_spans(spans)[: len(self._plan.roles)]
+            alike = lowest_alike(self._banks, bases, self._reach)
+            if alike not in self._by_banks:
+                repeats = (
+                    each for move in self._moves for each in bank_passes(self._banks, move, alike)
+                )
+                self._by_banks[alike] = self._without_repeats._replace(repeats=tuple(repeats))
+            self._by_spans[spans] = self._by_banks[alike]
+        return self._by_spans[spans]
