@@ -115,6 +115,7 @@ def export(source: object, path: str | PathLike[str], **options: Any) -> Path:
 
     A picture shows one `step`, and the others take a range of `steps`. Both count as in
     `explore(source)`, and `view` and `by` mean the same. docs/exports.md has every option.
+    A .json file holds the estimated time of each instruction, as trace events for Perfetto.
     """
     from explorer.exports.export import export_file
 

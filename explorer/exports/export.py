@@ -6,11 +6,13 @@ from numbers import Real
 from pathlib import Path
 from typing import Any, Protocol, runtime_checkable
 
+from explorer.analysis.time.estimate import Estimate, estimate
 from explorer.errors import ExplorerError, choice, integer, unknown
 from explorer.exports.formats import FORMATS, Format, write
 from explorer.exports.labels import GRANULARITY_LABELS
 from explorer.exports.step_range import StepRange
-from explorer.messages import tr
+from explorer.exports.trace_events import write_trace_events
+from explorer.messages import sentences, tr
 from explorer.paths import as_path, replacing
 from explorer.progress import Progress, checked_progress
 from explorer.text import listed
@@ -37,9 +39,13 @@ def export_file(
     source: object, path: str | os.PathLike[str], progress: Progress = None, **given: Any
 ) -> Path:
     """See `explorer.export`."""
-    target, form = _target(path)
-    options = _checked(form, {name: value for name, value in given.items() if value is not None})
-    progress = checked_progress(progress)
+    target, progress = as_path(path, "brcb.gif"), checked_progress(progress)
+    given = {name: value for name, value in given.items() if value is not None}
+    suffix = target.suffix.lower().strip(". ")
+    if suffix == "json":
+        return _export_estimate(source, target, progress, given)
+    form = _format(suffix, path)
+    options = _checked(form, given)
     part = {name: options.pop(name) for name in _PART if name in options}
     ranges = _ranges(source, form, part)
     with replacing(target) as file:
@@ -54,19 +60,27 @@ def _ranges(source: object, form: Format, part: dict[str, Any]) -> list[StepRang
     return every_stop or [_cut(source.step_range(), **part)]
 
 
-def _target(path: object) -> tuple[Path, Format]:
-    target = as_path(path, "brcb.gif")
-    suffix = target.suffix.lower().strip(". ")
-    if form := FORMATS.get("html" if suffix == "htm" else suffix):
-        return target, form
-    endings = listed((f".{name}" for name in FORMATS), "or")
-    raise ExplorerError(
-        tr(
-            "The name of the file must end in {endings}, and {path!r} does not.",
-            endings=endings,
-            path=str(path),
+def _export_estimate(
+    source: object, target: Path, progress: Progress, given: dict[str, Any]
+) -> Path:
+    for name in given:
+        raise unknown(tr("option for a .{suffix} file", suffix="json"), name, ["progress"])
+    with replacing(target) as file:
+        write_trace_events(
+            source if isinstance(source, Estimate) else estimate(source), file, progress
         )
+    return target
+
+
+def _format(suffix: str, path: object) -> Format:
+    if form := FORMATS.get("html" if suffix == "htm" else suffix):
+        return form
+    problem = tr(
+        "The name of the file must end in {endings}, and {path!r} does not.",
+        endings=listed((f".{name}" for name in FORMATS), "or"),
+        path=str(path),
     )
+    raise ExplorerError(sentences(problem, tr("An estimate of time can also be saved as .json.")))
 
 
 def _checked(form: Format, given: dict[str, Any]) -> dict[str, Any]:

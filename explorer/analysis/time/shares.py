@@ -31,7 +31,7 @@ def busy_by_core(workload: Workload, times: Schedule) -> Times:
     previous = np.array(workload.graph.previous, np.int64)[work]
     own_us = times.end_us[work] - np.maximum(times.start_us[work], times.end_us[previous])
     lanes = workload.trace.cores * len(PIPES)
-    return np.bincount(workload.lane[work], own_us, lanes).reshape(-1, len(PIPES))
+    return np.bincount(workload.lane[work], own_us, lanes).astype(float).reshape(-1, len(PIPES))
 
 
 def shares(busy_us: Times, is_cube: bool, duration_us: float) -> list[Share]:
