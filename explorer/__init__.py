@@ -11,6 +11,8 @@ from explorer.analysis.compare.demands import Demands
 from explorer.analysis.compare.largest import largest_fit
 from explorer.analysis.compare.run import compare
 from explorer.analysis.diff.run import diff
+from explorer.analysis.space.usage import usage
+from explorer.analysis.sweep.run import sweep
 from explorer.analysis.time.estimate import estimate
 from explorer.ascendc.arguments import Output
 from explorer.ascendc.compile_error import CompileError
@@ -80,6 +82,8 @@ __all__ = [
     "reorder",
     "run_program",
     "save",
+    "sweep",
+    "usage",
     "vulkan_devices",
     "vulkan_target",
 ]

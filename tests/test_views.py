@@ -21,7 +21,7 @@ from tests.test_compare import ping_pong
 from tests.test_exports import brcb, svg_text
 from tests.test_project import python
 
-PLAIN = ["memory", "program", "time", "hierarchy", "banks"]
+PLAIN = ["memory", "program", "time", "map", "hierarchy", "banks"]
 
 
 @pytest.fixture

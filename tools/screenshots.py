@@ -3,6 +3,7 @@
 Name some pictures, as in `python -m tools.screenshots brcb.png`, to retake only those.
 """
 
+import re
 import sys
 import tempfile
 from pathlib import Path
@@ -49,7 +50,16 @@ def body(core):
 m.launch(body)
 ex.explore(m, step=-1)
 """
+
+
+def example_in(page: str) -> str:
+    """The first example on a page of the manual."""
+    return re.findall(r"```python\n(.*?)```", (IMAGES.parent / page).read_text(), re.DOTALL)[0]
+
+
 SHOTS = {
+    "map.png": example_in("space.md"),
+    "sweep.png": example_in("sweep.md"),
     "cores.png": MANY_CORES,
     "ascendc.png": BROKEN_KERNEL,
     "ascendc_lab.png": "ex.explore(panel='ascendc', example='broadcast-broken')",

@@ -1,8 +1,5 @@
 """The accesses of a range of steps, as CSV."""
 
-import codecs
-import csv
-import re
 from collections.abc import Iterator
 from typing import BinaryIO
 
@@ -10,6 +7,7 @@ import numpy as np
 
 from explorer.errors import ExplorerError
 from explorer.exports.step_range import StepRange
+from explorer.exports.table_csv import HasRows, as_text, csv_writer, write_table
 from explorer.messages import tr
 from explorer.progress import Meter
 from explorer.trace.accesses import ACCESS, MAX_ROWS, access_rows, count_rows
@@ -18,11 +16,16 @@ from explorer.trace.record import Instruction
 from explorer.views.trace_view import TraceView
 
 COLUMNS = (*(ACCESS.names or ()), "name", "pipe", "tensor", "line")
-_LIKE_A_FORMULA = re.compile(r"\s*[-=+@\uff0d\uff1d\uff0b\uff20]|[\t\r]")
 
 
 def write_csv(part: StepRange, file: BinaryIO, meter: Meter) -> None:
-    """A row for each block read or written by the instructions that the steps belong to."""
+    """A row for each block read or written by the instructions that the steps belong to.
+
+    A result that is a table, such as a sweep, gives that table instead.
+    """
+    if isinstance(source := part.view.subject.source, HasRows):
+        write_table(source, file)
+        return
     if not isinstance(part.view, TraceView):
         raise ExplorerError(
             tr(
@@ -45,11 +48,9 @@ def write_csv(part: StepRange, file: BinaryIO, meter: Meter) -> None:
             )
         )
     files = {each.line.file for each in instructions if not each.line.is_built_in}
-    file_names = {path: _as_text(file_name(path)) for path in files if len(files) > 1}
+    file_names = {path: as_text(file_name(path)) for path in files if len(files) > 1}
     names = [*file_names.values(), *(each.tensor.name for each in operands)]
-    # Excel needs the byte order mark to read Chinese, but it trips up simpler readers.
-    encoding = "utf-8" if all(name.isascii() for name in names) else "utf-8-sig"
-    writer = csv.writer(codecs.getwriter(encoding)(file, "replace"))
+    writer = csv_writer(file, names)
     writer.writerow((*COLUMNS, "file") if file_names else COLUMNS)
     for instruction in instructions:
         last_cells = (file_names.get(instruction.line.file, ""),) if file_names else ()
@@ -63,15 +64,10 @@ def _rows(instruction: Instruction) -> Iterator[tuple[object, ...]]:
     tables = [access_rows(instruction, o, kind, move.first_repeat) for move, o, kind in accesses]
     line = "" if instruction.line.is_built_in else instruction.line.number
     labels = [
-        (instruction.name, instruction.pipe, _as_text(o.tensor.name), line) for _, o, _ in accesses
+        (instruction.name, instruction.pipe, as_text(o.tensor.name), line) for _, o, _ in accesses
     ]
     table = np.concatenate([np.empty(0, ACCESS), *tables])
     owners = np.arange(len(tables)).repeat([len(each) for each in tables])
     order = table["repeat"].argsort(kind="stable")
     for row, owner in zip(table[order].tolist(), owners[order].tolist(), strict=True):
         yield row + labels[owner]
-
-
-def _as_text(name: str) -> str:
-    """A spreadsheet would work out =1+1, unless an apostrophe comes first."""
-    return f"'{name}" if _LIKE_A_FORMULA.match(name) else name

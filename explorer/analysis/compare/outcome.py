@@ -151,16 +151,8 @@ def run_on(program: Program, arch: Arch, label: str) -> Outcome:
     except ProgramNotSaved:
         raise
     except Exception as error:
-        finding = Finding("exception", "error", _error_text(error), "")
-        return Outcome(label, arch, "fails", finding, error=error)
-    trace = getattr(result, "trace", result)
-    if not isinstance(trace, Trace):
-        raise ExplorerError(
-            tr(
-                "The program must return its Machine, a run or a trace, not {kind}.",
-                kind=type(result).__name__,
-            )
-        )
+        return Outcome(label, arch, "fails", exception_finding(error), error=error)
+    trace = returned_trace(result)
     if trace.arch.name != arch.name or (_overrides(arch) and not _overrides(trace.arch)):
         raise ExplorerError(
             tr(
@@ -173,14 +165,27 @@ def run_on(program: Program, arch: Arch, label: str) -> Outcome:
     return of_run(result, trace, label)
 
 
+def returned_trace(result: object) -> Trace:
+    trace = getattr(result, "trace", result)
+    if not isinstance(trace, Trace):
+        raise ExplorerError(
+            tr(
+                "The program must return its Machine, a run or a trace, not {kind}.",
+                kind=type(result).__name__,
+            )
+        )
+    return trace
+
+
 def _kind(finding: Finding) -> str:
     return UNSIMULATED if finding.unsimulated else finding.code
 
 
-def _error_text(error: Exception) -> str:
-    if isinstance(error, ExplorerError):
-        return error.message
-    return f"{type(error).__name__}: {error}".strip()
+def exception_finding(error: Exception) -> Finding:
+    text = f"{type(error).__name__}: {error}".strip()
+    return Finding(
+        "exception", "error", error.message if isinstance(error, ExplorerError) else text, ""
+    )
 
 
 def _overrides(arch: Arch) -> bool:
@@ -188,6 +193,14 @@ def _overrides(arch: Arch) -> bool:
 
 
 def of_run(run: object, trace: Trace, label: str) -> Outcome:
+    outcome = judged(run, trace, label)
+    outcome.traffic = traffic(trace)
+    outcome.instructions = Counter(instruction.name for instruction in trace.instructions)
+    return outcome
+
+
+def judged(run: object, trace: Trace, label: str) -> Outcome:
+    """Its verdict and its buffers, without the counts that take a pass over the instructions."""
     error = run if isinstance(run, SimulationError) else None
     buffers, findings = buffer_uses(trace), trace.findings
     first = min(findings, key=lambda each: SEVERITIES.index(each.severity), default=None)
@@ -198,8 +211,7 @@ def of_run(run: object, trace: Trace, label: str) -> Outcome:
     elif unchecked:
         verdict = "unconfirmed"
         first = next(f for f in findings if f.code == "unconfirmed" and f.buffer in unchecked)
-    counts = Counter(instruction.name for instruction in trace.instructions)
-    return Outcome(label, trace.arch, verdict, first, buffers, traffic(trace), counts, trace, error)
+    return Outcome(label, trace.arch, verdict, first, buffers, trace=trace, error=error)
 
 
 def on_device(demands: Demands, target: VulkanTarget, label: str, source: str = "") -> Outcome:

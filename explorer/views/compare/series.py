@@ -44,7 +44,7 @@ class TargetSeries(Series):
 
     def __init__(self, comparison: Comparison) -> None:
         findings = [
-            _labelled(outcome.finding, outcome.title, step)
+            labelled_finding(outcome.finding, outcome.title, step)
             for step, outcome in enumerate(comparison)
             if outcome.finding
         ]
@@ -97,7 +97,7 @@ class GrowthSeries(Series):
         self._last_size = last_size or max(failing)
         padded = list(map(self._padded, self.sizes))
         findings = [
-            _labelled(
+            labelled_finding(
                 replace(fit.finding, message=fit.reason, hint=""),
                 tr("{label}, at {size:,}", label=fit.label, size=size) if fit.size else fit.label,
                 padded.index(size),
@@ -186,7 +186,7 @@ def _with_label(label: str, text: str) -> str:
     return tr("{label}: {text}", label=label, text=text)
 
 
-def _labelled(finding: Finding, label: str, step: int) -> Finding:
+def labelled_finding(finding: Finding, label: str, step: int) -> Finding:
     message = _with_label(label, finding.message)
     return replace(finding, message=message, position=step, instruction=None)
 

@@ -1,0 +1,1 @@
+"""One program over many tile sizes or buffer counts."""

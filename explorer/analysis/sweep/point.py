@@ -1,0 +1,139 @@
+"""One point of a sweep: what became of the program with one value. It keeps no trace."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from numbers import Integral, Real
+from typing import Any
+
+import numpy as np
+
+from explorer.analysis.compare.labels import verdict_label
+from explorer.analysis.compare.outcome import Outcome, exception_finding, judged
+from explorer.analysis.compare.usage import BufferUse
+from explorer.analysis.time.estimate import estimate
+from explorer.analysis.time.wording import time_text
+from explorer.ascendc.runs import ProgramRun
+from explorer.messages import sentences, tr
+from explorer.text import Table, Tabular
+from explorer.trace.findings import Finding
+from explorer.trace.trace import Trace, worst_trace
+
+MAX_LABEL_LENGTH = 60
+
+
+@dataclass(repr=False, eq=False)
+class Point(Tabular):
+    """The verdict is "fits", "warning", "overflows", "fails" or "unconfirmed", as in `compare`."""
+
+    value: Any
+    verdict: str
+    finding: Finding | None = None  # its first error, or else its first warning
+    cause: str = ""  # of a verdict other than "fits"
+    buffers: dict[str, BufferUse] = field(default_factory=dict)
+    duration_us: float | None = None  # None after an error, or if the rates are unknown
+    bottleneck: str | None = None
+    caveats: Sequence[str] = ()  # where the run is outside the model of time
+
+    @property
+    def fits(self) -> bool:
+        """It has no error, and stays within the usable part of every buffer."""
+        is_past_usable = any(use.is_past_usable for use in self.buffers.values())
+        return self.verdict in ("fits", "warning") and not is_past_usable
+
+    @property
+    def verdict_text(self) -> str:
+        is_in_reserve = self.verdict == "warning" and not self.fits
+        return tr("past usable") if is_in_reserve else verdict_label(self.verdict)
+
+    @property
+    def duration_text(self) -> str:
+        return "" if self.duration_us is None else time_text(self.duration_us)
+
+    def peak(self, buffer: str = "UB") -> int:
+        """The bytes that it needs there, or at least these if it stopped for want of room."""
+        return self.buffers[buffer].needed_bytes if buffer in self.buffers else 0
+
+    def description(self, label: str) -> str:
+        """Its verdict with the cause, and its time."""
+        verdict = tr("{label}: {verdict}.", label=label, verdict=self.verdict_text)
+        time = ""
+        if self.bottleneck:
+            time = tr(
+                "It takes an estimated {time}, and {pipe} is the busiest pipe.",
+                time=self.duration_text,
+                pipe=self.bottleneck,
+            )
+        return sentences(verdict, time, self.cause)
+
+    def table(self) -> Table:
+        rows = [
+            (
+                name,
+                *(tr("unknown") if n is None else f"{n:,}" for n in (self.peak(name), *use[2:4])),
+            )
+            for name, use in self.buffers.items()
+        ]
+        header = (tr("Buffer"), tr("Peak bytes"), tr("Capacity"), tr("Usable"))
+        notes = [self.finding.hint if self.finding else "", *self.caveats]
+        return Table(
+            self.description(value_text(self.value)), header, rows, list(filter(None, notes))
+        )
+
+
+def point_of_run(value: object, run: object, traces: Sequence[Trace]) -> Point:
+    """A program with several launches takes the sum of their times, and the most of each buffer."""
+    outcomes = {trace: judged(run, trace, "") for trace in traces}
+    worst = outcomes[worst_trace(traces)]
+    point = Point(value, worst.verdict, buffers=_fullest(list(outcomes.values())))
+    if worst.verdict != "fits":
+        point.finding, point.cause = worst.finding, _cause(worst)
+    if worst.finding and worst.finding.severity == "error":
+        return point
+    if isinstance(run, ProgramRun) and run.returncode:
+        message = tr("The program ended with code {code}.", code=run.returncode)
+        finding = Finding("exception", "error", message, "")
+        return Point(value, "fails", finding, message, point.buffers)
+    estimates = [estimate(trace) for trace in traces]
+    if all(each.known for each in estimates):
+        point.duration_us = sum(each.duration_us or 0 for each in estimates)
+        point.bottleneck = max(estimates, key=lambda each: each.duration_us or 0).bottleneck
+        point.caveats = list({c.code: c.message for e in estimates for c in e.caveats}.values())
+    return point
+
+
+def point_of_exception(value: object, error: Exception) -> Point:
+    """The exception is not kept, since its frames hold the machine."""
+    finding = exception_finding(error)
+    return Point(value, "fails", finding, finding.message)
+
+
+def _cause(outcome: Outcome) -> str:
+    """A pool or a temporary buffer can be too small while its buffer still has room."""
+    use = outcome.buffers.get(outcome.limit)
+    return outcome.brief() if use and use.overflows else outcome.explanation()
+
+
+def _fullest(outcomes: Sequence[Outcome]) -> dict[str, BufferUse]:
+    uses = [each for outcome in outcomes for each in outcome.buffers.items()]
+    largest = dict(sorted(uses, key=lambda each: each[1].needed_bytes))
+    return {name: largest[name]._replace(segments=()) for name, _ in uses}
+
+
+def value_text(value: object) -> str:
+    """'4,096', '(4096, 2)' or 'tile=4096, buffers=2'."""
+    if isinstance(value, Mapping):
+        text = ", ".join(f"{name}={_plain_text(each)}" for name, each in value.items())
+    elif isinstance(value, Integral) and not isinstance(value, bool):
+        text = f"{int(value):,}"
+    else:
+        text = _plain_text(value)
+    text = " ".join(text.split())
+    return text if len(text) <= MAX_LABEL_LENGTH else text[: MAX_LABEL_LENGTH - 1] + "…"
+
+
+def _plain_text(value: object) -> str:
+    if isinstance(value, tuple | list) or (isinstance(value, np.ndarray) and value.ndim):
+        return "(" + ", ".join(map(_plain_text, value[:MAX_LABEL_LENGTH])) + ")"
+    if isinstance(value, Real) and not isinstance(value, Integral):
+        return f"{float(value):g}"
+    return str(getattr(value, "__name__", None) or getattr(value, "name", None) or value)

@@ -1,0 +1,146 @@
+"""The result of a sweep, and its table."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from functools import cached_property
+
+from explorer.analysis.space.usage import share_text
+from explorer.analysis.sweep.point import Point, value_text
+from explorer.errors import ExplorerError, integer
+from explorer.hardware.buffers import ON_CHIP
+from explorer.messages import sentences, tr
+from explorer.text import MAX_TABLE_ROWS, Table, Tabular, rest_note
+
+MAX_CAUSE_LENGTH = 110
+
+
+class Sweep(Tabular):
+    """A `Point` for each value that ran, in the order given."""
+
+    def __init__(self, points: Sequence[Point], planned: int, names: Sequence[str] = ()) -> None:
+        """`names` are those of the program's parameters that the values went to."""
+        self.points, self.planned, self.names = list(points), planned, list(names)
+
+    def __len__(self) -> int:
+        return len(self.points)
+
+    def __iter__(self) -> Iterator[Point]:
+        return iter(self.points)
+
+    def __getitem__(self, index: int) -> Point:
+        """By position, as in a list. `at` takes a value."""
+        return self.points[integer(tr("point"), index, -len(self), len(self) - 1)]
+
+    def at(self, value: object) -> Point:
+        """The point of a value."""
+        for point in self.points:
+            if point.value is value or point.value == value:
+                return point
+        raise ExplorerError(tr("The sweep has no point for {value}.", value=value_text(value)))
+
+    @property
+    def interrupted(self) -> bool:
+        return len(self) < self.planned
+
+    @cached_property
+    def best(self) -> Point | None:
+        """The fastest that fits. Between equals it is the one that needs less room."""
+        timed = [each for each in self if each.fits and each.duration_us is not None]
+        return min(timed, key=lambda p: (p.duration_us, sum(map(p.peak, p.buffers))), default=None)
+
+    @cached_property
+    def buffers(self) -> list[str]:
+        """The on-chip buffers that any point uses."""
+        return [name for name in ON_CHIP if any(name in point.buffers for point in self)]
+
+    def settings(self, point: Point) -> dict[str, object]:
+        """A point's value, item by item: {"tile": 512, "buffers": 2}."""
+        value = point.value
+        if isinstance(value, Mapping) and value:
+            return {str(name): each for name, each in value.items()}
+        name = self.names[0] if self.names else "value"
+        if not (isinstance(value, tuple | list) and value):
+            return {name: value}
+        if len(value) == len(self.names):
+            return dict(zip(self.names, value, strict=True))
+        return {f"{name}[{index}]": each for index, each in enumerate(value)}
+
+    def name_of(self, point: Point) -> str:
+        """'tile=512, buffers=2'."""
+        return value_text(self.settings(point))
+
+    @property
+    def summary(self) -> str:
+        if best := self.best:
+            fastest = tr(
+                "The fastest that fits is {value}, at an estimated {time}.",
+                value=self.name_of(best),
+                time=best.duration_text,
+            )
+            return sentences(fastest, tr("It has a warning.") if best.finding else "")
+        if fitting := sum(point.fits for point in self):
+            return tr(
+                "Values that fit: {fitting:,} of {count:,}. Their times are unknown, since there "
+                "are no rates for this architecture.",
+                fitting=fitting,
+                count=len(self),
+            )
+        return tr("No value is known to fit.") if self.points else tr("No value has run.")
+
+    def interruption(self) -> str:
+        holes = {"count": len(self), "planned": self.planned}
+        text = tr("Interrupted after {count:,} of {planned:,} values.", **holes)
+        return text if self.interrupted else ""
+
+    def table(self) -> Table:
+        shown = self.points[:MAX_TABLE_ROWS]
+        if self.best and self.best not in shown:
+            shown[-1] = self.best
+        settings = [self.settings(point) for point in shown]
+        names = list(dict.fromkeys(name for each in settings for name in each))
+        rows = [
+            (*(value_text(own.get(name, "")) for name in names), *self._cells(point))
+            for point, own in zip(shown, settings, strict=True)
+        ]
+        peaks = (tr("Peak {buffer}", buffer=name) for name in self.buffers)
+        header = (*names, tr("Verdict"), tr("Estimated time"), tr("Busiest pipe"), *peaks, "")
+        notes = [*rest_note(len(self)), *self._caveats()]
+        return Table(sentences(self.interruption(), self.summary), header, rows, notes)
+
+    def _cells(self, point: Point) -> Sequence[str]:
+        remark = " ".join(str(point.cause).split())
+        if len(remark) > MAX_CAUSE_LENGTH:
+            remark = remark[: MAX_CAUSE_LENGTH - 1] + "…"
+        if point is self.best:
+            remark = sentences(tr("◀ the fastest that fits."), remark)
+        peaks = (peak_text(point, name) for name in self.buffers)
+        return point.verdict_text, point.duration_text, point.bottleneck or "", *peaks, remark
+
+    def _caveats(self) -> list[str]:
+        """Those of the point that the user is likely to choose."""
+        caveats = self.best.caveats if self.best else ()
+        return [tr("For the fastest: {caveat}", caveat=each) for each in caveats]
+
+    def csv_rows(self) -> list[Sequence[object]]:
+        settings = [self.settings(point) for point in self]
+        names = list(dict.fromkeys(name for each in settings for name in each))
+        peaks = (f"peak_{name}_bytes" for name in self.buffers)
+        header = (*names, "verdict", "fits", "best", "estimated_us", "bottleneck", *peaks, "cause")
+        rows = [
+            (
+                *(own.get(name, "") for name in names),
+                *(point.verdict, point.fits, point is self.best),
+                *(point.duration_us, point.bottleneck),
+                *(point.peak(name) if point.buffers else None for name in self.buffers),
+                point.cause,
+            )
+            for point, own in zip(self, settings, strict=True)
+        ]
+        return [header, *rows]
+
+
+def peak_text(point: Point, buffer: str) -> str:
+    """'98,304 (50%)', as a share of the capacity."""
+    if (use := point.buffers.get(buffer)) is None:
+        return ""
+    nbytes, capacity = use.needed_bytes, use.capacity_bytes
+    return f"{nbytes:,} ({share_text(nbytes, capacity)})" if capacity else f"{nbytes:,}"

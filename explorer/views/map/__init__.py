@@ -1,0 +1,1 @@
+"""The map view: addresses against time."""

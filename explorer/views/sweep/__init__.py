@@ -1,0 +1,1 @@
+"""The sweep view: estimated time and peak occupancy, value by value."""
