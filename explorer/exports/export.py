@@ -17,10 +17,12 @@ from explorer.paths import as_path, replacing
 from explorer.progress import Progress, checked_progress
 from explorer.text import listed
 from explorer.views.catalog import open_view, other_view
+from explorer.views.time.view import TimeView
 from explorer.views.timeline import GRANULARITIES
 from explorer.views.view import View
 
 _PART: Sequence[str] = ("view", "by", "step", "steps")  # the options that say what to export
+_FRAMING = ("core", "between_us")  # and those that say which part of the time view
 _LIMITS = {"scale": (0.5, 4), "speed": (0.1, 50)}
 
 
@@ -47,7 +49,8 @@ def export_file(
     form = _format(suffix, path)
     options = _checked(form, given)
     part = {name: options.pop(name) for name in _PART if name in options}
-    ranges = _ranges(source, form, part)
+    framing = {name: options.pop(name) for name in _FRAMING if name in options}
+    ranges = [_framed(each, framing, "step" in part) for each in _ranges(source, form, part)]
     with replacing(target) as file:
         write(form, ranges, file, progress, **options)
     return target
@@ -58,6 +61,20 @@ def _ranges(source: object, form: Format, part: dict[str, Any]) -> list[StepRang
         return [_cut(_whole(open_view(source, part.get("view")), form, part), **part)]
     every_stop = source.stop_ranges() if form.suffix == "html" and not part else []
     return every_stop or [_cut(source.step_range(), **part)]
+
+
+def _framed(part: StepRange, framing: dict[str, Any], keeps_step: bool) -> StepRange:
+    if not framing:
+        return part
+    if not isinstance(part.view, TimeView):
+        raise ExplorerError(
+            tr('{option} is an option of view="time" only.', option=next(iter(framing)))
+        )
+    view = part.view.framed(**framing)
+    step = view.opening_step(part.by)
+    return part._replace(
+        view=view, step=part.step if keeps_step or step not in part.steps else step
+    )
 
 
 def _export_estimate(
@@ -86,7 +103,7 @@ def _format(suffix: str, path: object) -> Format:
 def _checked(form: Format, given: dict[str, Any]) -> dict[str, Any]:
     accepted = ("view", "by", *form.options)
     for name, value in given.items():
-        if name not in accepted:
+        if name not in (*accepted, *_FRAMING):
             kind = tr("option for a .{suffix} file", suffix=form.suffix)
             raise unknown(kind, name, (*accepted, "progress"))
         if name in _LIMITS:

@@ -7,11 +7,12 @@ from explorer.errors import ExplorerError
 from explorer.exports.access_csv import write_csv
 from explorer.exports.gif import write_gif
 from explorer.exports.labels import GRANULARITY_LABELS
-from explorer.exports.page import MAX_STEPS, write_page
+from explorer.exports.page import MAX_CHART_STEPS, write_page
 from explorer.exports.step_range import StepRange
 from explorer.messages import sentences, tr
 from explorer.progress import Meter, Progress
 from explorer.render.figure import to_png, to_svg
+from explorer.views.time.view import TimeView
 
 PRODUCT_NAME = "Buffer Explorer"
 
@@ -30,9 +31,7 @@ FORMATS = {
         Format("png", tr("a picture of this step"), ("step", "scale")),
         Format("svg", tr("the same, to scale or edit"), ("step",)),
         Format("gif", tr("an animation"), ("steps", "scale", "speed"), 200, 500),
-        Format(
-            "html", tr("a page that plays offline"), ("steps", "step", "title"), 5000, MAX_STEPS
-        ),
+        Format("html", tr("a page that plays offline"), ("steps", "step", "title"), 5000, 20_000),
         Format("csv", tr("every read and write"), ("steps",)),
     )
 }
@@ -46,6 +45,8 @@ def write(
     scale = options.get("scale", 2 if form.suffix == "png" else 1)
     # Pillow holds every frame of a GIF until the end, so large frames mean fewer.
     limit = int(form.max_steps / max(scale, 1) ** 2)
+    if form.suffix == "html" and all(isinstance(each.view, TimeView) for each in ranges):
+        limit = MAX_CHART_STEPS
     if limit and count > limit:
         raise _too_long(form, first.by, count, limit)
     title = tr("Exporting {format}", format=form.suffix.upper())

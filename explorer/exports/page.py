@@ -22,7 +22,7 @@ from explorer.render.scene import Scene
 from explorer.views.time.view import TimeView
 from explorer.views.view import View
 
-MAX_STEPS = 20_000
+MAX_CHART_STEPS = 250_000  # more than of other views, since such a step is only a caption
 
 
 def write_page(ranges: Sequence[StepRange], file: BinaryIO, meter: Meter, title: str) -> None:
@@ -82,7 +82,7 @@ def _with_other_runs(ranges: Sequence[StepRange]) -> tuple[list[StepRange], dict
         places = [stop] * len(view.runs.names)
         for run in set(range(len(places))) - {view.runs.chosen}:
             other, places[run] = view.of_run(run), len(parts)
-            steps = range(len(other.timeline(part.by)))[:MAX_STEPS]
+            steps = range(len(other.timeline(part.by)))[:MAX_CHART_STEPS]
             parts.append(part._replace(view=other, steps=steps, step=0))
         run_stops |= dict.fromkeys(places, places)
     return parts, run_stops

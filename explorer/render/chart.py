@@ -33,6 +33,7 @@ class Spans(NamedTuple):
 
 
 class Lane(NamedTuple):
+    name: str
     paint: str
     work: Spans
     tails: Spans  # of work that is still completing when the next has started

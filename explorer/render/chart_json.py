@@ -26,7 +26,7 @@ def chart_json(chart: Chart) -> dict[str, Any]:
         "duration": chart.duration_us,
         "firstEvents": chart.first_events,
         "events": _times(starts, ends) | {"lanes": lanes.tolist(), "pages": pages.tolist()},
-        "lanes": [(paint, *map(_spans, parts)) for paint, *parts in chart.lanes],
+        "lanes": [(str(each.name), each.paint, *map(_spans, each[2:])) for each in chart.lanes],
         "kinds": [
             {"texts": [(str(t), chart_shapes.width_needed(t)) for t in texts], "tip": str(tip)}
             for texts, tip in chart.kinds

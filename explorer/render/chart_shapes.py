@@ -7,7 +7,7 @@ from math import ceil, floor, log10
 import numpy as np
 
 from explorer.messages import sentences, tr
-from explorer.render.chart import Chart, Page, ShownChart, Spans, Switches, Times
+from explorer.render.chart import Chart, Lane, Page, ShownChart, Spans, Switches, Times
 from explorer.render.shapes import SMALL, Area, Box, Label, Line, Shape, Style, arrow, text_width
 
 # A narrower span gets no box. It adds to the height of its column, so that a lane which is busy
@@ -15,7 +15,8 @@ from explorer.render.shapes import SMALL, Area, Box, Label, Line, Shape, Style, 
 MIN_BOX_WIDTH, COLUMN_WIDTH = 4, 2
 MIN_COLUMN_SHARE = 0.05  # or a lone short instruction could not be seen
 MIN_TEXT_HEIGHT, MAX_ARROWS, MIN_TICK_PITCH = 13, 90, 80
-TAIL_SHARE, CRITICAL_SHARE, MAX_CRITICAL_HEIGHT = 0.22, 0.25, 4
+MIN_WINDOW_US = 0.002  # a few cycles
+TAIL_SHARE, CRITICAL_HEIGHT, MIN_FULL_HEIGHT = 0.22, 3, 7
 
 STYLES = {
     "grid": Style(ink="idle"),
@@ -28,6 +29,7 @@ STYLES = {
     "flag": Style(ink="stride", line=1.2, layer=2),
     "criticalFlag": Style(ink="ink", line=1.8, layer=2),
     "finish": Style(ink="ink", dash=(4, 3), layer=2),
+    "halo": Style(ink="paper", line=5, layer=4),
     "current": Style(ink="read", line=2.5, layer=4),
     "scrollTrack": Style(fill="idle"),
     "scrollThumb": Style(fill="read", layer=1),
@@ -70,23 +72,22 @@ class _Drawing:
         yield from self.axis()
         yield from self.page.shapes
         for number, area in self.page.areas.items():
-            paint, work, tails, stalls, critical = self.chart.lanes[number]
-            height = min(area.height * CRITICAL_SHARE, MAX_CRITICAL_HEIGHT)
-            body = area._replace(height=area.height - height)
-            yield from self.spans(stalls, body, STYLES["stall"], STYLES["stallText"], hangs=True)
-            style = STYLES["work"]._replace(fill=paint)
-            yield from self.spans(work, body, style, STYLES["workText"])
-            tail_height = body.height * TAIL_SHARE
-            tail = body._replace(y=body.bottom - tail_height, height=tail_height)
-            if body.height >= MIN_TEXT_HEIGHT:
-                for index in np.flatnonzero(self.seen(tails) & self.wide(tails)):
-                    yield Box(style, self.between(tails.starts[index], tails.ends[index], tail))
-            under = area._replace(y=body.bottom, height=height)
-            yield from self.spans(critical, under, STYLES["critical"], STYLES["workText"])
+            yield from self.lane(self.chart.lanes[number], area)
         for time_us, top, bottom in self.page.finishes:
             if self.start_us <= time_us <= self.end_us:
                 yield Line(STYLES["finish"], ((self.x(time_us), top), (self.x(time_us), bottom)))
         yield from self.arrows_and_note()
+
+    def lane(self, lane: Lane, area: Area) -> Iterator[Shape]:
+        (body, tail, under), style = _parts(area), STYLES["work"]._replace(fill=lane.paint)
+        yield from self.spans(lane.stalls, body, STYLES["stall"], STYLES["stallText"], hangs=True)
+        yield from self.spans(lane.work, body, style, STYLES["workText"])
+        if body.height >= MIN_TEXT_HEIGHT:
+            for index in np.flatnonzero(self.seen(lane.tails) & self.wide(lane.tails)):
+                yield Box(
+                    style, self.between(lane.tails.starts[index], lane.tails.ends[index], tail)
+                )
+        yield from self.spans(lane.critical, under, STYLES["critical"], STYLES["workText"])
 
     def axis(self) -> Iterator[Shape]:
         area, duration_us = self.area, self.chart.duration_us
@@ -117,7 +118,8 @@ class _Drawing:
         has_text = area.height >= MIN_TEXT_HEIGHT
         for index in np.flatnonzero(is_seen & is_wide):
             box = self.between(spans.starts[index], spans.ends[index], area)
-            yield Box(style if has_text else style._replace(ink=""), box)
+            # A thin lane's outline has its own paint, which hides the seam to the next lane.
+            yield Box(style if has_text else style._replace(ink=style.fill, line=0.5), box)
             for text in self.chart.kinds[spans.kinds[index]].texts if has_text else ():
                 if width_needed(text) <= box.width:
                     yield Label(text_style, box.centre, text)
@@ -151,11 +153,30 @@ class _Drawing:
             yield Label(STYLES["note"], self.chart.note_at, str(sentences(*notes)))
 
     def current(self, event: int) -> Iterator[Shape]:
-        starts, ends, lanes, _ = self.chart.events
-        if area := self.page.areas.get(lanes[event]):
-            box = self.between(starts[event], ends[event], area)
-            if box.width >= 0:
-                yield Box(STYLES["current"], box._replace(x=box.x - 1, width=box.width + 2))
+        """A frame around its work, or else around the stall that it ends, or else at its time."""
+        starts, _, lanes, _ = self.chart.events
+        if not (area := self.page.areas.get(lanes[event])):
+            return
+        lane, (body, tail, _) = self.chart.lanes[lanes[event]], _parts(area)
+
+        def own(spans: Spans, part: Area) -> list[Area]:
+            indices = np.flatnonzero(spans.events == event)
+            return [self.between(spans.starts[i], spans.ends[i], part) for i in indices]
+
+        boxes = own(lane.work, body) + own(lane.tails, tail) or own(lane.stalls, body)
+        for style in (STYLES["halo"], STYLES["current"]):
+            for box in boxes or [self.between(starts[event], starts[event], body)]:
+                if box.width >= 0:
+                    yield Box(style, box._replace(x=box.x - 1, width=box.width + 2))
+
+
+def _parts(lane: Area) -> tuple[Area, Area, Area]:
+    """For the work, for its tails and for the critical path, which fills a thin lane."""
+    if lane.height < MIN_FULL_HEIGHT:
+        return lane, lane, lane
+    body = lane._replace(height=lane.height - CRITICAL_HEIGHT)
+    tail = body._replace(y=body.bottom - body.height * TAIL_SHARE, height=body.height * TAIL_SHARE)
+    return body, tail, lane._replace(y=body.bottom, height=CRITICAL_HEIGHT)
 
 
 def width_needed(text: str) -> float:

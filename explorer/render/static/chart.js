@@ -1,11 +1,10 @@
 // A chart: its data, the part that is on show, and the controls that change that part.
 // render/chart.py describes the data. Nothing here waits for Python.
 
-import { ChartPainter } from "./chart_painter.js";
+import { ChartPainter, laneParts } from "./chart_painter.js";
 import { button, labelText, make } from "./elements.js";
 import { lastAtMost } from "./source_map.js";
 
-const MIN_WINDOW_US = 0.002; // a few cycles
 const ZOOM_STEP = 2;
 const PAN_STEP = 0.25; // of the window
 const REACH = 3; // how many pixels a click may be from a short span
@@ -24,9 +23,9 @@ function parseChart(json) {
     return { ...rest, starts: ticks.map((tick) => tick / chart.ticksPerUs), ends };
   };
   chart.events = withTimes(chart.events);
-  chart.lanes = chart.lanes.map(([paint, ...parts]) => {
+  chart.lanes = chart.lanes.map(([name, paint, ...parts]) => {
     const [work, tails, stalls, critical] = parts.map((each) => ({ ...withTimes(each), events: runningSums(each.events) }));
-    return { paint, work, tails, stalls, critical };
+    return { name, paint, work, tails, stalls, critical };
   });
   for (const page of chart.pages) {
     [page.sources, page.targets] = [page.sources, page.targets].map(runningSums);
@@ -147,7 +146,7 @@ export class Chart {
     const [start, end] = this.window;
     const now = this.data.events.starts[this.nearestEvent];
     about ??= start <= now && now <= end ? now : (start + end) / 2;
-    const length = Math.max((end - start) / factor, MIN_WINDOW_US);
+    const length = Math.max((end - start) / factor, this.data.limits.MIN_WINDOW_US);
     return this.moveTo(about - ((about - start) * length) / (end - start), length);
   }
 
@@ -160,13 +159,13 @@ export class Chart {
     this.moveTo(0, this.data.duration);
   }
 
-  // An instruction that takes no time, as SetFlag, is shown with the next work of its core.
+  // An instruction that takes no time, as SetFlag, is shown at the scale of the next work.
   showCurrent() {
     const { starts, ends } = this.data.events;
     const event = this.nearestEvent;
     let timed = event;
-    while (ends[timed] === starts[timed]) timed++;
-    const length = Math.max(3 * (ends[timed] - starts[timed]) || 0, 10 * MIN_WINDOW_US);
+    while (timed < starts.length && ends[timed] === starts[timed]) timed++;
+    const length = Math.max(3 * (ends[timed] - starts[timed]) || 0, 10 * this.data.limits.MIN_WINDOW_US);
     this.bringIntoView(event);
     this.moveTo((starts[event] + ends[event] - length) / 2, length);
   }
@@ -196,12 +195,12 @@ export class Chart {
   boxAt([x, y]) {
     const found = [...this.page.areas].find(([, [, top, , height]]) => top <= y && y < top + height);
     if (!found || !this.contains([x, y])) return undefined;
-    const [lane, [, top, , height]] = found;
+    const [lane, area] = found;
     const { work, tails, stalls } = this.data.lanes[lane];
     const [time, reach] = [this.timeAt(x), REACH * this.timePerPixel];
+    const [body, tail] = laneParts(area, this.data.limits);
+    const hasTails = y > tail[1] && body[3] >= this.data.limits.MIN_TEXT_HEIGHT;
     // A short instruction can be hit from beside it, where there may be a stall.
-    const isLow = y > top + height * (1 - this.data.limits.TAIL_SHARE) - this.data.limits.MAX_CRITICAL_HEIGHT;
-    const hasTails = isLow && height >= this.data.limits.MIN_TEXT_HEIGHT;
     const candidates = (hasTails ? [tails, work, stalls] : [work, stalls]).flatMap((spans) => {
       const before = lastAtMost(spans.starts, time);
       return [before, before + 1].map((index) => {
@@ -216,12 +215,13 @@ export class Chart {
     return nearest && this.describe(nearest.spans, nearest.index, this.data.lanes[lane], time);
   }
 
-  describe(spans, index, { work, stalls }, time) {
+  describe(spans, index, { name, work, stalls }, time) {
     const { labels, data } = this;
     const event = spans.events[index];
     const [{ starts, ends }, at] = spans === stalls ? [spans, index] : [data.events, event];
     const times = { start: microseconds(starts[at]), length: microseconds(ends[at] - starts[at]) };
     const lines = [data.kinds[spans.kinds[index]].tip, labelText(labels.spanTimes, times)];
+    if (data.pages.length > 1) lines.unshift(name);
     const half = (data.limits.COLUMN_WIDTH * this.timePerPixel) / 2;
     const count = lastAtMost(work.starts, time + half) - lastAtMost(work.ends, time - half);
     if (count > 2) lines.push(labelText(labels.oneOfMany, { count }));

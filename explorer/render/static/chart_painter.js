@@ -2,6 +2,15 @@
 
 import { lastAtMost } from "./source_map.js";
 
+// For the work, for its tails and for the critical path, which fills a thin lane.
+export function laneParts(lane, { MIN_FULL_HEIGHT, CRITICAL_HEIGHT, TAIL_SHARE }) {
+  const [x, y, width, whole] = lane;
+  if (whole < MIN_FULL_HEIGHT) return [lane, lane, lane];
+  const height = whole - CRITICAL_HEIGHT;
+  const tail = [x, y + height * (1 - TAIL_SHARE), width, height * TAIL_SHARE];
+  return [[x, y, width, height], tail, [x, y + height, width, CRITICAL_HEIGHT]];
+}
+
 export class ChartPainter {
   // `start` and `end` are the times at the left and right edges, in microseconds.
   constructor(painter, chart, page, [start, end]) {
@@ -22,25 +31,26 @@ export class ChartPainter {
 
   // `event` is the one to frame, if any.
   paint(event) {
-    const { painter, page, styles, limits } = this;
+    const { painter, page, styles } = this;
     this.paintAxis();
     painter.paintRows(page.scene, 0);
-    for (const [lane, [x, y, width, height]] of page.areas) {
-      const { paint, work, tails, stalls, critical } = this.chart.lanes[lane];
-      const under = Math.min(height * limits.CRITICAL_SHARE, limits.MAX_CRITICAL_HEIGHT);
-      const body = [x, y, width, height - under];
-      this.paintSpans(stalls, body, styles.stall, styles.stallText, true);
-      const style = { ...styles.work, fill: paint };
-      this.paintSpans(work, body, style, styles.workText);
-      if (body[3] >= limits.MIN_TEXT_HEIGHT) this.paintTails(tails, body, style);
-      this.paintSpans(critical, [x, y + height - under, width, under], styles.critical);
-    }
+    for (const [lane, area] of page.areas) this.paintLane(this.chart.lanes[lane], area);
     for (const [time, top, bottom] of page.finishes) {
       if (time < this.start || time > this.end) continue;
       painter.Line(styles.finish, [[this.x(time), top], [this.x(time), bottom]]);
     }
     this.paintArrowsAndNote();
     this.paintCurrent(event);
+  }
+
+  paintLane({ paint, work, tails, stalls, critical }, area) {
+    const { styles, limits } = this;
+    const [body, tail, under] = laneParts(area, limits);
+    const style = { ...styles.work, fill: paint };
+    this.paintSpans(stalls, body, styles.stall, styles.stallText, true);
+    this.paintSpans(work, body, style, styles.workText);
+    if (body[3] >= limits.MIN_TEXT_HEIGHT) this.paintTails(tails, tail, style);
+    this.paintSpans(critical, under, styles.critical);
   }
 
   paintAxis() {
@@ -72,20 +82,20 @@ export class ChartPainter {
     }
     if (shares.some(Boolean)) this.paintColumns(shares, area, style.fill, hangs);
     const hasText = area[3] >= limits.MIN_TEXT_HEIGHT;
+    // A thin lane's outline has its own paint, which hides the seam to the next lane.
+    const boxStyle = hasText ? style : { ...style, ink: style.fill, line: 0.5 };
     for (const index of wide) {
       const box = this.between(starts[index], ends[index], area);
       const [x, y, width, height] = box;
-      painter.Box(hasText ? style : { fill: style.fill }, box);
+      painter.Box(boxStyle, box);
       const fitting = hasText && this.chart.kinds[kinds[index]].texts.find(([, needed]) => needed <= width);
       if (fitting) painter.Label(textStyle, [x + width / 2, y + height / 2], fitting[0]);
     }
   }
 
-  paintTails({ starts, ends }, [x, y, width, height], style) {
-    const { TAIL_SHARE: share, MIN_BOX_WIDTH: least } = this.limits;
-    const area = [x, y + height * (1 - share), width, height * share];
+  paintTails({ starts, ends }, area, style) {
     for (let index = lastAtMost(ends, this.start) + 1; starts[index] < this.end; index++) {
-      if ((ends[index] - starts[index]) * this.scale < least) continue;
+      if ((ends[index] - starts[index]) * this.scale < this.limits.MIN_BOX_WIDTH) continue;
       this.painter.Box(style, this.between(starts[index], ends[index], area));
     }
   }
@@ -140,11 +150,21 @@ export class ChartPainter {
     this.painter.Line({ fill: style.ink }, [[x1, y1], [x - 0.6 * dy, y + 0.6 * dx], [x + 0.6 * dy, y - 0.6 * dx]]);
   }
 
+  // A frame around its work, or else around the stall that it ends, or else at its time.
   paintCurrent(event) {
-    const { starts, ends, lanes } = this.chart.events;
+    const { starts, lanes } = this.chart.events;
     const area = this.page.areas.get(lanes[event]);
     if (!area) return;
-    const [x, y, width, height] = this.between(starts[event], ends[event], area);
-    if (width >= 0) this.painter.Box(this.styles.current, [x - 1, y, width + 2, height]);
+    const { work, tails, stalls } = this.chart.lanes[lanes[event]];
+    const [body, tail] = laneParts(area, this.limits);
+    const own = (spans, part) => {
+      const index = spans.events.indexOf(event);
+      return index < 0 ? [] : [this.between(spans.starts[index], spans.ends[index], part)];
+    };
+    const atItsTime = [this.between(starts[event], starts[event], body)];
+    const boxes = [[...own(work, body), ...own(tails, tail)], own(stalls, body), atItsTime].find(({ length }) => length);
+    for (const style of [this.styles.halo, this.styles.current]) {
+      for (const [x, y, width, height] of boxes) if (width >= 0) this.painter.Box(style, [x - 1, y, width + 2, height]);
+    }
   }
 }

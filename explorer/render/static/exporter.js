@@ -69,7 +69,8 @@ export class Exporter {
       if (!(this.from.validity.valid && this.to.validity.valid && first <= last)) {
         return this.report(labelText(this.labels.badRange, { count: cache.steps }), true);
       }
-      if (limit && last - first >= limit) {
+      // A chart's page takes more steps, and Python knows how many.
+      if (limit && !chart.isShown && last - first >= limit) {
         const format = suffix.toUpperCase();
         return this.report(labelText(this.labels.tooManySteps, { format, limit }), true);
       }

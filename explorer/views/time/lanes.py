@@ -1,6 +1,7 @@
 """From estimates to the lanes, events and arrows of a chart."""
 
 from collections.abc import Hashable, Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -50,8 +51,16 @@ class LaneBuilder:
         for key, work, stalls, critical in zip(used.tolist(), *by_lane, strict=True):
             core, pipe = key // len(PIPES), PIPES[key % len(PIPES)]
             numbers.setdefault(core, {})[pipe] = len(self.lanes)
+            name = tr("{pipe} of core {core}", pipe=pipe, core=core)
             self.lanes.append(
-                Lane(pipe, _without_overlap(work), _tails(work), stalls, _without_overlap(critical))
+                Lane(
+                    name,
+                    pipe,
+                    _without_overlap(work),
+                    _tails(work),
+                    stalls,
+                    _without_overlap(critical),
+                )
             )
         sources, targets, is_critical = _arrows(estimate, lanes)
         owner = np.where(
@@ -116,8 +125,8 @@ def _spans(starts: Times, ends: Times, events: Numbers, kinds: Sequence[int]) ->
 def _split(spans: Spans, lanes: Numbers, count: int) -> list[Spans]:
     """The spans of each lane, in the order of time."""
     order = np.lexsort((spans.starts, lanes))
-    cuts = np.searchsorted(lanes[order], np.arange(1, count))
-    return [Spans(*parts) for parts in zip(*(np.split(a[order], cuts) for a in spans), strict=True)]
+    cuts = np.searchsorted(lanes[order], np.arange(count + 1))
+    return [Spans(*(each[order[first:stop]] for each in spans)) for first, stop in pairwise(cuts)]
 
 
 def _without_overlap(spans: Spans) -> Spans:

@@ -1,10 +1,11 @@
 """Where the lanes go: a page for each core, and one for all of them."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from math import ceil
 
 import numpy as np
 
+from explorer.hardware.vector import PIPES
 from explorer.messages import tr
 from explorer.render.chart import Arrows, Chart, Events, Page
 from explorer.render.scene import HEIGHT, WIDTH
@@ -28,7 +29,7 @@ from explorer.views.time.words import LANES_LEFT, MARGIN
 LANES_WIDTH = 826  # leaves room for the last number on the axis
 AXIS_HEIGHT, LEGEND_HEIGHT, RUN_GAP = 24, 18, 4
 MIN_LANE_PITCH, MAX_LANE_PITCH, IDLE_LANE_PITCH = 22, 100, 14
-MIN_CORE_PITCH, CORE_LABEL_PITCH = 2.5, 14
+MIN_CORE_PITCH, GROUP_GAP = 22, 5
 LANE_GAP_SHARE = 0.22  # where the arrows show
 PIPE_JOBS = {
     "S": tr("scalar"),
@@ -50,10 +51,12 @@ class Layout:
         self._runs, self._builder = runs, LaneBuilder()
         self._parts = [self._builder.add(each) for each in runs.estimates]
         self._cores = sorted({core for part in self._parts for core in part.lanes})
+        self._event_lanes = np.concatenate([part.event_lanes for part in self._parts])
         caveats = words.caveat_lines(runs)
         footer = AXIS_HEIGHT + LEGEND_HEIGHT + words.CAVEAT_HEIGHT * len(caveats)
         self._shapes: list[Shape] = []
         self._blocks: list[Area] = []
+        self._tops: list[float] = []
         bottom = self._place_runs(HEIGHT - footer)
         self._area = self._blocks[0]._replace(height=bottom - self._blocks[0].y)
         self._legend_y = bottom + AXIS_HEIGHT + LEGEND_HEIGHT / 2
@@ -73,13 +76,14 @@ class Layout:
             shapes, below = words.heading(self._runs, number, top)
             # The grid of the axis is not to run through the words.
             self._shapes += [Box(Style(fill="paper"), Area(0, top, WIDTH, below - top)), *shapes]
+            self._tops.append(top)
             self._blocks.append(Area(LANES_LEFT, below, LANES_WIDTH, height * stretch))
             top = self._blocks[-1].bottom + RUN_GAP
         return top - RUN_GAP
 
     def _least_height(self, part: RunLanes) -> float:
         of_cores = (sum(self._pitches(lanes, MIN_LANE_PITCH)) for lanes in part.lanes.values())
-        return max([*of_cores, MIN_CORE_PITCH * len(part.lanes)])
+        return max(of_cores, default=0)
 
     def _has_work(self, lane: int) -> bool:
         return len(self._builder.lanes[lane].work.starts) > 0
@@ -94,7 +98,7 @@ class Layout:
         events = Events(
             np.concatenate([each.start_us for each in estimates]),
             np.concatenate([each.end_us for each in estimates]),
-            np.concatenate([part.event_lanes for part in self._parts]),
+            self._event_lanes,
             np.searchsorted(self._cores, np.concatenate([each.core for each in estimates])),
         )
         return Chart(
@@ -134,33 +138,41 @@ class Layout:
             top += pitch
 
     def _overview(self) -> Page:
+        """A group of lanes for each core or, if those would be too thin, for each pipe."""
         shapes: list[Shape] = []
         areas: dict[int, Area] = {}
         for part, block in zip(self._parts, self._blocks, strict=True):
-            pitch = min(block.height / max(len(part.lanes), 1), MAX_LANE_PITCH)
-            for row, (core, lanes) in enumerate(part.lanes.items()):
-                area = block._replace(y=block.y + row * pitch, height=pitch * 0.85)
-                areas |= self._stacked(list(lanes.values()), area)
-                target = Area(0, area.y, LANES_LEFT, pitch)
-                tip = tr("Core {core}. Click to open it.", core=core)
-                shapes.append(Box(Style(), target, tip, ("page", self._cores.index(core))))
-                if row % ceil(CORE_LABEL_PITCH / pitch) == 0:
-                    at = (LANES_LEFT - 8, max(area.centre[1], block.y + 4))
-                    shapes.append(
-                        Label(SMALL._replace(align="right"), at, tr("core {core}", core=core))
-                    )
+            working = [
+                (core, pipe, lane)
+                for core, lanes in part.lanes.items()
+                for pipe, lane in lanes.items()
+                if self._has_work(lane)
+            ]
+            by_core = block.height >= MIN_CORE_PITCH * len({core for core, _, _ in working})
+            groups: dict[int, list[int]] = {}
+            for core, pipe, lane in working:
+                groups.setdefault(core if by_core else PIPES.index(pipe), []).append(lane)
+            top, height = block.y, (block.height - GROUP_GAP * len(groups)) / max(len(working), 1)
+            for key, lanes in sorted(groups.items()):
+                area = block._replace(y=top + GROUP_GAP / 2, height=height * len(lanes))
+                areas |= {
+                    n: area._replace(y=area.y + row * height, height=height)
+                    for row, n in enumerate(lanes)
+                }
+                shapes += self._core_label(key, area) if by_core else _pipe_label(PIPES[key], area)
+                top += area.height + GROUP_GAP
+            # A pipe with no work takes no room. Its flags are shown on another of its core.
+            for core, _, lane in working:
+                areas |= {n: areas[lane] for n in part.lanes[core].values() if n not in areas}
         arrows = [part.between_cores for part in self._parts]
         return self._page(tr("all cores"), None, shapes, areas, arrows)
 
-    def _stacked(self, lanes: Sequence[int], area: Area) -> dict[int, Area]:
-        """A lane with no work takes no room, and its arrows lead to the core as a whole."""
-        working = list(filter(self._has_work, lanes))
-        height = area.height / max(len(working), 1)
-        areas = {
-            lane: area._replace(y=area.y + n * height, height=height)
-            for n, lane in enumerate(working)
-        }
-        return areas | {lane: area for lane in lanes if lane not in areas}
+    def _core_label(self, core: int, area: Area) -> list[Shape]:
+        tip, link = tr("Click to see this core alone."), ("page", self._cores.index(core))
+        return [
+            Box(Style(), area._replace(x=0, width=LANES_LEFT), tip, link),
+            Label(_PIPE, (MARGIN, area.centre[1]), tr("core {core}", core=core)),
+        ]
 
     def _page(
         self,
@@ -175,24 +187,25 @@ class Layout:
             for each, block in zip(self._runs.estimates, self._blocks, strict=True)
             if each.duration_us
         ]
-        joined = Arrows(*map(np.concatenate, zip(*arrows, strict=True)))
-        shapes = [*self._shapes, *shapes, *self._corner(name)]
+        sources, targets, is_critical = map(np.concatenate, zip(*arrows, strict=True))
+        are_placed = np.isin(self._event_lanes[[sources, targets]], list(areas)).all(axis=0)
+        joined = Arrows(sources[are_placed], targets[are_placed], is_critical[are_placed])
+        shapes = [*self._shapes, *shapes]
+        for estimate, top in zip(self._runs.estimates, self._tops, strict=True):
+            shapes.append(words.corner(estimate, name if len(self._cores) > 1 else "", top))
         return Page(name, core, shapes, areas, joined, finishes)
 
-    def _corner(self, page_name: str) -> list[Shape]:
-        """What the first title leaves unsaid."""
-        first = self._runs.estimates[0]
-        parts = [page_name] if len(self._cores) > 1 else []
-        if len({(each.trace.arch.name, each.clock_mhz) for each in self._runs.estimates}) == 1:
-            parts.append(
-                tr("{arch} at {clock:,g} MHz", arch=first.trace.arch.name, clock=first.clock_mhz)
-            )
-        text = shortened(tr("{parts}", parts=parts), SMALL, 400)
-        return [Label(SMALL._replace(align="right"), (WIDTH - MARGIN, 10), text)]
+
+def _pipe_label(pipe: str, area: Area) -> list[Shape]:
+    """For the same pipe of many cores."""
+    if area.height < 2 * words.LINE_HEIGHT:
+        return _lane_label(pipe, area)
+    note = shortened(tr("a row per core"), SMALL, LANES_LEFT - MARGIN)
+    return [*_lane_label(pipe, area, -7), Label(SMALL, (MARGIN, area.centre[1] + 8), note)]
 
 
-def _lane_label(pipe: str, area: Area) -> list[Shape]:
-    y, x = area.centre[1], MARGIN + text_width(pipe, _PIPE) + 5
+def _lane_label(pipe: str, area: Area, lower_by: float = 0) -> list[Shape]:
+    y, x = area.centre[1] + lower_by, MARGIN + text_width(pipe, _PIPE) + 5
     return [
         Label(_PIPE, (MARGIN, y), pipe),
         Label(SMALL, (x, y), shortened(PIPE_JOBS[pipe], SMALL, LANES_LEFT - x - 4)),

@@ -1,13 +1,16 @@
 """The time view."""
 
 from dataclasses import dataclass, replace
+from numbers import Integral, Real
 from typing import Self
 
 import numpy as np
 
 from explorer.analysis.time.estimate import Estimate
+from explorer.errors import ExplorerError, fold
 from explorer.messages import sentences, tr
 from explorer.render.chart import WHOLE_RUN, Chart, Framing, ShownChart
+from explorer.render.chart_shapes import MIN_WINDOW_US
 from explorer.render.scene import HEIGHT, WIDTH, Scene, SceneBuilder
 from explorer.trace.findings import Finding
 from explorer.views.overview import MAIN, card
@@ -65,19 +68,31 @@ class TimeView(TraceView):
         runs = replace(self.runs, chosen=number)
         return replace(self, subject=Subject(runs, self.subject.listing, self.subject.also_offer))
 
+    def framed(self, core: object = None, between_us: object = None) -> Self:
+        """With the lanes of a core, or of "all", and with only a part of the time."""
+        if not (shown := self.chart):
+            return self
+        framing = self.framing
+        if core is not None:
+            framing = framing._replace(page=_page_of(shown.chart, core))
+        if between_us is not None:
+            framing = Framing(framing.page, *_checked_times(between_us, shown.chart.duration_us))
+        return replace(self, framing=framing)
+
     def timeline(self, by: str) -> Timeline:
-        return super().timeline(self.by)
+        return self.subject.shared(_timeline)
 
     def step_of(self, finding: Finding, by: str) -> int:
         return super().step_of(finding, self.by)
 
     def opening_step(self, by: str) -> int:
-        """What stopped the run, or else the first work of the core that finishes last."""
-        estimate = self.estimate
-        if (stop := super().opening_step(by)) or not estimate.duration_us:
+        """What stopped the run, or else the first work in view, on the core that finishes last."""
+        estimate, shown, (page, start_us, _) = self.estimate, self.chart, self.framing
+        if (stop := super().opening_step(by)) or not (shown and estimate.duration_us):
             return stop
-        core = estimate.core[estimate.critical_path[-1]]
-        first = np.argmax(estimate.is_work & (estimate.core == core))
+        core = None if page is None else shown.chart.pages[page].core
+        core = estimate.core[estimate.critical_path[-1]] if core is None else core
+        first = np.argmax(estimate.is_work & (estimate.core == core) & (estimate.end_us > start_us))
         return self.timeline(by).steps_of(int(first))[0]
 
     def still_step(self, by: str) -> int:
@@ -96,13 +111,53 @@ class TimeView(TraceView):
             builder.show(
                 "card", card(title, estimate.summary, False, MAIN._replace(width=WIDTH - 8))
             )
-        caption = now.caption()
         if now.instruction and estimate.known:
             core = tr("Core {core}.", core=now.core) if self.trace.cores > 1 else ""
             caption = sentences(core, self.subject.shared(_captions).of(now.instruction))
+        else:
+            caption = now.caption()
         if len(runs.names) > 1:
             caption = tr("{name}: {text}", name=runs.names[runs.chosen], text=caption)
         builder.end_step(caption, len(now.steps))
+
+
+def _page_of(chart: Chart, core: object) -> int:
+    cores = [page.core for page in chart.pages]
+    if isinstance(core, str) and fold(core) == "all":
+        return len(cores) - 1
+    if isinstance(core, Integral) and core in cores:
+        return cores.index(int(core))
+    raise ExplorerError(
+        tr(
+            'core must be "all" or the number of a core that ran, such as {first}, not {value}.',
+            first=cores[0],
+            value=repr(core),
+        )
+    )
+
+
+def _checked_times(times: object, duration_us: float) -> tuple[float, float]:
+    if (
+        isinstance(times, tuple | list)
+        and len(times) == 2
+        and all(isinstance(t, Real) for t in times)
+    ):
+        start_us, end_us = float(times[0]), min(float(times[1]), duration_us)
+        if start_us >= 0 and end_us - start_us >= MIN_WINDOW_US:
+            return start_us, end_us
+    raise ExplorerError(
+        tr(
+            "between_us must be a start and an end from 0 to {duration:.3f}, at least {least} "
+            "apart, not {value}.",
+            duration=duration_us,
+            least=MIN_WINDOW_US,
+            value=repr(times),
+        )
+    )
+
+
+def _timeline(subject: Subject) -> Timeline:
+    return subject.snapshot.timeline(TimeView.by).with_longer_windows(4)
 
 
 def _layout(subject: Subject) -> Layout:

@@ -28,7 +28,7 @@ from explorer.views.time.runs import Runs
 
 MARGIN, LANES_LEFT = 4, 104
 LINE_HEIGHT, TITLE_HEIGHT, SHARES_HEIGHT, CAVEAT_HEIGHT = 17, 21, 22, 15
-MAX_SHARES_IN_ROW, MAX_NAME_WIDTH, METER_WIDTH = 4, 200, 44
+MAX_SHARES_IN_ROW, MAX_NAME_WIDTH, METER_WIDTH, CORNER_WIDTH = 4, 200, 44, 200
 _TITLE, _CAVEAT = TEXT._replace(size=15, bold=True), SMALL._replace(ink="warning")
 _TEXT_WIDTH = WIDTH - 2 * MARGIN
 
@@ -36,13 +36,27 @@ _TEXT_WIDTH = WIDTH - 2 * MARGIN
 def heading(runs: Runs, number: int, top: float) -> tuple[list[Shape], float]:
     """A run's duration, its bottleneck and its pipes' shares, and where they end."""
     estimate, title = runs.estimates[number], _title(runs, number)
-    shapes: list[Shape] = [Label(_TITLE, (MARGIN, top + 10), shortened(title, _TITLE, _TEXT_WIDTH))]
+    shapes: list[Shape] = [
+        Label(_TITLE, (MARGIN, top + 10), shortened(title, _TITLE, _TEXT_WIDTH - CORNER_WIDTH))
+    ]
     top += TITLE_HEIGHT
     for line in wrapped(estimate.summary, TEXT, _TEXT_WIDTH):
         shapes.append(Label(TEXT, (MARGIN, top + 8), line))
         top += LINE_HEIGHT
     rows = -(-len(estimate.shares) // MAX_SHARES_IN_ROW)
     return [*shapes, *_shares(estimate, top)], top + rows * SHARES_HEIGHT
+
+
+def corner(estimate: Estimate, page_name: str, top: float) -> Label:
+    """Beside the title: which core of which chip."""
+    arch, clock = estimate.trace.arch.name, estimate.clock_mhz
+    chip = tr("{arch} at {clock:,g} MHz", arch=arch, clock=clock) if clock else arch
+    text = tr("{page}, {chip}", page=page_name, chip=chip) if page_name else chip
+    return Label(
+        SMALL._replace(align="right"),
+        (WIDTH - MARGIN, top + 10),
+        shortened(text, SMALL, CORNER_WIDTH),
+    )
 
 
 def _title(runs: Runs, number: int) -> str:
@@ -78,7 +92,8 @@ def _title(runs: Runs, number: int) -> str:
 def _shares(estimate: Estimate, top: float) -> Iterator[Shape]:
     pitch = (WIDTH - LANES_LEFT) / MAX_SHARES_IN_ROW
     if estimate.shares:
-        yield Label(SMALL, (MARGIN, top + 10), tr("time busy"))
+        text = tr("busy (mean)") if estimate.trace.cores > 1 else tr("time busy")
+        yield Label(SMALL, (MARGIN, top + 10), shortened(text, SMALL, LANES_LEFT - MARGIN - 2))
     for index, share in enumerate(estimate.shares):
         row, column = divmod(index, MAX_SHARES_IN_ROW)
         x, y = LANES_LEFT + column * pitch, top + row * SHARES_HEIGHT + 10
@@ -104,11 +119,15 @@ def legend(y: float) -> Iterator[Shape]:
     x: float = MARGIN
     for name, text in (
         ("stall", tr("stall")),
+        ("work", tr("latency")),
         ("flag", tr("flag")),
         ("critical", tr("critical path")),
     ):
         if name == "flag":
             yield from arrow(STYLES[name], (x, y), (x + 20, y))
+        elif name == "work":
+            yield Box(STYLES[name]._replace(fill="MTE2"), Area(x, y - 6, 8, 12))
+            yield Box(STYLES[name]._replace(fill="MTE2"), Area(x + 8, y + 2, 12, 4))
         else:
             height = 12 if name == "stall" else 4
             yield Box(STYLES[name], Area(x, y - height / 2, 20, height))
