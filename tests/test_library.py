@@ -257,7 +257,7 @@ def test_the_stack_is_the_free_end_of_ub():
     x, y = put(m, "x", numbers(8, F32)), m.alloc("UB", "y", 64, F32)
     m.broadcast(y, x, (8, 8), (8, 1))
     assert m.trace.instructions[0].params["dst"].address == y.end
-    m.alloc("UB", "rest", m.arch.usable("UB") - y.end - 64, "uint8")
+    m.alloc("UB", "rest", 192 * 1024 - 128 - y.end - 64, "uint8")
     m.broadcast(y, x, (8, 8), (8, 1))
     assert "only 64 are free" in m.trace.findings[-1].message
 

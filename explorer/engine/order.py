@@ -54,6 +54,7 @@ class PipeOrder:
         self._in_order = in_order
         self._finished: dict[str, Clock] = {pipe: dict.fromkeys(PIPES, -1) for pipe in PIPES}
         self._raised: dict[Hashable, tuple[int, Clock]] = {}
+        self._undefined_flags: set[Hashable] = set()  # those that were set while they were up
         self._needing_no_barrier: set[int] = set()
         self._histories: dict[Use, AccessHistory] = {}
         self._rivals: dict[Use, list[tuple[str, str, AccessHistory]]] = {}
@@ -63,7 +64,9 @@ class PipeOrder:
         return self._raised[sync.flag][0] if sync.flag in self._raised else None
 
     def is_paired(self, sync: Sync) -> bool:
-        return sync.kind == "barrier" or (sync.flag in self._raised) == (sync.kind == "wait")
+        if sync.kind == "wait":
+            return sync.flag in self._raised or sync.flag in self._undefined_flags
+        return sync.kind == "barrier" or sync.flag not in self._raised
 
     def needing_a_flag(self, races: Collection[Race]) -> list[Race]:
         """These races, less those that a flag for a later one would also end."""
@@ -142,6 +145,8 @@ class PipeOrder:
 
     def synchronise(self, index: int, sync: Sync) -> None:
         if sync.kind == "set":
+            if self.setter_of(sync) not in (None, index):
+                self._undefined_flags.add(sync.flag)
             self._raised[sync.flag] = index, self._clock_at(index, sync.source)
         elif sync.kind == "barrier":
             pipes = PIPES if sync.source == "ALL" else (sync.source,)

@@ -60,6 +60,7 @@ class Arch(Tabular):
     has_pad_register: bool = False  # which SetPadValue sets
     reserve_users: tuple[str, ...] = ()  # the calls that need the scratch in reserved UB
     asc_ub_bytes: int | None = None  # ASC_UB_SIZE, which tilers plan for; None if it is all of UB
+    stack_reserve_bytes: int = 0  # how far the library's stack reaches into reserved UB
     cores: int | None = None  # vector cores
     cube_cores: int | None = None
     empty_copy_documented: bool = False
@@ -78,6 +79,11 @@ class Arch(Tabular):
         """The bytes left to a kernel once the toolchain has taken its reserve."""
         capacity = self.capacity(buffer)
         return None if capacity is None else capacity - self.buffer(buffer).reserved_bytes
+
+    def stack_bytes(self, start: int) -> int:
+        """The size of the stack, which is the UB that library calls may use from `start` on."""
+        end = (self.usable("UB") or 0) + self.stack_reserve_bytes
+        return max(min(end, self.capacity("UB") or 0) - start, 0)
 
     def alignment(self, buffer: str) -> int | None:
         """The boundary in bytes on which a tensor starts, or None where none is given."""

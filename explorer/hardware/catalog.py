@@ -72,6 +72,7 @@ ARCHITECTURES = (
             *("LayerNorm", "DropOut", "SelectWithBytesMask"),
         ),
         asc_ub_bytes=196_352,
+        stack_reserve_bytes=8_320,  # all but the last 128, which hold a message between cores
         cores=48,
         cube_cores=24,
         empty_copy_documented=True,
@@ -149,6 +150,7 @@ ARCHITECTURES = (
         cube=ASCEND_910_CUBE,
         sync=SyncRules(flag_ids=4),
         copy_pad="no",
+        stack_reserve_bytes=8 * KIB,
         reserve_note=tr("The toolchain reserves the top 8 KiB of UB as scratch."),
     ),
     Arch(
@@ -163,6 +165,7 @@ ARCHITECTURES = (
         vector=ASCEND_310P_VECTOR,
         cube=ASCEND_310P_CUBE,
         copy_pad="no",
+        stack_reserve_bytes=8 * KIB,
         reserve_note=tr("The toolchain reserves the top 8 KiB of UB as scratch, which Brcb uses."),
     ),
     Arch(

@@ -199,7 +199,7 @@ def test_a_call_has_its_statement_its_callers_and_its_variables(tmp_path):
 
 def test_tpipe_rounds_each_buffer_to_a_block_and_goes_round_robin():
     run = KERNELS.run("addresses")
-    rest = (ex.get_arch("A2A3").usable("UB") - 256) // 4
+    rest = (192 * 1024 - 128 - 256) // 4
     expected = f"0+32 64+32 0+32 128+32 128+8 160+4 160+48 160+192 256+{rest} 0+8 "
     assert (run.stdout, verdicts(run)) == (expected, [])
 

@@ -82,8 +82,8 @@ IN_CPP = {
         "Put PipeBarrier<PIPE_{pipe}>() between them."
     ),
     tr_noop("Wait for it in between, or use another id."): tr_noop(
-        "Wait for it in between, or use another id. Queues use these ids too, so take one from "
-        "TPipe's FetchEventID."
+        "Wait for it in between, or use another id. Queues use these ids too, so take it from "
+        "TPipe's AllocEventID. FetchEventID gives the same id each time, until something takes it."
     ),
     tr_noop("Pair every set_flag with a wait_flag, and every enqueue with a dequeue."): tr_noop(
         "Pair every SetFlag with a WaitFlag, and every EnQue with a DeQue."

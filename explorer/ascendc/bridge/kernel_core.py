@@ -1,6 +1,8 @@
 """A core that runs C++: a `Core`, with what AscendC's own library keeps on each."""
 
 from collections.abc import Callable
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
@@ -88,6 +90,17 @@ class KernelCore(Core):
             self.check_on_chip(buffer)
             self._placed[key] = self.alloc(buffer, name, nbytes // dtype.itemsize, dtype, address)
         return self._placed[key]
+
+    @contextmanager
+    def using_the_reserve(self) -> Iterator[None]:
+        """The stack ends in reserved UB by the toolchain's choice, which is no fault."""
+        reporter = self._shared.reporter
+        reword = reporter.reword or (lambda finding: finding)
+        reporter.reword = lambda finding: None if finding.code == "reserved" else reword(finding)
+        try:
+            yield
+        finally:
+            reporter.reword = reword
 
     def set_flag(self, event: str, event_id: int = 0) -> None:
         source, _, target = event.partition("_")

@@ -207,7 +207,10 @@ def init_soc_state(core: KernelCore) -> None:
 def pop_stack_buffer(core: KernelCore, handle: int, buffer: str, type_name: str) -> int:
     address = _pool(core, TPIPE).used_bytes[buffer]
     nbytes = max((core.arch.usable(buffer) or 0) - address, 0)
-    place_tensor(core, handle, buffer, address, nbytes, type_name)
+    if buffer == "UB":
+        nbytes = core.arch.stack_bytes(address)
+    with core.using_the_reserve():
+        place_tensor(core, handle, buffer, address, nbytes, type_name)
     return nbytes
 
 

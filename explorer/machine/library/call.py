@@ -56,7 +56,7 @@ class LibraryCall:
     def __enter__(self) -> Self:
         locator = self._reporter.locator
         self._outer = (locator.supplied, self._reporter.reword)
-        self._location = locator.location()
+        self._location, self._first = locator.location(), len(self._reporter.trace.instructions)
         return self
 
     def __exit__(
@@ -218,7 +218,8 @@ class LibraryCall:
 
     def _reword(self, finding: Finding) -> Finding | None:
         """The user's line does not show the instruction that a finding names."""
-        if self._allows_overlap and finding.code in ("overlap", "unconfirmed"):
+        is_own_hazard = finding.code == "hazard" and (finding.other or -1) >= self._first
+        if self._allows_overlap and (is_own_hazard or finding.code in ("overlap", "unconfirmed")):
             return None
         _, outer = self._outer
         if not (reworded := outer(finding) if outer else finding):

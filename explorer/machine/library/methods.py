@@ -260,7 +260,7 @@ class Library(LibraryCore):
         """It is not allocated, so it counts toward no buffer's use."""
         start, allocations = self._stack_start(), self._shared.allocations
         if self._stack is None or self._stack.address != start:
-            shape = (max((self.arch.usable("UB") or 0) - start, 0),)
+            shape = (self.arch.stack_bytes(start),)
             layout = (STACK, ("UB", self.index), start, shape, DTYPES["uint8"])
             self._stack = Allocation(*layout, allocations.limit("UB")).tensor(
                 self._shared.trace.memory

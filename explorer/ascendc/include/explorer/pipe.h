@@ -219,11 +219,16 @@ public:
 class TPipe : public Sim::Pool {
 public:
     TPipe() : Pool(0) { Init(); }
-    ~TPipe() { Destroy(); }
+    ~TPipe() {
+        if (!isDestroyed_) Destroy();
+    }
 
-    void Init() { Sim::Call("begin_pipe"); }
-    void Destroy() { Sim::Call("end_pipe", true); }
-    void DestroyWithoutPipeAll() { Sim::Call("end_pipe", false); }
+    void Init() {
+        isDestroyed_ = false;
+        Sim::Call("begin_pipe");
+    }
+    void Destroy() { End(true); }
+    void DestroyWithoutPipeAll() { End(false); }
 
     template <HardEvent EVENT>
     TEventID AllocEventID() { return Sim::Ask<TEventID>("alloc_event_id", Sim::EventName(EVENT)); }
@@ -248,6 +253,13 @@ public:
 private:
     constexpr explicit TPipe(std::nullptr_t) : Pool(0) {}
     friend TPipe* StandInPipe();
+
+    void End(bool withBarrier) {
+        isDestroyed_ = true;
+        Sim::Call("end_pipe", withBarrier);
+    }
+
+    bool isDestroyed_ = false;
 };
 
 // No TPipe holds any state here, so one that is never begun or ended can stand for the core's own.
