@@ -184,6 +184,16 @@ def quantized():
     )
 
 
+def by_policy():
+    m = ex.Machine("A5", strict=False)
+    x, s = (m.alloc("UB", name, 192, "float", values=np.arange(192)) for name in "xs")
+    q = m.alloc("UB", "q", 192, "int8")
+    m.quantize(q, x, 0.5, -3, (2, 96))
+    m.anti_quantize(x, q, s, s[8], (2, 96, 64), policy="PER_GROUP")
+    m.dequantize(x, x, s, (2, 96), policy="PER_TOKEN")
+    return m
+
+
 def library():
     m = ex.Machine(strict=False)
     x, y = (m.alloc("UB", name, 64, "float", values=np.arange(1, 65)) for name in "xy")

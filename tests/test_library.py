@@ -252,6 +252,14 @@ def test_a_broadcast_in_place_gets_one_warning_and_still_runs():
     assert np.array_equal(x.numpy(), np.tile(np.arange(16), 10))
 
 
+def test_a_call_that_cannot_start_leaves_no_second_finding_about_its_result():
+    m = machine(strict=False)
+    x, y = put(m, "x", numbers(8, F32)), m.alloc("UB", "y", 64, F32)
+    m.broadcast(y, x, (8, 8), (8, 1), room(m, 32))
+    m.data_copy(m.gm("out", shape=64, dtype=F32), y, 64)
+    assert codes(m) == ["capacity"]
+
+
 def test_the_stack_is_the_free_end_of_ub():
     m = machine(strict=False)
     x, y = put(m, "x", numbers(8, F32)), m.alloc("UB", "y", 64, F32)

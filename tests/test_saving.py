@@ -30,6 +30,7 @@ PROGRAMS = {
     "broadcast": every_instruction.broadcast,
     "quantized": every_instruction.quantized,
     "library": every_instruction.library,
+    "by policy": every_instruction.by_policy,
     "empty": ex.Machine,
 }
 

@@ -25,16 +25,16 @@ from explorer.messages import tr_noop
 TMP = "sharedTmpBuffer"
 PATTERNS = ("AR", "RA")  # R is the axis that is reduced, and A the one that is kept
 
-_TMP_BYTES = Field("tmpBytes")  # how much of the temporary buffer the library may overwrite
+TMP_BYTES = Field("tmpBytes")  # how much of the temporary buffer the library may overwrite
 _SPOIL = Fill(tr_noop("{place} may be overwritten, and holds no value of use"), PADDING)
 
 
-def _finish(plan: CheckedPlan, moves: list[Move]) -> None:
-    del plan.params[_TMP_BYTES.name]
+def finish_call(plan: CheckedPlan, moves: list[Move]) -> None:
+    del plan.params[TMP_BYTES.name]
     plan.state_after = plan.call.state._replace(counter=False, mask=None)
     if not in_ub(plan, *plan.roles):
         return
-    if moves and (nbytes := plan.arguments[_TMP_BYTES.name]):
+    if moves and (nbytes := plan.arguments[TMP_BYTES.name]):
         spoiled = Operand(TMP, plan.operands[TMP], Pattern(0, nbytes))
         moves.append(Move(_SPOIL, spoiled, (), moves[-1].first_repeat + moves[-1].repeats))
     plan.moves = moves
@@ -61,9 +61,9 @@ def _lanewise(
             dst, *sources = (Operand(r, plan.operands[r], pattern) for r in plan.roles if r != TMP)
             if repeats and width:
                 moves.append(Move(operation, dst, tuple(sources), first))
-        _finish(plan, moves)
+        finish_call(plan, moves)
 
-    parameters: tuple[Parameter, ...] = (*leading, TMP, Field("calCount"), _TMP_BYTES)
+    parameters: tuple[Parameter, ...] = (*leading, TMP, Field("calCount"), TMP_BYTES)
     scalar = "scalar" if "scalar" in leading else ""
     return Definition(name, "V", parameters, semantics, form, None, scalar=scalar, uses_state=True)
 
@@ -92,10 +92,10 @@ def _reduction(name: str, function: Callable[..., Any], phrase: str) -> Definiti
             read = Pattern(0, size, columns, size, rows, pitch)
         dst = Operand("dst", plan.operands["dst"], Pattern(0, size, read.repeats, size))
         plan.template_argument = f"<{plan.params.pop('pattern')}>"
-        _finish(plan, [Move(operation, dst, (Operand("src", plan.operands["src"], read),))])
+        finish_call(plan, [Move(operation, dst, (Operand("src", plan.operands["src"], read),))])
 
     shape = (Field("rows"), Field("columns"))
-    parameters = ("dst", "src", TMP, shape, Field("srcInnerPad"), Field("pattern"), _TMP_BYTES)
+    parameters = ("dst", "src", TMP, shape, Field("srcInnerPad"), Field("pattern"), TMP_BYTES)
     return Definition(name, "V", parameters, semantics, "pattern", None, uses_state=True)
 
 

@@ -97,7 +97,24 @@ FAULTS = {
     "GetReduceMaxMaxMinTmpSize(TensorShape({5, 11}), ge::DT_FLOAT, ReducePattern::RA, true, false,"
     'most, least); printf("%u", least);',
 }
-BODIES = {name: body for name, (body, _) in CASES.items()} | FAULTS
+A5_CASES = {
+    "quantize": (
+        "static constexpr QuantizeConfig C{QuantizePolicy::PER_TENSOR, true, RoundMode::CAST_CEIL};"
+        "Quantize<C>(t.q, t.a, t.tmp, 0.25f, -3.f, {8, 32}); t.WidenBytes();",
+        np.ceil(X / 4 - 3),
+    ),
+    "dequantize": (
+        "static constexpr DequantizeConfig C{DequantizePolicy::PER_TOKEN, false, -1};"
+        "Dequantize<C>(t.b, t.a, t.a[8], 0, {8, 32});",
+        ROWS * X[8:16, None],
+    ),
+    "anti_quantize": (
+        TO_BYTES + "static constexpr AntiQuantizeConfig C{AntiQuantizePolicy::PER_GROUP, false, 0};"
+        "AntiQuantize<C>(t.b, t.q, t.a, t.a, t.tmp, {8, 32, 32});",
+        BYTES.reshape(8, 32) * X[:32],
+    ),
+}
+BODIES = {name: body for name, (body, _) in (CASES | A5_CASES).items()} | FAULTS
 KERNELS = Scenarios(
     SET_UP, **{name: f"Tiles t(xGm); {body} t.Out(yGm);" for name, body in BODIES.items()}
 )
@@ -108,6 +125,14 @@ def test_values(name):
     run = KERNELS.run(name)
     assert verdicts(run) == []
     assert np.array_equal(run.outputs["y"], CASES[name][1].ravel())
+
+
+@pytest.mark.parametrize("name", A5_CASES)
+def test_the_calls_that_only_a5_has(name):
+    run = KERNELS.run(name, arch="A5")
+    assert verdicts(run) == []
+    assert np.array_equal(run.outputs["y"], A5_CASES[name][1].ravel())
+    assert KERNELS.run(name).findings[0].message.startswith("A2A3 has no ")
 
 
 def test_it_issues_what_python_issues():

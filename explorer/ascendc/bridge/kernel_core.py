@@ -1,7 +1,6 @@
 """A core that runs C++: a `Core`, with what AscendC's own library keeps on each."""
 
-from collections.abc import Callable
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any, Literal

@@ -9,6 +9,7 @@ from explorer.ascendc.bridge.device import Device
 from explorer.ascendc.bridge.handlers import handles
 from explorer.ascendc.bridge.kernel_core import KernelCore
 from explorer.engine.tensor import Tensor
+from explorer.instructions.by_policy import POLICIES
 from explorer.machine.library import antiquant, broadcast, dequant, quant, tmp_sizes
 
 Fields = tuple[int, ...]
@@ -64,6 +65,16 @@ def _anti_quant(
 @handles("library_reduce")
 def _reduce(core: KernelCore, is_padded: bool, reuse_source: bool, *arguments: Any) -> None:
     _library(core, "reduce_by_pattern", *arguments, is_padded=is_padded, reuse_source=reuse_source)
+
+
+@handles("library_by_policy")
+def _by_policy(
+    core: KernelCore, method: str, policy: int, k_dim: int, round_mode: str, *arguments: Any
+) -> None:
+    """Only Quantize has a round mode."""
+    options = {"round_mode": round_mode} if round_mode else {}
+    if core.kind != "cube":
+        getattr(core, method)(*arguments, policy=POLICIES[policy], k_dim=k_dim, **options)
 
 
 @handles("library_tmp_bytes", on_device=True)

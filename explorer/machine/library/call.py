@@ -46,11 +46,12 @@ class LibraryCall:
     """
 
     def __init__(
-        self, core: LibraryCore, shared: Shared, index: int, name: str, tmp: Tensor
+        self, core: LibraryCore, shared: Shared, index: int, name: str, dst: Tensor, tmp: Tensor
     ) -> None:
         self.core, self.name, self.tmp = core, name, tmp
-        self._reporter, self._index = shared.reporter, index
+        self._reporter, self._index, self._dst = shared.reporter, index, dst
         self._operands: list[tuple[str, Tensor]] = []
+        self.has_a2_rules = True  # false for a call that A2 lacks
         self._has_started = self._allows_overlap = False
 
     def __enter__(self) -> Self:
@@ -74,11 +75,13 @@ class LibraryCall:
 
     # Checks, which come before the first instruction
 
-    def require(self, holds: object, code: str, message: str, hint: str) -> None:
-        """The rules are A2's, so on another architecture a breach may be no fault."""
+    def require(
+        self, holds: object, code: str, message: str, hint: str, unsimulated: bool = False
+    ) -> None:
+        """If the rules are A2's, then on another architecture a breach may be no fault."""
         if holds:
             return
-        is_other = self.core.arch.name != SEQUENCE_ARCH and code != "bounds"
+        is_other = self.has_a2_rules and self.core.arch.name != SEQUENCE_ARCH and code != "bounds"
         if is_other:
             elsewhere = tr(
                 "That is A2's rule, and {arch}'s own {name} is not simulated.",
@@ -87,8 +90,12 @@ class LibraryCall:
             )
             message = sentences(message, elsewhere)
         subject = (self.name, identity(hint))
-        finding = Finding(code, "error", message, hint, subject=subject, unsimulated=is_other)
+        unsimulated |= is_other
+        finding = Finding(code, "error", message, hint, subject=subject, unsimulated=unsimulated)
         self._reporter.report([finding], self._index)
+        # This error is why dst stays unwritten, so that is no second fault.
+        if self._dst.end <= self._dst.allocation.limit:
+            self._dst.store.excuse(self._dst.address, self._dst.end)
         raise _RefusedError
 
     def warn(self, code: str, message: str, hint: str) -> None:

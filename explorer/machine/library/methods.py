@@ -12,9 +12,11 @@ from explorer.engine.tensor import Allocation, Tensor
 from explorer.errors import ExplorerError, choice, integer, switch
 from explorer.hardware.buffers import BLOCK_BYTES
 from explorer.instructions import whole_calls
+from explorer.instructions.by_policy import ANTI_QUANTIZE, DEQUANTIZE, QUANTIZE, Grouping
+from explorer.instructions.cast import round_mode_name
 from explorer.instructions.definition import Definition, Tensors
 from explorer.instructions.fields import is_sequence, whole_numbers
-from explorer.machine.library import antiquant, broadcast, dequant, quant, tmp_sizes
+from explorer.machine.library import antiquant, broadcast, by_policy, dequant, quant, tmp_sizes
 from explorer.machine.library.call import SEQUENCE_ARCH, STACK, LibraryCall, LibraryCore
 from explorer.machine.shared import Shared
 from explorer.messages import tr
@@ -46,7 +48,7 @@ class Library(LibraryCore):
         self._operands(dst=dst, src=src)
         shapes = _shape("dst_shape", dst_shape), _shape("src_shape", src_shape)
         axis = int(shapes[1][0] != 1) if axis is None else integer("axis", axis)
-        with self._library_call("Broadcast", tmp) as call:
+        with self._library_call("Broadcast", dst, tmp) as call:
             broadcast.broadcast(call, dst, src, *shapes, axis)
 
     def ascend_quant(
@@ -71,7 +73,7 @@ class Library(LibraryCore):
             channels = _count("scale_count", scale_count, scale)
         elif isinstance(offset, Tensor):
             raise ExplorerError(tr("offset can be a tensor only if scale is one too."))
-        with self._library_call("AscendQuant", tmp) as call:
+        with self._library_call("AscendQuant", dst, tmp) as call:
             quant.quant(call, dst, src, scale, offset, count, channels)
 
     def ascend_dequant(
@@ -98,7 +100,7 @@ class Library(LibraryCore):
         sizes = dequant.DequantParams(*whole_numbers("params", params, dequant.DequantParams))
         count = sizes.m * sizes.n if count is None else integer("count", count, 1)
         mode = choice("mode", mode, dequant.MODES)
-        with self._library_call("AscendDequant", tmp) as call:
+        with self._library_call("AscendDequant", dst, tmp) as call:
             dequant.dequant(call, dst, src, scale, sizes, count, mode)
 
     def ascend_anti_quant(
@@ -125,7 +127,7 @@ class Library(LibraryCore):
             raise ExplorerError(tr("offset and scale must both be numbers, or both be tensors."))
         sizes = integer("k", k, 0), switch("transpose", transpose), integer("groups", groups, 1)
         integers = antiquant.Integers(src, 2 if switch("int4", int4) else 1)
-        with self._library_call("AscendAntiQuant", tmp) as call:
+        with self._library_call("AscendAntiQuant", dst, tmp) as call:
             antiquant.anti_quant(call, dst, integers, antiquant.Factors(offset, scale), *sizes)
 
     def sigmoid(
@@ -179,7 +181,7 @@ class Library(LibraryCore):
         count = _count("count", count, next(iter(sources.values())))
         is_whole, has_scalar = dst.dtype.kind == "i", scalar is not None
         sizes = tmp_sizes.of_power(count, dst.dtype.itemsize, is_whole, has_scalar)
-        with self._library_call("Power", tmp) as call:
+        with self._library_call("Power", dst, tmp) as call:
             _check_lanes(call, tensors, count, (*_FLOATS, "int32"))
             self._one_step(call, definition, tensors, (count,), sizes, scalar)
 
@@ -215,7 +217,7 @@ class Library(LibraryCore):
         (rows, columns), size = sizes, src.dtype.itemsize
         pitch = round_up(columns * size, BLOCK_BYTES) // size if is_padded else columns
         room = tmp_sizes.of_reduction(kind, pattern, rows, columns, size, reuse_source)
-        with self._library_call(definition.name, tmp) as call:
+        with self._library_call(definition.name, dst, tmp) as call:
             if self.arch.name == SEQUENCE_ARCH:
                 call.require_type("src", src, _REDUCED_TYPES.get(kind, _FLOATS))
                 call.require_multiple(tr("the bytes of a row"), pitch * size, BLOCK_BYTES)
@@ -225,12 +227,79 @@ class Library(LibraryCore):
             call.operand("dst", dst, rows if pattern == "AR" else columns)
             self._one_step(call, definition, tensors, (rows, columns, is_padded, pattern), room)
 
+    def quantize(
+        self,
+        dst: Tensor,
+        src: Tensor,
+        scale: Any,
+        offset: Any,
+        params: Any,
+        *,
+        policy: str = "PER_TENSOR",
+        k_dim: int = 1,
+        round_mode: str = "RINT",
+    ) -> None:
+        """A5's Quantize, as one step: dst = int8(src × scale + offset). `offset` may be None.
+
+        `params` is (m, n) or (m, n, groupSize). The factors are numbers for "PER_TENSOR", and
+        tensors for "PER_CHANNEL", "PER_TOKEN" and "PER_GROUP", whose groups run along `k_dim`.
+        """
+        grouping, mode = by_policy.read_grouping(policy, params, k_dim), round_mode_name(round_mode)
+        self._by_policy(QUANTIZE, dst, src, scale, offset, grouping, mode)
+
+    def dequantize(
+        self,
+        dst: Tensor,
+        src: Tensor,
+        scale: Any,
+        params: Any,
+        *,
+        policy: str = "PER_TENSOR",
+        k_dim: int = 1,
+    ) -> None:
+        """A5's Dequantize, as one step: dst = src × scale. The rest is as for `quantize`."""
+        grouping = by_policy.read_grouping(policy, params, k_dim)
+        self._by_policy(DEQUANTIZE, dst, src, scale, None, grouping)
+
+    def anti_quantize(
+        self,
+        dst: Tensor,
+        src: Tensor,
+        scale: Any,
+        offset: Any,
+        params: Any,
+        *,
+        policy: str = "PER_TENSOR",
+        k_dim: int = 1,
+    ) -> None:
+        """A5's AntiQuantize, as one step: dst = (src + offset) × scale. See `quantize`."""
+        grouping = by_policy.read_grouping(policy, params, k_dim)
+        self._by_policy(ANTI_QUANTIZE, dst, src, scale, offset, grouping)
+
+    def _by_policy(
+        self,
+        definition: Definition,
+        dst: Tensor,
+        src: Tensor,
+        scale: Any,
+        offset: Any,
+        grouping: Grouping,
+        round_mode: str = "RINT",
+    ) -> None:
+        tensors = self._operands(dst=dst, src=src, **_tensors_among(scale=scale, offset=offset))
+        numbers = by_policy.read_numbers(grouping, scale, offset)
+        policy, *params, k_dim = grouping
+        with self._library_call(definition.name, dst, None) as call:
+            by_policy.check(call, tensors, grouping)
+            arguments = (*numbers, *params, policy, round_mode, k_dim)
+            self._one_step(call, definition, tensors, arguments, (0, 0))
+
     def _function(
         self, definition: Definition, dst: Tensor, src: Tensor, count: Any, tmp: Tensor | None
     ) -> None:
         tensors, count = self._operands(dst=dst, src=src), _count("count", count, src)
         sizes = tmp_sizes.of_function(definition.name, count, src.dtype.itemsize)
-        with self._library_call(definition.name, tmp) as call:
+        with self._library_call(definition.name, dst, tmp) as call:
             _check_lanes(call, tensors, count, _FLOATS)
             self._one_step(call, definition, tensors, (count,), sizes)
 
@@ -248,9 +317,9 @@ class Library(LibraryCore):
             tensors[whole_calls.TMP] = call.tmp
         self._issue(definition, tensors, (*arguments, used_bytes), scalar)
 
-    def _library_call(self, name: str, tmp: Tensor | None) -> LibraryCall:
+    def _library_call(self, name: str, dst: Tensor, tmp: Tensor | None) -> LibraryCall:
         room = self._stack_tensor() if tmp is None else self._operands(tmp=tmp)["tmp"]
-        return LibraryCall(self, self._shared, self.index, name, room)
+        return LibraryCall(self, self._shared, self.index, name, dst, room)
 
     def _stack_start(self) -> int:
         """The address after the last tensor in UB."""

@@ -160,9 +160,6 @@ EXPLORER_OTHER_FORMS(AscendDequant, "in A5's forms")
 EXPLORER_OTHER_FORM(AscendDequant, "in A5's forms", typename, typename, typename, auto, auto...)
 EXPLORER_OTHER_FORMS(AscendQuant, "in A5's forms")
 EXPLORER_OTHER_FORM(AscendQuant, "in A5's forms", typename, typename, typename, auto, auto...)
-EXPLORER_UNSIMULATED_WITH_MODE(AntiQuantize)
-EXPLORER_UNSIMULATED_WITH_MODE(Dequantize)
-EXPLORER_UNSIMULATED_WITH_MODE(Quantize)
 
 // Reductions. In a pattern, R is an axis that is reduced and A one that is kept.
 namespace Pattern::Reduce {

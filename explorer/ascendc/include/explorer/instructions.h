@@ -9,6 +9,7 @@
 #include "cores.h"
 #include "gather.h"
 #include "library.h"
+#include "library_by_policy.h"
 #include "logic.h"
 #include "mask.h"
 #include "no_effect.h"

@@ -68,6 +68,22 @@ inline uint32_t GetAscendAntiQuantMinTmpSize(const TensorShape& src, const Tenso
     return least;
 }
 
+inline void GetQuantizeMaxMinTmpSize(const TensorShape& src, uint32_t typeSize, uint32_t& most, uint32_t& least)
+{
+    GetAscendQuantMaxMinTmpSize(src, typeSize, most, least);
+}
+
+inline void GetDequantizeMaxMinTmpSize(const TensorShape& src, uint32_t typeSize, uint32_t& most, uint32_t& least)
+{
+    GetAscendDequantMaxMinTmpSize(src, typeSize, most, least);
+}
+
+inline void GetAntiQuantizeMaxMinTmpSize(const TensorShape&, const TensorShape&, bool, TensorDataType, TensorDataType,
+                                         uint32_t& most, uint32_t& least)
+{
+    most = least = 0;
+}
+
 // The shape {1} stands for a scalar.
 inline void GetPowerMaxMinTmpSize(const TensorShape& base, const TensorShape& exponent, bool typeIsInt,
                                   uint32_t typeSize, bool, uint32_t& most, uint32_t& least)
