@@ -28,6 +28,14 @@ _STALE = tr_noop(
     "{name}'s repeat {repeat} reads {role} ({source}) where an earlier repeat wrote dst ({dst}), "
     "in UB bytes {span}."
 )
+_NARROWS = tr_noop(
+    "{name} writes a smaller result over the start of its own source. The general rule on overlap "
+    "does not cover that."
+)
+_WIDENS = tr_noop(
+    "{name} writes a larger result over its own source, which lies at that result's end. No value "
+    "is overwritten before its turn, but the manual promises nothing for such an overlap."
+)
 
 
 def check_lane_overlap(call: PlacedCall, may_accumulate: bool) -> bool:
@@ -112,8 +120,10 @@ def _overlap_is_legal(
     clashes = np.isin(read_in * span + read, written_in * span + written)
     if len(read) == len(written):
         clashes &= np.isin(read_in, read_in[read != written])
+    # In these two ways, a lane overwrites only its own input and those of earlier lanes.
     narrows_in_place = len(written) < len(read) and dst.address == source.tensor.address
-    if clashes.any() and not narrows_in_place:
+    widens_in_place = len(written) > len(read) and read.max() >= written.max()
+    if clashes.any() and not (narrows_in_place or widens_in_place):
         hint = tr("Make the two coincide exactly, strides and all, or give dst bytes of its own.")
         return refuse(_PARTLY, read[clashes], hint)
     addresses, first = np.unique(written, return_index=True)
@@ -123,11 +133,5 @@ def _overlap_is_legal(
         hint = tr("Give dst bytes of its own, or split the call with a barrier in between.")
         return refuse(_STALE, read[stale], hint, repeat=read_in[stale][0])
     if clashes.any():
-        call.unconfirmed(
-            tr(
-                "{name} writes a smaller result over the start of its own source. The general "
-                "rule on overlap does not cover that.",
-                name=call.name,
-            )
-        )
+        call.unconfirmed(Message(_NARROWS if narrows_in_place else _WIDENS, {"name": call.name}))
     return True

@@ -4,7 +4,19 @@ import numpy as np
 
 from tests.ascendc.scenarios import Scenarios, X, calls, verdicts
 
+WIDEN = """
+void Widen(GlobalTensor<float> x, GlobalTensor<float> y, int halves) {
+    LocalTensor<float> in(TPosition::VECCALC, 0, 256), wide(TPosition::VECCALC, 1024, 256);
+    auto narrow = wide.ReinterpretCast<half>()[halves];
+    DataCopy(in, x, 256);
+    PipeBarrier<PIPE_ALL>();
+    Cast(narrow, in, RoundMode::CAST_NONE, 256);
+    Cast(wide, narrow, RoundMode::CAST_NONE, 256);  // widen
+    PipeBarrier<PIPE_ALL>();
+    DataCopy(y, wide, 256);
+}"""
 KERNELS = Scenarios(
+    WIDEN,
     full_ub="""
         TPipe pipe; TBuf<> all;
         pipe.InitBuffer(all, 191 * 1024);  // nearly all
@@ -25,6 +37,9 @@ KERNELS = Scenarios(
         WaitFlag<HardEvent::MTE2_V>(second);
         WaitFlag<HardEvent::MTE2_V>(second + 1);  // never set
     """,
+    widened_from_the_end="Widen(xGm, yGm, 256);",
+    widened_from_too_early="Widen(xGm, yGm, 240);",
+    widened_from_the_start="Widen(xGm, yGm, 0);",
     destroyed="TPipe pipe; pipe.Destroy();",
     begun_again="TPipe pipe; pipe.Destroy(); pipe.Init();",
 )
@@ -45,3 +60,11 @@ def test_a_flag_that_is_set_twice_is_one_fault():
 def test_a_pipe_is_destroyed_once_for_each_init():
     assert len(calls(KERNELS.run("destroyed"), "PipeBarrier")) == 1
     assert len(calls(KERNELS.run("begun_again"), "PipeBarrier")) == 2
+
+
+def test_a_cast_may_widen_what_lies_at_the_end_of_its_result():
+    run = KERNELS.run("widened_from_the_end", strict=True)
+    assert verdicts(run) == [("note", "unconfirmed", "widen")]
+    assert np.array_equal(run.outputs["y"], X)
+    for name in ("widened_from_too_early", "widened_from_the_start"):
+        assert verdicts(KERNELS.run(name)) == [("error", "overlap", "widen")]
