@@ -1,5 +1,6 @@
 """Programs whose every access is legal, and whose result is wrong: reports, with their repairs."""
 
+import ml_dtypes
 import numpy as np
 import pytest
 
@@ -9,6 +10,7 @@ from tests.helpers import codes
 ROWS = np.float32([[1], [2], [4], [8]]) * np.linspace(0, 1, 32, dtype="float32")
 QUANTIZED = np.rint((ROWS * (127 / ROWS.max(axis=1, keepdims=True))).astype("half")).astype("int8")
 TILES = np.concatenate([np.full(512, 9), np.arange(128)]).astype("float32")
+INFINITIES = np.array([np.inf, -np.inf, *range(14)], ml_dtypes.bfloat16)
 
 
 def counter_mode_left_on(m, repaired):
@@ -80,12 +82,27 @@ def tail_from_a_reused_buffer(m, repaired, in_queue=True, widths=(256, 64)):
     return np.concatenate([np.full(256, 18), 64 + 2 * np.arange(64)])
 
 
+def bfloat16_moved_by_muls(m, repaired):
+    """The infinities of bfloat16 are NaNs as float16, and a NaN's bits are not kept."""
+    x = m.alloc("UB", "x", 16, "bfloat16", values=INFINITIES)
+    y = m.alloc("UB", "y", 16, "bfloat16")
+    if repaired:
+        m.copy(y, x, mask=16, repeat=1)
+    else:
+        m.muls(y.view("half"), x.view("half"), 1, 16)
+    m.set_flag("V_MTE3")
+    m.wait_flag("V_MTE3")
+    m.data_copy(m.gm("out", shape=16, dtype="bfloat16"), y, 16)
+    return INFINITIES
+
+
 # The codes of each, and what its findings must say.
 DIAGNOSES = {
     counter_mode_left_on: (["state"], ["SetMaskCount turned counter mode on", "64 of 128"]),
     load_into_vecout: (["hazard"], ["loads is a queue at VECOUT", "Load into a queue at VECIN"]),
     first_rows_scales: ([], []),
     tail_from_a_reused_buffer: (["stale"], ["256 bytes", "out[256]", "[128]", "queue loads"]),
+    bfloat16_moved_by_muls: ([], []),
 }
 each_case = pytest.mark.parametrize("case", DIAGNOSES, ids=lambda case: case.__name__)
 
@@ -108,6 +125,16 @@ def assert_blames_the_first_rows_scale(trace):
     (scalar,) = [link for link in origin if link.kind == "scalar"]
     assert not scalar.is_matched_by_value
     assert [(each.element(), each.value) for each in scalar.sources] == [("maxima[0]", 1)]
+
+
+def assert_blames_the_muls(trace):
+    d = ex.diff(trace, "out", INFINITIES)
+    assert (d.count, d.values_text(0)) == (2, "out[0] is nan, not inf.")
+    assert "y[0] = nan: written by Muls" in repr(d.origin)
+
+
+def test_a_diff_finds_the_infinities_that_muls_lost():
+    assert_blames_the_muls(ran(bfloat16_moved_by_muls, repaired=False)[0].trace)
 
 
 @each_case
@@ -203,6 +230,14 @@ def test_a_cast_saturates_only_beyond_its_limit(source, value, target, mode, is_
     y = m.alloc("UB", "y", 32, target)
     m.cast(y, m.alloc("UB", "x", 32, source, values=value), mode, 32)
     assert m.trace.origin(y, 0).is_saturated == is_saturated
+
+
+def test_either_half_of_a_byte_of_int4_may_saturate():
+    m = ex.Machine()
+    packed = m.alloc("UB", "packed", 32, "uint8")
+    m.cast_to_int4(packed, m.alloc("UB", "x", 6, "half", values=[7.4, -8, 0, 9, -20, 0]), "RINT", 6)
+    assert [m.trace.origin(packed, i).is_saturated for i in range(3)] == [False, True, True]
+    assert "saturated: 9.0 does not fit in int4" in repr(m.trace.origin(packed, 1))
 
 
 def test_an_origin_says_where_a_real_number_was_too_large_for_a_cast():

@@ -36,6 +36,11 @@ def _with_zeros_settled(result: Array, first: Array, second: Any, combine: np.uf
     return np.where(are_zeros, combine(first, second).view(result.dtype), result)
 
 
+def less_or_greater(first: Array, second: Any) -> Array:
+    """Like ≠, but false if either is a NaN."""
+    return np.asarray((first < second) | (first > second))
+
+
 def divide(first: Array, second: Array) -> Array:
     """Integers are rounded toward zero, as in C. No source says what ÷ 0 gives; here it is 0."""
     if first.dtype.kind not in "iu":

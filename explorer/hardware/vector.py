@@ -28,6 +28,7 @@ class VectorRules(NamedTuple):
     brcb_resets_mask: bool = False
     count_resets_mask: bool = True  # whether a call with a count works through the stored mask
     flushes_subnormals: tuple[str, ...] = ()  # the instructions whose tiny results become zero
+    nan_is_unequal: bool = True  # whether a comparison by NE gives 1 for a NaN, as in IEEE 754
     # What BlockReduce writes for a block with no lane in use: nothing; 0 or an infinity; or that,
     # but with float16's largest number for its infinity.
     empty_block: Literal["kept", "infinite", "saturated", "unknown"] = "unknown"
@@ -38,7 +39,11 @@ REDUCE_ORDERS = ("VALUE_INDEX", "INDEX_VALUE", "ONLY_VALUE", "ONLY_INDEX")
 
 UNKNOWN_VECTOR = VectorRules()
 A2A3_VECTOR = VectorRules(
-    A2A3_CASTS, brcb_resets_mask=True, empty_block="kept", reduce_orders=REDUCE_ORDERS
+    A2A3_CASTS,
+    brcb_resets_mask=True,
+    nan_is_unequal=False,
+    empty_block="kept",
+    reduce_orders=REDUCE_ORDERS,
 )
 A5_VECTOR = VectorRules(
     A5_CASTS,

@@ -10,6 +10,7 @@ from explorer.engine.dtypes import as_scalar, type_name
 from explorer.engine.moves import Move, Operand
 from explorer.engine.pattern import Pattern
 from explorer.engine.picking import BYTE_BITS, Comparison, Selection
+from explorer.engine.special_values import Function, less_or_greater
 from explorer.engine.tensor import Tensor
 from explorer.errors import ExplorerError, choice
 from explorer.hardware.buffers import BLOCKS_PER_REPEAT, REPEAT_BYTES
@@ -40,7 +41,7 @@ from explorer.instructions.steering import (
 )
 from explorer.messages import tr, tr_noop
 
-RELATIONS = {
+RELATIONS: dict[str, tuple[Function, str]] = {
     "LT": (np.less, "<"),
     "GT": (np.greater, ">"),
     "EQ": (np.equal, "="),
@@ -68,6 +69,8 @@ def _compare(plan: CheckedPlan) -> None:
     if not _can_compare(plan, sources, mode):
         return
     function, symbol = RELATIONS[mode]
+    if mode == "NE" and not plan.arch.vector.nan_is_unequal:
+        function = less_or_greater
     phrase = _COMPARES_PHRASE if has_scalar else _COMPARE_PHRASE
     operation = Comparison(phrase, function=function, symbol=symbol)
     parts = lanes.ranges() if plan.arch.name in _MASKED_ON else _whole_repeats(plan, lanes)

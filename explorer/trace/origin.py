@@ -31,6 +31,13 @@ _SENTENCES = {
 _EQUAL_SCALAR = tr_noop("its scalar is equal to {value}, which {name} read on {where}")
 
 
+class Saturation(NamedTuple):
+    """A Cast was given a value beyond its type, and wrote a limit or an infinity."""
+
+    value: Any
+    type_name: str
+
+
 @dataclass(eq=False, repr=False, slots=True)
 class Origin(Tabular):
     """One link of a chain: an element as some instruction, or nothing, left it."""
@@ -45,7 +52,7 @@ class Origin(Tabular):
     validity: int = WRITTEN
     value: Any = None
     overrun: Allocation | None = None  # the tensor past whose end an instruction reached it
-    is_saturated: bool = False  # a Cast was given a value beyond its type, and wrote a limit or inf
+    saturation: Saturation | None = None
     refill: Instruction | None = None  # a later tile's run of its line, which did not write it
     is_matched_by_value: bool = False  # a scalar, linked only because the numbers are equal
 
@@ -68,6 +75,10 @@ class Origin(Tabular):
     def is_real(self) -> bool:
         """False if padding or unwritten bytes went into it."""
         return self.validity == WRITTEN
+
+    @property
+    def is_saturated(self) -> bool:
+        return self.saturation is not None
 
     @property
     def is_notable(self) -> bool:
@@ -100,8 +111,9 @@ class Origin(Tabular):
 
     def sentence(self) -> str:
         text = self._plain_sentence()
-        if self.is_saturated:
-            holes = {"link": text, "value": str(self.sources[0].value), "type": self.dtype.name}
+        if self.saturation:
+            value, type_name = self.saturation
+            holes = {"link": text, "value": str(value), "type": type_name}
             if isinf(self.value):
                 return tr("{link}, which overflowed: {value} does not fit in {type}", **holes)
             return tr("{link}, which saturated: {value} does not fit in {type}", **holes)

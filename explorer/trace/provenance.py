@@ -15,7 +15,7 @@ from explorer.trace.leftovers import LineRuns
 from explorer.trace.origin import Kind, Origin
 from explorer.trace.record import Instruction
 from explorer.trace.replay import Lifetime, Replay, live_at, neighbour_at
-from explorer.trace.saturation import has_saturated
+from explorer.trace.saturation import saturation_of
 from explorer.trace.scalar_reads import ScalarReads
 
 MAX_LINKS = 100_000
@@ -241,5 +241,5 @@ def with_values(origin: Origin, replay: Replay, moment: Moment) -> Origin:
                 values, _ = store.span(link.address, link.address + link.dtype.itemsize)
                 link.value = values.view(link.dtype)[0]
     for link in origin:
-        link.is_saturated = has_saturated(link)
+        link.saturation = saturation_of(link)
     return origin

@@ -9,8 +9,14 @@ import explorer as ex
 from tests import test_wrong_results as python
 
 SOURCE = Path(__file__).with_name("wrong_results.cpp")
-INPUTS = [np.arange(128, dtype="half"), np.arange(64, dtype="float32"), python.ROWS, python.TILES]
-NO_STORE, TAIL_ROW, THEN_TRAP, THEN_UNSIMULATED, SHORT_COPIES = range(4, 9)
+INPUTS = [
+    np.arange(128, dtype="half"),
+    np.arange(64, dtype="float32"),
+    python.ROWS,
+    python.TILES,
+    python.INFINITIES,
+]
+NO_STORE, TAIL_ROW, THEN_TRAP, THEN_UNSIMULATED, SHORT_COPIES = range(5, 10)
 
 
 def run(number, out, repaired=False, x=None, cores=1):
@@ -48,6 +54,10 @@ def test_counter_mode_is_blamed_on_its_line_in_cpp_words():
 def test_an_origin_has_the_saturation_and_the_scalar():
     result, _ = run_case(python.first_rows_scales, repaired=False)
     python.assert_blames_the_first_rows_scale(result.trace)
+
+
+def test_a_diff_finds_the_infinities_that_muls_lost():
+    python.assert_blames_the_muls(run_case(python.bfloat16_moved_by_muls, repaired=False)[0].trace)
 
 
 def test_a_tail_row_that_no_core_takes(tmp_path):

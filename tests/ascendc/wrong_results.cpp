@@ -105,6 +105,22 @@ __aicore__ inline void TailFromAReusedBuffer(GM_ADDR x, GM_ADDR out, bool repair
     }
 }
 
+__aicore__ inline void Bfloat16MovedByMuls(GM_ADDR input, GM_ADDR out, bool repaired)
+{
+    LocalMemAllocator<Hardware::UB> ub;
+    LocalTensor<bfloat16_t> x = ub.Alloc<bfloat16_t>(16);
+    LocalTensor<bfloat16_t> y = ub.Alloc<bfloat16_t>(16);
+    DataCopy(x, Global<bfloat16_t>(input), 16);
+    Order<HardEvent::MTE2_V>();
+    if (repaired) {
+        Copy(y, x, 16, 1, {1, 1, 8, 8});
+    } else {
+        Muls(y.ReinterpretCast<half>(), x.ReinterpretCast<half>(), half(1), 16);
+    }
+    Order<HardEvent::V_MTE3>();
+    DataCopy(Global<bfloat16_t>(out), y, 16);
+}
+
 // Rows of 8 floats, shared out among the cores. It may then end in some other way.
 __aicore__ inline void TailRow(GM_ADDR out, GM_ADDR workspace, bool repaired, int ending)
 {
@@ -130,7 +146,8 @@ extern "C" __global__ __aicore__ void cases(GM_ADDR x, GM_ADDR out, GM_ADDR work
         case 1: return repaired ? LoadInto<TPosition::VECIN>(x, out) : LoadInto<TPosition::VECOUT>(x, out);
         case 2: return FirstRowsScales(x, out, repaired);
         case 3: return TailFromAReusedBuffer(x, out, repaired);
-        case 4: return;
-        default: return TailRow(out, workspace, repaired, number - 5);
+        case 4: return Bfloat16MovedByMuls(x, out, repaired);
+        case 5: return;
+        default: return TailRow(out, workspace, repaired, number - 6);
     }
 }
