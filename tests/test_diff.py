@@ -85,6 +85,12 @@ def test_it_says_what_the_wrong_elements_have_in_common():
     ]
 
 
+def test_it_names_a_cast_that_saturated_but_no_other_value_at_a_limit():
+    m, right = cases.ran(cases.first_rows_scales, repaired=False)
+    assert "got 131.1, which int8 cannot hold" in repr(ex.diff(m, "out", right))
+    assert "Cast" not in repr(ex.diff(holding(np.int8([127])), "y", [0]))
+
+
 @given(st.lists(st.tuples(st.integers(0, 40), st.integers(1, 3), st.integers(1, 9)), max_size=5))
 def test_the_last_writer_of_each_element_is_that_of_a_plain_loop(copies):
     m, owners = ex.Machine(), np.full(160, -1)

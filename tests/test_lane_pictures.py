@@ -48,6 +48,13 @@ def test_a_gather_turns_its_offsets_into_indices():
     assert "(4 + 16) ÷ 4 = 5, so y[0] gets element 5 of x, which is 9" in caption
 
 
+@pytest.mark.parametrize(("source", "target"), [("half", "int8"), ("int8", "half")])
+def test_a_cast_stands_lane_over_lane(source, target):
+    m = ex.Machine()
+    m.cast(m.alloc("UB", "y", 64, target), ub(m, X, source), "NONE", 64)
+    assert shown(m)[1] == [" ".join(map(str, X[:16]))] * 2
+
+
 def test_the_index_of_a_maximum_is_shown_as_one():
     m = ex.Machine()
     x = ub(m, X, "float")

@@ -49,6 +49,13 @@ def test_a2a3_compares_whole_repeats_whatever_the_mask(arch, form, expected, fou
     assert (bits.numpy().tolist(), codes(m, "warning")) == (expected, found)
 
 
+def test_the_origin_of_a_byte_of_bits_names_both_inputs():
+    m = ex.Machine()
+    bits = m.alloc("UB", "bits", 32, "uint8")
+    m.compare(bits, *(m.alloc("UB", name, 64, "float", values=1) for name in "ab"), "EQ", 64)
+    assert "15 more elements of a and b" in repr(m.trace.origin(bits, 0))
+
+
 def test_int32_is_compared_only_for_equality_on_a2a3():
     m = ex.Machine()
     with pytest.raises(ex.SimulationError, match="only with the mode EQ"):

@@ -206,6 +206,13 @@ def test_a_sum_of_stale_and_unwritten_elements_blames_the_unwritten_one():
     assert "queue[16]" in m.trace.findings[0].message
 
 
+def test_an_atomic_store_to_unwritten_gm_is_told_to_fill_it():
+    m = ex.Machine()
+    m.set_atomic_add("float")
+    m.data_copy(m.gm("y", shape=8, dtype="float"), m.alloc("UB", "x", 8, "float", values=1), 8)
+    assert "Fill y first" in m.trace.findings[0].hint
+
+
 def test_a_store_from_a_vecin_queue_names_its_position():
     m = ex.Machine(strict=False, sync="compiler")
     m.duplicate(tile := m.queue("VECIN", "loads", 8, "float").alloc(), 1, 8)

@@ -9,7 +9,7 @@ from explorer.engine.dtypes import DType
 from explorer.engine.memory import WRITTEN
 from explorer.engine.tensor import Allocation
 from explorer.messages import Message, tr, tr_noop, tr_plural
-from explorer.text import Table, Tabular
+from explorer.text import Table, Tabular, listed
 from explorer.trace.record import Instruction
 
 MAX_ROWS, MAX_SOURCES_LISTED = 60, 2
@@ -192,11 +192,10 @@ def _branches(link: Origin, depth: int) -> list[Row]:
     sources = sorted(elements, key=lambda source: source.validity)
     if len(sources) <= MAX_SOURCES_LISTED:
         return [Row(depth, source, "") for source in sources] + scalars
-    rest = tr(
-        "... and {count:,} more elements of {name}", count=len(sources) - 1, name=sources[-1].name
-    )
     # Of the many inputs of a maximum, the one that matters has its value.
     shown = min(
         sources, key=lambda each: (each.validity, not each.refill, each.value != link.value)
     )
+    names = listed(dict.fromkeys(source.name for source in sources if source is not shown))
+    rest = tr("... and {count:,} more elements of {name}", count=len(sources) - 1, name=names)
     return [Row(depth, shown, ""), Row(depth, None, rest), *scalars]

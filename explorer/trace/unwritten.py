@@ -182,6 +182,12 @@ def explained(finding: Finding, name: str, tensor: Tensor, cause: Cause) -> Find
             "with a mask or count.",
             element=element,
         )
+    if cause.reader.plan.atomic and owner.place[0] == "GM":
+        hint = tr(
+            "An atomic store combines with what is there. Fill {tensor} first: on the host, or on "
+            "one core before a SyncAll.",
+            tensor=owner.name,
+        )
     other = (padder or cause.reader).index
     return replace(finding, message=sentences(effect, reason), hint=hint, other=other)
 

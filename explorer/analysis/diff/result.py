@@ -96,11 +96,33 @@ class Diff(Tabular):
             found.append(tr("Only a core's last tile is wrong."))
         elif self._only_first_tiles_are_right():
             found.append(tr("Each core's first tile is right."))
-        return found + self._largest_difference()
+        return found + self._saturation() + self._largest_difference()
 
     def _only_first_tiles_are_right(self) -> bool:
         tiles = {group.tile for group in self.groups}
         return 1 in tiles and tiles.isdisjoint((0, None))
+
+    def _saturation(self) -> list[str]:
+        """The first wrong element is often a small one, so the first at a limit is followed too."""
+        values, is_at_limit = self.actual, np.isinf(self.actual)
+        if values.dtype.kind in "iu":
+            is_at_limit = np.isin(values, (np.iinfo(values.dtype).min, np.iinfo(values.dtype).max))
+        suspects = self.is_wrong & self.is_real & is_at_limit
+        if not suspects.any():
+            return []
+        index = int(suspects.argmax())
+        for link in self.trace.origin(self.tensor, index):
+            if link.saturation and link.instruction:
+                return [
+                    tr(
+                        "For {element}, the Cast on {where} got {value}, which {type} cannot hold.",
+                        element=self.label(index),
+                        where=link.instruction.label(),
+                        value=str(link.saturation.value),
+                        type=link.saturation.type_name,
+                    )
+                ]
+        return []
 
     @np.errstate(all="ignore")
     def _largest_difference(self) -> list[str]:

@@ -142,8 +142,8 @@ class _Picture:
         ]
         rows, most = diff.origin.outline(), int(ORIGIN.height // ROW_HEIGHT) - 1
         if len(rows) > most:
-            text = tr("{shown} of its links; the diff's origin has the rest", shown=most)
-            shapes.append(Label(SMALL._replace(align="right"), (ORIGIN.right, ORIGIN.y + 9), text))
+            note = tr("{shown} of its links; the diff's origin has the rest", shown=most)
+            shapes.append(Label(SMALL._replace(align="right"), (ORIGIN.right, ORIGIN.y + 9), note))
         notable = [bool(link and link.is_notable) for _, link, _ in rows]
         # If not all fit, the notable links come before the others.
         kept = sorted(sorted(range(len(rows)), key=lambda n: not notable[n])[:most])

@@ -6,7 +6,8 @@ from itertools import groupby
 import numpy as np
 
 from explorer.engine.memory import Data, Memory
-from explorer.engine.moves import Operand
+from explorer.engine.moves import Move, Operand
+from explorer.engine.operations import Lanewise
 from explorer.engine.overlap import Runs, merged
 from explorer.engine.pattern import Offsets, pieces, runs
 from explorer.engine.tensor import Allocation
@@ -288,8 +289,7 @@ class OperandsPicture:
             seen = self._first_block(operand, iteration)
         addresses, data = seen
         full, lane_bits = self._magnifier_area(index), self._cells[role].grid.operand.lane_bits
-        # Packed lanes are many, so the first that fill a block once unpacked are shown.
-        most_bytes = BLOCK_BYTES * lane_bits // 16 or BLOCK_BYTES
+        most_bytes = _close_up_bytes(iteration.move, self._cells[role].grid.operand)
         addresses, data = addresses[:most_bytes], Data(*(each[:most_bytes] for each in data))
         area = full._replace(width=full.width * len(addresses) / most_bytes)
         neighbour = neighbour_at(tensor.allocation, int(addresses[0]), self._live)
@@ -308,6 +308,16 @@ class OperandsPicture:
             Box(Style(), area, link=(role, int(addresses[0]), size, len(addresses) // size)),
             Label(SMALL, (full.right + 6, middle), shortened(name, SMALL, MARGIN_WIDTH + 6)),
         ]
+
+
+def _close_up_bytes(move: Move, operand: Operand) -> int:
+    """Where lanes differ in width, as many as the widest has in a block, so that they line up."""
+    if operand.lane_bits:
+        return BLOCK_BYTES * operand.lane_bits // 16
+    if not isinstance(move.operation, Lanewise):
+        return BLOCK_BYTES
+    widest = max(each.tensor.dtype.itemsize for each in move.operands)
+    return BLOCK_BYTES * operand.tensor.dtype.itemsize // widest
 
 
 def _positions(iteration: Iteration, first: int, stop: int) -> Offsets:
