@@ -135,6 +135,26 @@ def test_a_cube_core_and_its_vector_cores_take_turns():
     assert (m.trace.cube_cores, m.trace.findings) == (2, [])
 
 
+@pytest.mark.parametrize(
+    ("tiles", "is_answered", "expected"), [(15, False, []), (16, False, ["range"]), (40, True, [])]
+)
+def test_a_sender_may_be_only_15_flags_ahead(tiles, is_answered, expected):
+    def body(core):
+        for _ in range(tiles):
+            if core.is_cube:
+                core.cross_core_set_flag(2, "FIX", 0)
+                if is_answered:
+                    core.cross_core_wait_flag(1)
+            else:
+                core.cross_core_wait_flag(0)
+                if is_answered:
+                    core.cross_core_set_flag(2, "MTE3", 1)
+
+    m = ex.Machine(cores=3)
+    m.launch(body, mix=(1, 2))
+    assert codes(m) == expected
+
+
 def test_mode_4_reaches_one_vector_core():
     m = ex.Machine("A5", cores=3, strict=False)
 

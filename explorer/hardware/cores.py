@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 CACHE_LINE_BYTES = 64  # of the data cache through which a scalar unit reaches GM
 CROSS_CORE_FLAG_IDS = 16
+MAX_FLAG_COUNT = 15  # of one id that a core has yet to wait for; one more stops the kernel
 
 
 class CoreRules(NamedTuple):

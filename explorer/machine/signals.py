@@ -78,6 +78,10 @@ class Signals:
     def has_arrived(self, core: int, flag: Hashable) -> bool:
         return bool(self._arrived[core, flag])
 
+    def receivers_over(self, route: Route, count: int) -> list[int]:
+        """Those that have more than `count` of its flag still to wait for."""
+        return [core for core in route.receivers if len(self._arrived[core, route.flag]) > count]
+
     def take(self, core: int, flag: Hashable) -> Signal:
         return self._arrived[core, flag].popleft()
 

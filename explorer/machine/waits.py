@@ -7,7 +7,7 @@ from explorer.engine.limits import MAX_CORES
 from explorer.engine.tensor import Tensor
 from explorer.errors import ExplorerError, integer, switch, unknown
 from explorer.hardware.buffers import BLOCK_BYTES
-from explorer.hardware.cores import CROSS_CORE_FLAG_IDS
+from explorer.hardware.cores import CROSS_CORE_FLAG_IDS, MAX_FLAG_COUNT
 from explorer.hardware.vector import PIPES
 from explorer.instructions.between_cores import (
     CROSS_CORE_SET_FLAG,
@@ -96,6 +96,7 @@ class Waits(Family):
         self._issue(CROSS_CORE_SET_FLAG, {}, (mode, pipe, flag_id))
         route = self._shared.signals.flag_route(self.index, mode, flag_id)
         self._shared.signals.send(route, self.index, self._latest, self._progress(pipe))
+        self._check_flag_count(route, flag_id)
 
     def cross_core_wait_flag(self, flag_id: int, mode: int = 0) -> None:
         """CrossCoreWaitFlag: hold every pipe until the flag has come. Only mode 4 need be given."""
@@ -160,6 +161,21 @@ class Waits(Family):
             )
             hint = tr("Fill it with zeros first, 32 bytes for each core.")
             finding = Finding("uninitialized", "warning", message, hint)
+            self._shared.reporter.report([finding], self.index)
+
+    def _check_flag_count(self, route: Route, flag_id: int) -> None:
+        """A device may run the cores in this order too, and then the count overflows."""
+        if full := self._shared.signals.receivers_over(route, MAX_FLAG_COUNT):
+            message = tr(
+                "Flag {id} can reach core {core} {times} times before that core waits for it, but "
+                "its count holds only {most}. A device then stops the kernel.",
+                id=flag_id,
+                core=full[0],
+                times=MAX_FLAG_COUNT + 1,
+                most=MAX_FLAG_COUNT,
+            )
+            hint = tr("Let the receiver answer with another flag, and wait for that in the sender.")
+            finding = Finding("range", "warning", message, hint, subject="flag count")
             self._shared.reporter.report([finding], self.index)
 
     def _meet(self, route: Route) -> None:

@@ -45,6 +45,8 @@ yGm.SetValue(16 + 16 * core, yGm.GetValue(0)); // read
 BODIES = {
     **{name: ROTATE.format(wait=wait) for name, wait in WAITS.items()},
     "no_wait": ROTATE.format(wait="PipeBarrier<PIPE_ALL>();"),
+    "unsimulated_wait": ROTATE.format(wait="PipeBarrier<PIPE_ALL>(); WaitPreBlock(); // call"),
+    "unsimulated_clock": ROTATE.format(wait="PipeBarrier<PIPE_ALL>(); GetSystemCycle(); // call"),
     "early_return": ROTATE.format(wait="if (core == 3) return;\nSyncAll(); // waits"),
     "ib_never_set": "if (core == 1) IBWait(counters, poll, 0, 0); // waits\n",
     "atomic_left_on": ATOMIC.format(off=""),
@@ -53,6 +55,8 @@ BODIES = {
     "own_lines": "yGm.SetValue(16 * core, core);",
     "overlap": "Duplicate(row, float(core), 32); PipeBarrier<PIPE_ALL>();\n"
     "DataCopy(yGm[16 * core], row, 32); // store\n",
+    "side_by_side": "Duplicate(row, float(core), 32); PipeBarrier<PIPE_ALL>();\n"
+    "DataCopy(yGm[32 * core], row, 32);",
     "cached": SCALAR.format(clean=""),
     "cleaned": SCALAR.format(
         clean="DataCacheCleanAndInvalid<float, CacheLine::SINGLE_CACHE_LINE>(yGm);"
@@ -79,10 +83,16 @@ def test_each_kind_of_wait_lets_cores_exchange_rows(name, compiler):
     ("name", "expected"),
     [
         ("no_wait", [("warning", "race", "read")] * 2),  # with the fill, and with the copy
+        ("unsimulated_wait", [("error", "unsimulated", "call")]),
+        (
+            "unsimulated_clock",
+            [("error", "unsimulated", "call"), *[("warning", "race", "read")] * 2],
+        ),
         ("ib_never_set", [("error", "deadlock", "waits")]),
         ("one_line", [("warning", "race", "store")]),
         ("own_lines", []),
         ("overlap", [("warning", "race", "store")]),
+        ("side_by_side", []),
         ("cached", [("warning", "race", "read")]),
         ("cleaned", []),
         ("all_cleaned", []),

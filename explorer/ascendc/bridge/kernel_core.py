@@ -38,7 +38,7 @@ class Library:
 def not_simulated(what: str) -> Finding:
     message = tr("{what} is not simulated, so what follows from it is unknown.", what=what)
     hint = tr("It is no fault of the kernel. docs/ascendc-support.md lists what is simulated.")
-    return Finding("unsimulated", "error", message, hint, unsimulated=True)
+    return Finding("unsimulated", "error", message, hint, unsimulated=True, subject=what)
 
 
 class KernelCore(Core):

@@ -7,22 +7,33 @@ from explorer.engine.dtypes import DTYPES
 from explorer.messages import Message, sentences, tr
 from explorer.trace.findings import Finding
 
+# Unsimulated calls that can put two cores in order, or make their stores atomic.
+_MAY_PREVENT_A_RACE = {
+    *("GroupBarrier", "NotifyEvent", "NotifyNextBlock", "WaitEvent", "WaitPreBlock"),
+    *("AtomicAdd", "AtomicCas", "AtomicExch", "AtomicMax", "AtomicMin"),  # Locks are built on them.
+    *("ReadGmByPassDCache", "WriteGmByPassDCache", "asc_vf_call", "VF_CALL", "The Matmul library"),
+    *("SetStoreAtomicConfig", "SetCtrlSpr", "set_atomic_add", "set_ctrl"),
+}
+
 
 class CppWording:
     """The `reword` of one launch's reporter."""
 
     def __init__(self) -> None:
-        self._has_unknown_bytes = False
+        self._has_unknown_bytes = self._has_unknown_order = False
 
     def __call__(self, finding: Finding) -> Finding | None:
         if finding.unsimulated:
             self._has_unknown_bytes = True
+            self._has_unknown_order |= finding.subject in _MAY_PREVENT_A_RACE
             if finding.severity == "error":  # Its own code would read as the kernel's fault.
                 finding = replace(finding, code="unsimulated")
         elif finding.code in ("uninitialized", "stale", "unwritten") and self._has_unknown_bytes:
             return None  # The call that was not simulated may be the one that writes them.
-        elif (finding.other_pipe or finding.code == "race") and self._has_unknown_bytes:
-            return None  # Or it may put the two in order, as WaitPreBlock does.
+        elif finding.other_pipe and self._has_unknown_bytes:
+            return None  # Or it may put two pipes in order, as most library calls do.
+        elif finding.code == "race" and self._has_unknown_order:
+            return None
         message, hint = in_cpp(finding.message), in_cpp(finding.hint)
         if self._has_unknown_bytes and not finding.unsimulated and finding.severity != "note":
             hint = sentences(tr("An earlier call was not simulated, and may be the cause."), hint)

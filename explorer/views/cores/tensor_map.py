@@ -110,7 +110,7 @@ class TensorMap:
         right, y = _AXIS._replace(align="right"), area.y - 10
         shapes: list[Shape] = [
             Label(right, (area.x - 6, y), tr("row") if has_rows else tr("element")),
-            Label(_AXIS, (area.x, y), tr("each line has {contents}", contents=across)),
+            Label(_AXIS, (area.x + 16, y), tr("each line has {contents}", contents=across)),
         ]
         if self._layout.page_count > 1:
             part = part_text(self._allocation, page.start, page.end)
