@@ -2,6 +2,7 @@
 
 from itertools import combinations
 from typing import NamedTuple
+from unittest.mock import patch
 
 import numpy as np
 import pytest
@@ -9,7 +10,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import explorer as ex
-from explorer.trace import races
+from explorer.trace import races, shared_bytes
 from tests.helpers import codes
 
 ELEMENTS = 96  # of int32: 8 in a block, and 16 in a cache line
@@ -191,10 +192,11 @@ def racing_lines(trace):
 
 
 @settings(max_examples=120)
-@given(programs(), st.sampled_from(["auto", "flags"]))
-def test_the_lines_that_race_are_those_of_brute_force(cores, sync):
+@given(programs(), st.sampled_from(["auto", "flags"]), st.sampled_from([1, 1000]))
+def test_the_lines_that_race_are_those_of_brute_force(cores, sync, long_chain):
     sure, excusable = brute_force(cores, sync)
-    assert sure <= racing_lines(run(cores, sync)) <= sure | excusable
+    with patch.object(shared_bytes, "MIN_LONG_CHAIN", long_chain):
+        assert sure <= racing_lines(run(cores, sync)) <= sure | excusable
 
 
 def rows(overlap, order=(0, 1), values=(1, 2)):
@@ -320,4 +322,22 @@ def test_the_work_on_48_cores_grows_as_the_accesses_do(monkeypatch):
         return len(made)
 
     real = races.Use.is_before
+    monkeypatch.setattr(shared_bytes, "MIN_LONG_CHAIN", 1000)
     assert 0 < comparisons(2) < comparisons(16) <= 2 * (2 * 48 * 16)
+
+
+@pytest.mark.parametrize(("waits", "expected"), [(True, []), (False, ["race"])])
+def test_reads_of_a_whole_workspace_are_cut_up_only_if_they_may_race(waits, expected):
+    m = ex.Machine(cores=48)
+    work = m.gm("work", np.zeros(48 * 8), "float")
+
+    def body(core):
+        core.init_output(work[8 * core.index], 8, core.index)
+        if waits:
+            core.sync_all()
+        core.data_copy(core.alloc("UB", "all", 48 * 8, "float"), work, 48 * 8)
+
+    with patch.object(shared_bytes, "_by_users", wraps=shared_bytes._by_users) as cut:
+        m.launch(body)
+        assert codes(m) == expected
+    assert cut.called != waits

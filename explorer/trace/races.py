@@ -19,7 +19,7 @@ from explorer.trace.core_order import CoreOrder, Progress
 from explorer.trace.record import Instructions
 from explorer.trace.replay import Replay
 from explorer.trace.scalar_cache import ScalarCaches
-from explorer.trace.shared_bytes import shared_bytes
+from explorer.trace.shared_bytes import Users, shared_bytes
 
 
 class Use(NamedTuple):
@@ -51,7 +51,7 @@ def core_races(instructions: Instructions, order: CoreOrder, replay: Replay) -> 
     uses = _Uses(instructions, order, caches)
     suspects = [
         (merged(part.starts, part.ends), own)
-        for part in shared_bytes(instructions, order.launch_edges)
+        for part in shared_bytes(instructions, order.launch_edges, uses.reads_are_ordered)
         if any(_racing_pairs(own := [uses.make(*each) for each in part.users]))
     ]
     _add_values(suspects, replay)
@@ -74,6 +74,19 @@ class _Uses:
         if (index, is_write) not in self._made:
             self._made[index, is_write] = self._new(index, is_write)
         return self._made[index, is_write]
+
+    def reads_are_ordered(self, users: Users) -> bool:
+        """Whether no read would race with a store, even if all were of the same bytes."""
+        uses = [self.make(*each) for each in users]
+        read_ends, store_ends = np.full((2, *uses[0].known.shape), -1)  # by core and pipe
+        for use in uses:
+            own, rivals = (read_ends, store_ends) if use.kind == "read" else (store_ends, read_ends)
+            is_unfinished = rivals > use.known
+            is_unfinished[use.core] = False
+            if is_unfinished.any():
+                return False
+            own[use.core, use.pipe] = max(own[use.core, use.pipe], use.end)
+        return True
 
     def _new(self, index: int, is_write: bool) -> Use:
         each, start, end = self._instructions[index], index, index

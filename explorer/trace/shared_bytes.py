@@ -4,7 +4,7 @@ Most kernels have none, so all that runs for each access is in NumPy.
 """
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import groupby, pairwise
 from operator import itemgetter
 from typing import NamedTuple
@@ -21,6 +21,9 @@ from explorer.trace.record import Instructions
 # between two launches, nor with a tensor that was freed, nor where an overrun is the real fault.
 _ADDRESS_BITS = 33
 _ADDRESS_MASK = 2**_ADDRESS_BITS - 1
+MIN_LONG_CHAIN = 16  # accesses that overlap; with fewer, it is as quick to look at each piece
+
+Users = list[tuple[int, bool]]  # each instruction in order, and whether it writes
 
 
 class SharedBytes(NamedTuple):
@@ -28,7 +31,7 @@ class SharedBytes(NamedTuple):
 
     starts: Offsets
     ends: Offsets
-    users: list[tuple[int, bool]]  # each instruction in order, and whether it writes them
+    users: Users
 
 
 class _Touches(NamedTuple):
@@ -44,8 +47,13 @@ class _Touches(NamedTuple):
         return _Touches(*(column[chosen] for column in self))
 
 
-def shared_bytes(instructions: Instructions, launch_edges: Sequence[int]) -> list[SharedBytes]:
+def shared_bytes(
+    instructions: Instructions,
+    launch_edges: Sequence[int],
+    reads_are_ordered: Callable[[Users], bool],
+) -> list[SharedBytes]:
     spans, shapes = _spans(instructions, launch_edges)
+    spans = _without_ordered_reads(_near_another_core(spans), reads_are_ordered)
     if len((spans := _near_another_core(spans)).keys):
         runs = _near_another_core(_as_runs(spans, shapes))
         if len(runs.keys):
@@ -92,11 +100,31 @@ def _near_another_core(touches: _Touches) -> _Touches:
     if not len(touches.keys):
         return touches
     touches = touches.only(np.argsort(touches.starts, kind="stable"))
-    is_first = np.append(True, touches.starts[1:] >= np.maximum.accumulate(touches.ends)[:-1])
+    is_first = _starts_a_chain(touches)
     firsts, cores = np.flatnonzero(is_first), touches.cores
     has_two_cores = np.minimum.reduceat(cores, firsts) < np.maximum.reduceat(cores, firsts)
     has_write = np.maximum.reduceat(touches.keys & 1, firsts) == 1
     return touches.only((has_two_cores & has_write)[np.cumsum(is_first) - 1])
+
+
+def _starts_a_chain(touches: _Touches) -> NDArray[np.bool_]:
+    """Whether each overlaps none before it. They are in the order of their starts."""
+    return np.append(True, touches.starts[1:] >= np.maximum.accumulate(touches.ends)[:-1])
+
+
+def _without_ordered_reads(spans: _Touches, reads_are_ordered: Callable[[Users], bool]) -> _Touches:
+    """Where cores read all that the others stored, each store would cut every read into pieces."""
+    is_kept = np.ones(len(spans.keys), bool)
+    edges = [*np.flatnonzero(_starts_a_chain(spans)).tolist(), len(is_kept)]
+    for start, stop in pairwise(edges):
+        keys = spans.keys[start:stop]
+        if len(keys) >= MIN_LONG_CHAIN and reads_are_ordered(_users(keys.tolist())):
+            is_kept[start:stop] = keys & 1
+    return spans.only(is_kept)
+
+
+def _users(keys: Sequence[int]) -> Users:
+    return [(key >> 1, bool(key & 1)) for key in sorted(set(keys))]
 
 
 def _as_runs(spans: _Touches, shapes: Sequence[Pattern]) -> _Touches:
@@ -134,8 +162,7 @@ def _by_users(runs: _Touches) -> Iterator[SharedBytes]:
     for leader, group in groupby(entries, key=itemgetter(0)):
         _, keys, cores = zip(*group, strict=True)
         if min(cores) < max(cores) and any(key & 1 for key in keys):
-            pieces, own = alike[leader], sorted(set(keys))
-            yield SharedBytes(starts[pieces], ends[pieces], [(k >> 1, bool(k & 1)) for k in own])
+            yield SharedBytes(starts[alike[leader]], ends[alike[leader]], _users(keys))
 
 
 def _groups(values: NDArray[np.integer]) -> list[Offsets]:
