@@ -277,3 +277,14 @@ def test_parts_are_named_as_numpy_slices_them(shape, first, stop, text):
 def test_cores_are_named_in_ranges():
     assert cores_text([5, 0, 1, 2]) == "cores 0 to 2 and 5"
     assert cores_text(range(0, 48, 2)) == "24 cores"
+
+
+@pytest.mark.parametrize(
+    ("mode", "words"),
+    [("add", "adds them atomically to"), ("max", "the maximum in"), ("min", "the minimum in")],
+)
+def test_a_caption_says_that_a_store_is_atomic(mode, words):
+    m = ex.Machine(cores=2)
+    getattr(m, f"set_atomic_{mode}")("float")
+    m.data_copy(m.gm("y", range(8), "float"), m.alloc("UB", "tile", 8, "float", values=1), 8)
+    assert f"{words} 32 bytes of y in GM." in ex.explore(m, view="cores", step=-1).caption

@@ -20,7 +20,8 @@ X, Q = np.ones((8, 8), np.float32), np.ones((4, 4), np.int8)
 NAMES = {
     *("down", "min", "false", "vulkan", "src", "dst", "bool", "ping", "pong", "bias", "words"),
     *("answer", "def", "count", "rows", "columns", "nbytes", "width", "blocks", "cores", "offset"),
-    *("depth", "scale", "tile", "column", "left", "peak", "saved"),
+    *("depth", "scale", "tile", "column", "left", "peak", "saved", "last", "total", "pad", "work"),
+    "done",
 }
 
 

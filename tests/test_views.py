@@ -113,7 +113,9 @@ for suffix in ("png", "svg", "gif", "html", "csv"):
 print(*sys.modules)
 """
     loaded = set(python("-c", code, tmp_path).split())
-    assert not {"ipywidgets", "anywidget", "traitlets", "explorer.widgets"} & loaded
+    assert not {"ipywidgets", "anywidget", "traitlets"} & loaded
+    # The magic is there from the start, but loads its panel only when a cell uses it.
+    assert {each for each in loaded if "explorer.widgets." in each} == {"explorer.widgets.magic"}
     assert len([path for path in tmp_path.iterdir() if path.stat().st_size]) == 10
 
 

@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from math import prod
-from numbers import Real
+from numbers import Integral, Real
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
@@ -113,6 +113,7 @@ class Case:
         require(self, "numbers", is_dict_of(self.numbers, Real), "{'count': 8}")
         require(self, "buffers", is_dict_of(self.buffers, str), "{'x': 'UB'}")
         require(self, "budget", isinstance(self.budget, Budget), "Budget(ub_bytes=256)")
+        require(self, "cores", isinstance(self.cores, Integral), "4")
         for name, limit in self.budget._asdict().items():
             require(self.budget, name, limit is None or is_amount(limit), "256")
 
@@ -170,7 +171,8 @@ class Exercise:
         require(self, "rules", is_list_of(self.rules, Callable), "(rule,)")
         require(self, "tolerance", is_amount(self.tolerance), "1e-5")
         require(self, "is_repair", isinstance(self.is_repair, int | np.bool_), "True")
-        require(self, "language", self.language in ("python", "ascendc"), "'ascendc'")
+        is_known = isinstance(self.language, str) and self.language in ("python", "ascendc")
+        require(self, "language", is_known, "'ascendc'")
         if not self.sizes:
             raise ExplorerError(
                 tr("sizes is empty, so {name} would pass any answer.", name=self.name)

@@ -21,6 +21,13 @@ from explorer.views.timeline import Iteration
 MAX_TENSORS_NAMED = 4
 STOPPING_CODES = ("crash", "timeout")  # these end a run even with strict=False
 
+# By the atomic mode of the instruction's stores.
+_INSTRUCTION_CAPTIONS = {
+    "": tr_noop("{name}, on pipe {pipe}, reads {read} and writes {written}."),
+    "add": tr_noop("{name}, on pipe {pipe}, reads {read} and adds them atomically to {written}."),
+    "max": tr_noop("{name}, on pipe {pipe}, reads {read} and keeps the maximum in {written}."),
+    "min": tr_noop("{name}, on pipe {pipe}, reads {read} and keeps the minimum in {written}."),
+}
 # By what one round of the instruction's outer loop is. `action` says what the step does.
 _BLOCK_CAPTIONS = {
     Loop.REPEAT: tr_noop("Repeat {number}, block {block}: {action}."),
@@ -178,12 +185,14 @@ def instruction_caption(instruction: Instruction, findings: Sequence[Finding]) -
     if instruction.sync:
         return _sync_caption(instruction.sync)
     if instruction.moves:
-        return tr(
-            "{name}, on pipe {pipe}, reads {read} and writes {written}.",
-            name=instruction.name,
-            pipe=instruction.pipe,
-            read=_amounts(instruction, "read"),
-            written=_amounts(instruction, "write"),
+        return Message(
+            _INSTRUCTION_CAPTIONS[instruction.plan.atomic],
+            {
+                "name": instruction.name,
+                "pipe": instruction.pipe,
+                "read": _amounts(instruction, "read"),
+                "written": _amounts(instruction, "write"),
+            },
         )
     if any(f.severity == "error" and f.instruction is not None for f in findings):
         return tr("{call} moves no bytes: see the error below.", call=instruction)

@@ -108,7 +108,7 @@ class CoreLanes:
         thin = area._replace(y=area.y + area.height * 0.35, height=area.height * 0.3)
         tip = "\n".join([str(each), each.label()])
         shapes: list[Shape] = [
-            Box(Style(fill="paper", layer=1), area, tip, (step_at(each.index),)),
+            Box(Style(fill="paper", ink="paper", layer=1), area, tip, (step_at(each.index),)),
             Box(WAITING, thin),
         ]
         if each.plan.between_cores == "barrier":
