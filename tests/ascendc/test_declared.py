@@ -28,6 +28,9 @@ __global__ __vector__ void declared(GM_ADDR x, bool runs)
 CALLS = {
     "Compare into the mask register": "Compare(a, a, CMPMODE::LT, 64, {1, 1, 1, 8, 8, 8})",
     "Broadcast in A5's forms": "BroadcastTiling t; Broadcast<float>(a, a, shape, shape, &t)",
+    "AscendQuant in A5's forms": "static constexpr AscendQuantConfig C{true, -1};"
+    "AscendQuant<int8_t, float, float, false, C, AscendQuantPolicy::PER_TOKEN>"
+    "(a.ReinterpretCast<int8_t>(), a, a, a, AscendQuantParam{1, 32, 32})",
     "A reduction by a pattern other than AR and RA": "ReduceSum<float, Pattern::Reduce::ARA>"
     "(a, a, shape, true)",
     "Cos": "void (*op)(const LocalTensor<float>&, const LocalTensor<float>&, uint32_t) = Cos;"

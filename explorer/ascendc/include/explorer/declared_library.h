@@ -150,9 +150,30 @@ EXPLORER_UNSIMULATED_WITH_MODE(WelfordFinalize)
 
 // Quantization.
 enum class DeQuantMode : uint8_t { DEQUANT_WITH_SINGLE_ROW, DEQUANT_WITH_MULTI_ROW };
-struct AscendQuantConfig { uint32_t calcCount = 0, offsetCount = 0, scaleCount = 0, workLocalSize = 0; };
+struct AscendQuantConfig {
+    constexpr AscendQuantConfig(bool hasOffset = false, int32_t kDim = 1, RoundMode roundMode = RoundMode::CAST_RINT)
+        : hasOffset(hasOffset), kDim(kDim), roundMode(roundMode) {}
+    constexpr AscendQuantConfig(uint32_t calcCount, uint32_t offsetCount, uint32_t scaleCount, uint32_t workLocalSize,
+                                bool hasOffset = false, int32_t kDim = 1, RoundMode roundMode = RoundMode::CAST_RINT)
+        : calcCount(calcCount), offsetCount(offsetCount), scaleCount(scaleCount), workLocalSize(workLocalSize),
+          hasOffset(hasOffset), kDim(kDim), roundMode(roundMode) {}
+
+    uint32_t calcCount = 0, offsetCount = 0, scaleCount = 0, workLocalSize = 0;
+    bool hasOffset;  // These three are for A5's forms with a policy.
+    int32_t kDim;
+    RoundMode roundMode;
+};
 struct DequantParams { uint32_t m = 0, n = 0, calCount = 0; };
 struct AntiQuantShapeInfo { uint32_t offsetHeight = 0, offsetWidth = 0, scaleHeight = 0, scaleWidth = 0; };
+
+enum class AscendQuantPolicy { PER_TENSOR, PER_CHANNEL, PER_TOKEN, PER_GROUP, PER_CHANNEL_PER_GROUP, PER_TOKEN_PER_GROUP };
+enum class AscendDeQuantPolicy { PER_TOKEN, PER_GROUP, PER_CHANNEL_PER_GROUP, PER_TOKEN_PER_GROUP };
+using AscendAntiQuantPolicy = AscendQuantPolicy;
+struct AscendDeQuantConfig { bool hasOffset; int32_t kDim = 1; };
+struct AscendAntiQuantConfig { bool hasOffset, isTranspose; int32_t kDim = 1; };
+struct AscendQuantParam { uint32_t m, n, calCount, groupSize = 0; };
+using AscendDeQuantParam = AscendQuantParam;
+using AscendAntiQuantParam = AscendQuantParam;
 
 EXPLORER_OTHER_FORMS(AscendAntiQuant, "in A5's forms")
 EXPLORER_OTHER_FORM(AscendAntiQuant, "in A5's forms", typename, typename, typename, auto, auto...)
