@@ -113,6 +113,7 @@ def saved(tmp_path, name, contents):
 
 
 CHANGED = np.where(VALUES[2, 3] == VALUES, np.half(9), VALUES)
+LINES = dump(CHANGED).splitlines()
 
 
 @pytest.mark.parametrize(
@@ -125,17 +126,30 @@ CHANGED = np.where(VALUES[2, 3] == VALUES, np.half(9), VALUES)
         ("run.log", f"[INFO] start\n{dump(CHANGED)}[INFO] done [1]\n"),
         ("run.txt", dump(CHANGED).replace("\n", "\r\n").encode("utf-16")),
         ("tiles", dump(CHANGED[:2]) + "block 1\n" + dump(CHANGED[2:])),
+        ("from_powershell", dump(CHANGED).encode("utf-16")),
+        ("y.out", CHANGED.tobytes()),
+        ("colour.log", "".join(f"\x1b[1;32m{line}\x1b[0m\n" for line in LINES)),
+        ("timed.log", "".join(f"[12:00:{8 + i}] {line}\n" for i, line in enumerate(LINES))),
         ("old.log", dump(CHANGED, type_name="DT_FLOAT16").replace(", dump_size=32", "")),
     ],
 )
 def test_each_kind_of_file_gives_the_same_answer(tmp_path, name, contents):
     d = ex.diff(holding(VALUES), "y", str(saved(tmp_path, name, contents)))
     assert (d.count, d.first) == (1, 19)
+    assert ex.diff(holding(VALUES), "y", (tmp_path / name).read_bytes()).first == 19
 
 
-def test_bfloat16_is_read_from_a_file_that_does_not_name_it(tmp_path):
-    values = VALUES.astype(ml_dtypes.bfloat16)
-    assert ex.diff(holding(values), "y", saved(tmp_path, "y.npy", values)).count == 0
+@pytest.mark.parametrize("saved_as", [ml_dtypes.bfloat16, "uint16", "int16"])
+def test_bfloat16_is_read_from_a_file_that_does_not_name_it(tmp_path, saved_as):
+    path = saved(tmp_path, "y.npy", CHANGED.astype(ml_dtypes.bfloat16).view(saved_as))
+    d = ex.diff(holding(VALUES.astype(ml_dtypes.bfloat16)), "y", path)
+    assert (d.count, d.first) == (1, 19)
+    assert ("read as the bits of bfloat16" in repr(d)) == isinstance(saved_as, str)
+
+
+def test_a_file_of_bool_stands_for_bytes(tmp_path):
+    path = saved(tmp_path, "y.npy", np.array([True, True]))
+    assert ex.diff(holding(np.uint8([1, 0])), "y", path).first == 1
 
 
 def test_a_dump_is_chosen_by_desc_and_compared_to_its_six_decimals():

@@ -9,8 +9,10 @@ from explorer.engine.dtypes import Array, DType, element_type
 from explorer.errors import ExplorerError
 from explorer.messages import tr
 
+MAX_PREFIX_LENGTH = 200
 _HEADING = re.compile(r"DumpTensor\s*:\s*(desc\s*=.*)", re.IGNORECASE)
 _FIELD = re.compile(r"(\w+)\s*=\s*(\w+)")
+_COLOUR = re.compile(r"\x1b\[[\d;]*m")
 _SEPARATORS = str.maketrans("[],", "   ")
 _NO_VALUE = "-"  # fills out a shape that is larger than the dump
 
@@ -66,8 +68,18 @@ class Dump(NamedTuple):
         )
 
 
+def _without_prefixes(text: str) -> str:
+    """A logger may start each line as it does the first heading, but for the digits of the time."""
+    heading = _HEADING.search(text)
+    prefix = text[: heading.start()].rpartition("\n")[2] if heading else ""
+    if not 0 < len(prefix) <= MAX_PREFIX_LENGTH:
+        return text
+    pattern = r"\d+".join(map(re.escape, re.split(r"\d+", prefix)))
+    return re.sub(f"(?m)^{pattern}", "", text)
+
+
 def dumps_in(text: str) -> list[Dump]:
-    between = _HEADING.split("\n".join(text.splitlines()))
+    between = _HEADING.split(_without_prefixes(_COLOUR.sub("", "\n".join(text.splitlines()))))
     dumps, line = [], 1 + between[0].count("\n")
     for heading, body in zip(between[1::2], between[2::2], strict=True):
         fields = {name.lower(): value for name, value in _FIELD.findall(heading)}

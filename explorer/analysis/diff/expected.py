@@ -18,8 +18,9 @@ from explorer.text import counted, listed
 
 MAX_LOG_BYTES = 2**27
 DUMP_ERROR = 5.000001e-7  # DumpTensor prints six decimals
-_TEXT_SUFFIXES = (".txt", ".log", ".out", ".csv")
+_TEXT_SUFFIXES = (".txt", ".log", ".csv")
 _NPY, _ZIP = b"\x93NUMPY", b"PK\3\4"
+_DUMP_HEADINGS = (b"DumpTensor:", "DumpTensor:".encode("utf-16-le"))
 _COMMON_TYPES = ("float32", "float16", "bfloat16", "int32", "int16", "int8", "float64", "int64")
 _SAMPLE = 4096
 
@@ -33,7 +34,7 @@ class Expected(NamedTuple):
 def read_expected(source: Any, tensor: Tensor, desc: int | None) -> Expected:
     """As many values as the tensor has, or an error that says why not."""
     if isinstance(source, bytes | bytearray):
-        return Expected(_raw(bytes(source), tr("expected"), tensor))
+        return _from_bytes(bytes(source), "", tr("expected"), tensor, desc)
     if is_file_name(source):
         return _from_file(as_path(source, "golden.bin"), tensor, desc)
     if isinstance(source, str):
@@ -52,10 +53,14 @@ def _from_file(path: Path, tensor: Tensor, desc: int | None) -> Expected:
         raise ExplorerError(
             tr("Cannot read {path!r}: {cause}.", path=str(path), cause=error.strerror)
         ) from None
+    return _from_bytes(data, path.suffix.lower(), label, tensor, desc)
+
+
+def _from_bytes(data: bytes, suffix: str, label: str, tensor: Tensor, desc: int | None) -> Expected:
     if not data and tensor.size:
         raise ExplorerError(tr("{file} is empty.", file=label))
-    if data.startswith(_NPY) or path.suffix.lower() == ".npy":
-        return Expected(_shaped(_npy(data, label, tensor), label, tensor))
+    if data.startswith(_NPY) or suffix == ".npy":
+        return _from_npy(data, label, tensor)
     if data.startswith(_ZIP) and len(data) != tensor.nbytes:
         raise ExplorerError(
             tr(
@@ -64,25 +69,36 @@ def _from_file(path: Path, tensor: Tensor, desc: int | None) -> Expected:
                 file=label,
             )
         )
-    if path.suffix.lower() in _TEXT_SUFFIXES or b"DumpTensor:" in data:
+    if suffix in _TEXT_SUFFIXES or any(heading in data for heading in _DUMP_HEADINGS):
         return _from_log(data, label, tensor, desc)
     return Expected(_raw(data, label, tensor))
 
 
-def _npy(data: bytes, label: str, tensor: Tensor) -> Array:
+def _from_npy(data: bytes, label: str, tensor: Tensor) -> Expected:
     try:
         array: Array = np.lib.format.read_array(BytesIO(data))
     except (ValueError, MemoryError):
         raise ExplorerError(
             tr("{file} is not a whole array of numbers from numpy.save.", file=label)
         ) from None
-    # NumPy saves bfloat16 and float8 without their names.
-    if array.dtype.str[1:] == tensor.dtype.str[1:] and array.dtype.kind == "V":
-        return array.view(tensor.dtype)
-    if array.dtype.name != tensor.dtype.name:
+    notes: tuple[str, ...] = ()
+    if _holds_bits_of(array.dtype, tensor.dtype):
+        if array.dtype.kind in "iu":
+            holes = {"given": array.dtype.name, "type": tensor.dtype.name}
+            notes = (tr("The file's {given} values were read as the bits of {type}.", **holes),)
+        array = array.astype(array.dtype.newbyteorder("="), copy=False).view(tensor.dtype)
+    elif array.dtype.name != tensor.dtype.name:
         advice = tr("Save it with astype, or pass the array itself to compare across types.")
         raise ExplorerError(sentences(_other_type(label, array.dtype, tensor), advice))
-    return array.astype(tensor.dtype, copy=False)
+    return Expected(_shaped(array.astype(tensor.dtype, copy=False), label, tensor), notes=notes)
+
+
+def _holds_bits_of(saved: DType, dtype: DType) -> bool:
+    """NumPy has no bfloat16 or float8, so they are saved without a name, or viewed as integers."""
+    if saved.kind == "b":
+        return dtype in (np.uint8, np.int8)
+    is_foreign = dtype.name.startswith(("bfloat", "float8"))
+    return is_foreign and saved.kind in "Viu" and saved.itemsize == dtype.itemsize
 
 
 def _other_type(label: str, dtype: DType, tensor: Tensor) -> str:
