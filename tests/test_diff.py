@@ -80,7 +80,7 @@ def test_it_says_what_the_wrong_elements_have_in_common():
     right[[3, 7], 60:] = -1
     d = ex.diff(m, m.trace.tensor("y")[: 12 * 64], right[:12])
     assert d.patterns == [
-        *("Rows: 3, 7.", "Columns: 60 to 63.", "Cores: 0 to 1."),
+        *("Only in rows 3, 7.", "Only in columns 60 to 63.", "Written by cores 0 to 1."),
         *("Only a core's last tile is wrong.", "The largest difference is 8, at y[7, 60]."),
     ]
 

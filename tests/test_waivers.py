@@ -115,15 +115,15 @@ def test_waivers_in_python(tmp_path, name):
 
 
 def test_a_waived_error_runs_on_as_if_the_machine_were_not_strict():
-    m = ex.Machine(sync="flags")
+    m = ex.Machine("A5", sync="flags")
     x, y = m.gm("x", range(8), "float"), m.gm("y", shape=8, dtype="float")
     tile, out = (m.alloc("UB", name, 8, "float") for name in ("tile", "out"))
     m.data_copy(tile, x, 8)
     m.abs(out, tile, 8)  # explorer: ignore[hazard]
     m.abs(out, tile, 8)  # The flag counts as present.
     assert out.numpy().tolist() == list(range(8))
-    wide, result = m.alloc("UB", "wide", 8, "int64", values=1), m.alloc("UB", "r", 8, "float")
-    m.cast(result, wide, "rint", 8)  # explorer: ignore[unsimulated]
+    wide, result = m.alloc("UB", "wide", 32, "float", values=1), m.alloc("UB", "r", 8, "float")
+    m.cast(result.view("float8_e5m2"), wide, "rint", 32)  # explorer: ignore[unsimulated]
     m.pipe_barrier("ALL")
     m.data_copy(y, result, 8)  # Its unwritten bytes are no news.
     assert not m.trace.findings

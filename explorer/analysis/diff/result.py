@@ -87,11 +87,27 @@ class Diff(Tabular):
         cores = sorted({group.core for group in self.groups if group.core is not None})
         found: list[str] = []
         if len(rows) < len(grid):
-            found.append(tr("Rows: {numbers}.", numbers=ranges_text(rows)))
+            found.append(
+                tr_plural("Only in row {n}.", "Only in rows {n}.", len(rows), n=ranges_text(rows))
+            )
         if len(grid) > 1 and len(columns) < grid.shape[1]:
-            found.append(tr("Columns: {numbers}.", numbers=ranges_text(columns)))
+            found.append(
+                tr_plural(
+                    "Only in column {n}.",
+                    "Only in columns {n}.",
+                    len(columns),
+                    n=ranges_text(columns),
+                )
+            )
         if cores and len(cores) < self.trace.cores:
-            found.append(tr("Cores: {numbers}.", numbers=ranges_text(cores)))
+            found.append(
+                tr_plural(
+                    "Written by core {n}.",
+                    "Written by cores {n}.",
+                    len(cores),
+                    n=ranges_text(cores),
+                )
+            )
         if all(group.tiles > 1 and group.tile == group.tiles - 1 for group in self.groups):
             found.append(tr("Only a core's last tile is wrong."))
         elif self._only_first_tiles_are_right():

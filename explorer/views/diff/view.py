@@ -69,9 +69,9 @@ def _diff(subject: Subject) -> Diff:
 
 def _share(group: Group) -> str:
     if not group.instruction:
-        return tr("Wrong elements that no instruction wrote: {count:,}.", count=group.wrong)
+        return tr("No instruction wrote {count:,} of the wrong elements.", count=group.wrong)
     return tr(
-        "Wrong elements that this {name} writes, in tile {tile} of core {core}: {count:,}.",
+        "This {name}, in tile {tile} of core {core}, writes {count:,} of the wrong elements.",
         name=group.instruction.name,
         tile=group.tile,
         core=group.core,
