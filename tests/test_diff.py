@@ -80,9 +80,15 @@ def test_it_says_what_the_wrong_elements_have_in_common():
     right[[3, 7], 60:] = -1
     d = ex.diff(m, m.trace.tensor("y")[: 12 * 64], right[:12])
     assert d.patterns == [
-        *("Rows: 3, 7.", "Columns: 60 to 63.", "Cores: 0 to 1."),
+        *("Only in rows 3, 7.", "Only in columns 60 to 63.", "Written by cores 0 to 1."),
         *("Only a core's last tile is wrong.", "The largest difference is 8, at y[7, 60]."),
     ]
+
+
+def test_it_names_a_cast_that_saturated_but_no_other_value_at_a_limit():
+    m, right = cases.ran(cases.first_rows_scales, repaired=False)
+    assert "got 131.1, which int8 cannot hold" in repr(ex.diff(m, "out", right))
+    assert "Cast" not in repr(ex.diff(holding(np.int8([127])), "y", [0]))
 
 
 @given(st.lists(st.tuples(st.integers(0, 40), st.integers(1, 3), st.integers(1, 9)), max_size=5))
@@ -107,6 +113,7 @@ def saved(tmp_path, name, contents):
 
 
 CHANGED = np.where(VALUES[2, 3] == VALUES, np.half(9), VALUES)
+LINES = dump(CHANGED).splitlines()
 
 
 @pytest.mark.parametrize(
@@ -119,17 +126,30 @@ CHANGED = np.where(VALUES[2, 3] == VALUES, np.half(9), VALUES)
         ("run.log", f"[INFO] start\n{dump(CHANGED)}[INFO] done [1]\n"),
         ("run.txt", dump(CHANGED).replace("\n", "\r\n").encode("utf-16")),
         ("tiles", dump(CHANGED[:2]) + "block 1\n" + dump(CHANGED[2:])),
+        ("from_powershell", dump(CHANGED).encode("utf-16")),
+        ("y.out", CHANGED.tobytes()),
+        ("colour.log", "".join(f"\x1b[1;32m{line}\x1b[0m\n" for line in LINES)),
+        ("timed.log", "".join(f"[12:00:{8 + i}] {line}\n" for i, line in enumerate(LINES))),
         ("old.log", dump(CHANGED, type_name="DT_FLOAT16").replace(", dump_size=32", "")),
     ],
 )
 def test_each_kind_of_file_gives_the_same_answer(tmp_path, name, contents):
     d = ex.diff(holding(VALUES), "y", str(saved(tmp_path, name, contents)))
     assert (d.count, d.first) == (1, 19)
+    assert ex.diff(holding(VALUES), "y", (tmp_path / name).read_bytes()).first == 19
 
 
-def test_bfloat16_is_read_from_a_file_that_does_not_name_it(tmp_path):
-    values = VALUES.astype(ml_dtypes.bfloat16)
-    assert ex.diff(holding(values), "y", saved(tmp_path, "y.npy", values)).count == 0
+@pytest.mark.parametrize("saved_as", [ml_dtypes.bfloat16, "uint16", "int16"])
+def test_bfloat16_is_read_from_a_file_that_does_not_name_it(tmp_path, saved_as):
+    path = saved(tmp_path, "y.npy", CHANGED.astype(ml_dtypes.bfloat16).view(saved_as))
+    d = ex.diff(holding(VALUES.astype(ml_dtypes.bfloat16)), "y", path)
+    assert (d.count, d.first) == (1, 19)
+    assert ("read as the bits of bfloat16" in repr(d)) == isinstance(saved_as, str)
+
+
+def test_a_file_of_bool_stands_for_bytes(tmp_path):
+    path = saved(tmp_path, "y.npy", np.array([True, True]))
+    assert ex.diff(holding(np.uint8([1, 0])), "y", path).first == 1
 
 
 def test_a_dump_is_chosen_by_desc_and_compared_to_its_six_decimals():

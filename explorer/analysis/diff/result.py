@@ -87,20 +87,58 @@ class Diff(Tabular):
         cores = sorted({group.core for group in self.groups if group.core is not None})
         found: list[str] = []
         if len(rows) < len(grid):
-            found.append(tr("Rows: {numbers}.", numbers=ranges_text(rows)))
+            found.append(
+                tr_plural("Only in row {n}.", "Only in rows {n}.", len(rows), n=ranges_text(rows))
+            )
         if len(grid) > 1 and len(columns) < grid.shape[1]:
-            found.append(tr("Columns: {numbers}.", numbers=ranges_text(columns)))
+            found.append(
+                tr_plural(
+                    "Only in column {n}.",
+                    "Only in columns {n}.",
+                    len(columns),
+                    n=ranges_text(columns),
+                )
+            )
         if cores and len(cores) < self.trace.cores:
-            found.append(tr("Cores: {numbers}.", numbers=ranges_text(cores)))
+            found.append(
+                tr_plural(
+                    "Written by core {n}.",
+                    "Written by cores {n}.",
+                    len(cores),
+                    n=ranges_text(cores),
+                )
+            )
         if all(group.tiles > 1 and group.tile == group.tiles - 1 for group in self.groups):
             found.append(tr("Only a core's last tile is wrong."))
         elif self._only_first_tiles_are_right():
             found.append(tr("Each core's first tile is right."))
-        return found + self._largest_difference()
+        return found + self._saturation() + self._largest_difference()
 
     def _only_first_tiles_are_right(self) -> bool:
         tiles = {group.tile for group in self.groups}
         return 1 in tiles and tiles.isdisjoint((0, None))
+
+    def _saturation(self) -> list[str]:
+        """The first wrong element is often a small one, so the first at a limit is followed too."""
+        values, is_at_limit = self.actual, np.isinf(self.actual)
+        if values.dtype.kind in "iu":
+            is_at_limit = np.isin(values, (np.iinfo(values.dtype).min, np.iinfo(values.dtype).max))
+        suspects = self.is_wrong & self.is_real & is_at_limit
+        if not suspects.any():
+            return []
+        index = int(suspects.argmax())
+        for link in self.trace.origin(self.tensor, index):
+            if link.saturation and link.instruction:
+                return [
+                    tr(
+                        "For {element}, the Cast on {where} got {value}, which {type} cannot hold.",
+                        element=self.label(index),
+                        where=link.instruction.label(),
+                        value=str(link.saturation.value),
+                        type=link.saturation.type_name,
+                    )
+                ]
+        return []
 
     @np.errstate(all="ignore")
     def _largest_difference(self) -> list[str]:
