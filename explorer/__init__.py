@@ -33,6 +33,7 @@ from explorer.kernels.quantized.attributes import Scale, ZeroPoint
 from explorer.kernels.quantized.matmul import quantized_matmul
 from explorer.kernels.quantized.mx import mx_matmul, mx_quantize
 from explorer.kernels.quantized.reorder import reorder
+from explorer.language import follow_environment, set_language
 from explorer.machine import Machine
 from explorer.saving import load, save
 from explorer.trace.findings import Finding
@@ -82,6 +83,7 @@ __all__ = [
     "reorder",
     "run_program",
     "save",
+    "set_language",
     "sweep",
     "usage",
     "vulkan_devices",
@@ -130,6 +132,8 @@ def load_ipython_extension(shell: Any) -> None:
     """`%load_ext explorer` adds the `%%ascendc` magic."""
     add_magic(shell)
 
+
+follow_environment()
 
 # In a notebook, importing the package is enough.
 if "IPython" in sys.modules and (_shell := sys.modules["IPython"].get_ipython()):

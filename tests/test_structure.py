@@ -12,7 +12,7 @@ from tests.lessons import ROOT
 from tools.check_messages import problems
 
 LAYERS = [
-    *("messages", "errors", "text", "files", "paths", "progress"),
+    *("messages", "errors", "language", "text", "files", "paths", "progress"),
     *("hardware", "engine", "trace", "instructions", "machine", "ascendc", "kernels", "saving"),
     "analysis",
     *("render", "views", "exports", "widgets", "exercises", "__init__", "cli", "__main__"),
@@ -72,7 +72,7 @@ def test_importing_loads_no_drawing_library_and_no_exercise():
     code = "import sys, explorer; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True, cwd=ROOT).split()
     assert "explorer.machine" in loaded
-    heavy = {"matplotlib", "ipywidgets", "anywidget", "jupyterlab", "explorer.exercises"}
+    heavy = {"babel", "matplotlib", "ipywidgets", "anywidget", "jupyterlab", "explorer.exercises"}
     assert not heavy & set(loaded)
 
 
