@@ -16,10 +16,11 @@ MIN_BOX_WIDTH, COLUMN_WIDTH = 4, 2
 MIN_COLUMN_SHARE = 0.05  # or a lone short instruction could not be seen
 MIN_TEXT_HEIGHT, MAX_ARROWS, MIN_TICK_PITCH = 13, 90, 80
 MIN_WINDOW_US = 0.002  # a few cycles
-TAIL_SHARE, CRITICAL_HEIGHT, MIN_FULL_HEIGHT = 0.22, 3, 7
+TAIL_SHARE, MIN_HEIGHT_WITH_TAILS = 0.22, 18
+CRITICAL_HEIGHT, MIN_FULL_HEIGHT = 3, 7
 
 STYLES = {
-    "grid": Style(ink="idle"),
+    "grid": Style(ink="idle", layer=-1),
     "tick": SMALL._replace(align="center"),
     "work": Style(ink="digit", line=0.6, layer=1),
     "workText": Style(ink="digit", size=12, align="center", layer=3),
@@ -82,7 +83,7 @@ class _Drawing:
         (body, tail, under), style = _parts(area), STYLES["work"]._replace(fill=lane.paint)
         yield from self.spans(lane.stalls, body, STYLES["stall"], STYLES["stallText"], hangs=True)
         yield from self.spans(lane.work, body, style, STYLES["workText"])
-        if body.height >= MIN_TEXT_HEIGHT:
+        if body.height >= MIN_HEIGHT_WITH_TAILS:
             for index in np.flatnonzero(self.seen(lane.tails) & self.wide(lane.tails)):
                 yield Box(
                     style, self.between(lane.tails.starts[index], lane.tails.ends[index], tail)
@@ -137,20 +138,28 @@ class _Drawing:
     def arrows_and_note(self) -> Iterator[Shape]:
         (sources, targets, is_critical), events = self.page.arrows, self.chart.events
         starts, ends = events.ends[sources], events.starts[targets]
-        seen = np.flatnonzero((starts >= self.start_us) & (ends <= self.end_us))
+        seen = np.flatnonzero((ends >= self.start_us) & (starts <= self.end_us))
         are_too_many = len(seen) > MAX_ARROWS
         for index in () if are_too_many else seen:
-            source = self.page.areas[events.lanes[sources[index]]]
-            target = self.page.areas[events.lanes[targets[index]]]
-            is_down = target.y > source.y
-            yield from arrow(
-                STYLES["criticalFlag" if is_critical[index] else "flag"],
-                (self.x(starts[index]), source.y + source.height * (0.75 if is_down else 0.2)),
-                (self.x(ends[index]), target.y if is_down else target.bottom),
-            )
+            style = STYLES["criticalFlag" if is_critical[index] else "flag"]
+            yield from self.arrow(style, sources[index], targets[index])
         notes = (COLUMNS_NOTE if self.has_columns else "", ARROWS_NOTE if are_too_many else "")
         if any(notes):
             yield Label(STYLES["note"], self.chart.note_at, str(sentences(*notes)))
+
+    def arrow(self, style: Style, source: int, target: int) -> list[Shape]:
+        """It is cut at the sides, and has no head if its end is out of view."""
+        starts, ends, lanes, _ = self.chart.events
+        tail, head = self.page.areas[lanes[source]], self.page.areas[lanes[target]]
+        is_down = head.y > tail.y
+        x0, y0 = self.x(ends[source]), tail.y + tail.height * (0.75 if is_down else 0.2)
+        x1, y1 = self.x(starts[target]), head.y if is_down else head.bottom
+        if x0 < self.area.x:
+            x0, y0 = self.area.x, y0 + (y1 - y0) * (self.area.x - x0) / (x1 - x0)
+        if starts[target] <= self.end_us:
+            return arrow(style, (x0, y0), (x1, y1))
+        y1 = y0 + (y1 - y0) * (self.area.right - x0) / (x1 - x0)
+        return [Line(style, ((x0, y0), (self.area.right, y1)))]
 
     def current(self, event: int) -> Iterator[Shape]:
         """A frame around its work, or else around the stall that it ends, or else at its time."""

@@ -199,7 +199,7 @@ export class Chart {
     const { work, tails, stalls } = this.data.lanes[lane];
     const [time, reach] = [this.timeAt(x), REACH * this.timePerPixel];
     const [body, tail] = laneParts(area, this.data.limits);
-    const hasTails = y > tail[1] && body[3] >= this.data.limits.MIN_TEXT_HEIGHT;
+    const hasTails = y > tail[1] && body[3] >= this.data.limits.MIN_HEIGHT_WITH_TAILS;
     // A short instruction can be hit from beside it, where there may be a stall.
     const candidates = (hasTails ? [tails, work, stalls] : [work, stalls]).flatMap((spans) => {
       const before = lastAtMost(spans.starts, time);

@@ -49,7 +49,7 @@ export class ChartPainter {
     const style = { ...styles.work, fill: paint };
     this.paintSpans(stalls, body, styles.stall, styles.stallText, true);
     this.paintSpans(work, body, style, styles.workText);
-    if (body[3] >= limits.MIN_TEXT_HEIGHT) this.paintTails(tails, tail, style);
+    if (body[3] >= limits.MIN_HEIGHT_WITH_TAILS) this.paintTails(tails, tail, style);
     this.paintSpans(critical, under, styles.critical);
   }
 
@@ -128,7 +128,7 @@ export class ChartPainter {
     const { events: { starts, ends }, notes, noteAt } = this.chart;
     const seen = [];
     for (let index = 0; index < sources.length && seen.length <= this.limits.MAX_ARROWS; index++) {
-      if (ends[sources[index]] >= this.start && starts[targets[index]] <= this.end) seen.push(index);
+      if (starts[targets[index]] >= this.start && ends[sources[index]] <= this.end) seen.push(index);
     }
     const areTooMany = seen.length > this.limits.MAX_ARROWS;
     for (const index of areTooMany ? [] : seen) {
@@ -138,11 +138,16 @@ export class ChartPainter {
     this.painter.Label(this.styles.note, noteAt, note);
   }
 
+  // It is cut at the sides, and has no head if its end is out of view.
   paintArrow(style, source, target) {
     const { starts, ends, lanes } = this.chart.events;
     const [[, fromY, , fromHeight], [, toY, , toHeight]] = [source, target].map((event) => this.page.areas.get(lanes[event]));
-    const [x0, y0] = [this.x(ends[source]), fromY + fromHeight * (toY > fromY ? 0.75 : 0.2)];
+    let [x0, y0] = [this.x(ends[source]), fromY + fromHeight * (toY > fromY ? 0.75 : 0.2)];
     const [x1, y1] = [this.x(starts[target]), toY > fromY ? toY : toY + toHeight];
+    const [left, right] = [this.x(this.start), this.x(this.end)];
+    const pointAt = (x) => [x, y0 + ((y1 - y0) * (x - x0)) / (x1 - x0)];
+    if (x0 < left) [x0, y0] = pointAt(left);
+    if (starts[target] > this.end) return this.painter.Line(style, [[x0, y0], pointAt(right)]);
     const head = 6 / Math.hypot(x1 - x0, y1 - y0);
     const [dx, dy] = [(x1 - x0) * head, (y1 - y0) * head];
     const [x, y] = [x1 - dx, y1 - dy];
