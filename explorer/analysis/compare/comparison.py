@@ -1,7 +1,7 @@
 """The rows of a comparison, and the tables that they print as."""
 
-from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 
 from explorer.analysis.compare.demands import NO_SHADER
 from explorer.analysis.compare.labels import (
@@ -11,6 +11,7 @@ from explorer.analysis.compare.labels import (
 )
 from explorer.analysis.compare.outcome import Outcome
 from explorer.analysis.compare.usage import BufferUse
+from explorer.analysis.time.timing import Timing
 from explorer.errors import choice, integer
 from explorer.hardware.buffers import ON_CHIP, path_end_label
 from explorer.messages import Message, tr, tr_noop
@@ -91,6 +92,7 @@ class Comparison(Tabular):
 
     def table(self) -> Table:
         has_devices = any(outcome.checks for outcome in self)
+        has_runs = any(outcome.trace for outcome in self)
         buffers = [*self.buffers, *[SHARED_MEMORY] * has_devices]
         rows = [
             (
@@ -98,6 +100,7 @@ class Comparison(Tabular):
                 *(use_text(outcome.buffers.get(name)) for name in buffers),
                 f"{outcome.instructions.total():,}" if outcome.trace else "-",
                 self.output_text(outcome),
+                *[outcome.timing.text if outcome.timing else "-"] * has_runs,
             )
             for outcome in self
         ]
@@ -106,10 +109,14 @@ class Comparison(Tabular):
             for outcome in self
             if (text := outcome.explanation())
         ]
+        notes += caveat_notes((outcome.title, outcome.timing) for outcome in self)
         if sources := list(dict.fromkeys(o.derived_from for o in self if o.derived_from)):
             notes.append(tr("Vulkan demands are those of {runs}.", runs=listed(sources)))
         amounts = (tr("{name}, bytes", name=limit_label(name)) for name in buffers)
-        header = (tr("Target"), tr("Verdict"), *amounts, tr("Instructions"), tr("Output"))
+        header = (
+            *(tr("Target"), tr("Verdict"), *amounts, tr("Instructions"), tr("Output")),
+            *[tr("Estimated time")] * has_runs,
+        )
         return Table(self.summary(), header, rows, notes + [NO_SHADER] * has_devices)
 
     def _tables(self) -> list[Table]:
@@ -133,6 +140,15 @@ class Comparison(Tabular):
 
     def _repr_html_(self) -> str:
         return "<br>".join(table.html() for table in self._tables())
+
+
+def caveat_notes(timings: Iterable[tuple[str, Timing | None]]) -> list[str]:
+    """Each caveat once, after the labels of the rows that have it."""
+    labels: defaultdict[str, list[str]] = defaultdict(list)
+    for label, timing in timings:
+        for caveat in timing.caveats if timing else ():
+            labels[caveat.message].append(label)
+    return [tr("{label}: {text}", label=names, text=text) for text, names in labels.items()]
 
 
 def use_text(use: BufferUse | None) -> str:

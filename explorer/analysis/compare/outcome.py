@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 
 from explorer.analysis.compare.checks import Check, vulkan_checks, worst
@@ -17,6 +18,8 @@ from explorer.analysis.compare.labels import (
 )
 from explorer.analysis.compare.pickling import survives_pickling
 from explorer.analysis.compare.usage import BufferUse, buffer_uses, traffic
+from explorer.analysis.time.estimate import estimate
+from explorer.analysis.time.timing import Timing, timing
 from explorer.engine.limits import MAX_OVERRUN_BYTES
 from explorer.errors import ExplorerError
 from explorer.hardware.arch import Arch
@@ -82,6 +85,12 @@ class Outcome(Tabular):
         overflows = any(use.overflows for use in self.buffers.values())
         return self.finished and not overflows and self.limit != UNSIMULATED
 
+    @cached_property
+    def timing(self) -> Timing | None:
+        """Its estimated time. A run with an error has none, and nor has a Vulkan device."""
+        has_error = self.finding is not None and self.finding.severity == "error"
+        return None if self.trace is None or has_error else timing(estimate(self.trace))
+
     @property
     def limit(self) -> str:
         """The buffer, the demand or the kind of fault that the verdict is about, if it is bad."""
@@ -138,6 +147,7 @@ class Outcome(Tabular):
             for name, use in self.buffers.items()
         ]
         notes = [self.explanation(), self.finding.hint if self.finding else ""]
+        notes.append(self.timing.explanation if self.timing else "")
         header = (tr("Buffer"), tr("Peak bytes"), tr("Ends at"), tr("Capacity"), tr("Usable"))
         return Table(title, header, uses, list(filter(None, notes)))
 

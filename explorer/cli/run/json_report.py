@@ -3,6 +3,7 @@
 import json
 from typing import Any
 
+from explorer.analysis.time.estimate import Estimate
 from explorer.cli.run.result import Diagnostic, Report, Result, shown_path
 from explorer.trace.location import SourceLine
 
@@ -43,6 +44,16 @@ def _place(line: SourceLine) -> dict[str, Any]:
     return {"file": shown_path(line.file), "line": line.number, "source": line.text}
 
 
+def _estimate(estimate: Estimate) -> dict[str, Any]:
+    return {
+        "arch": estimate.trace.arch.name,
+        "duration_us": estimate.duration_us,
+        "bottleneck": estimate.bottleneck,
+        "busy_us": {share.name: share.busy_us for share in estimate.shares},
+        "caveats": [{"code": each.code, "message": str(each)} for each in estimate.caveats],
+    }
+
+
 def _run(result: Result) -> dict[str, Any]:
     return {
         "arch": result.arch or None,
@@ -50,6 +61,8 @@ def _run(result: Result) -> dict[str, Any]:
         "returncode": result.returncode if result.was_run else None,
         "launches": len(result.traces),
         "instructions": result.instruction_count,
+        "estimated_us": timing.duration_us if (timing := result.timing) else None,
+        "estimates": list(map(_estimate, result.estimates)),
         "compiler_output": result.details,
         "expected": [
             {"name": d.tensor.name, "size": d.tensor.size, "wrong": d.count, "first": d.first}

@@ -4,11 +4,14 @@ import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from enum import IntEnum
+from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
 from explorer import CompileError
 from explorer.analysis.diff.result import Diff
+from explorer.analysis.time.estimate import Estimate, estimate
+from explorer.analysis.time.timing import Timing, timing
 from explorer.engine.dtypes import Array
 from explorer.trace.findings import Finding, Findings
 from explorer.trace.location import SourceLine
@@ -75,6 +78,16 @@ class Result:
     @property
     def instruction_count(self) -> int:
         return sum(len(trace.instructions) for trace in self.traces)
+
+    @cached_property
+    def estimates(self) -> list[Estimate]:
+        """One for each launch. After an error there are none: its repair may change the time."""
+        has_failed = self.returncode or any(each.severity == "error" for each in self.findings)
+        return [] if has_failed else [estimate(trace) for trace in self.traces]
+
+    @property
+    def timing(self) -> Timing | None:
+        return timing(*self.estimates) if self.estimates else None
 
 
 @dataclass

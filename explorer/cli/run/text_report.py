@@ -4,13 +4,14 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 
-from explorer.analysis.compare.comparison import use_text
+from explorer.analysis.compare.comparison import caveat_notes, use_text
 from explorer.analysis.compare.outcome import of_run
 from explorer.analysis.compare.run import compare_outcomes
 from explorer.analysis.compare.usage import buffer_uses
+from explorer.analysis.time.timing import timing
 from explorer.cli.run.result import Diagnostic, ExitCode, Report, Result, shown_path
 from explorer.hardware.buffers import ON_CHIP
-from explorer.messages import sentences, tr
+from explorer.messages import sentences, tr, tr_plural
 from explorer.text import Table, counted
 from explorer.trace.findings import SEVERITY_WORDS, Finding, times_text
 from explorer.trace.location import SourceLine
@@ -31,7 +32,10 @@ def text_report(report: Report, is_coloured: bool, is_verbose: bool) -> str:
     if details := next(filter(None, (result.details for result in results)), ""):
         lines.append(details.rstrip() if is_verbose else tr("-v shows all that the compiler said."))
     lines += _diffs(results)
-    lines.append(_table(report).text() if len(results) > 1 else _summary(report.file, results[0]))
+    if len(results) > 1:
+        lines.append(_table(report).text())
+    else:
+        lines += [*_times(results[0]), _summary(report.file, results[0])]
     lines += [tr("Wrote {path}.", path=str(path)) for path in report.written]
     return "\n".join(map(str, lines))
 
@@ -101,6 +105,22 @@ def _printable(text: str) -> str:
     return _CONTROL.sub(" ", text)
 
 
+def _times(result: Result) -> Iterator[str]:
+    """A script may use several architectures, and each gets a sum of its own."""
+    for arch in dict.fromkeys(each.trace.arch.name for each in result.estimates):
+        launches = [each for each in result.estimates if each.trace.arch.name == arch]
+        total = timing(*launches)
+        time = tr_plural(
+            "Estimated time on {arch}: {time}.",
+            "Estimated time on {arch}, for {count:,} launches together: {time}.",
+            len(launches),
+            arch=arch,
+            time=total.duration_text,
+        )
+        yield sentences(time, total.summary if len(launches) == 1 else "")
+        yield from map(str, total.caveats)
+
+
 def _summary(file: str, result: Result) -> str:
     if not result.was_run:
         return tr("{file} could not be built or run.", file=file)
@@ -133,19 +153,21 @@ def _table(report: Report) -> Table:
             f"{result.instruction_count:,}",
             *(_use(result, name) for name in buffers),
             agreements.get(result.arch, "-"),
+            result.timing.text if result.timing else "-",
         )
         for result in report.results
     ]
     header = (
         *(tr("Target"), tr("Verdict"), tr("Findings"), tr("Instructions")),
         *(tr("{name}, bytes", name=name) for name in buffers),
-        tr("Output"),
+        *(tr("Output"), tr("Estimated time")),
     )
     notes = [
         tr("{label}: {text}", label=result.arch, text=text)
         for result in report.results
         if (text := _own_failure(result))
     ]
+    notes += caveat_notes((result.arch, result.timing) for result in report.results)
     return Table(report.file, header, rows, notes)
 
 

@@ -92,6 +92,7 @@ class Card:
         elif outcome.trace:
             self._buffers()
             self._totals()
+            self._time()
             self._traffic()
         self._reason()
         return self._shapes + (self._largest(self._fit) if self._fit else [])
@@ -128,10 +129,8 @@ class Card:
     def _meter_height(self) -> float:
         """Bars give up some height for the traffic below them, but only if all of it then shows."""
         least, most = METER_HEIGHTS
-        count, room = (
-            max(len(self._comparison.buffers), 1),
-            self._bottom - self._area.y - HEAD - 3 - 2 * LINE,
-        )
+        count, totals = max(len(self._comparison.buffers), 1), 3 + _has_remarks(self._comparison)
+        room = self._bottom - self._area.y - HEAD - 3 - totals * LINE
         beside_traffic = (room - 4 - (1 + len(self._comparison.paths)) * LINE) // count
         return min(
             beside_traffic if beside_traffic >= least + 4 else max(room // count, least), most
@@ -154,6 +153,16 @@ class Card:
             ink = "error" if status in ("differs", "stopped") else "ink"
             tip = str(outcome.agreement.text) if outcome.agreement else ""
             self._shapes += fact(self._next_line(), tr("output"), text, ink, tip)
+
+    def _time(self) -> None:
+        """If any run has a remark, every card keeps a line for it, so that the cards line up."""
+        timing = self._outcome.timing
+        tip = str(timing.explanation if timing else tr("A run with an error gets no estimate."))
+        lines = [(tr("estimate"), timing.duration_text if timing else "-", "ink")]
+        if _has_remarks(self._comparison):
+            lines.append(("", timing.remark if timing else "", "warning"))
+        for name, figure, ink in lines if self._lines_left() >= len(lines) else ():
+            self._shapes += fact(self._next_line(), name, figure, ink, tip)
 
     def _traffic(self, spare: float = 0) -> None:
         most = max(
@@ -249,6 +258,10 @@ class Card:
         ):
             shapes += fact(self._next_line(), name, figure, tip=tip)
         return shapes
+
+
+def _has_remarks(comparison: Comparison) -> bool:
+    return any(each.timing.remark for each in comparison if each.timing)
 
 
 def _amount_tip(name: str, value: int, in_bytes: bool) -> str:

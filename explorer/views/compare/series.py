@@ -204,6 +204,7 @@ def _caption(outcome: Outcome) -> str:
         parts = [tr("{label}. {text}", label=outcome.title, text=outcome.brief())]
     elif fullness:
         parts.append(outcome.room_text(max(fullness, key=fullness.__getitem__)))
+    parts.append(outcome.timing.headline if outcome.timing else "")
     parts += [each.text for each in (outcome.agreement, outcome.divergence) if each]
     if outcome.checks and outcome.derived_from:
         parts.append(tr("The demands are those of {run}.", run=outcome.derived_from))

@@ -22,6 +22,7 @@ from explorer.widgets.labs.lab import (
     Lab,
     details_html,
     dropdown,
+    estimate_html,
     number_box,
     refusal,
     text_box,
@@ -35,7 +36,7 @@ _FACTOR = re.compile(r"""['"]?(\w{1,30})['"]?\s*[=:]\s*(\d{1,18})(?![.\w])""")
 
 class BroadcastLab(Lab):
     by = "instruction"
-    views = ("tiling", "memory")
+    views = ("tiling", "memory", "time")
     step_after_change = 0
 
     def __init__(self) -> None:
@@ -91,8 +92,9 @@ class BroadcastLab(Lab):
             self._progress.layout.visibility = "hidden"
         beyond = tr("It goes beyond ATVC.") if run.beyond_atvc else ""
         summary = sentences(tr("How the tiling is worked out."), beyond)
-        self._details.value = details_html(summary, [run.tiling])
-        return open_view(run)
+        view = open_view(run)
+        self._details.value = estimate_html(view) + details_html(summary, [run.tiling])
+        return view
 
     def _broadcast(self, arch: Arch) -> BroadcastRun:
         values = self.values

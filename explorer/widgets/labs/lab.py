@@ -7,14 +7,16 @@ from typing import Any, ClassVar
 
 import ipywidgets
 
+from explorer.analysis.time.timing import timing
 from explorer.engine.dtypes import element_type
 from explorer.errors import ExplorerError, choice, integer
 from explorer.hardware.arch import Arch
 from explorer.machine import Machine
-from explorer.messages import tr
+from explorer.messages import sentences, tr
 from explorer.text import Tabular
 from explorer.trace.findings import Finding
 from explorer.views.catalog import open_view
+from explorer.views.time.runs import runs_of
 from explorer.views.view import View
 
 
@@ -146,3 +148,10 @@ def details_html(summary: str, tables: Sequence[Tabular]) -> str:
     """Tables that stay folded under a line of text until it is clicked."""
     body = "<br>".join(table._repr_html_() for table in tables)
     return f"<details><summary>{escape(str(summary))}</summary>{body}</details>"
+
+
+def estimate_html(view: View) -> str:
+    """A line on the run's time, over its table. The time view then uses the same estimate."""
+    (estimate,) = view.subject.shared(runs_of).estimates
+    summary = estimate.summary if estimate.known else ""
+    return details_html(sentences(timing(estimate).headline, summary), [estimate])

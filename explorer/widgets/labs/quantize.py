@@ -19,6 +19,7 @@ from explorer.views.view import View
 from explorer.widgets.labs.lab import (
     Lab,
     dropdown,
+    estimate_html,
     number_box,
     refusal,
     text_box,
@@ -40,7 +41,7 @@ _ZERO_POINTS = dict(zip(ZERO_POINTS, (tr("none"), tr("src and dst"), tr("all")),
 
 class QuantizeLab(Lab):
     by = "instruction"
-    views = ("matrices", "element", "error", "hierarchy", "memory")
+    views = ("matrices", "element", "error", "hierarchy", "memory", "time")
     step_after_change = None
 
     def __init__(self) -> None:
@@ -75,6 +76,8 @@ class QuantizeLab(Lab):
         self.row.insert(7, ipywidgets.Box(layout={"flex": "0 0 100%"}))
         self.notice = Notice()
         self.row.append(self.notice)
+        self._details = ipywidgets.HTML().add_class("bx-details")
+        self.footer = [self._details]
         self._rounded_k: tuple[int, int] | None = None  # K as it was given, and as MX has it
 
     def run(self, arch: Arch) -> View:
@@ -83,11 +86,14 @@ class QuantizeLab(Lab):
             element, experiment = self._element(), self._experiment(arch)
             source = RunWithTrials(experiment.run, element, experiment.trials)
         except ExplorerError as error:
+            self._details.value = ""
             return refusal(arch, "unsupported", error)
         finally:
             self.notice.show()
         # The menu of views stays the same, even for an operation that has no matrices.
-        return open_view(source, "matrices", listing=False, also_offer=["matrices"])
+        view = open_view(source, "matrices", listing=False, also_offer=["matrices"])
+        self._details.value = estimate_html(view)
+        return view
 
     def opening_position(self, view: View) -> int:
         """The heart of the program: its first matrix product, or else its last multiplication."""
