@@ -4,12 +4,13 @@ from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
+from explorer.analysis.time.estimate import estimate
 from explorer.exercises.advice import advised_findings
 from explorer.exercises.attempt import Answer, Attempt, attempt
 from explorer.exercises.kernel_attempt import KernelAnswer, kernel_attempts
 from explorer.exercises.task import Case, Exercise
 from explorer.exercises.values import Difference, TensorValues, difference
-from explorer.messages import tr
+from explorer.messages import sentences, tr
 from explorer.trace.findings import Findings
 from explorer.trace.origin import Origin
 
@@ -100,7 +101,7 @@ def _first_difference(run: Attempt, tolerance: float) -> Difference | None:
 
 
 def _over_budget(run: Attempt) -> list[str]:
-    return [
+    problems: list[str] = [
         tr(
             "Over budget: {used:,} {what}, where the limit is {allowed:,}.",
             used=cost.used,
@@ -110,6 +111,14 @@ def _over_budget(run: Attempt) -> list[str]:
         for cost in run.case.budget.costs(run.trace)
         if cost.used > cost.allowed
     ]
+    return problems + (_where_the_time_goes(run) if problems else [])
+
+
+def _where_the_time_goes(run: Attempt) -> list[str]:
+    if (limit_us := run.case.budget.time_us) is None:
+        return []
+    timed, advice = estimate(run.trace), tr('ex.explore(grade, view="time") shows the pipes.')
+    return [sentences(timed.summary, advice)] if (timed.duration_us or 0) > limit_us else []
 
 
 def _broken_rules(exercise: Exercise, run: Attempt) -> list[str]:

@@ -4,16 +4,18 @@ from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
-from math import prod
+from math import ceil, prod
 from numbers import Integral, Real
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import DTypeLike
 
+from explorer.analysis.time.estimate import estimate
 from explorer.engine.dtypes import Array, element_type
 from explorer.errors import ExplorerError
 from explorer.exercises.validation import fill_defaults, is_amount, is_dict_of, is_list_of, require
+from explorer.hardware.lookup import get_arch
 from explorer.kernels.lessons import counting
 from explorer.messages import tr
 from explorer.trace.record import Instruction
@@ -53,20 +55,26 @@ def _most_by_a_core(kind: str, trace: Trace) -> int:
     return max(moved.values(), default=0)
 
 
-_MEASURES: dict[str, tuple[str, Callable[[Trace], int]]] = {
+def _estimated_us(trace: Trace) -> float:
+    """Rounded up, so that a time over the limit never reads like the limit itself."""
+    return ceil(100 * (estimate(trace).duration_us or 0)) / 100
+
+
+_MEASURES: dict[str, tuple[str, Callable[[Trace], float]]] = {
     "ub_bytes": (tr("bytes of UB"), lambda trace: trace.peak("UB")),
     "gm_read_bytes": (tr("bytes read from GM"), lambda trace: trace.bytes_moved("GM", "read")),
     "core_write_bytes": (tr("bytes written to GM by one core"), partial(_most_by_a_core, "write")),
     "core_read_bytes": (tr("bytes read from GM by one core"), partial(_most_by_a_core, "read")),
     "copies_in": (tr("copies from GM"), lambda trace: len(copies_in(trace))),
     "instructions": (tr("instructions"), lambda trace: len(trace.instructions)),
+    "time_us": (tr("µs of estimated time"), _estimated_us),
 }
 
 
 class Cost(NamedTuple):
     what: str
-    used: int
-    allowed: int
+    used: float
+    allowed: float
 
 
 class Budget(NamedTuple):
@@ -78,8 +86,9 @@ class Budget(NamedTuple):
     copies_in: int | None = None
     instructions: int | None = None
     core_read_bytes: int | None = None
+    time_us: float | None = None  # by `estimate`
 
-    def limits(self) -> list[tuple[str, int]]:
+    def limits(self) -> list[tuple[str, float]]:
         """Each limit that is set, after the words for what it counts."""
         return [
             (_MEASURES[n][0], limit) for n, limit in self._asdict().items() if limit is not None
@@ -116,6 +125,10 @@ class Case:
         require(self, "cores", isinstance(self.cores, Integral), "4")
         for name, limit in self.budget._asdict().items():
             require(self.budget, name, limit is None or is_amount(limit), "256")
+        if self.budget.time_us is not None and get_arch(self.arch).rates is None:
+            raise ExplorerError(
+                tr("The rates of {arch} are unknown, so time_us cannot be checked.", arch=self.arch)
+            )
 
     @property
     def arguments(self) -> list[str]:

@@ -91,9 +91,14 @@ def tiles_program(arch: Arch, buffer: str, tiles: int, count: int, dtype: str) -
             if source.buffer != "GM":
                 m.free(source)
             source = target
-    if m.trace.findings:
-        _replace_hints(m.trace, _tile_hints(arch, buffer, tiles, count, dtype))
+    advise_on_tiles(m.trace, buffer, tiles, count, dtype)
     return m.trace
+
+
+def advise_on_tiles(trace: Trace, buffer: str, tiles: int, count: int, dtype: str) -> None:
+    """The machine advises on one tensor at a time, but here all the tiles have one size."""
+    if trace.findings:
+        _replace_hints(trace, _tile_hints(trace.arch, buffer, tiles, count, dtype))
 
 
 def largest_tile(arch: Arch, buffer: str, tiles: int, dtype: str) -> int:
@@ -126,7 +131,6 @@ def _copy_unit(arch: Arch, buffer: str, dtype: str) -> int:
 
 
 def _tile_hints(arch: Arch, buffer: str, tiles: int, count: int, dtype: str) -> dict[str, str]:
-    """The machine advises on one tensor at a time, but here all the tiles have one size."""
     most, unit = largest_tile(arch, buffer, tiles, dtype), _copy_unit(arch, buffer, dtype)
     if not most:
         return dict.fromkeys(_ROOM_CODES, tr("Use fewer tiles, or another buffer."))

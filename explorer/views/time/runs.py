@@ -19,6 +19,7 @@ class Runs:
     names: Sequence[str]
     estimates: Sequence[Estimate]
     chosen: int = 0
+    shows_ub: bool = False  # with a bar over each run's lanes
 
     @property
     def trace(self) -> Trace:

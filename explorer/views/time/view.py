@@ -17,7 +17,8 @@ from explorer.views.overview import MAIN, card
 from explorer.views.subject import Subject
 from explorer.views.time.layout import Layout
 from explorer.views.time.runs import Runs, runs_of
-from explorer.views.time.words import Captions
+from explorer.views.time.ub_row import ub_row
+from explorer.views.time.words import LANES_LEFT, MARGIN, Captions
 from explorer.views.timeline import Timeline
 from explorer.views.trace_view import Position, TraceView
 from explorer.views.view import register
@@ -111,6 +112,7 @@ class TimeView(TraceView):
             builder.show(
                 "card", card(title, estimate.summary, False, MAIN._replace(width=WIDTH - 8))
             )
+            builder.show("ub", ub_row(self.trace, MARGIN, LANES_LEFT, 4) if runs.shows_ub else ())
         if now.instruction and estimate.known:
             core = tr("Core {core}.", core=now.core) if self.trace.cores > 1 else ""
             caption = sentences(core, self.subject.shared(_captions).of(now.instruction))

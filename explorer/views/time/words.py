@@ -25,6 +25,7 @@ from explorer.render.shapes import (
 )
 from explorer.trace.record import Instruction
 from explorer.views.time.runs import Runs
+from explorer.views.time.ub_row import UB_ROW_HEIGHT, ub_row
 
 MARGIN, LANES_LEFT = 4, 104
 LINE_HEIGHT, TITLE_HEIGHT, SHARES_HEIGHT, CAVEAT_HEIGHT = 17, 21, 22, 15
@@ -44,7 +45,11 @@ def heading(runs: Runs, number: int, top: float) -> tuple[list[Shape], float]:
         shapes.append(Label(TEXT, (MARGIN, top + 8), line))
         top += LINE_HEIGHT
     rows = -(-len(estimate.shares) // MAX_SHARES_IN_ROW)
-    return [*shapes, *_shares(estimate, top)], top + rows * SHARES_HEIGHT
+    shapes += _shares(estimate, top)
+    top += rows * SHARES_HEIGHT
+    if runs.shows_ub:
+        return shapes + ub_row(estimate.trace, MARGIN, LANES_LEFT, top), top + UB_ROW_HEIGHT
+    return shapes, top
 
 
 def corner(estimate: Estimate, page_name: str, top: float) -> Label:

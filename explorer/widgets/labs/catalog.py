@@ -10,6 +10,7 @@ from explorer.widgets.labs.compare import CompareLab
 from explorer.widgets.labs.hierarchy import HierarchyLab
 from explorer.widgets.labs.lab import Lab
 from explorer.widgets.labs.quantize import QuantizeLab
+from explorer.widgets.labs.tiles import TilesLab
 
 LABS: dict[str, Callable[[], Lab]] = {
     "brcb": BrcbLab,
@@ -18,6 +19,7 @@ LABS: dict[str, Callable[[], Lab]] = {
     "quantize": QuantizeLab,
     "compare": CompareLab,
     "ascendc": AscendCLab,
+    "tiles": TilesLab,
 }
 LAB_LABELS = {
     "brcb": "Brcb",
@@ -26,4 +28,5 @@ LAB_LABELS = {
     "quantize": tr("Quantize"),
     "compare": tr("Compare"),
     "ascendc": "AscendC",
+    "tiles": tr("Tiles"),
 }

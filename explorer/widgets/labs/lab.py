@@ -9,7 +9,7 @@ import ipywidgets
 
 from explorer.analysis.time.timing import timing
 from explorer.engine.dtypes import element_type
-from explorer.errors import ExplorerError, choice, integer
+from explorer.errors import ExplorerError, choice, integer, switch
 from explorer.hardware.arch import Arch
 from explorer.machine import Machine
 from explorer.messages import sentences, tr
@@ -68,6 +68,8 @@ class Lab:
                 values[name] = choice(name, spelled, option_values(control))
             elif isinstance(control.value, str):
                 values[name] = _as_typed(value)
+            elif isinstance(control.value, bool):
+                values[name] = switch(name, value)
             else:
                 values[name] = integer(name, value, control.min, control.max)
         return values

@@ -1,0 +1,93 @@
+"""The tile lab: what the size of a tile and double buffering do to the time, and to UB."""
+
+from functools import lru_cache
+from typing import Any
+
+import ipywidgets
+
+from explorer.analysis.time.estimate import Estimate, estimate
+from explorer.errors import ExplorerError
+from explorer.hardware.arch import Arch
+from explorer.kernels.activation import ACTIVATIONS, COUNT, activation
+from explorer.kernels.lessons import advise_on_tiles
+from explorer.messages import tr, tr_plural
+from explorer.views.catalog import open_view
+from explorer.views.time.runs import Runs
+from explorer.views.view import View
+from explorer.widgets.labs.lab import Lab, dropdown
+
+TILE_STEP, MAX_TILE = 512, 32_768
+BASELINE_TILE = 8192  # four of these fit in the UB of A2A3 and of A5, and two in any
+
+
+class TilesLab(Lab):
+    """The baseline stays as it is, so that the run under it is seen to grow and shrink."""
+
+    by = "instruction"
+    views = ("time", "hierarchy")
+    step_after_change = None
+
+    def __init__(self) -> None:
+        tile = ipywidgets.IntSlider(
+            *(BASELINE_TILE, TILE_STEP, MAX_TILE, TILE_STEP),
+            description=tr("tile"),
+            tooltip=tr("Elements in each buffer"),
+            readout=False,
+            layout={"width": "200px", "flex": "1 1 200px"},
+        )
+        double = ipywidgets.Checkbox(
+            True,
+            description=tr("double buffering"),
+            tooltip=tr("Two buffers in each queue, instead of one"),
+            indent=False,
+            layout={"width": "max-content"},
+        )
+        op = dropdown(tr("op"), tuple(ACTIVATIONS), "silu", tr("The vector work on each tile"))
+        super().__init__({"op": op, "double_buffering": double, "tile": tile})
+        self._readout = ipywidgets.Label(layout={"width": "290px"})
+        self.row.append(self._readout)
+        baseline = tr(
+            "The baseline stays as it is: tiles of {tile:,} elements, with no double buffering.",
+            tile=BASELINE_TILE,
+        )
+        self.footer = [ipywidgets.Label(str(baseline))]
+
+    def run(self, arch: Arch) -> View:
+        op, tile = self.values["op"], self.values["tile"]
+        buffers = 2 if self.values["double_buffering"] else 1
+        estimates = [_baseline(arch, op), _estimated(arch, op, tile, buffers)]
+        runs = Runs([tr("baseline"), tr("your choice")], estimates, chosen=1, shows_ub=True)
+        return open_view(runs, "time", listing=False)
+
+    def checked(self, settings: dict[str, Any]) -> dict[str, Any]:
+        values = super().checked(settings)
+        if values.get("tile", 0) % TILE_STEP:
+            raise ExplorerError(
+                tr(
+                    "tile must be a multiple of {step} here, not {tile:,}. ex.sweep takes any.",
+                    step=TILE_STEP,
+                    tile=values["tile"],
+                )
+            )
+        return values
+
+    def settle(self) -> None:
+        tile = self.values["tile"]
+        self._readout.value = tr_plural(
+            "{tile:,} of {total:,} float32 elements: {count:,} tile",
+            "{tile:,} of {total:,} float32 elements: {count:,} tiles",
+            len(range(0, COUNT, tile)),
+            tile=tile,
+            total=COUNT,
+        )
+
+
+@lru_cache(maxsize=1)
+def _baseline(arch: Arch, op: str) -> Estimate:
+    return _estimated(arch, op, BASELINE_TILE, 1)
+
+
+def _estimated(arch: Arch, op: str, tile: int, buffers: int) -> Estimate:
+    trace = activation(arch, op, tile, buffers).trace
+    advise_on_tiles(trace, "UB", 2 * buffers, tile, "float32")
+    return estimate(trace)
