@@ -44,10 +44,8 @@ def test_a_control_runs_the_program_again():
     controls = {widget.description: widget for widget in panel.children[1].children}
     controls["dstRepStride"].value = 9
     assert "1×9 + 7×1 = 16" in panel.caption
-    assert [widget.value for widget in panel.children[0].children[2:]] == [
-        "custom",
-        "Brcb(dst, src, 2, {1, 9});",
-    ]
+    assert panel.children[0].children[2].value == "custom"
+    assert panel.children[-1].children[0].value == "Brcb(dst, src, 2, {1, 9});"
 
 
 def test_an_overridden_architecture_can_be_shown():

@@ -12,6 +12,7 @@ import pytest
 import explorer as ex
 from explorer import messages
 from explorer.engine.dtypes import DTYPES
+from explorer.kernels.activation import ACTIVATIONS
 from explorer.kernels.rows import softmax
 from explorer.kernels.sized import PROGRAMS
 from explorer.render.shapes import Box, Label
@@ -61,6 +62,7 @@ PANELS = {
     "growth": lambda: ex.explore(panel="compare", what_if="shared memory", kib=8),
     "comparison": lambda: ex.explore(ex.compare(copy_out("A5"), copy_out("A5", padded=True))),
     "devices": lambda: ex.explore(ex.compare(ping_pong, ["A5", "Android 2022"], size=4096)),
+    "tiles": lambda: ex.explore(panel="tiles", op="relu", tile=32_768),
     "softmax": lambda: ex.explore(softmax(np.ones((1, 16)))),
     "empty": lambda: ex.explore(refused()),
 }
@@ -117,6 +119,7 @@ def texts(panel):
 
 # Names that users type, operands and codes of findings, which all stay as they are.
 NAMES = {*DTYPES, *PROGRAMS, "quantize", "dequantize", "fixpipe", "src", "dst", "true", "false"}
+NAMES |= {*ACTIVATIONS}
 NAMES |= {"llvmpipe", "vulkan", "bias", "words", "fm", "filter", "reserved", "ns", "ms"}
 
 
@@ -133,7 +136,7 @@ def test_a_translated_panel_shows_the_same_facts_and_no_english(name):
     with in_greek():
         panel = PANELS[name]()
         assert facts(panel) == expected
-        names = [each.allocation.name for each in panel.trace.lifetimes]
+        names = [each.allocation.name.partition(".")[0] for each in panel.trace.lifetimes]
         names += [found.code for found in panel.player.shown.findings]
         assert english(texts(panel), names) == {}
 

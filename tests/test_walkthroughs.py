@@ -157,12 +157,53 @@ def compare_facts(panel):
     yield [len(tiles())], []
 
 
+def tiles_facts(panel):
+    def on(pipe):
+        work = (each for each in panel.trace.instructions if each.moves)
+        return [each for each in work if each.pipe == pipe]
+
+    def tile():
+        return on("MTE2")[0].params["count"]
+
+    def buffers():
+        return sum("UB" in each.allocation.place for each in panel.trace.lifetimes)
+
+    def used():
+        return panel.trace.peak("UB") / KIB
+
+    def gain():
+        baseline, own = panel.player.shown.runs.estimates
+        return baseline.duration_us / own.duration_us
+
+    single = ex.estimate(panel.trace)
+    assert 0.9 < (single.busy_us("MTE2") + single.busy_us("V")) / single.duration_us < 1.001
+    yield [len(on("MTE2")), buffers() / 2], []
+    usual_tile, usual_gain = tile(), gain()
+    assert 1.7 < usual_gain < 2
+    yield [used(), single.trace.peak("UB") / KIB], []
+    assert gain() < 1.1
+    yield [tile(), used(), len(on("MTE2"))], []
+    assert tile() == 2 * usual_tile
+    assert gain() < 1.08 * usual_gain
+    yield [tile(), used(), panel.arch.capacity("UB") / KIB], ["reserved", "capacity"]
+    heavy = ex.estimate(panel.trace)
+    assert heavy.bottleneck == "V"
+    assert heavy.busy_us("V") > 0.9 * heavy.duration_us
+    yield [len(on("V")) / len(on("MTE2"))], []
+    assert ex.estimate(panel.trace).bottleneck == "MTE2"
+    assert gain() < 0.9 * usual_gain
+    yield [len(on("V")) / len(on("MTE2"))], []
+    assert ex.usage(panel.trace).untouched_bytes == 0
+    yield [buffers()], []
+
+
 FACTS = {
     "hierarchy": hierarchy_facts,
     "brcb": brcb_facts,
     "broadcast": broadcast_facts,
     "quantize": quantize_facts,
     "compare": compare_facts,
+    "tiles": tiles_facts,
 }
 
 

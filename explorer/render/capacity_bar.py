@@ -19,6 +19,7 @@ def capacity_bar(
     usable: int,
     area: Area,
     limit_x: float,
+    paints: Sequence[str] = TENSOR_PAINTS,
 ) -> list[Shape]:
     """`area` stands for the capacity. What lies beyond is drawn to scale as far as `limit_x`."""
 
@@ -50,7 +51,8 @@ def capacity_bar(
         x = min(max(x_of(segment.start), edge), x_of(segment.start) + 3 * MIN_SEGMENT_WIDTH)
         end = min(max(x_of(segment.end), x + MIN_SEGMENT_WIDTH), area.right)
         if end >= max(x, edge) + 1:
-            shapes += _segment(buffer, segment, index, area._replace(x=x, width=end - x))
+            paint = paints[index % len(paints)]
+            shapes += _segment(buffer, segment, paint, area._replace(x=x, width=end - x))
             edge = end
     last = max((segment.end for segment in segments), default=0)
     if last > capacity:
@@ -62,10 +64,10 @@ def capacity_bar(
     return shapes
 
 
-def _segment(buffer: str, segment: Segment, index: int, area: Area) -> list[Shape]:
+def _segment(buffer: str, segment: Segment, paint: str, area: Area) -> list[Shape]:
     name, start, end = segment
     tip = f"{name}: {counted(end - start, 'byte')}\n{buffer} {range_text(start, end)}"
-    box = Box(Style(fill=TENSOR_PAINTS[index % len(TENSOR_PAINTS)], layer=1), area, tip)
+    box = Box(Style(fill=paint, layer=1), area, tip)
     style = Style(ink="digit", size=min(13, area.height - 2), align="center", layer=3)
     has_room = area.height >= MIN_NAMED_HEIGHT and text_width(name, style) < area.width - 4
     return [box, Label(style, area.centre, name)] if has_room and name.isprintable() else [box]

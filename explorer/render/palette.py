@@ -45,6 +45,8 @@ PAINTS = {
     "stall": Paint("#e4e7ea", "#33373c"),
     "untouched": Paint("#fff4d6", "#3a2f12", hatch="untouched_lines"),
     "untouched_lines": Paint("#e0a52e", "#a87b22"),
+    "allocated0": Paint("#dfcdf2", "#dfcdf2"),
+    "allocated1": Paint("#bfa1e3", "#bfa1e3"),
     "write": Paint("#0b6b3a", "#7fe0a8"),
     "reserved": Paint("#f1f3f5", "#24272b", hatch="soft"),
     "overflow": Paint("#ffd9d6", "#5a1f1c", hatch="error"),

@@ -272,10 +272,69 @@ _COMPARE: Stops = [
     {"say": tr("With 1 buffer it fits again, but no tile can load meanwhile."), "buffers": 1},
 ]
 
+# These quote no time, which is only an estimate: the picture has it.
+_TILES: Stops = [
+    {
+        "say": tr(
+            "Each of 22 tiles is loaded by MTE2, computed by V and stored by MTE3. With 1 buffer "
+            "in each queue, MTE2 and V take turns. What would a second buffer buy?"
+        ),
+        "panel": "tiles",
+        "arch": "A2A3",
+        "op": "silu",
+        "tile": 8192,
+        "double_buffering": False,
+    },
+    {
+        "say": tr(
+            "The next tile loads while V works on this one, and the estimated time nearly halves. "
+            "The price is room: 128 KiB of UB instead of 64 KiB."
+        ),
+        "double_buffering": True,
+    },
+    {
+        "say": tr(
+            "Tiles of 1,024 elements take just 16 KiB. But each of the 176 loads has the same "
+            "delay as a large one, and the gain is gone. Is larger always better, then?"
+        ),
+        "tile": 1024,
+    },
+    {
+        "say": tr(
+            "No. Tiles of 16,384 elements gain almost nothing over those of half that size, and "
+            "need 256 KiB, where UB has 192 KiB."
+        ),
+        "tile": 16384,
+    },
+    {
+        "say": tr(
+            "Back to a tile that fits, with GELU's 8 vector instructions. V is the bottleneck "
+            "now: it hardly rests, and MTE2 waits for it. Faster copies would not help."
+        ),
+        "op": "gelu",
+        "tile": 8192,
+    },
+    {
+        "say": tr(
+            "ReLU is 1 instruction, and MTE2 is the bottleneck. Double buffering buys less here, "
+            "since there is little vector work to hide behind the loads."
+        ),
+        "op": "relu",
+    },
+    {
+        "say": tr(
+            "The map shows the same run by address. The 4 buffers are filled and emptied by "
+            "turns, and none of their bytes goes unused."
+        ),
+        "view": "map",
+    },
+]
+
 WALKTHROUGHS: dict[str, Stops] = {
     "hierarchy": _HIERARCHY,
     "brcb": _BRCB,
     "broadcast": _BROADCAST,
     "quantize": _QUANTIZE,
     "compare": _COMPARE,
+    "tiles": _TILES,
 }

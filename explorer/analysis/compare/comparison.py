@@ -104,7 +104,7 @@ class Comparison(Tabular):
             )
             for outcome in self
         ]
-        notes = [
+        notes: list[str] = [
             tr("{label}: {text}", label=outcome.title, text=text)
             for outcome in self
             if (text := outcome.explanation())
@@ -118,6 +118,22 @@ class Comparison(Tabular):
             *[tr("Estimated time")] * has_runs,
         )
         return Table(self.summary(), header, rows, notes + [NO_SHADER] * has_devices)
+
+    def csv_rows(self) -> list[Sequence[object]]:
+        buffers = list(dict.fromkeys(name for outcome in self for name in outcome.buffers))
+        peaks = (f"peak_{name.replace(' ', '_')}_bytes" for name in buffers)
+        header = ("target", "verdict", *peaks, "instructions", "output")
+        rows = [
+            (
+                *(outcome.label, outcome.verdict),
+                *(use and use.needed_bytes for use in map(outcome.buffers.get, buffers)),
+                outcome.instructions.total() if outcome.trace else None,
+                self.output_status(outcome),
+                *_time_cells(outcome.timing),
+            )
+            for outcome in self
+        ]
+        return [(*header, "estimated_us", "bottleneck", "caveats"), *rows]
 
     def _tables(self) -> list[Table]:
         runs = [outcome for outcome in self if outcome.trace]
@@ -140,6 +156,12 @@ class Comparison(Tabular):
 
     def _repr_html_(self) -> str:
         return "<br>".join(table.html() for table in self._tables())
+
+
+def _time_cells(timing: Timing | None) -> tuple[object, ...]:
+    if timing is None:
+        return None, None, None
+    return timing.duration_us, timing.bottleneck, " ".join(each.code for each in timing.caveats)
 
 
 def caveat_notes(timings: Iterable[tuple[str, Timing | None]]) -> list[str]:

@@ -162,7 +162,7 @@ def _table(report: Report) -> Table:
         *(tr("{name}, bytes", name=name) for name in buffers),
         *(tr("Output"), tr("Estimated time")),
     )
-    notes = [
+    notes: list[str] = [
         tr("{label}: {text}", label=result.arch, text=text)
         for result in report.results
         if (text := _own_failure(result))

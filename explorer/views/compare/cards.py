@@ -129,7 +129,8 @@ class Card:
     def _meter_height(self) -> float:
         """Bars give up some height for the traffic below them, but only if all of it then shows."""
         least, most = METER_HEIGHTS
-        count, totals = max(len(self._comparison.buffers), 1), 3 + _has_remarks(self._comparison)
+        count = max(len(self._comparison.buffers), 1)
+        totals = 2 + max(map(_time_lines, self._comparison))
         room = self._bottom - self._area.y - HEAD - 3 - totals * LINE
         beside_traffic = (room - 4 - (1 + len(self._comparison.paths)) * LINE) // count
         return min(
@@ -155,14 +156,13 @@ class Card:
             self._shapes += fact(self._next_line(), tr("output"), text, ink, tip)
 
     def _time(self) -> None:
-        """If any run has a remark, every card keeps a line for it, so that the cards line up."""
+        """The estimate is never shown without its remark."""
         timing = self._outcome.timing
-        tip = str(timing.explanation if timing else tr("A run with an error gets no estimate."))
-        lines = [(tr("estimate"), timing.duration_text if timing else "-", "ink")]
-        if _has_remarks(self._comparison):
-            lines.append(("", timing.remark if timing else "", "warning"))
-        for name, figure, ink in lines if self._lines_left() >= len(lines) else ():
-            self._shapes += fact(self._next_line(), name, figure, ink, tip)
+        if timing and self._lines_left() >= _time_lines(self._outcome):
+            tip = str(timing.explanation)
+            self._shapes += fact(self._next_line(), tr("estimate"), timing.duration_text, tip=tip)
+            if timing.remark:
+                self._shapes += fact(self._next_line(), "", timing.remark, "warning", tip)
 
     def _traffic(self, spare: float = 0) -> None:
         most = max(
@@ -260,8 +260,8 @@ class Card:
         return shapes
 
 
-def _has_remarks(comparison: Comparison) -> bool:
-    return any(each.timing.remark for each in comparison if each.timing)
+def _time_lines(outcome: Outcome) -> int:
+    return 1 + bool(outcome.timing.remark) if outcome.timing else 0
 
 
 def _amount_tip(name: str, value: int, in_bytes: bool) -> str:

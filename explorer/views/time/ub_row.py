@@ -3,13 +3,13 @@
 from explorer.analysis.compare.usage import buffer_uses
 from explorer.messages import tr
 from explorer.render.capacity_bar import capacity_bar
-from explorer.render.shapes import TEXT, Area, Label, Shape
+from explorer.render.shapes import SMALL, TEXT, Area, Label, Shape
 from explorer.text import size_text
 from explorer.trace.trace import Trace
 
 UB_ROW_HEIGHT = 26
 BAR_WIDTH, OVERFLOW_WIDTH = 540, 70
-_NAME = TEXT._replace(bold=True)
+_PAINTS = ("allocated0", "allocated1")  # The usual ones look like the pipes under the bar.
 
 
 def ub_row(trace: Trace, name_x: float, bar_x: float, top: float) -> list[Shape]:
@@ -23,11 +23,9 @@ def ub_row(trace: Trace, name_x: float, bar_x: float, top: float) -> list[Shape]
         figures = tr("✗ {needed}, but {usable} is usable", **holes)
         ink = "error" if use.overflows else "warning"
     box = Area(bar_x, y - 8, BAR_WIDTH, 16)
-    limit_x = box.right + OVERFLOW_WIDTH
+    limit_x, limits = box.right + OVERFLOW_WIDTH, (use.capacity_bytes, use.usable_bytes)
     return [
-        Label(_NAME, (name_x, y), "UB"),
-        *capacity_bar(
-            "UB", use.needed_bytes, use.segments, use.capacity_bytes, use.usable_bytes, box, limit_x
-        ),
+        Label(SMALL, (name_x, y), tr("UB taken")),
+        *capacity_bar("UB", use.needed_bytes, use.segments, *limits, box, limit_x, _PAINTS),
         Label(TEXT._replace(ink=ink, size=12), (limit_x + 8, y), figures),
     ]

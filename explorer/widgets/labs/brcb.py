@@ -82,7 +82,8 @@ class BrcbLab(Lab):
             ),
             "dst_size": dropdown(tr("dst size"), sizes, "enough", tr("How large dst is")),
         }
-        super().__init__(controls, header=[self._preset, self._call])
+        super().__init__(controls, header=[self._preset])
+        self.footer = [self._call]
         self.row.insert(self.row.index(repeat_time) + 1, slider)
         self.assign({})
 

@@ -155,5 +155,6 @@ def details_html(summary: str, tables: Sequence[Tabular]) -> str:
 def estimate_html(view: View) -> str:
     """A line on the run's time, over its table. The time view then uses the same estimate."""
     (estimate,) = view.subject.shared(runs_of).estimates
-    summary = estimate.summary if estimate.known else ""
+    pipe = estimate.bottleneck
+    summary = tr("{pipe} is the busiest pipe.", pipe=pipe) if pipe else ""
     return details_html(sentences(timing(estimate).headline, summary), [estimate])

@@ -5,6 +5,7 @@ from typing import Any
 
 import ipywidgets
 
+from explorer.analysis.compare.usage import buffer_uses
 from explorer.analysis.time.estimate import Estimate, estimate
 from explorer.errors import ExplorerError
 from explorer.hardware.arch import Arch
@@ -17,14 +18,14 @@ from explorer.views.view import View
 from explorer.widgets.labs.lab import Lab, dropdown
 
 TILE_STEP, MAX_TILE = 512, 32_768
-BASELINE_TILE = 8192  # four of these fit in the UB of A2A3 and of A5, and two in any
+BASELINE_TILE = 8192  # four of these fit in the UB of A2A3 and of A5
 
 
 class TilesLab(Lab):
     """The baseline stays as it is, so that the run under it is seen to grow and shrink."""
 
     by = "instruction"
-    views = ("time", "hierarchy")
+    views = ("time", "map", "program")
     step_after_change = None
 
     def __init__(self) -> None:
@@ -50,13 +51,19 @@ class TilesLab(Lab):
             "The baseline stays as it is: tiles of {tile:,} elements, with no double buffering.",
             tile=BASELINE_TILE,
         )
-        self.footer = [ipywidgets.Label(str(baseline))]
+        self._about_baseline = ipywidgets.Label(str(baseline))
+        self.footer = [self._about_baseline]
 
     def run(self, arch: Arch) -> View:
         op, tile = self.values["op"], self.values["tile"]
         buffers = 2 if self.values["double_buffering"] else 1
-        estimates = [_baseline(arch, op), _estimated(arch, op, tile, buffers)]
-        runs = Runs([tr("baseline"), tr("your choice")], estimates, chosen=1, shows_ub=True)
+        own = _estimated(arch, op, tile, buffers)
+        fits = not buffer_uses(own.trace)["UB"].is_past_usable
+        name = tr("yours") if fits else tr("yours (does not fit)")
+        runs = Runs([name], [own], shows_ub=True)
+        if own.known:
+            runs = Runs([tr("baseline"), name], [_baseline(arch, op), own], 1, shows_ub=True)
+        self._about_baseline.layout.display = None if own.known else "none"
         return open_view(runs, "time", listing=False)
 
     def checked(self, settings: dict[str, Any]) -> dict[str, Any]:
