@@ -60,6 +60,12 @@ def test_a_failure_is_a_point_with_its_cause(tiles):
     )
 
 
+def test_a_value_in_brackets_is_told_from_a_position(tiles):
+    assert tiles[np.int64(-1)] is tiles.at(16384)
+    with pytest.raises(ex.ExplorerError, match=r"write at\(4096\)"):
+        tiles[4096]
+
+
 def test_a_faster_run_that_does_not_fit_is_not_the_best():
     result = ex.sweep(lambda tile: exp(tile, strict=False), [512, 12288, 16384])
     assert result.at(12288).duration_us < result.at(512).duration_us

@@ -120,6 +120,8 @@ def untouched_sentence(name: str, untouched: int, nbytes: int) -> str:
     holes = {"name": name, "untouched": untouched, "nbytes": nbytes}
     if not untouched:
         return tr("All {nbytes:,} bytes of {name} are touched.", **holes)
+    if untouched == nbytes:
+        return tr("None of the {nbytes:,} bytes of {name} is ever touched.", **holes)
     return tr("{untouched:,} of the {nbytes:,} bytes of {name} are never touched.", **holes)
 
 

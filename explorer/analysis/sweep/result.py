@@ -2,15 +2,16 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
+from numbers import Integral
 
 from explorer.analysis.space.usage import share_text
 from explorer.analysis.sweep.point import Point, value_text
-from explorer.errors import ExplorerError, integer
+from explorer.errors import ExplorerError
 from explorer.hardware.buffers import ON_CHIP
 from explorer.messages import sentences, tr
 from explorer.text import MAX_TABLE_ROWS, Table, Tabular, rest_note
 
-MAX_CAUSE_LENGTH = 110
+MAX_CAUSE_LENGTH = 60
 
 
 class Sweep(Tabular):
@@ -28,7 +29,16 @@ class Sweep(Tabular):
 
     def __getitem__(self, index: int) -> Point:
         """By position, as in a list. `at` takes a value."""
-        return self.points[integer(tr("point"), index, -len(self), len(self) - 1)]
+        if not (isinstance(index, Integral) and -len(self) <= int(index) < len(self)):
+            raise ExplorerError(
+                tr(
+                    "The points are numbered from 0, and there are {count:,}. For the point of a "
+                    "value, write at({value}).",
+                    count=len(self),
+                    value=repr(index),
+                )
+            )
+        return self.points[int(index)]
 
     def at(self, value: object) -> Point:
         """The point of a value."""
@@ -51,6 +61,15 @@ class Sweep(Tabular):
     def buffers(self) -> list[str]:
         """The on-chip buffers that any point uses."""
         return [name for name in ON_CHIP if any(name in point.buffers for point in self)]
+
+    @property
+    def first_faults(self) -> list[Point]:
+        """The first with each kind of finding. Every size past a limit fails in the same way."""
+        first: dict[object, Point] = {}
+        for point in self:
+            if point.finding:
+                first.setdefault((point.finding.code, point.finding.buffer), point)
+        return list(first.values())
 
     def settings(self, point: Point) -> dict[str, object]:
         """A point's value, item by item: {"tile": 512, "buffers": 2}."""
@@ -103,7 +122,7 @@ class Sweep(Tabular):
         ]
         peaks = (tr("Peak {buffer}", buffer=name) for name in self.buffers)
         header = (*names, tr("Verdict"), tr("Estimated time"), tr("Busiest pipe"), *peaks, "")
-        notes = [*rest_note(len(self)), *self._caveats()]
+        notes = [*rest_note(len(self)), *self._long_causes(), *self._caveats()]
         return Table(sentences(self.interruption(), self.summary), header, rows, notes)
 
     def _cells(self, point: Point) -> Sequence[str]:
@@ -114,6 +133,10 @@ class Sweep(Tabular):
             remark = sentences(tr("◀ the fastest that fits."), remark)
         peaks = (peak_text(point, name) for name in self.buffers)
         return point.verdict_text, point.duration_text, point.bottleneck or "", *peaks, remark
+
+    def _long_causes(self) -> list[str]:
+        cut = (point for point in self.first_faults if len(point.cause) > MAX_CAUSE_LENGTH)
+        return [tr("{label}: {text}", label=self.name_of(each), text=each.cause) for each in cut]
 
     def _caveats(self) -> list[str]:
         """Those of the point that the user is likely to choose."""

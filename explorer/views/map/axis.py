@@ -55,8 +55,8 @@ class CoreTimes:
 
     def when(self, instruction: int) -> str:
         start = float(self.starts[self.indices.searchsorted(instruction)])
-        text = tr("It starts at an estimated {time}.", time=time_text(start))
-        return text if self.is_estimate else ""
+        text = tr("This is an estimated {time} into the run.", time=time_text(start))
+        return text if self.is_estimate and start else ""
 
 
 @dataclass(frozen=True)

@@ -111,14 +111,12 @@ def panels(
     tensors: Mapping[BufferSpace, Sequence[Band]], others: Mapping[BufferSpace, Sequence[Band]]
 ) -> list[Panel]:
     """In the first form that has room. If none has, neighbouring tensors share their lines."""
-    most = min(max(map(len, tensors.values())), FORMS[-1].columns * int(AREA.height) // 12)
+    most = FORMS[-1].columns * int(AREA.height) // FORMS[-1].line_height  # lines for one buffer
     while True:
         segments = [
             segment
             for buffer, bands in tensors.items()
-            for segment in _segments(
-                buffer, [*joined(bands, max(most, 1)), *others[buffer][: most + 2]]
-            )
+            for segment in _segments(buffer, [*joined(bands, most), *others[buffer][-most:]])
         ]
         for form in FORMS:
             if columns := _columns(segments, form):

@@ -15,7 +15,7 @@ from explorer.views.map.axis import TimeAxis
 from explorer.views.map.layout import AREA, Panel
 
 READ, WRITE, BOTH = "heat2", "write", "heat3"  # They differ in lightness, in either theme.
-MAX_MARKS, MAX_TARGETS = 2500, 900  # in a whole picture; past that, the grid is made coarser
+MAX_MARKS, MAX_TARGETS = 4000, 1500  # for the whole picture; past that, the grid is made coarser
 NOTHING = -1
 
 Grid = NDArray[np.int32]
@@ -58,7 +58,7 @@ def _grids(panel: Panel, axis: TimeAxis) -> Grid:
 class Marks:
     def __init__(self, panel: Panel, axis: TimeAxis) -> None:
         self._panel, self._grids = panel, _grids(panel, axis)
-        self._share = panel.plot.height / AREA.height / panel.form.columns  # of the whole picture
+        self._share = panel.plot.width * panel.plot.height / (AREA.width * AREA.height)
 
     def boxes(self) -> Iterator[Box]:
         def found(cell_width: int) -> list[tuple[Area, int]]:

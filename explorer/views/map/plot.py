@@ -118,7 +118,7 @@ def _names(panel: Panel, names: dict[Area, str]) -> Iterator[Shape]:
     for area, name in names.items():
         text = shortened(name, _NAME, area.width - 8)
         tag = Area(area.x + 1, area.y + 1, text_width(text, _NAME) + 5, 13)
-        is_clear = area.height >= tag.height and len(text) >= min(len(name), 4)
+        is_clear = area.height >= tag.height and (text == name or len(text) > 4)
         if is_clear and any(len(row) > 1 for row in owners[rows[area]]):
             while any(_overlap(tag, other) for other in placed):
                 tag = tag._replace(y=tag.y + tag.height)

@@ -17,7 +17,7 @@ from explorer.views.timeline import Timeline
 from explorer.views.trace_view import Position, TraceView
 from explorer.views.view import register
 
-WINDOW_FACTOR = 4
+WINDOW_FACTOR = 2
 
 
 @register

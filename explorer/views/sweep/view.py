@@ -40,13 +40,12 @@ class SweepView(View):
 
     @property
     def findings(self) -> list[Finding]:
-        """The first of each kind. Every size past a limit fails in the same way."""
-        first: dict[tuple[str, str | None], Finding] = {}
-        for step, point in enumerate(self.sweep):
-            if (found := point.finding) and (found.code, found.buffer) not in first:
-                name = self.sweep.name_of(point)
-                first[found.code, found.buffer] = labelled_finding(found, name, step)
-        return list(first.values())
+        sweep = self.sweep
+        return [
+            labelled_finding(point.finding, sweep.name_of(point), sweep.points.index(point))
+            for point in sweep.first_faults
+            if point.finding
+        ]
 
     def timeline(self, by: str) -> Timeline:
         steps = Timeline((), by, extra_steps=max(len(self.sweep), 1))
