@@ -46,6 +46,7 @@ WITH_TRACES = {
     "steps": lambda: ex.reorder(X, "int8").follow(3),
     "rows": lambda: rows.dynamic_quant(X),
     "banks": lambda: ex.bank_conflicts(rows.softmax(X)),
+    "usage": lambda: ex.usage(rows.softmax(X)),
     "comparison": lambda: ex.compare("softmax", ["A2A3", "A5", "vulkan"], size=4),
     "overflow": lambda: ex.compare(tile, ["A2A3", "A5"], size=60_000),
 }

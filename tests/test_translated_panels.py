@@ -63,6 +63,7 @@ PANELS = {
     "comparison": lambda: ex.explore(ex.compare(copy_out("A5"), copy_out("A5", padded=True))),
     "devices": lambda: ex.explore(ex.compare(ping_pong, ["A5", "Android 2022"], size=4096)),
     "tiles": lambda: ex.explore(panel="tiles", op="relu", tile=32_768),
+    "sweep": lambda: ex.explore(ex.sweep(lambda n: ping_pong("A2A3", n), [4096, 2**20])),
     "softmax": lambda: ex.explore(softmax(np.ones((1, 16)))),
     "empty": lambda: ex.explore(refused()),
 }

@@ -102,7 +102,7 @@ def faults_between_instructions():
 
 
 @pytest.mark.parametrize("by", GRANULARITIES)
-@pytest.mark.parametrize("name", ["memory", "program", "hierarchy", "banks"])
+@pytest.mark.parametrize("name", ["memory", "program", "map", "hierarchy", "banks"])
 def test_every_finding_leads_to_its_own_line(name, by):
     view = open_view(faults_between_instructions(), name)
     assert len(view.trace.findings) == 5
