@@ -169,6 +169,16 @@ def test_a_long_run_has_a_close_up_and_few_shapes():
     assert_legible(shapes)
 
 
+def test_the_stack_of_a_library_call_is_named_though_not_allocated():
+    m = ex.Machine()
+    column, rows = (
+        m.alloc("UB", "column", 8, "float", values=1),
+        m.alloc("UB", "rows", 160, "float"),
+    )
+    m.broadcast(rows, column, (8, 20), (8, 1))
+    assert "stack" in texts(shapes_at(m))
+
+
 def test_a_cube_kernel_has_a_panel_for_each_buffer():
     ones = np.ones((32, 32), "int8")
     run = ex.quantized_matmul(ones, ones, "float")

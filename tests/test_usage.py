@@ -157,6 +157,14 @@ def test_bytes_outside_every_tensor_and_errors_are_noted():
     assert repr(ex.usage(ex.Machine())) == "No tensor is allocated on chip."
 
 
+def test_a_temporary_buffer_comes_with_a_caution():
+    m = ex.Machine()
+    x, work = (m.alloc("UB", name, 256, "float", values=1) for name in ("x", "work"))
+    assert "temporary" not in repr(ex.usage(m))
+    m.reduce_sum(x, x, work, 256)
+    assert "may use more of its temporary buffer" in repr(ex.usage(m))
+
+
 def test_names_stay_text_in_the_table_and_the_file(tmp_path):
     m = ex.Machine()
     m.duplicate(m.alloc("UB", "=<b>张量", 64, "float"), 0, 8)

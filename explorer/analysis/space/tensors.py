@@ -1,7 +1,7 @@
 """The tensors of one buffer, and which of their bytes are read and written.
 
 A byte counts as touched if any instruction reads or writes it while the tensor is allocated,
-under whatever name. So the bytes that are never touched can be given up safely.
+under whatever name. So the run would not miss the bytes that are never touched.
 """
 
 import re

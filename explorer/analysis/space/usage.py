@@ -8,8 +8,10 @@ from dataclasses import replace
 from explorer.analysis.space.buffers import BufferSpace, Space
 from explorer.analysis.space.tensors import TensorUse
 from explorer.errors import ExplorerError, fold, integer, unknown
+from explorer.instructions.whole_calls import TMP
 from explorer.messages import tr
 from explorer.text import MAX_TABLE_ROWS, Table, Tabular, address_text, listed
+from explorer.trace.record import Record
 from explorer.trace.trace import Trace, trace_of
 
 BAR_CHARACTERS = 10
@@ -49,7 +51,7 @@ class Usage(Tabular, Mapping[str, TensorUse]):
             use.name if names[use.name] == 1 else f"{use.name} ({self._place(use)})": use
             for use in uses
         }
-        self._caveats = caveats(trace)
+        self._caveats = _caveats(trace)
 
     def _place(self, use: TensorUse) -> str:
         is_on_both = sum(each.name == use.buffer for each in self._buffers) > 1
@@ -180,11 +182,19 @@ def _stray_notes(buffers: Sequence[BufferSpace]) -> list[str]:
     ]
 
 
-def caveats(trace: Trace) -> list[str]:
+def _caveats(trace: Trace) -> list[str]:
     """Why a device may touch bytes that the trace does not."""
     findings, notes = trace.findings, list[str]()
     if any(each.severity == "error" for each in findings):
         notes.append(tr("The run has errors. A call that did not run touched nothing."))
     if any(each.code == "unchecked" for each in findings):
         notes.append(tr("Reads through a raw pointer are not recorded, and so are not counted."))
+    if any(map(_has_temporary_buffer, trace.instructions.records)):
+        notes.append(
+            tr("On a device, a call may use more of its temporary buffer than it does here.")
+        )
     return notes
+
+
+def _has_temporary_buffer(record: Record) -> bool:
+    return bool(record.location.library) or any(role == TMP for role, _, _ in record.call.operands)

@@ -1,6 +1,5 @@
 """The named ranges of addresses that a map shows, each with a line of text at its side."""
 
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 from typing import Literal, NamedTuple
@@ -75,14 +74,13 @@ def other_bands(buffer: BufferSpace, arch: Arch, findings: Sequence[Finding]) ->
 
 def _stray(buffer: BufferSpace) -> Iterator[Band]:
     """A library call's stack and an emulation's scratch have names, but are not allocated."""
-    allocated, names = {event.allocation for event in buffer.events}, defaultdict(list)
+    allocated = {event.allocation for event in buffer.events}
     unallocated = [t for t in buffer.accesses.tensors if t not in allocated and not t.queue]
     stray = buffer.stray
     for gap in spans_of(gaps(buffer.allocated, 0, MAX_ADDRESS)) if stray.nbytes else ():
         if (touched := clipped(stray, *gap)).nbytes:
-            names[touched.span] = [t.name for t in unallocated if touched.covers(t.address, t.end)]
-    for (start, end), own in names.items():
-        yield Band(start, end, "stray", own[0] if own else tr("no tensor"))
+            names = (each.name for each in unallocated if touched.covers(each.address, each.end))
+            yield Band(*touched.span, "stray", next(names, tr("no tensor")))
 
 
 def _refused(buffer: BufferSpace, findings: Sequence[Finding]) -> Iterator[Band]:
