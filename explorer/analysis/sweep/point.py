@@ -11,7 +11,7 @@ from explorer.analysis.compare.labels import verdict_label
 from explorer.analysis.compare.outcome import Outcome, exception_finding, judged
 from explorer.analysis.compare.usage import BufferUse
 from explorer.analysis.time.estimate import estimate
-from explorer.analysis.time.wording import time_text
+from explorer.analysis.time.timing import Timing, timing
 from explorer.ascendc.runs import ProgramRun
 from explorer.messages import sentences, tr
 from explorer.text import Table, Tabular
@@ -30,9 +30,21 @@ class Point(Tabular):
     finding: Finding | None = None  # its first error, or else its first warning
     cause: str = ""  # of a verdict other than "fits"
     buffers: dict[str, BufferUse] = field(default_factory=dict)
-    duration_us: float | None = None  # None after an error, or if the rates are unknown
-    bottleneck: str | None = None
-    caveats: Sequence[str] = ()  # where the run is outside the model of time
+    timing: Timing | None = None  # None after an error
+
+    @property
+    def duration_us(self) -> float | None:
+        """None after an error, or if the architecture's rates are unknown."""
+        return self.timing.duration_us if self.timing else None
+
+    @property
+    def bottleneck(self) -> str | None:
+        return self.timing.bottleneck if self.timing else None
+
+    @property
+    def caveats(self) -> list[str]:
+        """Where its run is outside the model of time."""
+        return [each.message for each in self.timing.caveats] if self.timing else []
 
     @property
     def fits(self) -> bool:
@@ -47,7 +59,7 @@ class Point(Tabular):
 
     @property
     def duration_text(self) -> str:
-        return "" if self.duration_us is None else time_text(self.duration_us)
+        return self.timing.duration_text if self.timing else ""
 
     def peak(self, buffer: str = "UB") -> int:
         """The bytes that it needs there, or at least these if it stopped for want of room."""
@@ -93,11 +105,7 @@ def point_of_run(value: object, run: object, traces: Sequence[Trace]) -> Point:
         message = tr("The program ended with code {code}.", code=run.returncode)
         finding = Finding("exception", "error", message, "")
         return Point(value, "fails", finding, message, point.buffers)
-    estimates = [estimate(trace) for trace in traces]
-    if all(each.known for each in estimates):
-        point.duration_us = sum(each.duration_us or 0 for each in estimates)
-        point.bottleneck = max(estimates, key=lambda each: each.duration_us or 0).bottleneck
-        point.caveats = list({c.code: c.message for e in estimates for c in e.caveats}.values())
+    point.timing = timing(*map(estimate, traces))
     return point
 
 

@@ -132,7 +132,8 @@ class Sweep(Tabular):
         if point is self.best:
             remark = sentences(tr("◀ the fastest that fits."), remark)
         peaks = (peak_text(point, name) for name in self.buffers)
-        return point.verdict_text, point.duration_text, point.bottleneck or "", *peaks, remark
+        time = point.timing.text if point.timing else ""
+        return point.verdict_text, time, point.bottleneck or "", *peaks, remark
 
     def _long_causes(self) -> list[str]:
         cut = (point for point in self.first_faults if len(point.cause) > MAX_CAUSE_LENGTH)
