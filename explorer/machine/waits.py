@@ -175,7 +175,7 @@ class Waits(Family):
                 most=MAX_FLAG_COUNT,
             )
             hint = tr("Let the receiver answer with another flag, and wait for that in the sender.")
-            finding = Finding("range", "warning", message, hint, subject="flag count")
+            finding = Finding("range", "warning", message, hint, subject="flag_count")
             self._shared.reporter.report([finding], self.index)
 
     def _meet(self, route: Route) -> None:

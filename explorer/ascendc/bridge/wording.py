@@ -11,7 +11,8 @@ from explorer.trace.findings import Finding
 _MAY_PREVENT_A_RACE = {
     *("GroupBarrier", "NotifyEvent", "NotifyNextBlock", "WaitEvent", "WaitPreBlock"),
     *("AtomicAdd", "AtomicCas", "AtomicExch", "AtomicMax", "AtomicMin"),  # Locks are built on them.
-    *("ReadGmByPassDCache", "WriteGmByPassDCache", "asc_vf_call", "VF_CALL", "The Matmul library"),
+    *("ReadGmByPassDCache", "WriteGmByPassDCache", "asc_vf_call", "VF_CALL"),
+    "The Matmul library",  # not prose
     *("SetStoreAtomicConfig", "SetCtrlSpr", "set_atomic_add", "set_ctrl"),
 }
 
