@@ -218,6 +218,31 @@ def test_two_cores_that_overlap_by_a_row(order):
     assert rows(0, order).trace.findings == rows(1, order, values=(7, 7)).trace.findings == []
 
 
+@pytest.mark.parametrize("stores_before_barrier", [100, 60])
+def test_stores_that_move_on_by_one_element(stores_before_barrier):
+    """Core 1 stores after the barrier, and so races only with core 0's stores after it."""
+    m = ex.Machine(cores=2)
+    y = m.gm("y", np.zeros(300), "float")
+
+    def body(core):
+        tile = core.alloc("UB", "tile", 128, "float", values=np.arange(128) + 500 * core.index)
+        for step in range(101):
+            if step == (0 if core.index else stores_before_barrier):
+                core.sync_all()
+            if step < 100:
+                core.data_copy(y[step], tile, 128)
+
+    m.launch(body)
+    contested = {
+        address
+        for race in m.trace.findings
+        for each in race.occurrences()
+        for address in range(each.address, each.address + each.nbytes)
+    }
+    late = range(stores_before_barrier, 100)
+    assert contested == {4 * step + byte for step in late for byte in range(512)}
+
+
 @pytest.mark.parametrize("writer", [0, 1])
 def test_a_race_is_at_the_read_and_names_both_lines(writer):
     m = ex.Machine(cores=2)

@@ -3,7 +3,7 @@
 Most kernels have none, so all that runs for each access is in NumPy.
 """
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from itertools import groupby, pairwise
 from operator import itemgetter
@@ -22,6 +22,7 @@ from explorer.trace.record import Instructions
 _ADDRESS_BITS = 33
 _ADDRESS_MASK = 2**_ADDRESS_BITS - 1
 MIN_LONG_CHAIN = 16  # accesses that overlap; with fewer, it is as quick to look at each piece
+MAX_MEAN_PIECES = 16  # into which the others cut a run; with more, each core's runs are thinned out
 
 Users = list[tuple[int, bool]]  # each instruction in order, and whether it writes
 
@@ -57,7 +58,8 @@ def shared_bytes(
     if len((spans := _near_another_core(spans)).keys):
         runs = _near_another_core(_as_runs(spans, shapes))
         if len(runs.keys):
-            return list(_by_users(runs))
+            is_piled_up = _mean_pieces(runs) > MAX_MEAN_PIECES
+            return list(_by_users(_thinned(runs, instructions) if is_piled_up else runs))
     return []
 
 
@@ -135,6 +137,36 @@ def _as_runs(spans: _Touches, shapes: Sequence[Pattern]) -> _Touches:
         edges = (np.add.outer(own.starts, each).ravel() for each in runs)
         parts.append(np.array([*edges, *(each.repeat(len(runs.starts)) for each in own[2:])]))
     return _Touches(*np.concatenate(parts, axis=1))
+
+
+def _mean_pieces(runs: _Touches) -> float:
+    cuts = np.unique(np.append(runs.starts, runs.ends))
+    return float(np.mean(cuts.searchsorted(runs.ends) - cuts.searchsorted(runs.starts)))
+
+
+def _thinned(runs: _Touches, instructions: Instructions) -> _Touches:
+    """Each byte is left to one of the accesses that a core makes to it from one line.
+
+    Without this, a loop that moves on by an element and not by a tile would take quadratic time.
+    """
+    series = _series(instructions)[runs.keys >> 1] * (runs.shapes.max() + 1) + runs.shapes
+    order = np.lexsort((runs.starts, series))
+    runs, series = runs.only(order), series[order]
+    is_covered = (series[1:] == series[:-1]) & (runs.ends[1:] >= runs.ends[:-1])
+    np.minimum(runs.ends[:-1], runs.starts[1:], out=runs.ends[:-1], where=is_covered)
+    return runs.only(runs.starts < runs.ends)
+
+
+def _series(instructions: Instructions) -> Offsets:
+    """Equal for what a core does on one line, between two of its calls that concern other cores."""
+    numbers: dict[object, int] = {}
+    calls_between, series = Counter[int](), []
+    for record in instructions.records:
+        if record.is_simulated and instructions.plans[record.call].between_cores:
+            calls_between[record.core] += 1
+        key = record.core, calls_between[record.core], record.location.line
+        series.append(numbers.setdefault(key, len(numbers)))
+    return np.array(series)
 
 
 def _by_users(runs: _Touches) -> Iterator[SharedBytes]:
