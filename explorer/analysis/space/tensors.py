@@ -1,7 +1,7 @@
 """The tensors of one buffer, and which of their bytes are read and written.
 
 A byte counts as touched if any instruction reads or writes it while the tensor is allocated,
-under whatever name. So the bytes that are never touched can be given up safely.
+under whatever name. So the run would not miss the bytes that are never touched.
 """
 
 import re
@@ -120,6 +120,8 @@ def untouched_sentence(name: str, untouched: int, nbytes: int) -> str:
     holes = {"name": name, "untouched": untouched, "nbytes": nbytes}
     if not untouched:
         return tr("All {nbytes:,} bytes of {name} are touched.", **holes)
+    if untouched == nbytes:
+        return tr("None of the {nbytes:,} bytes of {name} is ever touched.", **holes)
     return tr("{untouched:,} of the {nbytes:,} bytes of {name} are never touched.", **holes)
 
 

@@ -92,6 +92,7 @@ class Card:
         elif outcome.trace:
             self._buffers()
             self._totals()
+            self._time()
             self._traffic()
         self._reason()
         return self._shapes + (self._largest(self._fit) if self._fit else [])
@@ -128,10 +129,9 @@ class Card:
     def _meter_height(self) -> float:
         """Bars give up some height for the traffic below them, but only if all of it then shows."""
         least, most = METER_HEIGHTS
-        count, room = (
-            max(len(self._comparison.buffers), 1),
-            self._bottom - self._area.y - HEAD - 3 - 2 * LINE,
-        )
+        count = max(len(self._comparison.buffers), 1)
+        totals = 2 + max(map(_time_lines, self._comparison))
+        room = self._bottom - self._area.y - HEAD - 3 - totals * LINE
         beside_traffic = (room - 4 - (1 + len(self._comparison.paths)) * LINE) // count
         return min(
             beside_traffic if beside_traffic >= least + 4 else max(room // count, least), most
@@ -154,6 +154,15 @@ class Card:
             ink = "error" if status in ("differs", "stopped") else "ink"
             tip = str(outcome.agreement.text) if outcome.agreement else ""
             self._shapes += fact(self._next_line(), tr("output"), text, ink, tip)
+
+    def _time(self) -> None:
+        """The estimate is never shown without its remark."""
+        timing = self._outcome.timing
+        if timing and self._lines_left() >= _time_lines(self._outcome):
+            tip = str(timing.explanation)
+            self._shapes += fact(self._next_line(), tr("estimate"), timing.duration_text, tip=tip)
+            if timing.remark:
+                self._shapes += fact(self._next_line(), "", timing.remark, "warning", tip)
 
     def _traffic(self, spare: float = 0) -> None:
         most = max(
@@ -249,6 +258,10 @@ class Card:
         ):
             shapes += fact(self._next_line(), name, figure, tip=tip)
         return shapes
+
+
+def _time_lines(outcome: Outcome) -> int:
+    return 1 + bool(outcome.timing.remark) if outcome.timing else 0
 
 
 def _amount_tip(name: str, value: int, in_bytes: bool) -> str:
