@@ -1,5 +1,7 @@
 import os
 
+os.environ.pop("BUFFER_EXPLORER_LANG", None)  # The tests start in English, whoever runs them.
+
 
 def pytest_configure(config):
     """The tests' builds stay out of the user's own cache."""

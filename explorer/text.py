@@ -1,5 +1,6 @@
 """How numbers, lists and tables are written, as plain text and in notebooks."""
 
+import unicodedata
 from collections.abc import Callable, Iterable, Sequence
 from html import escape
 from typing import Literal, NamedTuple
@@ -56,6 +57,17 @@ def range_text(start: int, end: int) -> str:
     return tr("{first} to {last}", first=address_text(start), last=address_text(end - 1))
 
 
+def columns(text: str) -> int:
+    """How wide some text is in a terminal, where a Chinese character takes two columns."""
+    if text.isascii():
+        return len(text)
+    return sum(1 + (unicodedata.east_asian_width(each) in "WF") for each in text)
+
+
+def _padded(text: str, width: int) -> str:
+    return text + " " * (width - columns(text))
+
+
 class Table(NamedTuple):
     """Rows of text under a title, with notes below."""
 
@@ -66,8 +78,8 @@ class Table(NamedTuple):
 
     def text(self) -> str:
         grid = [list(map(str, row)) for row in (self.header, *self.rows)] if self.rows else []
-        widths = [max(map(len, column)) for column in zip(*grid, strict=True)]
-        lines = ["  ".join(map(str.ljust, row, widths)).rstrip() for row in grid]
+        widths = [max(map(columns, column)) for column in zip(*grid, strict=True)]
+        lines = ["  ".join(map(_padded, row, widths)).rstrip() for row in grid]
         return "\n".join(map(str, [self.title, *lines, *self.notes]))
 
     def html(self) -> str:

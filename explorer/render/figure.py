@@ -2,7 +2,6 @@
 
 import io
 import re
-import warnings
 from collections.abc import Sequence
 from itertools import groupby
 from typing import Any
@@ -14,9 +13,11 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from PIL import Image
 
+from explorer.render.fonts import families, warning_once
 from explorer.render.palette import EITHER_THEME_PAINTS, PAINTS
 from explorer.render.scene import HEIGHT, WIDTH, Scene
 from explorer.render.shapes import (
+    CHINESE_RANGES,
     TEXT,
     Area,
     Bands,
@@ -35,8 +36,6 @@ LINE_HEIGHT = 21
 CAPTION = TEXT._replace(size=15)
 
 _PAINTS = PAINTS | EITHER_THEME_PAINTS
-# The later families serve a viewer of an SVG who lacks DejaVu, and characters that it lacks.
-_SANS, _MONO = ["DejaVu Sans", "sans-serif"], ["DejaVu Sans Mono", "monospace", "sans-serif"]
 _SAVING: dict[Any, Any] = {
     "savefig.bbox": None,  # a notebook's own settings would crop or recolour the figure
     "savefig.facecolor": "auto",
@@ -67,10 +66,12 @@ def typeset(paragraphs: Sequence[Paragraph], top: float) -> tuple[list[Label], f
 
 
 def _lines(text: str, style: Style) -> list[str]:
-    # Chinese has no spaces to break at, so a word is cut where it could fill a line.
+    # A very long word, such as a path, is cut where it could fill a line, and so is shown whole.
     width = WIDTH - 8
     longest = int(width / text_width("W", style))
-    return wrapped(re.sub(rf"\S{{{longest}}}", r"\g<0> ", str(text)), style, width)
+    return wrapped(
+        re.sub(rf"[^\s{CHINESE_RANGES}]{{{longest}}}", r"\g<0> ", str(text)), style, width
+    )
 
 
 def shapes_figure(shapes: Sequence[Shape], height: float = HEIGHT) -> Figure:
@@ -99,9 +100,7 @@ def to_image(figure: Figure, scale: float = 1) -> Image.Image:
 
 def _saved(figure: Figure, **options: Any) -> bytes:
     output = io.BytesIO()
-    # A name in a script that the fonts lack is drawn as boxes, which needs no warning.
-    with rc_context(_SAVING), warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Glyph .* missing")
+    with rc_context(_SAVING), warning_once():
         figure.savefig(output, **options)
     return output.getvalue()
 
@@ -134,7 +133,7 @@ def _add(axes: Axes, shape: Shape) -> list[Polygon]:
                 *(x, y + 0.36 * style.size, _NOT_IN_XML.sub("\ufffd", text)),
                 color=_colour(style.ink),
                 size=style.size,
-                family=_MONO if style.mono else _SANS,
+                family=families(text, style.mono),
                 weight="bold" if style.bold else "normal",
                 ha=style.align,
                 zorder=style.layer + 0.2,

@@ -1,11 +1,24 @@
 """The four shapes of which every picture is made. x runs right and y down, in CSS pixels."""
 
+import re
 import unicodedata
 from functools import lru_cache
 from math import hypot
 from typing import Literal, NamedTuple
 
+from explorer.text import columns
+
 Point = tuple[float, float]
+
+CHINESE_RANGES = "\u2e80-\u9fff\uff00-\uffef"  # characters and their punctuation
+CHINESE = re.compile(f"[{CHINESE_RANGES}]")
+_OPENING, _CLOSING = "（【《「“‘([{", "，。、；：？！）】》」”’…%,.;:?!)]}"
+# A line may end after a space, or on either side of a Chinese character. Punctuation stays with
+# the text that it opens or closes.
+_LINE_BREAK = re.compile(
+    f"(?<= )|(?<![{re.escape(_OPENING)}])"
+    f"(?:(?<={CHINESE.pattern})|(?={CHINESE.pattern}))(?![ {re.escape(_CLOSING)}])"
+)
 
 
 class Area(NamedTuple):
@@ -108,7 +121,8 @@ def _width_ems(text: str) -> float:
 def text_width(text: str, style: Style) -> float:
     text = str(text)
     if style.mono:
-        return max(0.61 * len(text), 0.9 * _width_ems(text)) * style.size
+        wide_count = columns(text) - len(text)  # Each of those takes a whole em.
+        return max(0.61 * len(text) + 0.39 * wide_count, 0.9 * _width_ems(text)) * style.size
     return _width_ems(text) * style.size * (1.12 if style.bold else 1)
 
 
@@ -125,9 +139,10 @@ def shortened(text: str, style: Style, width: float) -> str:
 def wrapped(text: str, style: Style, width: float) -> list[str]:
     """The text as lines no wider than `width`."""
     lines: list[str] = []
-    for word in str(text).split():
-        if lines and text_width(f"{lines[-1]} {word}", style) <= width:
-            lines[-1] += f" {word}"
+    for part in filter(None, _LINE_BREAK.split(" ".join(str(text).split()))):
+        word = part.rstrip()
+        if lines and text_width(lines[-1] + word, style) <= width:
+            lines[-1] += part
         else:
-            lines.append(shortened(word, style, width))
-    return lines
+            lines.append(shortened(word, style, width) + part[len(word) :])
+    return [line.rstrip() for line in lines]

@@ -16,7 +16,7 @@ extern "C" __global__ __aicore__ void show() {
     printf("%d", VALUE + EXTRA);  // 输出 <b>
     Helper();
 }
-"""  # noqa: RUF001
+"""
 HEADER = "// 说明\n#define VALUE {}\nvoid Helper() {{ AscendC::PipeBarrier<PIPE_V>(); }}\n"
 
 
@@ -63,7 +63,7 @@ def test_files_as_people_save_them_and_a_cache_that_follows_them(compiler, tmp_p
         ("AscendC::LocalTensor<float> t; t.SetValue(0, t);", "error"),
         ('#include "missing.h"', "name its folder in include_dirs"),
         ("DTYPE_X x;", '"DTYPE_X": "half"'),
-        ("int a = 1；", "which is not ASCII"),  # noqa: RUF001
+        ("int a = 1；", "which is not ASCII"),
         ("GET_TILING_DATA(t, nullptr);", "tiling_header"),
         ("void Elsewhere(); Elsewhere();", "undefined.*Elsewhere"),
     ],

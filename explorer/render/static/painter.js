@@ -1,8 +1,10 @@
 // Paints the rows of a scene that are alive at one step. It knows nothing about memory:
 // render/scene.py describes the table, and render/figure.py paints the same one with matplotlib.
 
-const SANS = '"DejaVu Sans", Verdana, system-ui, sans-serif';
-const MONO = '"DejaVu Sans Mono", Menlo, Consolas, monospace';
+// Left to itself, a browser may take Chinese characters from a Japanese font.
+const CHINESE = '"Noto Sans CJK SC", "PingFang SC", "Microsoft YaHei"';
+const SANS = `"DejaVu Sans", Verdana, system-ui, ${CHINESE}, sans-serif`;
+const MONO = `"DejaVu Sans Mono", Menlo, Consolas, ${CHINESE}, monospace`;
 const HATCH_PITCH = 6;
 const STRONGER = { soft: "ink", rule: "soft" }; // a projector washes out greys
 
