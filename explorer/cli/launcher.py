@@ -1,18 +1,26 @@
 """The command line: put the lessons in a working folder and open JupyterLab, or `run`."""
 
 import argparse
+import locale
 import os
 import shutil
 import sys
 from collections.abc import Sequence
+from importlib.metadata import entry_points
 from pathlib import Path
 
 from explorer import __version__
 from explorer.cli.run.command import run_command
+from explorer.errors import unknown
+from explorer.language import LANGUAGES, VARIABLE, current_language, language_code, set_language
 from explorer.messages import tr, tr_plural
 
 TOUR = "00_tour.ipynb"
 DEFAULT_FOLDER = "buffer-explorer-lessons"
+CHINESE = "zh"  # the language's code, and the folder of its lessons among the English ones
+LANGUAGE_PACK = "jupyterlab-language-pack-zh-CN"
+# Jupyter's settings for Chinese menus. They are only defaults, so a user's own choice wins.
+CHINESE_MENUS = Path(__file__).parent / "chinese_menus"
 
 
 def lessons_folder() -> Path:
@@ -21,32 +29,49 @@ def lessons_folder() -> Path:
     return package / "lessons" if (package / "lessons").is_dir() else package.parent / "notebooks"
 
 
-def default_folder() -> Path:
-    """Started inside a folder of lessons, the command opens that one."""
-    here = Path.cwd()
+def default_language() -> str:
+    """The one that our variable names, or else the system's, or else English."""
+    names = (VARIABLE, "LANGUAGE", "LC_ALL", "LC_MESSAGES", "LANG")
+    name = next(filter(None, map(os.environ.get, names)), None)
+    if name is None and sys.platform == "win32":
+        name = (locale.getlocale()[0] or "").removesuffix("_China")
+    return language_code(str(name).partition(":")[0]) or "en"
+
+
+def _holds_lessons(folder: Path) -> bool:
     names = [lesson.name for lesson in lessons_folder().glob("*.ipynb")]
-    for folder in (here, *here.parents):
-        # A single lesson may be a download that lies among other files.
-        count = sum(os.path.isfile(folder / name) for name in names)
-        if folder.name == DEFAULT_FOLDER or count > len(names) / 2:
-            return folder
-    return here / DEFAULT_FOLDER
+    # A single lesson may be a download that lies among other files.
+    count = sum(os.path.isfile(folder / name) for name in names)
+    return folder.name == DEFAULT_FOLDER or count > len(names) / 2
+
+
+def working_folder(given: Path | None) -> Path:
+    """Started inside a folder of lessons, the command opens that one."""
+    if given:
+        folder = given.expanduser().resolve()
+    else:
+        here = Path.cwd()
+        folder = next(filter(_holds_lessons, (here, *here.parents)), here / DEFAULT_FOLDER)
+    return folder.parent if folder.name == CHINESE and _holds_lessons(folder.parent) else folder
 
 
 def place_lessons(folder: Path, with_solutions: bool = False) -> list[str]:
-    """Copy the lessons that are missing, touch nothing else, and report what was done."""
+    """Copy the lessons that are missing, touch nothing else, and report what was done.
+
+    Both languages are copied, since each lesson has a link to its translation.
+    """
     source, copied, kept = lessons_folder(), 0, []
-    solutions = source.glob("solutions/*.ipynb") if with_solutions else ()
-    for lesson in sorted([*source.glob("*.ipynb"), *solutions]):
-        target = folder / lesson.relative_to(source)
+    patterns = ["*.ipynb", "solutions/*.ipynb"] if with_solutions else ["*.ipynb"]
+    courses = (source, source / CHINESE)
+    for lesson in sorted(path for each in courses for glob in patterns for path in each.glob(glob)):
+        name = lesson.relative_to(source)
+        target = folder / name
         target.parent.mkdir(parents=True, exist_ok=True)
         if not (target.exists() or target.is_symlink()):
             shutil.copyfile(lesson, target)
             copied += 1
         elif not target.is_file() or target.read_bytes() != lesson.read_bytes():
-            kept.append(
-                tr("Kept your {name}. For a fresh copy, rename or delete it.", name=lesson.name)
-            )
+            kept.append(tr("Kept your {name}. For a fresh copy, rename or delete it.", name=name))
     placed = tr_plural(
         "The lessons are in {folder} ({count:,} new notebook).",
         "The lessons are in {folder} ({count:,} new notebooks).",
@@ -56,9 +81,33 @@ def place_lessons(folder: Path, with_solutions: bool = False) -> list[str]:
     return [placed, *kept]
 
 
+def _language(name: str) -> str:
+    if not (code := language_code(name)):
+        raise argparse.ArgumentTypeError(unknown(tr("language"), name, LANGUAGES))
+    return code
+
+
+def _language_parser() -> argparse.ArgumentParser:
+    """`--lang` is read ahead of the other options, so that their help and errors follow it."""
+    parser = argparse.ArgumentParser(prog="buffer-explorer", add_help=False, allow_abbrev=False)
+    parser.add_argument(
+        "--lang",
+        "--language",
+        type=_language,
+        default=default_language(),
+        help=tr(
+            "the language of the lessons and messages: en or zh (default: {variable}, or else the "
+            "system's language)",
+            variable=VARIABLE,
+        ),
+    )
+    return parser
+
+
 def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         prog="buffer-explorer",
+        parents=[_language_parser()],
         description=tr(
             "Put the Buffer Explorer lessons in a folder and open JupyterLab on the tour."
         ),
@@ -95,17 +144,19 @@ def main(arguments: Sequence[str] | None = None) -> None:
     arguments = sys.argv[1:] if arguments is None else list(arguments)
     if arguments[:1] == ["run"]:
         sys.exit(run_command(arguments[1:]))
+    set_language(_language_parser().parse_known_args(arguments)[0].lang)
     parser = _parser()
     options, for_jupyter = parser.parse_known_args(arguments)
-    folder = (options.dir or default_folder()).expanduser().resolve()
+    folder = working_folder(options.dir)
     try:
         print(*place_lessons(folder, options.solutions), sep="\n", flush=True)
     except OSError as error:
-        reason = tr("it is not a folder") if folder.is_file() else error.strerror
+        is_file = isinstance(error, FileExistsError)
+        reason = tr("it is not a folder") if is_file else error.strerror
         parser.error(
             tr(
                 "cannot put the lessons in {folder}: {reason}. Choose another with --dir.",
-                folder=folder,
+                folder=error.filename if is_file else folder,
                 reason=reason,
             )
         )
@@ -117,7 +168,21 @@ def _launch(folder: Path, for_jupyter: list[str]) -> None:
     """Run JupyterLab in this process, so that its kernels use this Python and Ctrl+C stops it."""
     from jupyterlab.labapp import LabApp
 
-    ours = {"--ServerApp.root_dir": str(folder), "--LabApp.default_url": f"/lab/tree/{TOUR}"}
+    tour = TOUR
+    os.environ[VARIABLE] = current_language()  # for the learner's own notebooks
+    if current_language() == CHINESE:
+        tour = f"{CHINESE}/{TOUR}"
+        _offer_chinese_menus()
+    ours = {"--ServerApp.root_dir": str(folder), "--LabApp.default_url": f"/lab/tree/{tour}"}
     given = {argument.partition("=")[0] for argument in for_jupyter}
     defaults = [f"{option}={value}" for option, value in ours.items() if option not in given]
     LabApp.launch_instance([*defaults, *for_jupyter])
+
+
+def _offer_chinese_menus() -> None:
+    if entry_points(group="jupyterlab.languagepack", name="zh_CN"):
+        folders = [os.environ.get("JUPYTER_CONFIG_PATH"), str(CHINESE_MENUS)]
+        os.environ["JUPYTER_CONFIG_PATH"] = os.pathsep.join(filter(None, folders))
+    else:
+        command = f"pip install {LANGUAGE_PACK}"
+        print(tr("For JupyterLab's menus in Chinese, run: {command}", command=command), flush=True)
