@@ -4,13 +4,18 @@ As in gettext, the id is the English sentence with named holes. `tr`, `tr_plural
 mark the ids that translators see, so each takes a literal, and a whole sentence.
 """
 
+import functools
 import gettext
+import re
 from collections.abc import Hashable, Mapping
 from typing import Any, Self
 
 import numpy as np
 
 _catalog = gettext.NullTranslations()
+_SPACE_AT_HOLE = re.compile(r"(?<=\}) | (?=\{)")
+# Two Chinese characters, or any two characters of which one is full-width punctuation.
+_TAKES_NO_SPACE = re.compile(r"[\u4e00-\u9fff]{2}|.?[\u3001-\u303f\uff01-\uff5e].?")
 
 
 def use_catalog(catalog: gettext.NullTranslations) -> None:
@@ -92,7 +97,16 @@ def _words(message_id: str, arguments: Mapping[str, Any], plural_id: str | None)
         template = _catalog.gettext(message_id)
     else:
         template = _catalog.ngettext(message_id, plural_id, arguments["count"])
-    return template.format_map({name: _shown(value) for name, value in arguments.items()})
+    values = {name: _shown(value) for name, value in arguments.items()}
+    if not isinstance(_catalog, gettext.GNUTranslations):
+        return template.format_map(values)
+    parts = (part.format_map(values) for part in _SPACE_AT_HOLE.split(template))
+    return functools.reduce(_spaced, parts)
+
+
+def _spaced(left: str, right: str) -> str:
+    """Chinese has a space beside a Latin word, but none between its own. A hole may hold either."""
+    return left + right if _TAKES_NO_SPACE.fullmatch(left[-1:] + right[:1]) else f"{left} {right}"
 
 
 def _shown(value: Any) -> Any:

@@ -5,7 +5,8 @@ from io import BytesIO
 import pytest
 from babel.messages import Catalog, pofile
 
-from explorer.language import catalog_path
+from explorer.language import catalog_path, set_language
+from explorer.text import listed
 from tools.update_catalog import TRANSLATED, extracted, merged, problems, read_catalog
 
 SOURCE = """
@@ -73,3 +74,20 @@ def test_merging_keeps_every_translation_and_is_stable(template):
     assert merged(catalog, template) == text
     assert b"#: a.py\n" in text
     assert b"Date" not in text
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "chinese"),
+    [
+        ("x", "y", "x 和 y"),
+        ("输入", "y", "输入和 y"),
+        ("我的 输入", "我的 输出", "我的 输入和我的 输出"),
+        ("x（UB）", "{y}", "x（UB）和 {y}"),
+    ],
+)
+def test_chinese_has_a_space_only_beside_a_latin_word(first, second, chinese):
+    message = listed([first, second])
+    set_language("zh")
+    assert str(message) == chinese
+    set_language("en")
+    assert str(message) == f"{first} and {second}"
