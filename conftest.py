@@ -1,6 +1,6 @@
 import os
 
-os.environ.pop("BUFFER_EXPLORER_LANG", None)  # The tests start in English, whoever runs them.
+os.environ["BUFFER_EXPLORER_LANG"] = "en"  # The tests start in English, whoever runs them.
 
 
 def pytest_configure(config):

@@ -7,6 +7,8 @@ import os
 import re
 import warnings
 from pathlib import Path
+from typing import Any, Protocol
+from weakref import WeakSet
 
 from explorer.errors import fold, unknown
 from explorer.messages import tr, use_catalog
@@ -22,6 +24,15 @@ _SPELLINGS = {
 _language = "en"
 
 
+class Follower(Protocol):
+    """Something on show, which is told of each change of language."""
+
+    wanted_language: Any
+
+
+FOLLOWERS: WeakSet[Follower] = WeakSet()
+
+
 def set_language(language: str) -> None:
     """Show all text in English ("en") or Simplified Chinese ("zh"), also that of earlier runs.
 
@@ -32,6 +43,8 @@ def set_language(language: str) -> None:
         raise unknown(tr("language"), language, LANGUAGES)
     use_catalog(_translations(code))
     _language = code
+    for follower in list(FOLLOWERS):
+        follower.wanted_language = code
 
 
 def current_language() -> str:

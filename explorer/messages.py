@@ -74,6 +74,11 @@ def sentences(*parts: str) -> str:
     return tr("{first} {second}", first=first, second=sentences(*others)) if others else first
 
 
+def reworded(text: str) -> str:
+    """A message whose characters are in the language now in use. Other text stays as it is."""
+    return Message(text.id, text.arguments, text.plural_id) if isinstance(text, Message) else text
+
+
 def identity(text: object) -> Hashable:
     """Equal for messages that say the same, in whatever language each was made."""
     if isinstance(text, Message):

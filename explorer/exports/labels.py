@@ -37,6 +37,7 @@ _LABELS = {
     "kernelStopped": tr_noop("The kernel has stopped. Run the cell again, after those above it."),
     "settingLost": tr_noop("A setting was lost while the network was down. Run the cell again."),
     "opening": tr_noop("Opening: {percent}%"),
+    "languageTip": tr_noop("Language"),
     # The source pane
     "source": tr_noop("Source"),
     "sourceTip": tr_noop("Source: show or fold it. Click a line to go to its next run"),

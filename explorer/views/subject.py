@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import Any, TypeVar
 
 from explorer.engine.tensor import Allocation
+from explorer.language import current_language
 from explorer.trace.findings import Finding
 from explorer.trace.origin import Origin
 from explorer.trace.provenance import Moment, follow, with_values
@@ -50,10 +51,10 @@ class Subject:
         )
 
     def shared(self, make: Callable[["Subject"], T]) -> T:
-        """`make(subject)`, worked out once for all the views of this subject."""
-        if make not in self._shared:
-            self._shared[make] = make(self)
-        result: T = self._shared[make]
+        """`make(subject)`, worked out once for all the views of this subject, in each language."""
+        if (key := (make, current_language())) not in self._shared:
+            self._shared[key] = make(self)
+        result: T = self._shared[key]
         return result
 
 

@@ -19,6 +19,7 @@ from explorer.widgets.labs.catalog import LAB_LABELS, LABS
 from explorer.widgets.labs.lab import Lab, dropdown
 from explorer.widgets.panel import POSITION, Panel
 from explorer.widgets.player.widget import Player
+from explorer.widgets.rewording import reword
 from explorer.widgets.walkthrough import State, Walkthrough
 from explorer.widgets.walkthroughs import WALKTHROUGHS
 
@@ -80,9 +81,7 @@ class Explorer(Panel):
         self._picker = dropdown(
             tr("Architecture"), _arch_options(), ARCHITECTURES[0], tr("Which NPU")
         )
-        self._tabs = ipywidgets.ToggleButtons(
-            options=[(str(LAB_LABELS[name]), name) for name in LABS]
-        )
+        self._tabs = ipywidgets.ToggleButtons(options=[(LAB_LABELS[name], name) for name in LABS])
         self._header, self._controls = (ipywidgets.Box().add_class("bx-controls") for _ in range(2))
         self._footer = ipywidgets.VBox().add_class("bx-footer")
         self._view_menu = dropdown(tr("view"), (), None, tr("Which picture to show"))
@@ -166,6 +165,8 @@ class Explorer(Panel):
         self._header.children = [self._picker, self._tabs, *menu, *self._lab.header]
         self._footer.children = self._lab.footer
         self._controls.children = self._lab.row
+        for part in (self._header, self._controls, self._footer):
+            reword(part)  # The lab may have been made in another language.
 
     def _run(self) -> View:
         """Note what is about to be replaced, and run the lab."""
@@ -210,7 +211,7 @@ class Explorer(Panel):
             self._view_menu.value = self._lab.last_view = self.view
 
     def _offer(self, views: tuple[str, ...]) -> None:
-        options = tuple((str(REGISTRY[name].label), name) for name in views)
+        options = tuple((REGISTRY[name].label, name) for name in views)
         if self._view_menu.options != options:
             with self._quietly():
                 self._view_menu.options = options

@@ -2,6 +2,7 @@
 
 import ipywidgets
 
+from explorer.messages import reworded
 from explorer.views.catalog import views_of
 from explorer.views.view import View
 from explorer.widgets.panel import Panel
@@ -20,14 +21,14 @@ class Debugger(Panel):
     def _follow_player(self, _change: object = None) -> None:
         """Of runs that are side by side, each has its own views."""
         shown, buttons = self.player.shown, self._buttons
-        options = tuple((str(view.label), name) for name, view in views_of(shown.subject).items())
+        options = tuple((view.label, name) for name, view in views_of(shown.subject).items())
         if options != buttons.options:
             if buttons.options:
                 buttons.unobserve(self._choose, "value")
             buttons.options = options
             buttons.value = shown.name
             buttons.observe(self._choose, "value")
-        buttons.value, self._advice.value = shown.name, str(shown.advice)
+        buttons.value, self._advice.value = shown.name, reworded(shown.advice)
 
     def _choose(self, _change: object) -> None:
         self.view = self._buttons.value

@@ -9,6 +9,7 @@ from IPython.display import display
 
 from explorer.errors import ExplorerError, unknown
 from explorer.exports.step_range import Narration, StepRange
+from explorer.language import current_language, set_language
 from explorer.messages import tr
 from explorer.render.figure import compact_png, to_png
 from explorer.render.scene import WIDTH
@@ -18,6 +19,7 @@ from explorer.views.view import View
 from explorer.widgets.connection import confirming
 from explorer.widgets.player.download import send_download
 from explorer.widgets.player.widget import Player
+from explorer.widgets.rewording import reword
 from explorer.widgets.saved_panel import display_fallback
 from explorer.widgets.walkthrough import State, Walkthrough
 
@@ -117,6 +119,7 @@ class Panel(ipywidgets.VBox):
 
     def set(self, **settings: Any) -> None:
         """Change what is shown, with the keywords that `explore` takes."""
+        self._follow_language()
         view, by, step = (settings.pop(name, None) for name in POSITION)
         before, narration = self.state(), self.step_range().narration
         self._set_controls(settings)
@@ -161,6 +164,10 @@ class Panel(ipywidgets.VBox):
     def _view_for(self, controls: Any) -> View:
         return self.player.shown
 
+    def _follow_language(self) -> None:
+        if self.player.language != current_language():
+            reword(self)
+
     def _on_message(self, _widget: object, message: dict[str, Any], _buffers: object) -> None:
         # The player's own handler has run by now.
         with confirming(self.player, message):
@@ -168,6 +175,9 @@ class Panel(ipywidgets.VBox):
                 self._walkthrough_or_error().move(message["moveStops"], message.get("fromStop"))
             elif "download" in message:
                 send_download(self.player, self, message["download"])
+            elif "language" in message:
+                set_language(message["language"] or current_language())
+                self._follow_language()
 
     def __repr__(self) -> str:
         text = tr(
@@ -180,6 +190,7 @@ class Panel(ipywidgets.VBox):
 
     def _repr_mimebundle_(self, **options: Any) -> tuple[dict[str, Any], dict[str, Any]]:
         """The live widget, and a PNG for every reader that has no kernel."""
+        self._follow_language()
         figure = self.step_range().figure(STILL_NOTE, every_stop=True)
         png = base64.b64encode(compact_png(to_png(figure, STILL_SCALE))).decode()
         bundle = {**super()._repr_mimebundle_(**options), "image/png": png}

@@ -9,7 +9,7 @@ import traitlets
 
 from explorer.errors import ExplorerError
 from explorer.exports.labels import player_labels
-from explorer.messages import sentences, tr
+from explorer.messages import reworded, sentences, tr
 from explorer.render.browser import script
 from explorer.text import size_text
 from explorer.widgets.connection import confirming
@@ -41,7 +41,12 @@ class Upload(anywidget.AnyWidget):
         self.on_msg(self._on_message)
 
     def say(self, text: str) -> None:
-        self.message.value, self.message.layout.display = str(text), None if text else "none"
+        self.message.value, self.message.layout.display = reworded(text), None if text else "none"
+
+    def reword(self) -> None:
+        with self.hold_sync():
+            self.label, self.tip = reworded(self.label), reworded(self.tip)
+            self.labels = player_labels()
 
     def open_file(self, name: str, content: bytes) -> None:
         self.say("")

@@ -9,10 +9,10 @@ const SHORT_LINES = 4;
 const LINE_PIXELS = 17; // as in editor.css
 
 export class CodeBox {
-  constructor(language, label, onEdit) {
+  constructor(language, onEdit) {
     Object.assign(this, { language, marks: [], lines: [], keepsTab: true });
     const plain = { spellcheck: false, autocapitalize: "off", autocomplete: "off", wrap: "off" };
-    this.input = make("textarea", "", { ...plain, ariaLabel: label });
+    this.input = make("textarea", "", plain);
     this.input.oninput = () => {
       this.marks = []; // their lines may have moved
       this.refresh();

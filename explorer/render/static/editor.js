@@ -8,26 +8,25 @@ const EDIT_DELAY_MS = 300;
 
 class Editor {
   constructor(model, el) {
-    Object.assign(this, { model, el, words: model.get("words"), revisions: {}, edited: new Set() });
+    Object.assign(this, { model, el, revisions: {}, edited: new Set() });
     this.connection = new Connection(model, () => this.showProgress());
-    const { words } = this;
     this.boxes = {
-      code: new CodeBox("cpp", words.code, () => this.onEdit("code")),
-      arguments: new CodeBox("python", words.arguments, () => this.onEdit("arguments")),
+      code: new CodeBox("cpp", () => this.onEdit("code")),
+      arguments: new CodeBox("python", () => this.onEdit("arguments")),
     };
-    this.boxes.code.input.placeholder = words.codePlaceholder;
-    this.boxes.arguments.input.placeholder = words.argumentsPlaceholder;
     this.status = make("span", "bx-run-status", { role: "status" });
     this.messages = make("div", "bx-run-messages");
-    const action = (name, onclick) =>
-      make("button", `jupyter-button bx-${name}`, { title: words[`${name}Tip`], onclick }, words[name]);
-    this.fold = action("hide", () => this.setFolded(!this.columns.hidden));
+    const action = (name, onclick) => make("button", `jupyter-button bx-${name}`, { onclick });
+    this.actions = {
+      run: action("run", () => this.run()),
+      save: action("save", () => this.save()),
+      hide: action("hide", () => this.setFolded(!this.columns.hidden)),
+    };
     this.columns = make("div", "bx-code-columns", {}, this.boxes.code.element, this.boxes.arguments.element);
-    this.boxes.arguments.element.append(make("span", "bx-code-title", { ariaHidden: true }, words.arguments));
-    const bar = make(
-      "div", "bx-run-bar", {},
-      action("run", () => this.run()), this.status, action("save", () => this.save()), this.fold,
-    );
+    this.title = make("span", "bx-code-title", { ariaHidden: true });
+    this.boxes.arguments.element.append(this.title);
+    const { run, save, hide } = this.actions;
+    const bar = make("div", "bx-run-bar", {}, run, this.status, save, hide);
     // The last two classes stop MathJax from reading the user's text as a formula.
     el.classList.add("bx-editor", "tex2jax_ignore", "mathjax_ignore");
     el.append(bar, this.columns, this.messages);
@@ -39,7 +38,24 @@ class Editor {
     this.resized = new ResizeObserver(() => this.followProjector());
     this.resized.observe(bar);
     this.load();
+    this.showWords();
     this.showReport();
+  }
+
+  get words() {
+    return this.model.get("words");
+  }
+
+  showWords() {
+    const { words } = this;
+    for (const [name, { input }] of Object.entries(this.boxes)) {
+      Object.assign(input, { ariaLabel: words[name], placeholder: words[`${name}Placeholder`] });
+    }
+    for (const [name, button] of Object.entries(this.actions)) {
+      Object.assign(button, { textContent: words[name], title: words[`${name}Tip`] });
+    }
+    this.title.textContent = words.arguments;
+    this.setFolded(this.columns.hidden);
   }
 
   // Python repeats each edit, for a page that is reloaded. Only a new revision replaces the text.
@@ -94,7 +110,7 @@ class Editor {
 
   setFolded(isFolded) {
     this.columns.hidden = isFolded;
-    this.fold.textContent = isFolded ? this.words.show : this.words.hide;
+    this.actions.hide.textContent = isFolded ? this.words.show : this.words.hide;
   }
 
   // On a projector, the picture needs the room that a whole kernel would take.
@@ -119,7 +135,8 @@ class Editor {
     this.isStale = this.edited.size > 0;
     this.el.classList.toggle("bx-not-run", Boolean(problem));
     for (const [name, box] of Object.entries(this.boxes)) {
-      box.mark(marks.filter((mark) => mark.box === name));
+      // After an edit, the lines of an earlier run may have moved.
+      box.mark(marks.filter((mark) => mark.box === name && !this.model.get("is_edited")));
     }
     const [first] = marks;
     if (first) requestAnimationFrame(() => this.boxes[first.box].reveal(first.line));
@@ -152,6 +169,7 @@ function mountEditor({ model, el }) {
   const editor = new Editor(model, el);
   model.on("change:code", () => editor.load());
   model.on("change:arguments", () => editor.load());
+  model.on("change:words", () => editor.showWords());
   model.on("change:report", () => editor.showReport());
   model.on("change:is_edited", () => editor.showProgress());
   return () => editor.close();

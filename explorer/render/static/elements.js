@@ -8,7 +8,11 @@ export function make(tag, className, properties = {}, ...children) {
 }
 
 export function button(name, text, tip, onclick) {
-  return make("button", `bx-${name}`, { textContent: text, title: tip, ariaLabel: tip, onclick });
+  return setWords(make("button", `bx-${name}`, { onclick }), text, tip);
+}
+
+export function setWords(button, text, tip) {
+  return Object.assign(button, { textContent: text, title: tip, ariaLabel: tip });
 }
 
 export function menu(className, entries, value, onchange) {

@@ -4,6 +4,7 @@ import { Chart } from "./chart.js";
 import { Connection } from "./connection.js";
 import { button, labelText, make, menu } from "./elements.js";
 import { Exporter } from "./exporter.js";
+import { LanguagePicker } from "./language.js";
 import { LibraryCalls } from "./library_calls.js";
 import { OriginList } from "./origin.js";
 import { Painter } from "./painter.js";
@@ -16,7 +17,7 @@ import { WalkthroughBar } from "./walkthrough.js";
 const STEPS_PER_SECOND = [1, 2, 4, 10, 30];
 const SYNC_DELAY_MS = 120;
 // What a user would miss. Scenes fetched ahead and the step's report can wait for a busy kernel.
-const URGENT_TOPICS = ["settings", "by", "link", "stop", "download"];
+const URGENT_TOPICS = ["settings", "by", "link", "stop", "download", "language"];
 
 export class Player {
   constructor(model, el) {
@@ -24,8 +25,9 @@ export class Player {
     this.labels = model.get("labels");
     this.playing = false;
     this.connection = new Connection(model, () => this.showSilence());
-    this.build(el);
-    this.painter = new Painter(this.canvas, model.get("paints"));
+    this.projector = new Projector(this);
+    this.build();
+    el.append(this.root);
     this.load();
     [this.canvas.width, this.canvas.height] = this.size;
     this.step = this.reportedStep = Math.min(model.get("step"), this.cache.last);
@@ -44,14 +46,15 @@ export class Player {
     return [width, sourceRows && !this.source.isBeside ? heightAboveListing : height];
   }
 
-  build(el) {
+  build() {
     this.canvas = make("canvas", "bx-canvas", { tabIndex: 0, role: "img" });
+    this.painter = new Painter(this.canvas, this.model.get("paints"));
+    this.language = new LanguagePicker(this);
     this.pointer = new Pointer(this);
     this.origin = new OriginList((step) => this.seek(step), this.canvas, this.labels);
     this.walkthrough = new WalkthroughBar(this.connection, this.labels);
     this.exporter = new Exporter(this);
     this.exporter.button.hidden = !this.model.get("formats").length;
-    this.projector = new Projector(this);
     this.source = new SourcePane(this);
     this.library = new LibraryCalls(this);
     this.chart = new Chart(this);
@@ -75,7 +78,19 @@ export class Player {
     );
     // A control outside the player may be about to act on the step.
     this.root.addEventListener("focusout", () => this.sync());
-    el.append(this.root);
+  }
+
+  // Takes up contents in another language. Each part is made anew, and keeps what was chosen in it.
+  reword() {
+    const { root, speed, library, chart, language } = this;
+    const hadFocus = document.activeElement === language.element;
+    this.labels = this.model.get("labels");
+    this.build();
+    root.replaceWith(this.root);
+    this.load();
+    [this.speed.value, this.library.menu.value] = [speed.value, library.menu.value];
+    if (chart.isShown) [this.chart.pageNumber, ...this.chart.window] = chart.framing;
+    if (hadFocus) this.language.element.focus({ preventScroll: true });
   }
 
   buildTransport() {
@@ -102,6 +117,7 @@ export class Player {
       this.chart.element, this.library.element,
       make("label", "", {}, make("span", "", {}, labels.speed, " "), this.speed),
       this.exporter.button, settings, zoom, fullScreen, this.projector.button,
+      this.language.element,
     );
   }
 

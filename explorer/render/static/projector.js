@@ -1,29 +1,33 @@
 // Projector mode. The whole panel moves into a dialog that fills the window, so that no key
 // reaches the notebook behind it, and it is enlarged to suit the window.
 
-import { button, make } from "./elements.js";
+import { button, make, setWords } from "./elements.js";
 
 const DESIGN_SIZE = [960, 530]; // the window in which nothing would be enlarged
 
 export class Projector {
   constructor(player) {
-    const { model, labels } = player;
-    Object.assign(this, { player, model, labels });
-    this.dialog = make("dialog", "bx-projecting", { ariaLabel: labels.projectorMode });
+    Object.assign(this, { player, model: player.model });
+    this.dialog = make("dialog", "bx-projecting");
     this.dialog.onclose = () => this.dialog.open || this.choose(false);
     this.place = document.createComment("");
-    this.button = button("projector", labels.projector, labels.projectorTip, () => {
+    this.button = button("projector", "", "", () => {
       this.choose(!this.dialog.open);
       if (this.dialog.open) this.fillScreen();
     });
-    this.settings = button("settings", labels.settings, labels.settingsTip, () =>
-      this.toggleSettings(),
-    );
-    this.zoom = button("zoom", labels.zoom, labels.zoomTip, () => player.pointer.toggleLens());
-    this.fullScreen = button("full", labels.fullScreen, labels.fullScreenTip, () =>
-      this.fillScreen(),
-    );
+    this.settings = button("settings", "", "", () => this.toggleSettings());
+    this.zoom = button("zoom", "", "", () => player.pointer.toggleLens());
+    this.fullScreen = button("full", "", "", () => this.fillScreen());
     this.dialog.onfullscreenchange = () => document.fullscreenElement || this.choose(false);
+    this.showWords();
+  }
+
+  showWords() {
+    const { labels } = this.player;
+    const { button, dialog, settings, zoom, fullScreen } = this;
+    dialog.ariaLabel = labels.projectorMode;
+    const buttons = { [dialog.open ? "leave" : "projector"]: button, settings, zoom, fullScreen };
+    for (const [name, each] of Object.entries(buttons)) setWords(each, labels[name], labels[`${name}Tip`]);
   }
 
   choose(on) {
@@ -37,9 +41,7 @@ export class Projector {
     const wanted = this.model.get("projector");
     if (wanted && !this.place.parentNode && this.player.canvas.clientWidth) this.open();
     if (!wanted && this.place.parentNode) this.close();
-    const { button, dialog, labels } = this;
-    button.textContent = dialog.open ? labels.leave : labels.projector;
-    button.title = button.ariaLabel = dialog.open ? labels.leaveTip : labels.projectorTip;
+    this.showWords();
   }
 
   open() {

@@ -9,7 +9,7 @@ const MAX_PASTED_LINE = 2000; // characters
 
 class UploadButton {
   constructor(model, el) {
-    Object.assign(this, { model, labels: model.get("labels") });
+    this.model = model;
     this.connection = new Connection(model, () => this.show());
     this.progress = null; // the fraction sent, while a file is on its way
     const input = make("input", "", { type: "file", hidden: true });
@@ -18,8 +18,7 @@ class UploadButton {
       input.value = ""; // or choosing the same file again would be no change
       if (file) this.send(file);
     };
-    const properties = { title: model.get("tip"), onclick: () => input.click() };
-    this.button = make("button", "jupyter-button bx-upload", properties);
+    this.button = make("button", "jupyter-button bx-upload", { onclick: () => input.click() });
     this.status = make("span", "", { role: "status" });
     el.classList.add("bx-upload-box");
     el.append(this.button, this.status, input);
@@ -46,7 +45,9 @@ class UploadButton {
   }
 
   show(progress = this.progress) {
-    const { labels, model } = this;
+    const { model } = this;
+    const labels = model.get("labels");
+    this.button.title = model.get("tip");
     this.progress = progress;
     const percent = Math.round(100 * progress);
     this.button.textContent =
@@ -67,6 +68,7 @@ class UploadButton {
 
 function mount({ model, el }) {
   const upload = new UploadButton(model, el);
+  model.on("change:labels", () => upload.show());
   const onPaste = (event) => upload.onPaste(event);
   document.addEventListener("paste", onPaste);
   return () => {

@@ -11,11 +11,17 @@ export function render({ model, el }) {
     if (revision === player.cache.revision) player.accept(step);
   };
   model.on("change:contents", () => {
-    player.load();
+    if (player.language.shown === model.get("language")) player.load();
+    else {
+      player.reword();
+      observeSizes();
+    }
     adapt();
     jump();
     player.earlyAction?.();
   });
+  model.on("change:wanted_language", () => player.language.follow());
+  player.language.follow();
   model.on("change:projector", adapt);
   model.on("change:show_source", adapt);
   model.on("change:jump", jump);
@@ -33,10 +39,16 @@ export function render({ model, el }) {
       listenTo(frame, player);
       keepFocus(frame, signal);
     }
+    // It tells the browser which font to use, and a screen reader which voice.
+    if (player.language.shown) frame.lang = player.language.shown;
     requestAnimationFrame(adapt);
   });
-  resized.observe(player.canvas);
-  resized.observe(player.source.element);
+  const observeSizes = () => {
+    resized.disconnect();
+    resized.observe(player.canvas);
+    resized.observe(player.source.element);
+  };
+  observeSizes();
   const themed = new MutationObserver(adapt);
   themed.observe(document.body, { attributeFilter: ["data-jp-theme-light", "data-jp-theme-name"] });
   // JupyterLab names the new theme before its style sidebar has loaded. Zoom resizes the window.

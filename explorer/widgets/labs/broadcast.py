@@ -19,10 +19,11 @@ from explorer.messages import sentences, tr
 from explorer.views.catalog import open_view
 from explorer.views.view import View
 from explorer.widgets.labs.lab import (
+    Details,
+    Folded,
     Lab,
-    details_html,
     dropdown,
-    estimate_html,
+    folded_estimate,
     number_box,
     refusal,
     text_box,
@@ -76,7 +77,7 @@ class BroadcastLab(Lab):
         self._progress = ipywidgets.FloatProgress(
             max=1, layout={"visibility": "hidden", "width": "70px"}
         )
-        self._details = ipywidgets.HTML().add_class("bx-details")
+        self._details = Details()
         self.row.insert(-2, ipywidgets.Box(layout={"flex": "0 0 100%"}))
         self.row += [self.upload, self._progress, self.upload.message]
         self.footer = [self._details]
@@ -86,14 +87,14 @@ class BroadcastLab(Lab):
         try:
             run = self._broadcast(arch)
         except ExplorerError as error:
-            self._details.value = ""
+            self._details.show()
             return refusal(arch, "tiling", error)
         finally:
             self._progress.layout.visibility = "hidden"
         beyond = tr("It goes beyond ATVC.") if run.beyond_atvc else ""
         summary = sentences(tr("How the tiling is worked out."), beyond)
         view = open_view(run)
-        self._details.value = estimate_html(view) + details_html(summary, [run.tiling])
+        self._details.show(folded_estimate(view), Folded(summary, [run.tiling]))
         return view
 
     def _broadcast(self, arch: Arch) -> BroadcastRun:

@@ -16,12 +16,12 @@ from explorer.hardware.lookup import get_arch
 from explorer.hardware.targets import KNOWN_TARGETS, Target, distinct, get_target, target_label
 from explorer.hardware.vulkan.target import VulkanTarget
 from explorer.kernels.sized import PROGRAMS
-from explorer.messages import tr
+from explorer.messages import reworded, tr
 from explorer.views.catalog import open_view
 from explorer.views.compare.series import GrowthSeries
 from explorer.views.view import View
 from explorer.widgets.labs.devices import TargetList
-from explorer.widgets.labs.lab import Lab, details_html, dropdown, menu_options, number_box
+from explorer.widgets.labs.lab import Details, Folded, Lab, dropdown, menu_options, number_box
 from explorer.widgets.labs.notice import Notice
 from explorer.widgets.labs.target_buttons import MAX_OTHERS, TargetButtons
 
@@ -65,7 +65,7 @@ class CompareLab(Lab):
         self.notice = Notice()
         self.row.insert(-1, ipywidgets.Box(layout={"flex": "0 0 100%"}))
         self.row += [self.target_list.upload, self.target_list.message, self.notice]
-        self._details = ipywidgets.HTML().add_class("bx-details").add_class("bx-figures")
+        self._details = Details().add_class("bx-figures")
         self.footer = [self._details]
         self._default_dtype = "float32"
         # The capacity and the target that the number in `kib` is meant for. None: the next run's.
@@ -98,7 +98,7 @@ class CompareLab(Lab):
             unit=sized.unit,
         )
         devices = [outcome for outcome in series.comparison if outcome.checks]
-        self._details.value = details_html(summary, [series.comparison, *devices])
+        self._details.show(Folded(summary, [series.comparison, *devices]))
         self.notice.show()
         return open_view(series, self.last_view)
 
@@ -260,7 +260,7 @@ class CompareLab(Lab):
     def settle(self) -> None:
         for name in ("dtype", "buffers"):
             self.controls[name].layout.display = None if name in self._options() else "none"
-        self.controls["op"].tooltip = str(PROGRAMS[self._op].summary)
+        self.controls["op"].tooltip = reworded(PROGRAMS[self._op].summary)
         for name in ("what_if_on", "kib"):
             self.controls[name].disabled = self.controls["what_if"].value == NO_CHANGE
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from html import escape
-from typing import Any, ClassVar
+from typing import Any, ClassVar, NamedTuple
 
 import ipywidgets
 
@@ -13,7 +13,7 @@ from explorer.errors import ExplorerError, choice, integer, switch
 from explorer.hardware.arch import Arch
 from explorer.machine import Machine
 from explorer.messages import sentences, tr
-from explorer.text import Tabular
+from explorer.text import Tabular, columns
 from explorer.trace.findings import Finding
 from explorer.views.catalog import open_view
 from explorer.views.time.runs import runs_of
@@ -132,7 +132,7 @@ def dropdown(
 
 
 def menu_options(labels: Mapping[str, str]) -> list[tuple[str, str]]:
-    return [(str(label), value) for value, label in labels.items()]
+    return [(label, value) for value, label in labels.items()]
 
 
 def option_values(menu: Any) -> list[str]:
@@ -140,21 +140,46 @@ def option_values(menu: Any) -> list[str]:
 
 
 def number_box(label: str, value: int, least: int, most: int, tooltip: str, step: int = 1) -> Any:
-    width = f"{7 * len(label) + 8 * len(str(most)) + 46}px"
-    return ipywidgets.BoundedIntText(
-        value, least, most, step, description=label, tooltip=tooltip, layout={"width": width}
-    )
+    box = ipywidgets.BoundedIntText(value, least, most, step, tooltip=tooltip)
+
+    def fit(_change: object) -> None:
+        box.layout.width = f"{7 * columns(box.description) + 8 * len(str(most)) + 46}px"
+
+    box.observe(fit, "description")
+    box.description = label
+    return box
 
 
-def details_html(summary: str, tables: Sequence[Tabular]) -> str:
+class Folded(NamedTuple):
     """Tables that stay folded under a line of text until it is clicked."""
-    body = "<br>".join(table._repr_html_() for table in tables)
-    return f"<details><summary>{escape(str(summary))}</summary>{body}</details>"
+
+    summary: str
+    tables: Sequence[Tabular]
+
+    def html(self) -> str:
+        body = "<br>".join(table._repr_html_() for table in self.tables)
+        return f"<details><summary>{escape(str(self.summary))}</summary>{body}</details>"
 
 
-def estimate_html(view: View) -> str:
+class Details(ipywidgets.HTML):
+    """What a lab folds away under its player."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.add_class("bx-details")
+        self.show()
+
+    def show(self, *parts: Folded) -> None:
+        self._parts = parts
+        self.reword()
+
+    def reword(self) -> None:
+        self.value = "".join(part.html() for part in self._parts)
+
+
+def folded_estimate(view: View) -> Folded:
     """A line on the run's time, over its table. The time view then uses the same estimate."""
     (estimate,) = view.subject.shared(runs_of).estimates
     pipe = estimate.bottleneck
     summary = tr("{pipe} is the busiest pipe.", pipe=pipe) if pipe else ""
-    return details_html(sentences(timing(estimate).headline, summary), [estimate])
+    return Folded(sentences(timing(estimate).headline, summary), [estimate])

@@ -2,7 +2,7 @@
 
 import ipywidgets
 
-from explorer.messages import sentences
+from explorer.messages import reworded, sentences
 
 
 class Notice(ipywidgets.Label):
@@ -20,5 +20,5 @@ class Notice(ipywidgets.Label):
 
     def show(self) -> None:
         """Show what was added since the last time, in place of what is there."""
-        text, self._pending = str(sentences(*self._pending)), []
+        text, self._pending = reworded(sentences(*self._pending)), []
         self.value, self.layout.display = text, None if text else "none"

@@ -17,9 +17,10 @@ from explorer.views.catalog import open_view
 from explorer.views.quantized.view import RunWithTrials
 from explorer.views.view import View
 from explorer.widgets.labs.lab import (
+    Details,
     Lab,
     dropdown,
-    estimate_html,
+    folded_estimate,
     number_box,
     refusal,
     text_box,
@@ -76,7 +77,7 @@ class QuantizeLab(Lab):
         self.row.insert(7, ipywidgets.Box(layout={"flex": "0 0 100%"}))
         self.notice = Notice()
         self.row.append(self.notice)
-        self._details = ipywidgets.HTML().add_class("bx-details")
+        self._details = Details()
         self.footer = [self._details]
         self._rounded_k: tuple[int, int] | None = None  # K as it was given, and as MX has it
 
@@ -86,13 +87,13 @@ class QuantizeLab(Lab):
             element, experiment = self._element(), self._experiment(arch)
             source = RunWithTrials(experiment.run, element, experiment.trials)
         except ExplorerError as error:
-            self._details.value = ""
+            self._details.show()
             return refusal(arch, "unsupported", error)
         finally:
             self.notice.show()
         # The menu of views stays the same, even for an operation that has no matrices.
         view = open_view(source, "matrices", listing=False, also_offer=["matrices"])
-        self._details.value = estimate_html(view)
+        self._details.show(folded_estimate(view))
         return view
 
     def opening_position(self, view: View) -> int:

@@ -51,7 +51,7 @@ class TilesLab(Lab):
             "The baseline stays as it is: tiles of {tile:,} elements, with no double buffering.",
             tile=BASELINE_TILE,
         )
-        self._about_baseline = ipywidgets.Label(str(baseline))
+        self._about_baseline = ipywidgets.Label(baseline)
         self.footer = [self._about_baseline]
 
     def run(self, arch: Arch) -> View:

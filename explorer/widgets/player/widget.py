@@ -15,6 +15,7 @@ from explorer.exports.player_data import (
     describe_source,
 )
 from explorer.exports.step_range import Narration, StepRange
+from explorer.language import FOLLOWERS, LANGUAGES, current_language
 from explorer.messages import tr
 from explorer.render.browser import script, style, to_json
 from explorer.render.scene import Scene
@@ -33,6 +34,11 @@ class Player(anywidget.AnyWidget):
     labels = traitlets.Dict().tag(sync=True)
     formats = traitlets.List[Any]().tag(sync=True)
     granularities = traitlets.Tuple(GRANULARITIES).tag(sync=True)
+    languages = traitlets.Dict(LANGUAGES).tag(sync=True)
+    # That of the words above, and the one in use. If they differ, the browser asks for new words.
+    # So a change of language costs nothing for the panels that earlier runs of a cell left behind.
+    language = traitlets.Unicode().tag(sync=True)
+    wanted_language = traitlets.Unicode().tag(sync=True)
     # JSON in one string, since ipywidgets would walk every list of a dict in Python.
     contents = traitlets.Unicode().tag(sync=True)
     source = traitlets.Unicode().tag(sync=True)
@@ -51,8 +57,8 @@ class Player(anywidget.AnyWidget):
     def __init__(
         self, view: View, by: str = "block", step: int = 0, with_built_in_source: bool = False
     ) -> None:
-        formats = [form._asdict() | {"purpose": str(form.purpose)} for form in FORMATS.values()]
-        super().__init__(labels=player_labels(), formats=formats)
+        super().__init__(wanted_language=current_language(), **_words())
+        FOLLOWERS.add(self)
         self._with_built_in_source = with_built_in_source
         self.revision = 0  # counts loads, so that a late message about an earlier one is ignored
         self._loading = self._from_browser = False
@@ -77,6 +83,12 @@ class Player(anywidget.AnyWidget):
                 self.contents = self._contents(scene)
         finally:
             self._loading = False
+
+    def reword(self) -> None:
+        with self.hold_sync():
+            for name, value in _words().items():
+                setattr(self, name, value)
+            self.load(self.shown, self.by, self.step)
 
     def _contents(self, scene: Scene) -> str:
         whole = self.step_range()
@@ -203,3 +215,8 @@ class Player(anywidget.AnyWidget):
     def _send_scene(self, step: int) -> None:
         scene = self.shown.scene(self.by, step)
         self.send({"revision": self.revision, "scene": to_json(scene.to_json())})
+
+
+def _words() -> dict[str, Any]:
+    formats = [form._asdict() | {"purpose": str(form.purpose)} for form in FORMATS.values()]
+    return {"language": current_language(), "labels": player_labels(), "formats": formats}

@@ -72,17 +72,24 @@ class Editor(anywidget.AnyWidget):
     def __init__(
         self, on_edit: Callable[[str, int, str | None], None], on_run: Callable[[], None]
     ) -> None:
-        super().__init__(words={name: str(text) for name, text in _WORDS.items()})
+        super().__init__()
         self._on_edit, self._on_run = on_edit, on_run
         self._reports = 0
-        self.show_report(Report())
+        self.show_report(Report)
         self.on_msg(self._on_message)
 
-    def show_report(self, report: Report) -> None:
-        self.is_edited = False
+    def show_report(self, make_report: Callable[[], Report]) -> None:
+        """The report is made again for another language."""
+        self.is_edited, self._make_report = False, make_report
         self._reports += 1  # so that the same report again is still a change
+        self.reword()
+
+    def reword(self) -> None:
+        report = self._make_report()
         marks = [mark._asdict() for mark in report.marks]
-        self.report = report._asdict() | {"marks": marks, "number": self._reports}
+        with self.hold_sync():
+            self.words = {name: str(text) for name, text in _WORDS.items()}
+            self.report = report._asdict() | {"marks": marks, "number": self._reports}
 
     def _on_message(self, _widget: object, message: dict[str, Any], _buffers: object) -> None:
         with confirming(self, message):

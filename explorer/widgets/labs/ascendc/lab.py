@@ -1,5 +1,6 @@
 """The lab's controls, and how the editor is kept in step with the drafts."""
 
+from functools import partial
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -57,15 +58,15 @@ class AscendCLab(Lab):
                 raise _too_long()
             outcome = run_draft(draft, arch)
         except ExplorerError as error:
-            self.editor.show_report(report_of_error(error, draft.file))
+            self.editor.show_report(partial(report_of_error, error, draft.file))
             return refusal(arch, "compile" if isinstance(error, CompileError) else "setup", error)
         except KeyboardInterrupt:
             stopped = ExplorerError(tr("The run was interrupted."))
-            self.editor.show_report(report_of_error(stopped, draft.file))
+            self.editor.show_report(partial(report_of_error, stopped, draft.file))
             raise
         finally:
             self._load_editor()
-        self.editor.show_report(report_of_run(outcome, draft.file))
+        self.editor.show_report(partial(report_of_run, outcome, draft.file))
         return open_view(outcome.trace)
 
     def offered_views(self, shown: View) -> tuple[str, ...]:

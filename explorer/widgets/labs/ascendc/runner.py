@@ -15,6 +15,7 @@ from explorer.messages import sentences, tr
 from explorer.text import counted
 from explorer.trace.findings import SEVERITIES, Finding
 from explorer.trace.trace import Trace
+from explorer.views.findings import finding_text
 from explorer.widgets.labs.ascendc import arguments
 from explorer.widgets.labs.ascendc.drafts import Draft
 from explorer.widgets.labs.ascendc.editor import Mark, Report
@@ -112,7 +113,7 @@ def report_of_run(outcome: Outcome, file: str) -> Report:
     faults = [each for each in worst_first if each.severity != "note"]
     return Report(
         *(str(summary), _worst(findings), marks),
-        finding=f"{faults[0].message} {faults[0].hint}" if faults else "",
+        finding=str(finding_text(faults[0])) if faults else "",
         remark=str(outcome.remark),
         printed=_shortened(outcome.printed),
     )
