@@ -6,11 +6,12 @@ import re
 from contextlib import contextmanager
 from html import unescape
 
+import ipywidgets
 import numpy as np
 import pytest
 
 import explorer as ex
-from explorer import messages
+from explorer import language
 from explorer.engine.dtypes import DTYPES
 from explorer.kernels.activation import ACTIVATIONS
 from explorer.kernels.rows import softmax
@@ -34,11 +35,18 @@ class Greek(gettext.NullTranslations):
 
 @contextmanager
 def in_greek():
-    messages.use_catalog(Greek())
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(language, "_translations", lambda code: Greek())
+        ex.set_language("zh")
     try:
         yield
     finally:
-        messages.use_catalog(gettext.NullTranslations())
+        ex.set_language("en")
+
+
+def pick(panel, code):
+    """What the menu in the player sends. With None, it follows `set_language`."""
+    panel.player._handle_custom_msg({"language": code}, [])
 
 
 def refused():
@@ -92,20 +100,21 @@ def facts(panel):
 
 
 def widget_texts(widget):
+    """What the browser is sent, as JSON: that is a message's characters, and not its `str`."""
+    state = json.loads(json.dumps(widget.get_state()))
     yield from (
-        getattr(widget, name, "") or "" for name in ("description", "tooltip", "placeholder")
+        state.get(n) or "" for n in ("description", "tooltip", "placeholder", "label", "tip")
     )
-    for option in getattr(widget, "options", ()):
-        yield option[0] if isinstance(option, tuple) else option
-    if type(widget).__name__ in ("Label", "HTML"):
-        yield unescape(re.sub("<[^>]*>", "\n", widget.value))
+    yield from state.get("_options_labels", ())
+    yield from state.get("labels", {}).values()
+    if isinstance(widget, ipywidgets.Label | ipywidgets.HTML):
+        yield unescape(re.sub("<[^>]*>", "\n", state["value"]))
     for child in getattr(widget, "children", ()):
         yield from widget_texts(child)
 
 
 def texts(panel):
     yield from widget_texts(panel)
-    yield from panel.player.labels.values()
     yield from (form["purpose"] for form in panel.player.formats)
     for row in json.loads(panel.player.contents)["findings"]:
         yield from (row["badge"], row["heading"], row["text"])
@@ -132,14 +141,20 @@ def english(all_texts, names=()):
 
 
 @pytest.mark.parametrize("name", PANELS)
-def test_a_translated_panel_shows_the_same_facts_and_no_english(name):
-    expected = facts(PANELS[name]())
+def test_a_translated_panel_shows_the_same_facts_and_no_english_whenever_it_was_made(name):
+    earlier = PANELS[name]()
+    expected, in_english, state = facts(earlier), list(texts(earlier)), earlier.state()
     with in_greek():
         panel = PANELS[name]()
         assert facts(panel) == expected
-        names = [each.allocation.name.partition(".")[0] for each in panel.trace.lifetimes]
+        names = [each.allocation.name for each in panel.trace.lifetimes]
         names += [found.code for found in panel.player.shown.findings]
-        assert english(texts(panel), names) == {}
+        translated = list(texts(panel))
+        assert english(translated, names) == {}
+        pick(earlier, None)
+        assert (list(texts(earlier)), earlier.state()) == (translated, state)
+    pick(panel, "en")
+    assert list(texts(panel)) == in_english
 
 
 @pytest.mark.parametrize("name", WALKTHROUGHS)

@@ -10,6 +10,7 @@ from importlib.metadata import entry_points
 from pathlib import Path
 
 from explorer import __version__
+from explorer.argparse_words import translated_argparse
 from explorer.cli.run.command import run_command
 from explorer.errors import unknown
 from explorer.language import LANGUAGES, VARIABLE, current_language, language_code, set_language
@@ -117,7 +118,12 @@ def _parser() -> argparse.ArgumentParser:
         ),
         allow_abbrev=False,
     )
-    parser.add_argument("--version", action="version", version=f"%(prog)s {__version__}")
+    parser.add_argument(
+        "--version",
+        action="version",
+        version=f"%(prog)s {__version__}",
+        help=tr("show program's version number and exit"),
+    )
     parser.add_argument(
         "--dir",
         "--notebook-dir",
@@ -144,6 +150,14 @@ def main(arguments: Sequence[str] | None = None) -> None:
     arguments = sys.argv[1:] if arguments is None else list(arguments)
     if arguments[:1] == ["run"]:
         sys.exit(run_command(arguments[1:]))
+    options, folder, for_jupyter = _prepare(arguments)
+    if not options.no_launch:
+        _launch(folder, for_jupyter)
+
+
+@translated_argparse()
+def _prepare(arguments: list[str]) -> tuple[argparse.Namespace, Path, list[str]]:
+    """Read the options, and put the lessons in their folder."""
     set_language(_language_parser().parse_known_args(arguments)[0].lang)
     parser = _parser()
     options, for_jupyter = parser.parse_known_args(arguments)
@@ -160,8 +174,7 @@ def main(arguments: Sequence[str] | None = None) -> None:
                 reason=reason,
             )
         )
-    if not options.no_launch:
-        _launch(folder, for_jupyter)
+    return options, folder, for_jupyter
 
 
 def _launch(folder: Path, for_jupyter: list[str]) -> None:

@@ -7,6 +7,7 @@ import shlex
 import sys
 from typing import Any, NoReturn
 
+from explorer.argparse_words import translated_argparse
 from explorer.ascendc.compile_error import CompileError
 from explorer.ascendc.entries import kernel_names
 from explorer.ascendc.kernel import Kernel, load_kernel
@@ -30,10 +31,11 @@ Namespace = dict[str, Any]
 
 def run_cell(line: str, cell: str, namespace: Namespace) -> Panel | None:
     """`line` is what follows the magic's name, and `namespace` has the notebook's variables."""
-    options, call = _parse(line)
-    if options.help:
-        print(_parser().format_help())
-        return None
+    with translated_argparse():
+        options, call = _parse(line)
+        if options.help:
+            print(_parser().format_help())
+            return None
     try:
         return _run(cell, options, call, namespace)
     except CompileError as error:

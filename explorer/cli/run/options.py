@@ -4,6 +4,7 @@ import argparse
 import re
 from collections.abc import Sequence
 
+from explorer.argparse_words import translated_argparse
 from explorer.ascendc.options import add_shared_options
 from explorer.errors import choice
 from explorer.hardware.arch import Arch
@@ -38,6 +39,7 @@ exit status:
 )
 
 
+@translated_argparse()
 def parse(arguments: Sequence[str]) -> argparse.Namespace:
     """Whatever follows `--` is the program's, even if it looks like an option."""
     end = arguments.index("--") if "--" in arguments else len(arguments)
@@ -71,7 +73,7 @@ def _parser() -> argparse.ArgumentParser:
             "Run an AscendC program, a kernel or a Python script on the simulator,\n"
             "and print what is wrong with it."
         ),
-        epilog=_EPILOG,
+        epilog=str(_EPILOG),
         formatter_class=argparse.RawDescriptionHelpFormatter,
         allow_abbrev=False,
     )
