@@ -35,13 +35,14 @@ class Greek(gettext.NullTranslations):
 
 @contextmanager
 def in_greek():
+    catalogs = {"en": gettext.NullTranslations(), "zh": Greek()}
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(language, "_translations", lambda code: Greek())
+        patch.setattr(language, "_translations", catalogs.get)
         ex.set_language("zh")
-    try:
-        yield
-    finally:
-        ex.set_language("en")
+        try:
+            yield
+        finally:
+            ex.set_language("en")
 
 
 def pick(panel, code):
@@ -147,12 +148,13 @@ def test_a_translated_panel_shows_the_same_facts_and_no_english_whenever_it_was_
     with in_greek():
         panel = PANELS[name]()
         assert facts(panel) == expected
-        names = [each.allocation.name for each in panel.trace.lifetimes]
+        names = [each.allocation.name.partition(".")[0] for each in panel.trace.lifetimes]
         names += [found.code for found in panel.player.shown.findings]
         translated = list(texts(panel))
         assert english(translated, names) == {}
         pick(earlier, None)
-        assert (list(texts(earlier)), earlier.state()) == (translated, state)
+        assert list(texts(earlier)) == translated
+        assert earlier.state() == state
     pick(panel, "en")
     assert list(texts(panel)) == in_english
 

@@ -33,7 +33,7 @@ def repeat_span(grid: Grid, page: Page, start: int, is_first: bool) -> list[Shap
     """The stride into the repeat that begins at `start`, or out of it if it is the first."""
     stride = grid.operand.pattern.repeat_stride
     amount = f"{stride // BLOCK_BYTES:,}" if stride % BLOCK_BYTES == 0 else f"{stride:,} B"
-    name = grid.operand.repeat_stride_name
+    name = str(grid.operand.repeat_stride_name)
     forward = is_first or (grid.cell(page, start + stride) and not grid.cell(page, start - stride))
     earlier = start if forward else start - stride
     if grid.has_repeat_ruler:

@@ -38,7 +38,8 @@ def side_by_side(sources: Mapping[object, object] | Sequence[object], chosen: in
         )
     if not isinstance(sources, Mapping):
         sources = {tr("Run {number}", number=n): each for n, each in enumerate(sources, 1)}
-    return Runs(list(map(str, sources)), list(map(_up_to_date, sources.values())), chosen)
+    names = [name if isinstance(name, str) else str(name) for name in sources]  # Messages stay so.
+    return Runs(names, list(map(_up_to_date, sources.values())), chosen)
 
 
 def runs_of(subject: Subject) -> Runs:

@@ -152,7 +152,7 @@ def caveat_lines(runs: Runs) -> list[str]:
         text if len(names) == len(runs.names) else tr("{names}: {text}", names=names, text=text)
         for text, names in holders.items()
     )
-    return wrapped(" ".join(texts), _CAVEAT, _TEXT_WIDTH)
+    return wrapped(sentences(*texts), _CAVEAT, _TEXT_WIDTH)
 
 
 def caveats(lines: Sequence[str], top: float) -> Iterator[Shape]:
