@@ -25,6 +25,8 @@ MISCONCEPTIONS = {
     "lines finish in order": 4,
     "no error means a right result": 9,
     "cores run in the order of their numbers": 11,
+    "the arithmetic takes the time": 12,
+    "two buffers are twice as fast": 12,
 }
 GUIDE = (ROOT / "docs/teaching.md").read_text("utf-8")
 
@@ -96,7 +98,7 @@ def test_every_number_in_the_prose_is_in_an_assert(lesson):
     )
     asserts = [node for node in ast.walk(code) if isinstance(node, ast.Assert)]
     checked = {n.value for a in asserts for n in ast.walk(a) if isinstance(n, ast.Constant)}
-    text = re.sub(r"`[^`]*`|\]\([^)]*\)|(?:# |\[)\d+\. ", "", prose(lesson))
+    text = re.sub(r"`[^`]*`|\[lesson \d+|\]\([^)]*\)|(?:# |\[)\d+\. ", "", prose(lesson))
     written = re.findall(r"(?<![\w.])\d+(?:,\d{3})*(?:\.\d+)?(?!\w)", text, re.ASCII)
     stated = {float(each.replace(",", "")) for each in written if len(each) > 1}
     assert stated - checked == set()

@@ -87,6 +87,13 @@ NEAR_MISSES = [
     ("sum-the-columns", "core.index, rows, m.cores", "rows * (core.index == 0)", "by one core"),
     ("subtract-the-peaks", "core.sync_all()", "", "(race)"),
     ("subtract-the-peaks", "range(m.cores)", "[core.index]", "y[0, 0] is -1024"),
+    ("overlap-the-pipes", "6144, 2", "12288, 1", "the pipes wait for each other"),
+    ("overlap-the-pipes", "6144, 2", "1024, 2", "µs of estimated time, where the limit is 17."),
+    ("overlap-the-pipes", "6144, 2", "8192, 2", "Over budget: 131,072 bytes of UB"),
+    ("trim-the-waste", "3 * 256", "2 * 256", "µs of estimated time, where"),
+    ("trim-the-waste", '"weights", 256', '"weights", size', "Over budget: 15,360 bytes of UB"),
+    ("scale-in-time", ", buffers=2", "", "µs of estimated time, where"),
+    ("scale-in-time", "values[first]", "values", "y[80, 0] is"),
 ]
 
 
@@ -100,6 +107,13 @@ def test_every_exercise_has_a_solution_a_near_miss_and_hints():
 def test_the_solution_passes(name):
     grade = ex.check(name, function(SOLVED[name]))
     assert grade.status == "passed", grade
+
+
+@pytest.mark.parametrize("name", [n for n, each in EXERCISES.items() if each.lesson == 12])
+def test_a_budget_of_time_leaves_room_and_is_within_the_model(name):
+    timed = ex.estimate(ex.check(name, function(SOLVED[name])))
+    assert 1.1 * timed.duration_us < EXERCISES[name].case().budget.time_us
+    assert timed.caveats == []
 
 
 @pytest.mark.parametrize(("name", "right", "wrong", "feedback"), NEAR_MISSES)

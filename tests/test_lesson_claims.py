@@ -9,6 +9,7 @@ import pytest
 
 import explorer as ex
 from explorer.engine.allocator import round_up
+from explorer.exercises.task import copies_in
 from explorer.kernels import rows
 from tests.lessons import Reader
 
@@ -264,6 +265,7 @@ def test_lesson_8():
     assert {row.buffers["UB"].peak_bytes for row in (single, double)} == {4 * 32_000, 8 * 16_000}
     assert single.traffic == double.traffic
     assert (single.instructions.total(), double.instructions.total()) == (9, 18)
+    assert double.timing.duration_us < 0.9 * single.timing.duration_us
 
     panel = lesson.run_to('op="matmul", size=176')
     panel.set(what_if="L0C", kib=64)
@@ -359,6 +361,52 @@ def test_lesson_11():
     assert (repaired.y.numpy() == 10).all()
 
 
+def test_lesson_12():
+    """The times are estimates, so its claims are held with some room."""
+    lesson = Reader(12)
+    light = lesson.run_to("def kernel")
+    assert (light.bottleneck, light.trace.tensor("y").size) == ("MTE2", 180_000)
+    assert light.busy_us("V") < light.duration_us / 5
+    assert sum(share.ratio for share in light.shares) > 1.05
+
+    one, two = lesson.run_to("def silu").player.shown.runs.estimates
+    assert 0.45 < two.duration_us / one.duration_us < 0.6
+    assert all(0.4 < one.busy_us(pipe) / one.duration_us < 0.6 for pipe in ("MTE2", "V"))
+    light_two = ex.estimate(lesson.kernel(lesson.twice, 8192, 2))
+    assert light_two.duration_us / light.duration_us > 1.1 * two.duration_us / one.duration_us
+    assert two.trace.peak("UB") == 2 * one.trace.peak("UB")
+
+    panel = lesson.run_to('panel="tiles"')
+    baseline, small = panel.player.shown.runs.estimates
+    assert baseline.duration_us == pytest.approx(one.duration_us)
+    assert small.duration_us > baseline.duration_us
+    assert two.trace.peak("UB") / small.trace.peak("UB") == 8192 / 1024 == 8
+    assert [len(copies_in(each.trace)) for each in (small, baseline)] == [176, 22]
+    for tile, double, fits in ((11_264, True, True), (11_776, True, False), (11_776, False, True)):
+        panel.set(tile=tile, double_buffering=double)
+        assert fits == (codes(panel.trace) == []) == (tile == 11_264 or not double)
+    for op, pipe in (("gelu", "V"), ("relu", "MTE2")):
+        panel.set(op=op, tile=8192, double_buffering=True)
+        assert ex.estimate(panel.trace).bottleneck == pipe
+
+    assert codes(lesson.run_to("whole_reduce_sum").trace) == []
+    assert lesson.y.numpy().tolist() == [64] * 128
+    sums = lesson.run_to("ex.usage(m)")["sums"]
+    assert (sums.nbytes, sums.touched_bytes) == (32_768, 512)
+
+    lesson.run_to("ex.sweep")
+    best, largest = (
+        lesson.sweep.best,
+        max((p for p in lesson.sweep if p.fits), key=lambda p: p.value),
+    )
+    assert (best.value, largest.value) == ((11_264, 2), (22_528, 1))
+    assert lesson.sweep.at((4096, 2)).duration_us < 0.9 * largest.duration_us
+    assert 1 / 3 < lesson.sweep.at((4096, 2)).peak() / largest.peak() < 0.4
+    assert lesson.sweep.at((8192, 2)).duration_us < 1.06 * best.duration_us
+    assert [each.name for each in ex.ARCHITECTURES if each.rates] == ["A2A3", "A5"]
+    assert ex.usage(lesson.kernel(lesson.twice, 64, 2, count=64))["in.1"].touched_bytes == 0
+
+
 def faults(lesson):
     """Of the latest cell: in its comparison, in what it shows, or else on its machine."""
     if "result" in vars(lesson):
@@ -402,6 +450,8 @@ SUGGESTED_CHANGES = [
     (11, "wait=False", "wait=True"),
     (11, "idle_cores_return=True", "idle_cores_return=False"),
     (11, "clear_first = False", "clear_first = True"),
+    (12, "work = silu", "work = twice"),
+    (12, '"sums", rows * width', '"sums", rows'),
 ]
 
 
