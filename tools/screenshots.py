@@ -66,6 +66,7 @@ SHOTS = {
     "broadcast.png": "ex.explore(panel='broadcast', shape_in=(96, 1), shape_out=(96, 4000),"
     " cores=4, step=41)",
     "quantize.png": "ex.explore(panel='quantize', epilogue='fixpipe')",
+    "tiles.png": "ex.explore(panel='tiles')",
     "debugger.png": SOFTMAX,
     "diff.png": WRONG_SCALES,
     "brcb.png": "ex.explore(preset='gaps', step=11)",

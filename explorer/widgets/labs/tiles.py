@@ -41,14 +41,16 @@ class TilesLab(Lab):
             description=tr("double buffering"),
             tooltip=tr("Two buffers in each queue, instead of one"),
             indent=False,
-            layout={"width": "max-content"},
+            layout={"width": "max-content", "margin": "2px 14px", "align_items": "center"},
         )
         op = dropdown(tr("op"), tuple(ACTIVATIONS), "silu", tr("The vector work on each tile"))
         super().__init__({"op": op, "double_buffering": double, "tile": tile})
-        self._readout = ipywidgets.Label(layout={"width": "290px"})
+        self._readout = ipywidgets.Label(layout={"width": "190px"})
         self.row.append(self._readout)
         baseline = tr(
-            "The baseline stays as it is: tiles of {tile:,} elements, with no double buffering.",
+            "Both runs take {count:,} float32 elements. The baseline keeps tiles of {tile:,}, with "
+            "no double buffering.",
+            count=COUNT,
             tile=BASELINE_TILE,
         )
         self._about_baseline = ipywidgets.Label(str(baseline))
@@ -81,11 +83,10 @@ class TilesLab(Lab):
     def settle(self) -> None:
         tile = self.values["tile"]
         self._readout.value = tr_plural(
-            "{tile:,} of {total:,} float32 elements: {count:,} tile",
-            "{tile:,} of {total:,} float32 elements: {count:,} tiles",
+            "{tile:,} elements, {count:,} tile",
+            "{tile:,} elements, {count:,} tiles",
             len(range(0, COUNT, tile)),
             tile=tile,
-            total=COUNT,
         )
 
 
