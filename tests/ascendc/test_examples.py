@@ -44,6 +44,8 @@ DIAGNOSES = {
 def test_an_example_is_clean_and_agrees_with_numpy(name, arch):
     x, result = run(name, arch)
     assert [each for each in result.trace.findings if each.severity != "note"] == []
+    estimate = ex.estimate(result)
+    assert 0 < estimate.busy_us("V") < estimate.duration_us
     assert result.outputs.keys() == EXPECTED[name](x).keys()
     for output, expected in EXPECTED[name](x).items():
         np.testing.assert_allclose(result.outputs[output], expected, rtol=1e-5)

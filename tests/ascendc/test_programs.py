@@ -133,6 +133,7 @@ def test_each_launch_has_a_trace_and_gm_outlives_it():
     assert (result.returncode, verdicts(result)) == (0, [])
     assert [trace.cores for trace in result.traces] == [4, 2]
     assert result.trace is result.traces[-1]
+    assert "the last of 2 launches" in repr(ex.estimate(result))
     assert result.traces[0].tensor("to").numpy().tolist() == list(range(10, 42))
 
 

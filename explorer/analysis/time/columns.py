@@ -80,7 +80,9 @@ class Columns:
         sizes = [plan.call.operands[0][2].itemsize if plan.roles else 0 for plan in self.plans]
         offset = np.array([each.element for each in self.records], np.int64)
         offset *= self.by_instruction(sizes)
-        return spans[firsts[instruction] + slot] + np.where(slot == 0, offset[instruction], 0)
+        bases: Indices = spans[firsts[instruction] + slot]
+        bases += offset[instruction] * (slot == 0)
+        return bases
 
 
 def distinct(items: list[T]) -> tuple[list[T], Indices]:

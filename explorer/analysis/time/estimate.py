@@ -179,6 +179,9 @@ class Estimate(Tabular):
         header = (tr("Pipe"), tr("Does"), tr("Busy"), tr("Share"), tr("In msprof"))
         return Table(title, header, rows, [self.summary, *map(str, self.caveats)])
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _estimate_of, (self.trace, self._rates, self._launches)
+
     @cached_property
     def _busy_by_core(self) -> Array:
         return busy_by_core(self._workload, self._times)
@@ -199,8 +202,12 @@ def estimate(source: object, clock_mhz: float | None = None) -> Estimate:
     if clock_mhz is not None:
         clock = _checked_clock(clock_mhz)
         rates = rates and rates._replace(clock_mhz=clock)
+    return _estimate_of(trace, rates, len(getattr(source, "traces", ())))
+
+
+def _estimate_of(trace: Trace, rates: Rates | None, launches: int) -> Estimate:
     workload = Workload(trace if rates else Trace(trace.arch, trace.cores))
-    return Estimate(trace, workload, rates, len(getattr(source, "traces", ())))
+    return Estimate(trace, workload, rates, launches)
 
 
 def _checked_clock(clock_mhz: object) -> float:
