@@ -14,16 +14,14 @@ from explorer.hardware.vector import PIPES
 from explorer.instructions.definition import DEFINITIONS
 from explorer.kernels import sized
 from tests import every_instruction
+from tests.test_saving import PROGRAMS
 
 FITTED, CLOCK = A2A3_RATES.fitted, A2A3_RATES.clock_mhz
-PROGRAMS = (
-    *("vector", "padding", "logic_and_gathers", "cube", "cube_forms", "load_3d"),
-    *("between_cores", "broadcast", "quantized", "library"),
-)
 WITHOUT_A_RATE = {
     *("Sigmoid", "Tanh", "Log", "Log2", "Log10", "Power", "Power.exponent", "Power.base"),
     *(f"Reduce{kind}.pattern" for kind in ("Sum", "Mean", "Prod", "Max", "Min", "Any", "All")),
     *("SyncAll", "SyncAll.software", "IBSet", "IBWait", "CrossCoreSetFlag", "CrossCoreWaitFlag"),
+    *("Quantize", "Dequantize", "AntiQuantize"),
     *("ArithProgression", "Fill", "DataCacheCleanAndInvalid"),
     "SetValue",  # on GM
 }
@@ -203,6 +201,16 @@ def test_a_deadlock_or_a_refused_call_ends_the_estimate_there():
         assert "errors" in codes(caught.value)
 
 
+def test_a_call_that_moves_nothing_takes_a_cycle():
+    m = ex.Machine(strict=False)
+    x, tile = m.gm("x", np.ones(64), "float"), m.alloc("UB", "tile", 64, "float")
+    m.data_copy(x, x, 64)  # No pipe has this path.
+    m.data_copy(tile, x, 0)
+    m.abs(tile, tile, 10**9)
+    e = ex.estimate(m)
+    assert (e.end_us - e.start_us) * CLOCK == pytest.approx([1, 1, 1])
+
+
 def test_it_says_when_a_trace_is_outside_the_model():
     assert codes(stream(tiles=64)) == []
     assert "L2" not in repr(ex.estimate(stream()))
@@ -213,8 +221,8 @@ def test_it_says_when_a_trace_is_outside_the_model():
 
 def test_every_instruction_has_a_rate_or_is_listed_as_having_none():
     has_rate = {}
-    for name in PROGRAMS:
-        trace = getattr(every_instruction, name)().trace
+    traces = (program().trace for program in PROGRAMS.values())
+    for trace in (each for each in traces if each.arch.rates):
         workload = Workload(trace)
         for plan, meter in zip(workload.plans, workload.meters, strict=True):
             has_rate[plan.call.opcode] = has_rate.get(plan.call.opcode, True) and meter.has_rate

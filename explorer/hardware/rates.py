@@ -115,7 +115,7 @@ A5_RATES = Rates(
     vector={  # Theory, for the register instruction in the loop that each call is.
         **_SIMPLE,
         **_each(_ARITHMETIC, 1, 1, 2),
-        **_each("MulAddDst", 1, 1, 2),
+        **_each("MulAddDst CreateVecIndex", 1, 1, 2),  # not prose
         **_each("Exp Ln Sqrt Div", 8, 4),  # not prose
         **_each(f"{_BLOCK_REDUCE} {_WHOLE_SUM} {_WHOLE_EXTREME}", 1, 1),
         **_each("GatherMask", 5, 5),

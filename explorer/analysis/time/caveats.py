@@ -28,8 +28,8 @@ def caveats(workload: Workload, duration_us: float, launches: int) -> Iterator[C
     # The check for races between cores takes long and finds only warnings, so it is not asked.
     if trace.unpaired_flags or any(f.severity == "error" for f in trace.finding_log.findings()):
         message = tr(
-            "The program has errors, so this is the time of what ran, as it was written. Mending "
-            "it may change the time."
+            "The run has errors, so this is the time of what did run. With them mended, it may "
+            "differ."
         )
         yield Caveat("errors", message)
     if (share := _share_read_again(workload)) >= MIN_SHARE_READ_AGAIN:

@@ -46,7 +46,7 @@ class Columns:
         calls, self.plan = distinct([each.call for each in self.records])
         self.plans = [trace.instructions.plans[call] for call in calls]  # which `plan` indexes
         self.core = np.array([each.core for each in self.records], np.int64)
-        self.pipe = self.by_instruction([_lane(plan) for plan in self.plans])
+        self.pipe = self.by_instruction([PIPES.index(pipe_of(plan)) for plan in self.plans])
         self.lane = self.core * len(PIPES) + self.pipe
 
     def by_instruction(self, by_plan: list[int]) -> Indices:
@@ -102,6 +102,6 @@ def _starts(lengths: Indices) -> Indices:
     return np.cumsum(lengths) - lengths
 
 
-def _lane(plan: Plan) -> int:
-    """What holds up every pipe is shown on the scalar unit, which issues to them all."""
-    return PIPES.index("S" if plan.pipe == "ALL" else plan.pipe)
+def pipe_of(plan: Plan) -> str:
+    """The scalar unit issues every call, so it stands for all pipes, and for none after a fault."""
+    return plan.pipe if plan.pipe in PIPES else "S"

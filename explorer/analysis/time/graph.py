@@ -5,7 +5,7 @@ The first nodes are the instructions. After them come joins, which only gather o
 
 from collections.abc import Hashable, Sequence
 
-from explorer.analysis.time.columns import Columns
+from explorer.analysis.time.columns import Columns, pipe_of
 from explorer.analysis.time.implied import implied_orders
 from explorer.engine.order import Sync
 from explorer.hardware.vector import PIPES
@@ -71,10 +71,10 @@ class CorePipes:
         return (self._issued, *self._last_work.values(), *self._last_wait.values())
 
     def add_work(self, index: int, plan: Plan) -> None:
-        graph, pipe = self._graph, plan.pipe
+        graph, pipe = self._graph, pipe_of(plan)
         graph.previous[index], self._last_work[pipe] = self._last_work[pipe], index
         graph.awaited[index] = (self._issued, self._last_wait[pipe])
-        if pipe == "S" or plan.closing_flags:  # which make the scalar unit wait for the call
+        if pipe == "S" or plan.closing_flags:  # The first of those holds the scalar unit.
             self._issued = index
 
     def add_sync(self, index: int, sync: Sync) -> None:
