@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 import explorer as ex
 from explorer.hardware.vector import PIPES
-from explorer.render.chart_shapes import COLUMN_WIDTH, MIN_COLUMN_SHARE, STYLES
+from explorer.render.chart_shapes import COLUMN_WIDTH, STYLES
 from explorer.render.scene import HEIGHT
 from explorer.render.shapes import Box, Label, Line
 from explorer.views.catalog import open_view
@@ -155,7 +155,7 @@ def test_at_any_zoom_a_lane_is_as_full_as_its_pipe_is_busy(crowded, start, lengt
     filled = sum(b.area.width for b in picture.drawn(pipe) if b.area.height == height)
     heights = [polygon.points[0][1] - y for polygon in columns for _, y in polygon.points[1:-1:2]]
     filled += sum(heights) / height * COLUMN_WIDTH
-    assert filled / lane.width == pytest.approx(busy_us / (end_us - start_us), abs=0.01)
+    assert filled / lane.width == pytest.approx(busy_us / (end_us - start_us), abs=0.02)
 
 
 def test_a_crowded_picture_says_so_and_a_lone_short_instruction_still_shows(crowded):
@@ -166,8 +166,7 @@ def test_a_crowded_picture_says_so_and_a_lone_short_instruction_still_shows(crow
     m = stream(1, tiles=40)
     m.get_value(m.alloc("UB", "one", 8, "float", values=1), 0)
     picture = Picture(m)
-    (column,) = picture.drawn("S", Line)
-    assert np.ptp([y for _, y in column.points]) >= MIN_COLUMN_SHARE * 40
+    assert [box.area.width for box in picture.drawn("S")] == [1]
 
 
 def test_two_runs_share_a_scale_and_say_which_is_faster():

@@ -59,6 +59,7 @@ def example_in(page: str) -> str:
 
 SHOTS = {
     "map.png": example_in("space.md"),
+    "timeline.png": example_in("timeline.md"),
     "sweep.png": example_in("sweep.md"),
     "cores.png": MANY_CORES,
     "ascendc.png": BROKEN_KERNEL,

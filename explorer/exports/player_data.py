@@ -65,7 +65,7 @@ def _describe_shown_chart(view: View) -> dict[str, Any] | None:
 
 
 def _describe_library_calls(part: StepRange) -> list[dict[str, Any]]:
-    if not isinstance(part.view, TraceView):
+    if not isinstance(part.view, TraceView) or isinstance(part.view, TimeView):
         return []
     return describe_library_calls(part.view.subject, part.view.timeline(part.by))
 

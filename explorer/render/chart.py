@@ -31,6 +31,11 @@ class Spans(NamedTuple):
     events: Numbers
     kinds: Numbers
 
+    def take(self, chosen: Numbers | Switches) -> "Spans":
+        return Spans(
+            self.starts[chosen], self.ends[chosen], self.events[chosen], self.kinds[chosen]
+        )
+
 
 class Lane(NamedTuple):
     name: str

@@ -10,10 +10,12 @@ from explorer.messages import sentences, tr
 from explorer.render.chart import Chart, Lane, Page, ShownChart, Spans, Switches, Times
 from explorer.render.shapes import SMALL, Area, Box, Label, Line, Shape, Style, arrow, text_width
 
-# A narrower span gets no box. It adds to the height of its column, so that a lane which is busy
-# for a tenth of the time is a tenth full at every zoom.
-MIN_BOX_WIDTH, COLUMN_WIDTH = 4, 2
-MIN_COLUMN_SHARE = 0.05  # or a lone short instruction could not be seen
+# A narrower span gets no outline, and joins those that it touches. Such a strip is drawn at least a
+# pixel wide, unless all that widening would make the lane look busier. Then each column is filled
+# to its share, so that a lane which is busy for a tenth of the time is a tenth full at every zoom.
+MIN_BOX_WIDTH, MAX_WIDENING, COLUMN_WIDTH = 5, 16, 2
+MIN_COLUMN_SHARE = 0.03  # or a column with a little work would look idle
+MIN_GAP_US, MIN_CROWD = 2e-5, 20
 MIN_TEXT_HEIGHT, MAX_ARROWS, MIN_TICK_PITCH = 13, 90, 80
 MIN_WINDOW_US = 0.002  # a few cycles
 TAIL_SHARE, MIN_HEIGHT_WITH_TAILS = 0.22, 18
@@ -54,7 +56,7 @@ class _Drawing:
     def __init__(self, chart: Chart, page: Page, start_us: float, end_us: float) -> None:
         self.chart, self.page, self.start_us, self.end_us = chart, page, start_us, end_us
         self.area, self.scale = chart.area, chart.area.width / (end_us - start_us)
-        self.has_columns = False
+        self.is_crowded = False
 
     def x(self, time_us: float) -> float:
         return self.area.x + (time_us - self.start_us) * self.scale
@@ -113,9 +115,9 @@ class _Drawing:
         """Columns stand on the bottom of the area, unless `hangs`."""
         is_seen, is_wide = self.seen(spans), self.wide(spans)
         if (is_narrow := is_seen & ~is_wide).any():
-            self.has_columns |= not hangs
-            shares = self.column_shares(spans.starts[is_narrow], spans.ends[is_narrow])
-            yield _columns(shares, area, Style(fill=style.fill, layer=style.layer), hangs)
+            self.is_crowded |= bool(is_narrow.sum() >= MIN_CROWD)
+            starts, ends = _joined(spans.starts[is_narrow], spans.ends[is_narrow])
+            yield from self.strips(starts, ends, area, Style(style.fill, layer=style.layer), hangs)
         has_text = area.height >= MIN_TEXT_HEIGHT
         for index in np.flatnonzero(is_seen & is_wide):
             box = self.between(spans.starts[index], spans.ends[index], area)
@@ -125,6 +127,16 @@ class _Drawing:
                 if width_needed(text) <= box.width:
                     yield Label(text_style, box.centre, text)
                     break
+
+    def strips(
+        self, starts: Times, ends: Times, area: Area, style: Style, hangs: bool
+    ) -> Iterator[Shape]:
+        if np.maximum(1 - (ends - starts) * self.scale, 0).sum() > MAX_WIDENING:
+            yield _columns(self.column_shares(starts, ends), area, style, hangs)
+            return
+        for start_us, end_us in zip(starts.tolist(), ends.tolist(), strict=True):
+            box = self.between(start_us, end_us, area)
+            yield Box(style, box._replace(width=max(box.width, 1)))
 
     def column_shares(self, starts: Times, ends: Times) -> Times:
         """How much of each column's time these spans cover."""
@@ -143,7 +155,7 @@ class _Drawing:
         for index in () if are_too_many else seen:
             style = STYLES["criticalFlag" if is_critical[index] else "flag"]
             yield from self.arrow(style, sources[index], targets[index])
-        notes = (COLUMNS_NOTE if self.has_columns else "", ARROWS_NOTE if are_too_many else "")
+        notes = (COLUMNS_NOTE if self.is_crowded else "", ARROWS_NOTE if are_too_many else "")
         if any(notes):
             yield Label(STYLES["note"], self.chart.note_at, str(sentences(*notes)))
 
@@ -176,7 +188,7 @@ class _Drawing:
         for style in (STYLES["halo"], STYLES["current"]):
             for box in boxes or [self.between(starts[event], starts[event], body)]:
                 if box.width >= 0:
-                    yield Box(style, box._replace(x=box.x - 1, width=box.width + 2))
+                    yield Box(style, Area(box.x - 1, box.y, box.width + 2, box.height - 2))
 
 
 def _parts(lane: Area) -> tuple[Area, Area, Area]:
@@ -190,6 +202,11 @@ def _parts(lane: Area) -> tuple[Area, Area, Area]:
 
 def width_needed(text: str) -> float:
     return text_width(text, SMALL) + 4
+
+
+def _joined(starts: Times, ends: Times) -> tuple[Times, Times]:
+    has_gap = starts[1:] - ends[:-1] > MIN_GAP_US
+    return starts[np.append(True, has_gap)], ends[np.append(has_gap, True)]
 
 
 def _columns(shares: Times, area: Area, style: Style, hangs: bool) -> Shape:

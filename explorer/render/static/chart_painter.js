@@ -17,7 +17,7 @@ export class ChartPainter {
     const { styles, limits, area } = chart;
     Object.assign(this, { painter, chart, page, start, end, styles, limits, area });
     this.scale = area[2] / (end - start);
-    this.hasColumns = false;
+    this.isCrowded = false;
   }
 
   x(time) {
@@ -74,13 +74,16 @@ export class ChartPainter {
   // Columns stand on the bottom of the area, unless `hangs`.
   paintSpans({ starts, ends, kinds }, area, style, textStyle, hangs = false) {
     const { painter, limits } = this;
-    const shares = new Float64Array(area[2] / limits.COLUMN_WIDTH);
-    const wide = [];
-    for (let index = lastAtMost(ends, this.start) + 1; starts[index] < this.end; index++) {
+    const [wide, strips] = [[], []];
+    const first = lastAtMost(ends, this.start) + 1;
+    let index = first;
+    for (; starts[index] < this.end; index++) {
       if ((ends[index] - starts[index]) * this.scale >= limits.MIN_BOX_WIDTH) wide.push(index);
-      else this.addToColumns(shares, starts[index], ends[index]);
+      else if (starts[index] - strips.at(-1)?.[1] <= limits.MIN_GAP_US) strips.at(-1)[1] = ends[index];
+      else strips.push([starts[index], ends[index]]);
     }
-    if (shares.some(Boolean)) this.paintColumns(shares, area, style.fill, hangs);
+    this.isCrowded ||= index - first - wide.length >= limits.MIN_CROWD;
+    this.paintStrips(strips, area, style.fill, hangs);
     const hasText = area[3] >= limits.MIN_TEXT_HEIGHT;
     // A thin lane's outline has its own paint, which hides the seam to the next lane.
     const boxStyle = hasText ? style : { ...style, ink: style.fill, line: 0.5 };
@@ -93,6 +96,15 @@ export class ChartPainter {
     }
   }
 
+  paintStrips(strips, area, fill, hangs) {
+    const widening = strips.reduce((sum, [start, end]) => sum + Math.max(1 - (end - start) * this.scale, 0), 0);
+    if (widening > this.limits.MAX_WIDENING) return this.paintColumns(this.columnShares(strips), area, fill, hangs);
+    for (const [start, end] of strips) {
+      const [x, y, width, height] = this.between(start, end, area);
+      this.painter.Box({ fill }, [x, y, Math.max(width, 1), height]);
+    }
+  }
+
   paintTails({ starts, ends }, area, style) {
     for (let index = lastAtMost(ends, this.start) + 1; starts[index] < this.end; index++) {
       if ((ends[index] - starts[index]) * this.scale < this.limits.MIN_BOX_WIDTH) continue;
@@ -100,13 +112,18 @@ export class ChartPainter {
     }
   }
 
-  addToColumns(shares, start, end) {
+  // How much of each column's time these strips cover.
+  columnShares(strips) {
+    const shares = new Float64Array(this.area[2] / this.limits.COLUMN_WIDTH);
     const perTime = this.scale / this.limits.COLUMN_WIDTH;
-    const from = Math.max((start - this.start) * perTime, 0);
-    const to = Math.min((end - this.start) * perTime, shares.length);
-    for (let column = Math.floor(from); column < to; column++) {
-      shares[column] += Math.min(to, column + 1) - Math.max(from, column);
+    for (const [start, end] of strips) {
+      const from = Math.max((start - this.start) * perTime, 0);
+      const to = Math.min((end - this.start) * perTime, shares.length);
+      for (let column = Math.floor(from); column < to; column++) {
+        shares[column] += Math.min(to, column + 1) - Math.max(from, column);
+      }
     }
+    return shares;
   }
 
   paintColumns(shares, [x, y, width, height], fill, hangs) {
@@ -120,7 +137,6 @@ export class ChartPainter {
       before = level;
     });
     this.painter.Line({ fill }, [...points, [x + width, before], [x + width, base]]);
-    this.hasColumns ||= !hangs;
   }
 
   paintArrowsAndNote() {
@@ -134,7 +150,7 @@ export class ChartPainter {
     for (const index of areTooMany ? [] : seen) {
       this.paintArrow(this.styles[isCritical[index] ? "criticalFlag" : "flag"], sources[index], targets[index]);
     }
-    const note = notes.filter((_, index) => [this.hasColumns, areTooMany][index]).join(" ");
+    const note = notes.filter((_, index) => [this.isCrowded, areTooMany][index]).join(" ");
     this.painter.Label(this.styles.note, noteAt, note);
   }
 
@@ -169,7 +185,7 @@ export class ChartPainter {
     const atItsTime = [this.between(starts[event], starts[event], body)];
     const boxes = [[...own(work, body), ...own(tails, tail)], own(stalls, body), atItsTime].find(({ length }) => length);
     for (const style of [this.styles.halo, this.styles.current]) {
-      for (const [x, y, width, height] of boxes) if (width >= 0) this.painter.Box(style, [x - 1, y, width + 2, height]);
+      for (const [x, y, width, height] of boxes) if (width >= 0) this.painter.Box(style, [x - 1, y, width + 2, height - 2]);
     }
   }
 }

@@ -126,7 +126,7 @@ def _split(spans: Spans, lanes: Numbers, count: int) -> list[Spans]:
     """The spans of each lane, in the order of time."""
     order = np.lexsort((spans.starts, lanes))
     cuts = np.searchsorted(lanes[order], np.arange(count + 1))
-    return [Spans(*(each[order[first:stop]] for each in spans)) for first, stop in pairwise(cuts)]
+    return [spans.take(order[first:stop]) for first, stop in pairwise(cuts)]
 
 
 def _without_overlap(spans: Spans) -> Spans:
@@ -142,7 +142,7 @@ def _tails(work: Spans) -> Spans:
     """What is left of each instruction once the next has taken the lane."""
     busy_until = np.append(0, np.maximum.accumulate(work.ends))[:-1]
     starts = np.maximum(np.append(work.starts, np.inf)[1:], busy_until)
-    return Spans(*(each[starts < work.ends] for each in work._replace(starts=starts)))
+    return work._replace(starts=starts).take(starts < work.ends)
 
 
 def _arrows(estimate: Estimate, lanes: Numbers) -> Arrows:
