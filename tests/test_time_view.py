@@ -199,6 +199,17 @@ def test_it_opens_on_the_core_that_ends_last_and_can_show_any_or_all():
         assert len(Picture(e, core=core).drawn("V")) == 2 * tiles
 
 
+def test_a_stall_names_the_very_buffer_that_it_waits_for():
+    e = ex.estimate(stream(2))
+    chart = Picture(e).view.chart.chart
+    stalls = next(lane.stalls for lane in chart.lanes if lane.paint == "MTE3")
+    tips = [chart.kinds[kind].tip.partition(",")[0] for kind in stalls.kinds]
+    rows = e.stalls[e.stalls["pipe"] == PIPES.index("MTE3")]
+    names = [e.trace.instructions[int(each)].params["dst"].name for each in rows["waits_for"]]
+    assert tips == [f"Waits for V to finish Div {name}" for name in names]
+    assert set(names) == {"zs.0", "zs.1"}
+
+
 def test_a_wait_between_cores_names_the_core_that_is_late():
     assert "waits for core 2" in Picture(barriers(), core=0).texts
     picture = Picture(barriers(), core="all")

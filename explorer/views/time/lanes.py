@@ -1,6 +1,5 @@
 """From estimates to the lanes, events and arrows of a chart."""
 
-from collections.abc import Hashable, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -9,10 +8,10 @@ import numpy as np
 from explorer.analysis.time.estimate import Estimate
 from explorer.hardware.vector import PIPES
 from explorer.messages import tr
-from explorer.render.chart import Arrows, Kind, Lane, Numbers, Spans, Times
+from explorer.render.chart import Arrows, Kind, Lane, Numbers, Spans
 from explorer.trace.record import Instruction
 
-MAX_NAME_LENGTH = 24
+MAX_NAME_LENGTH, BETWEEN_CORES = 24, -1
 
 
 class RunLanes(NamedTuple):
@@ -29,9 +28,8 @@ class LaneBuilder:
 
     def __init__(self) -> None:
         self.lanes: list[Lane] = []
-        self.kinds: list[Kind] = []
         self.first_events: list[int] = []
-        self._kind_numbers: dict[Hashable, int] = {}
+        self._kind_numbers: dict[Kind, int] = {}
         self._event_count = 0
 
     def add(self, estimate: Estimate) -> RunLanes:
@@ -40,86 +38,72 @@ class LaneBuilder:
         self._event_count += len(estimate.start_us)
         keys = estimate.core.astype(np.int64) * len(PIPES) + estimate.pipe
         used, lanes = np.unique(keys, return_inverse=True)
-        parts = (self._work(estimate), self._stalls(estimate), self._critical(estimate))
-        owners = (estimate.is_work, estimate.stalls["instruction"], estimate.critical_path)
         by_lane = [
-            _split(spans._replace(events=spans.events + first), lanes[own], len(used))
-            for spans, own in zip(parts, owners, strict=True)
+            _split(spans._replace(events=spans.events + first), lanes[owners], len(used))
+            for spans, owners in self._work_stalls_and_path(estimate)
         ]
-        numbers: dict[int, dict[str, int]] = {}
         lanes += len(self.lanes)
+        numbers: dict[int, dict[str, int]] = {}
         for key, work, stalls, critical in zip(used.tolist(), *by_lane, strict=True):
             core, pipe = key // len(PIPES), PIPES[key % len(PIPES)]
             numbers.setdefault(core, {})[pipe] = len(self.lanes)
             name = tr("{pipe} of core {core}", pipe=pipe, core=core)
-            self.lanes.append(
-                Lane(
-                    name,
-                    pipe,
-                    _without_overlap(work),
-                    _tails(work),
-                    stalls,
-                    _without_overlap(critical),
-                )
-            )
+            parts = (_without_overlap(work), _tails(work), stalls, _without_overlap(critical))
+            self.lanes.append(Lane(name, pipe, *parts))
         sources, targets, is_critical = _arrows(estimate, lanes)
-        owner = np.where(
-            estimate.core[sources] == estimate.core[targets], estimate.core[sources], -1
-        )
+        cores = estimate.core[sources]
+        cores = np.where(cores == estimate.core[targets], cores, BETWEEN_CORES)
 
         def arrows_of(core: int) -> Arrows:
-            own = owner == core
+            own = cores == core
             return Arrows(sources[own] + first, targets[own] + first, is_critical[own])
 
-        return RunLanes(numbers, lanes, {core: arrows_of(core) for core in numbers}, arrows_of(-1))
+        in_cores = {core: arrows_of(core) for core in numbers}
+        return RunLanes(numbers, lanes, in_cores, arrows_of(BETWEEN_CORES))
 
-    def _work(self, estimate: Estimate) -> Spans:
-        events, instructions = np.flatnonzero(estimate.is_work), estimate.trace.instructions
-        kinds = []
-        for index in events.tolist():
+    def _work_stalls_and_path(self, estimate: Estimate) -> list[tuple[Spans, Numbers]]:
+        """Each with the instructions in whose lanes its spans lie."""
+        kinds, stalls = self._work_kinds(estimate), estimate.stalls
+        every = Spans(estimate.start_us, estimate.end_us, np.arange(len(kinds)), kinds)
+        work, path = every.take(estimate.is_work), every.take(estimate.critical_path)
+        # A click on a stall leads to its wait, or else to the instruction that is held up.
+        waits = np.where(stalls["through"] >= 0, stalls["through"], stalls["instruction"])
+        idle = Spans(
+            stalls["start_us"], stalls["end_us"], waits, self._stall_kinds(estimate, kinds)
+        )
+        return [(work, work.events), (idle, stalls["instruction"]), (path, path.events)]
+
+    def _work_kinds(self, estimate: Estimate) -> Numbers:
+        """For each instruction; that of a flag is never shown."""
+        instructions, known = estimate.trace.instructions, {}
+        kinds = np.zeros(len(estimate.is_work), np.int64)
+        for index in np.flatnonzero(estimate.is_work).tolist():
             record = instructions.records[index]
             # Records share their calls and locations, which are slow to hash.
             key = (id(record.call), id(record.location), *(a.name for a in record.allocations))
-            if key not in self._kind_numbers:
-                self._add_kind(key, _work_kind(instructions[index]))
-            kinds.append(self._kind_numbers[key])
-        return _spans(estimate.start_us[events], estimate.end_us[events], events, kinds)
+            if key not in known:
+                known[key] = self._number(_work_kind(instructions[index]))
+            kinds[index] = known[key]
+        return kinds
 
-    def _stalls(self, estimate: Estimate) -> Spans:
-        """A click on one leads to the wait, or else to the instruction that is held up."""
-        stalls, records = estimate.stalls, estimate.trace.instructions.records
-        events = np.where(stalls["through"] >= 0, stalls["through"], stalls["instruction"])
-        causes = stalls["waits_for"]
-        other_cores = np.where(estimate.core[causes] == stalls["core"], -1, estimate.core[causes])
-        kinds = []
-        for event, cause, core in zip(
-            *(a.tolist() for a in (events, causes, other_cores)), strict=True
-        ):
-            key = (
-                core,
-                id(records[event].location),
-                id(records[cause].location),
-                id(records[cause].call),
-            )
-            if key not in self._kind_numbers:
-                instructions = estimate.trace.instructions
-                self._add_kind(key, _stall_kind(instructions[event], instructions[cause]))
-            kinds.append(self._kind_numbers[key])
-        return _spans(stalls["start_us"], stalls["end_us"], events, kinds)
+    def _stall_kinds(self, estimate: Estimate, work_kinds: Numbers) -> Numbers:
+        causes, cores = estimate.stalls["waits_for"], estimate.stalls["core"]
+        other_cores = np.where(estimate.core[causes] == cores, -1, estimate.core[causes])
+        keys = np.column_stack([work_kinds[causes], estimate.pipe[causes], other_cores])
+        distinct, which = np.unique(keys, axis=0, return_inverse=True)
+        work = self.kinds
+        numbers = [
+            self._number(_stall_kind(work[kind].tip, PIPES[pipe], core))
+            for kind, pipe, core in distinct.tolist()
+        ]
+        return np.array(numbers, np.int64)[which.ravel()]
 
-    def _critical(self, estimate: Estimate) -> Spans:
-        path = estimate.critical_path
-        return _spans(estimate.start_us[path], estimate.end_us[path], path, [0] * len(path))
+    def _number(self, kind: Kind) -> int:
+        return self._kind_numbers.setdefault(kind, len(self._kind_numbers))
 
-    def _add_kind(self, key: Hashable, kind: Kind) -> None:
-        if kind not in self._kind_numbers:
-            self._kind_numbers[kind] = len(self.kinds)
-            self.kinds.append(kind)
-        self._kind_numbers[key] = self._kind_numbers[kind]
-
-
-def _spans(starts: Times, ends: Times, events: Numbers, kinds: Sequence[int]) -> Spans:
-    return Spans(starts, ends, events.astype(np.int64), np.array(kinds, np.int64))
+    @property
+    def kinds(self) -> list[Kind]:
+        return list(self._kind_numbers)
 
 
 def _split(spans: Spans, lanes: Numbers, count: int) -> list[Spans]:
@@ -165,12 +149,11 @@ def _work_kind(instruction: Instruction) -> Kind:
     return Kind(texts, tr("{call}, {line}", call=texts[0], line=instruction.label()))
 
 
-def _stall_kind(held: Instruction, cause: Instruction) -> Kind:
-    call = _work_kind(cause).tip
-    if held.core == cause.core:
-        text = tr("waits for {pipe}", pipe=cause.pipe)
-        tip = tr("Waits for {pipe} to finish {call}", pipe=cause.pipe, call=call)
+def _stall_kind(call: str, pipe: str, other_core: int) -> Kind:
+    if other_core < 0:
+        text = tr("waits for {pipe}", pipe=pipe)
+        tip = tr("Waits for {pipe} to finish {call}", pipe=pipe, call=call)
     else:
-        text = tr("waits for core {core}", core=cause.core)
-        tip = tr("Waits for core {core} to finish {call}", core=cause.core, call=call)
+        text = tr("waits for core {core}", core=other_core)
+        tip = tr("Waits for core {core} to finish {call}", core=other_core, call=call)
     return Kind((text, tr("waits")), tip)
