@@ -5,6 +5,7 @@ import os
 import select
 import signal
 import subprocess
+import tempfile
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
@@ -93,11 +94,19 @@ class Child:
             self._poll.unregister(descriptor)
 
 
+def _open_shared_memory() -> int:
+    """The descriptor of a file with no name. Conda's Python is built without `memfd_create`."""
+    if hasattr(os, "memfd_create"):
+        return os.memfd_create("explorer")
+    with tempfile.TemporaryFile() as file:
+        return os.dup(file.fileno())
+
+
 @contextmanager
 def started(build: Build, arguments: Sequence[str], folder: str | None) -> Iterator[Child]:
     """Once the `with` block is left, the child has ended and nothing of it remains."""
     with ExitStack() as stack, ExitStack() as childs_ends:
-        memory = os.memfd_create("explorer")
+        memory = _open_shared_memory()
         (asks, childs_asks), (childs_answers, answers) = os.pipe(), os.pipe()
         passed = (memory, childs_asks, childs_answers)
         for descriptor in (*passed, asks, answers):

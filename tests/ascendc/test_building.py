@@ -146,12 +146,19 @@ def test_without_a_compiler_it_says_how_to_get_one(monkeypatch, tmp_path):
 def test_the_package_loads_where_posix_is_missing_and_says_that_cpp_needs_linux():
     script = """if True:
         import os, select, signal, sys, numpy
-        del os.killpg, os.memfd_create, select.poll, signal.SIGUSR1, signal.SIGBUS, signal.SIGKILL
+        del os.killpg, select.poll, signal.SIGUSR1, signal.SIGBUS, signal.SIGKILL
+        vars(os).pop("memfd_create", None)
         import explorer as ex
         sys.platform = "win32"
         ex.load_kernel("__global__ void k() {}")"""
     said = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True).stderr
     assert "ExplorerError: C++ kernels run only on Linux" in said
+
+
+def test_a_kernel_runs_in_a_python_without_memfd_create_as_condas_is(monkeypatch):
+    monkeypatch.delattr("os.memfd_create", raising=False)
+    kernel = ex.load_kernel("__global__ void k() { AscendC::PipeBarrier<PIPE_V>(); }")
+    assert [each.name for each in kernel.run().trace.instructions] == ["PipeBarrier"]
 
 
 def test_the_cache_keeps_only_what_was_used_last(monkeypatch, tmp_path):
