@@ -374,6 +374,7 @@ def test_lesson_12():
     assert all(0.4 < one.busy_us(pipe) / one.duration_us < 0.6 for pipe in ("MTE2", "V"))
     light_two = ex.estimate(lesson.kernel(lesson.twice, 8192, 2))
     assert light_two.duration_us / light.duration_us > 1.1 * two.duration_us / one.duration_us
+    assert light.busy_us("MTE2") - light_two.busy_us("MTE2") > light.busy_us("V")
     assert two.trace.peak("UB") == 2 * one.trace.peak("UB")
 
     panel = lesson.run_to('panel="tiles"')

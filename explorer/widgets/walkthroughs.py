@@ -295,7 +295,7 @@ _TILES: Stops = [
     {
         "say": tr(
             "Tiles of 1,024 elements take just 16 KiB. But each of the 176 loads has the same "
-            "delay as a large one, and the gain is gone. Is larger always better, then?"
+            "latency as a large one, and the gain is gone. Is larger always better, then?"
         ),
         "tile": 1024,
     },

@@ -43,7 +43,7 @@ EXERCISES = [
         hints=[
             tr("With one buffer, V waits while a tile loads, however large the tile is."),
             tr("Two queues of two buffers hold four tiles. An element takes 4 bytes."),
-            tr("Every load has a delay, so take tiles that nearly use up the budget of UB."),
+            tr("Every load has a latency, so take tiles that nearly use up the budget of UB."),
         ],
     ),
     Exercise(
@@ -78,7 +78,7 @@ EXERCISES = [
         sync="compiler",
         hints=[
             tr("Take many rows in each tile, and two buffers in each queue."),
-            tr("Each copy has a delay. `scales` is small enough to load once, before the loop."),
+            tr("Each copy has a latency. `scales` is small enough to load once, before the loop."),
             tr(
                 "For each tile, Brcb gives a block for each row. One `mul` then has a repeat for "
                 "each row, with strides `(1, 1, 0, 8, 8, 1)`."
