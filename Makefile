@@ -24,7 +24,7 @@ quick: .venv/for-test
 	$(BIN)/pytest -q -n auto --maxprocesses 4 $(QUICK:%=tests/test_%.py)
 
 benchmark: .venv/for-test
-	status=0; for name in kernels races estimate space ascendc broadcast matmul player timeline lessons exports; do \
+	status=0; for name in kernels races estimate space labs ascendc broadcast matmul player timeline lessons exports; do \
 		$(BIN)/python -m benchmarks.$$name || status=1; \
 	done; exit $$status
 
