@@ -206,7 +206,7 @@ def test_a_stall_names_the_very_buffer_that_it_waits_for():
     tips = [chart.kinds[kind].tip.partition(",")[0] for kind in stalls.kinds]
     rows = e.stalls[e.stalls["pipe"] == PIPES.index("MTE3")]
     names = [e.trace.instructions[int(each)].params["dst"].name for each in rows["waits_for"]]
-    assert tips == [f"Waits for V to finish Div {name}" for name in names]
+    assert tips == [f"Waits for V to finish Div ({name})" for name in names]
     assert set(names) == {"zs.0", "zs.1"}
 
 

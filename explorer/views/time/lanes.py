@@ -144,9 +144,10 @@ def _work_kind(instruction: Instruction) -> Kind:
     on_chip = (each.name for each in instruction.record.allocations if each.place[0] != "GM")
     tensor = " ".join(next(on_chip, "").split())[:MAX_NAME_LENGTH]
     texts = (f"{name} {tensor}", name, tensor) if tensor else (name,)
+    call = f"{name} ({tensor})" if tensor else name
     if instruction.line.is_built_in:
-        return Kind(texts, texts[0])
-    return Kind(texts, tr("{call}, {line}", call=texts[0], line=instruction.label()))
+        return Kind(texts, call)
+    return Kind(texts, tr("{call}, {line}", call=call, line=instruction.label()))
 
 
 def _stall_kind(call: str, pipe: str, other_core: int) -> Kind:
