@@ -147,7 +147,8 @@ def test_an_exercise_takes_no_notice_of_waivers():
 
 
 def test_every_code_of_the_manual_can_be_waived():
-    table = (ROOT / "docs/findings.md").read_text("utf-8").split("\n\n")[2].splitlines()[2:]
+    codes = (ROOT / "docs/findings.md").read_text("utf-8").partition("## Codes\n\n")[2]
+    table = codes.partition("\n\n")[0].splitlines()[2:]
     listed = {code.strip("` ") for row in table for code in row.split("|")[1].split(",")}
     assert listed - set(CODES) == {"waiver"}
 

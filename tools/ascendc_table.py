@@ -36,7 +36,7 @@ GROUPS = {
     "[High-level library](library.md)": ("declared_library", "library"),
     "Registers and SIMT": ("declared_registers",),
     "Intrinsics and internals": ("intrinsics",),
-    "Scalar helpers": ("scalar_math",),
+    "Scalar functions": ("scalar_math",),
     "Accepted, and change no byte": ("no_effect",),
     "Cores, flags and output": ("",),
 }
@@ -64,6 +64,7 @@ _SIMULATING_MACROS = (
 )
 _DECLARING_MACROS = ("UNSIMULATED", "REGISTER", "SIMT")
 _FUNCTION_IN_MACRO = re.compile(r"^#define (?!.*Unsimulated).*? void (?!Name)(\w+)\(", re.M)
+_POLICY_FORM = re.compile(r" EXPLORER_POLICY_FORM\((?!Name)(\w+),")
 _NAMESPACE = re.compile(r"^namespace (Reg|Simt) \{$.*?^\}  // namespace \1$", re.M | re.S)
 _OTHER_FORMS = re.compile(r'^EXPLORER_OTHER_FORMS\((\w+), "(.*)"\)$', re.M)
 _UNSIMULATED = re.compile(r'(?:Unsimulated\(|not_simulated\(\s*(?:tr\(\s*)?)"([^"{]+)"\s*\)')
@@ -71,9 +72,22 @@ _UNSIMULATED = re.compile(r'(?:Unsimulated\(|not_simulated\(\s*(?:tr\(\s*)?)"([^
 TEMPLATE = """\
 # Supported AscendC calls
 
-A call is **simulated**, or only **declared**, or unknown. A kernel with a declared call builds, and gets an
-`unsimulated` finding at that line only if the call runs. An unknown name is a compile error.
-[Running AscendC](ascendc.md) has the tensors, queues, tiling data and launches.
+To learn whether your kernel will run, look for its calls here, or just [run it](ascendc.md). A call that is only
+**declared** builds, and gets an `unsimulated` finding if it runs. An unknown name is a compile error.
+
+```python
+import explorer as ex
+
+kernel = ex.load_kernel(\"""
+extern "C" __global__ __aicore__ void sine() {{
+    AscendC::LocalTensor<float> x(AscendC::TPosition::VECCALC, 0, 64);
+    AscendC::Duplicate(x, 1.0f, 64);
+    AscendC::Sin(x, x, 64);
+}}\""")
+[finding] = kernel.run(strict=False).findings
+assert finding.code == "unsimulated" and "Sin" in finding.message
+```
+
 `python -m tools.ascendc_table` writes this page.
 
 ## Simulated
@@ -129,12 +143,13 @@ def calls(header: Path) -> Iterator[tuple[str, bool]]:
         macro, arguments = use.groups()
         name = arguments.split(", ")[macro.endswith(("_RESULT", "BOTH_FORMS"))]
         around = (each for each in _NAMESPACE.finditer(text) if use.start() in range(*each.span()))
-        if macro in _SIMULATING_MACROS or macro.startswith(_DECLARING_MACROS):
+        if name and (macro in _SIMULATING_MACROS or macro.startswith(_DECLARING_MACROS)):
             yield "::".join([*(each[1] for each in around), name]), macro in _SIMULATING_MACROS
     for function in _FUNCTION.finditer(text):
         if "Sim::Call" in function[0] or "Unsimulated" not in function[0]:
             yield function[1], True
-    yield from ((name, True) for name in _FUNCTION_IN_MACRO.findall(text))
+    for in_macro in (_FUNCTION_IN_MACRO, _POLICY_FORM):
+        yield from ((name, True) for name in in_macro.findall(text))
     yield from ((name, False) for name in _UNSIMULATED.findall(text) if " " not in name)
 
 
