@@ -101,14 +101,15 @@ def test_links_lead_somewhere(page):
     assert [link for link in links if not (page.parent / link).exists()] == []
 
 
-def test_the_examples_in_the_docs_run(tmp_path):
-    for page in DOCS:
-        names = {}
-        for example in re.findall(r"```python\n(.*?)```", page.read_text(), re.DOTALL):
-            file = tmp_path / f"{page.stem}_{hash(example):x}.py"  # Waivers are read from a file.
-            file.write_text(example, "utf-8")
-            exec(compile(example, file, "exec"), names)
-        assert names or page.name != "README.md"
+@pytest.mark.parametrize("page", DOCS, ids=lambda path: path.name)
+def test_the_examples_in_the_docs_run(page, tmp_path, english_afterwards):
+    names = {}
+    examples = re.findall(r"```python\n(.*?)```", page.read_text("utf-8"), re.DOTALL)
+    for number, example in enumerate(examples):
+        file = tmp_path / f"example_{number}.py"  # Waivers are read from a file.
+        file.write_text(example, "utf-8")
+        exec(compile(example, file, "exec"), names)
+    assert names or page.name != "README.md"
 
 
 def test_the_manual_lists_every_public_name_and_the_readme_every_page():
