@@ -143,3 +143,22 @@ def test_the_manuals_table_is_that_of_the_definitions():
     page = (ROOT / "docs/instructions.md").read_text("utf-8")
     assert page == with_table(page), "Run python -m tools.instruction_table."
     assert all(f"`{each.name}`" in page for each in DEFINITIONS.values() if each.types)
+
+
+@pytest.mark.parametrize(
+    ("name", "buffers", "arguments", "options", "read_bytes", "written_bytes"),
+    [
+        ("axpy", "UB UB", [2, 64], {}, 2 * 256, 256),
+        ("mul_add_dst", "UB UB UB", [64], {}, 3 * 256, 256),
+        ("mmad", "L0C L0A L0B", [(16, 16, 16)], {"init": False}, 3 * 1024, 1024),
+    ],
+)
+def test_adding_to_dst_reads_it_once_and_writes_it_once(
+    name, buffers, arguments, options, read_bytes, written_bytes
+):
+    m = ex.Machine()
+    tensors = [m.alloc(each, "t", 256, "float32", values=1) for each in buffers.split()]
+    getattr(m, name)(*tensors, *arguments, **options)
+    for kind, nbytes in (("read", read_bytes), ("write", written_bytes)):
+        assert m.trace.bytes_moved(kind=kind) == nbytes
+        assert m.trace.accesses(kind=kind)["nbytes"].sum() == nbytes

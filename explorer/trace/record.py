@@ -168,8 +168,9 @@ def accesses_of(
     moves: Iterable[Move], buffer: str | None, kind: str | None
 ) -> Iterator[tuple[Move, Operand, str]]:
     for move in moves:
-        for operand in move.operands:
-            own_kind = "write" if operand is move.dst else "read"
+        # By position, since an instruction that adds to dst has that operand as a source too.
+        for index, operand in enumerate(move.operands):
+            own_kind = "read" if index < len(move.sources) else "write"
             if (
                 operand.is_access
                 and buffer in (None, operand.tensor.buffer)
