@@ -295,3 +295,23 @@ def test_another_architecture_is_told_whose_sequence_it_is():
 )
 def test_temporary_sizes(sizes, expected):
     assert sizes == expected
+
+
+def test_rows_of_no_elements_are_named():
+    m = machine()
+    x, q = put(m, "x", numbers(64, F16)), put(m, "q", numbers(64, np.int8))
+    with pytest.raises(ex.ExplorerError, match="scale_count must be at least 1"):
+        m.ascend_quant(q, x, x, scale_count=0)
+    with pytest.raises(ex.ExplorerError, match="k must be at least 1"):
+        m.ascend_anti_quant(x, q, None, x, k=0)
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_result_overflows_to_infinity_with_no_warning_from_numpy():
+    m = machine("A5")
+    y = m.alloc("UB", "y", 32, F16)
+    m.power(y, 2, put(m, "x", np.full(32, 20, F16)))
+    assert_clean(m, y, np.full(32, np.inf))
+    m.pipe_barrier("ALL")
+    m.anti_quantize(y, put(m, "q", np.full(32, -100, np.int8)), 1000, None, (1, 32))
+    assert_clean(m, y, np.full(32, -np.inf))

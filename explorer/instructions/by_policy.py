@@ -95,7 +95,9 @@ def _definition(name: str, formula: Callable[[Array, Any, Any], Array]) -> Defin
 
         def compute(*lanes: Array) -> Array:
             result = formula(*map(_as_float32, lanes), *numbers)
-            return convert(result, dtype, given["roundMode"]) if dtype.kind == "i" else result
+            if dtype.kind == "i":
+                return convert(result, dtype, given["roundMode"])
+            return result.astype(dtype)
 
         operation, moves, repeat = Lanewise(_PHRASES[len(roles)], function=compute), [], 0
         for values, factors in _patterns(grouping):

@@ -47,8 +47,9 @@ def _lanewise(
     name: str, leading: tuple[str, ...], function: Callable[..., Any], phrase: str, form: str = ""
 ) -> Definition:
     def precisely(*values: Any) -> Array:
-        is_whole = values[0].dtype.kind == "i"
-        return np.asarray(function(*(v if is_whole else v.astype(np.float64) for v in values)))
+        dtype = values[0].dtype
+        exact = values if dtype.kind == "i" else (each.astype(np.float64) for each in values)
+        return np.asarray(function(*exact), dtype)
 
     operation = Lanewise(phrase, function=precisely)
 

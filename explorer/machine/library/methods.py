@@ -70,7 +70,7 @@ class Library(LibraryCore):
         self._operands(dst=dst, src=src, **_tensors_among(scale=scale, offset=offset))
         count = channels = _count("count", count, src)
         if isinstance(scale, Tensor):
-            channels = _count("scale_count", scale_count, scale)
+            channels = integer("scale_count", _count("scale_count", scale_count, scale), 1)
         elif isinstance(offset, Tensor):
             raise ExplorerError(tr("offset can be a tensor only if scale is one too."))
         with self._library_call("AscendQuant", dst, tmp) as call:
@@ -125,7 +125,8 @@ class Library(LibraryCore):
         self._operands(dst=dst, src=src, **tensors)
         if offset is not None and len(tensors) == 1:
             raise ExplorerError(tr("offset and scale must both be numbers, or both be tensors."))
-        sizes = integer("k", k, 0), switch("transpose", transpose), integer("groups", groups, 1)
+        k = integer("k", k, least=1 if tensors else 0)  # With numbers it plays no part.
+        sizes = k, switch("transpose", transpose), integer("groups", groups, 1)
         integers = antiquant.Integers(src, 2 if switch("int4", int4) else 1)
         with self._library_call("AscendAntiQuant", dst, tmp) as call:
             antiquant.anti_quant(call, dst, integers, antiquant.Factors(offset, scale), *sizes)
@@ -203,13 +204,10 @@ class Library(LibraryCore):
         `is_padded`, each of its rows starts on a block.
         """
         tensors = self._operands(dst=dst, src=src)
-        definition = whole_calls.REDUCTIONS[
-            kind := choice("kind", kind, tuple(whole_calls.REDUCTIONS))
-        ]
-        pattern, is_padded = (
-            choice("pattern", pattern, whole_calls.PATTERNS),
-            switch("is_padded", is_padded),
-        )
+        kind = choice("kind", kind, tuple(whole_calls.REDUCTIONS))
+        definition = whole_calls.REDUCTIONS[kind]
+        pattern = choice("pattern", pattern, whole_calls.PATTERNS)
+        is_padded = switch("is_padded", is_padded)
         if len(sizes := _shape("shape", shape)) != 2 or 0 in sizes:
             raise ExplorerError(
                 tr("shape must be two sizes above 0, not {shape}.", shape=str(sizes))
