@@ -15,6 +15,7 @@ from explorer.ascendc.unwritten_outputs import report_unwritten
 from explorer.engine.limits import MAX_CORES
 from explorer.errors import ExplorerError, integer
 from explorer.hardware.lookup import ArchName, get_arch
+from explorer.instructions.global_memory import CLEAN_CACHE
 from explorer.messages import tr
 from explorer.trace.trace import Trace
 
@@ -100,6 +101,7 @@ def _outputs(given: Arguments, trace: Trace) -> Outputs:
         record.allocations[0]
         for record in trace.instructions.records
         if record.allocations and record.call.operands[0][:2] == ("dst", "GM")
+        if record.call.opcode != CLEAN_CACHE.opcode  # Its dst only says which line it means.
     }
     return Outputs(
         (region.name, region.tensor.numpy())

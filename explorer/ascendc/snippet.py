@@ -15,7 +15,7 @@ from explorer.ascendc.kernel import SourceLike, load_kernel
 from explorer.ascendc.runs import KernelRun
 from explorer.ascendc.source import Source, read_source
 from explorer.engine.allocator import round_up
-from explorer.engine.dtypes import Array, element_type
+from explorer.engine.dtypes import Array, cpp_type_name, element_type
 from explorer.errors import ExplorerError
 from explorer.hardware.buffers import BLOCK_BYTES
 from explorer.hardware.lookup import ArchName, get_arch
@@ -33,14 +33,6 @@ _DECLARATION = re.compile(
     r"(\w+(?:\s*,\s*\w+)*)(?=\s*[=;:({\[])"
 )
 _OWN_ALLOCATION = re.compile(r"\b(?:InitBuf\w+|LocalMemAllocator|TPosition)\b")
-_CPP_TYPES = {
-    "float16": "half",
-    "float32": "float",
-    "float64": "double",
-    "float8_e4m3fn": "fp8_e4m3fn_t",
-    "float8_e5m2": "fp8_e5m2_t",
-    "float8_e8m0fnu": "fp8_e8m0_t",
-}
 # Lines of a file whose name is in angle brackets are left out of the trace.
 _KERNEL = """#line 1 "<provided>"
 using namespace AscendC;
@@ -161,7 +153,7 @@ def _as_kernel(
 def _tensor_declaration(index: int, name: str, contents: Contents) -> str:
     dtype = element_type(contents.dtype)
     return (_IN_GM if _is_in_gm(name) else _IN_UB).format(
-        type=_CPP_TYPES.get(dtype.name, f"{dtype.name}_t"),
+        type=cpp_type_name(dtype.name),
         name=name,
         pointer=f"arguments_[{index}]",
         count=contents.nbytes // dtype.itemsize,

@@ -35,6 +35,14 @@ _SPELLINGS = {
     "bf16": "bfloat16",
     "int": "int32",
 }
+_CPP_NAMES = {
+    "float16": "half",
+    "float32": "float",
+    "float64": "double",
+    "float8_e4m3fn": "fp8_e4m3fn_t",
+    "float8_e5m2": "fp8_e5m2_t",
+    "float8_e8m0fnu": "fp8_e8m0_t",
+}
 _NUMPY_CODE = re.compile(r"[<>=|][iuf][1248]")
 
 
@@ -60,6 +68,11 @@ def element_type(dtype: object) -> DType:
 def type_name(dtype: DType) -> str:
     """NumPy works a dtype's name out afresh each time, which is slow beside an instruction."""
     return str(dtype.name)
+
+
+def cpp_type_name(name: str) -> str:
+    """'float16' gives 'half', and 'int8' gives 'int8_t'."""
+    return _CPP_NAMES.get(name, f"{name}_t")
 
 
 def least_nbytes(values: Any, dtype: DType | None) -> int:

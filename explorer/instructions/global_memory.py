@@ -3,7 +3,7 @@
 from functools import partial
 from typing import Any
 
-from explorer.engine.dtypes import as_scalar, element_type, type_name
+from explorer.engine.dtypes import as_scalar, cpp_type_name, element_type, type_name
 from explorer.engine.limits import MAX_ADDRESS
 from explorer.engine.moves import Move, Operand
 from explorer.engine.operations import Fill
@@ -33,8 +33,7 @@ def _set_atomic(plan: CheckedPlan, mode: str | None) -> None:
     """A `mode` of None changes only the type."""
     check_support(plan)
     name, types = plan.arguments["type"], core_rules(plan.arch.name).atomic_types
-    cpp_name = {"float32": "float", "float16": "half"}.get(name, f"{name}_t")
-    plan.template_argument, plan.syntax = f"<{cpp_name}>", ()
+    plan.template_argument, plan.syntax = f"<{cpp_type_name(name)}>", ()
     if types and name not in types:
         message = tr("{arch} has no atomic stores of {type}.", arch=plan.arch.name, type=name)
         plan.report("error", "dtype", message, tr("Use {types}.", types=listed(types, "or")))

@@ -185,3 +185,23 @@ def test_wrong_options_are_named():
             passed().run(None, SHAPE, 1, 1, 1, SHAPE, **option)
     with pytest.raises(ex.ExplorerError, match="GM would hold"):
         ex.Output((2**20, 2**20), "half")
+
+
+CLEANS_ITS_INPUT = """
+__global__ __aicore__ void first(GM_ADDR x, GM_ADDR y)
+{
+    AscendC::GlobalTensor<DTYPE_X> xGm;
+    AscendC::GlobalTensor<int32_t> yGm;
+    xGm.SetGlobalBuffer((__gm__ DTYPE_X*)x);
+    yGm.SetGlobalBuffer((__gm__ int32_t*)y);
+    AscendC::DataCacheCleanAndInvalid<DTYPE_X, AscendC::CacheLine::SINGLE_CACHE_LINE>(xGm);
+    yGm.SetValue(0, sizeof(DTYPE_X));
+}
+"""
+
+
+def test_an_input_whose_cache_line_is_dropped_is_no_output():
+    """The type is one whose name in NumPy is not that in C++."""
+    kernel = ex.load_kernel(CLEANS_ITS_INPUT, defines={"DTYPE_X": "float8_e4m3fn"})
+    run = kernel.run(np.zeros(64, np.uint8), ex.Output(1, "int32"))
+    assert {name: each.tolist() for name, each in run.outputs.items()} == {"y": [1]}

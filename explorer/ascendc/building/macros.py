@@ -5,6 +5,7 @@ from collections.abc import Mapping
 
 import numpy as np
 
+from explorer.engine.dtypes import DTYPES, cpp_type_name
 from explorer.errors import ExplorerError
 from explorer.messages import tr
 
@@ -27,7 +28,7 @@ _TYPE_CODES = {
 }
 _CPP_TYPES = {
     **{name.removesuffix("_t"): name for name in _TYPE_CODES if name.endswith("_t")},
-    **{"float16": "half", "float32": "float", "float64": "double"},
+    **{name: cpp_type_name(name) for name in DTYPES},
 }
 
 
