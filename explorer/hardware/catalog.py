@@ -25,12 +25,13 @@ from explorer.hardware.vector import (
     KIRIN_9030_VECTOR,
     KIRIN_X90_VECTOR,
     MOVABLE,
+    SIMULATED_TYPES,
     SyncRules,
 )
 from explorer.messages import tr
 
 BRCB_FEW = ("uint16", "float16", "uint32", "float32")
-BRCB_ALL = ("uint8", "int8", *MOVABLE, "uint64", "int64")
+BRCB_ALL = SIMULATED_TYPES
 
 
 def _buffers(

@@ -98,7 +98,6 @@ _ROWS: dict[Names, Mapping[str, Types]] = {
     ("MulAddDst",): _row(
         _FLOATS, A5=_counted((*_FLOATS, *_INT64)), Ascend910=_ABSENT, Ascend310B=_WORDS
     ),
-    ("FusedMulAdd",): _row(_FLOATS, A5=_counted((*_REALS, *_INT64)), Ascend910=_ABSENT),
     ("Compare",): _row(
         _FLOATS_AND_INT32,
         A5=_COMPARED_ON_A5,
@@ -106,7 +105,7 @@ _ROWS: dict[Names, Mapping[str, Types]] = {
         Ascend910=_FLOATS,
         Ascend310B=_FLOATS,
     ),
-    ("Compares", "CompareScalar"): _row(
+    ("Compares",): _row(
         _FLOATS_AND_INT32,
         A5=_COMPARED_ON_A5,
         Ascend310P=_FLOATS,

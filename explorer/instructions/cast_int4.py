@@ -26,7 +26,7 @@ from explorer.instructions.params import UnaryRepeatParams
 from explorer.instructions.repeats import Lanes
 from explorer.messages import tr, tr_noop
 
-LEAST, MOST = -8, 7
+MIN_INT4, MAX_INT4 = -8, 7
 _PACK = tr_noop("{first}, as int4 with two to a byte, goes to {place}")
 _UNPACK = tr_noop("the int4 numbers in {first}, as {type}, go to {place}")
 
@@ -36,7 +36,7 @@ class Pack(Operation):
     to_int8: Callable[[Array], Array]
 
     def compute(self, move: Move, sources: Sequence[Bytes]) -> Bytes:
-        numbers = self.to_int8(*as_lanes(move, sources)).clip(LEAST, MOST).view(np.uint8)
+        numbers = self.to_int8(*as_lanes(move, sources)).clip(MIN_INT4, MAX_INT4).view(np.uint8)
         return np.asarray(numbers[:, 0::2] & 0xF | numbers[:, 1::2] << 4)
 
     def propagate(self, move: Move, sources: Sequence[Bytes]) -> Bytes:

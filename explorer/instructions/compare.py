@@ -14,7 +14,7 @@ from explorer.engine.special_values import Function, less_or_greater
 from explorer.engine.tensor import Tensor
 from explorer.errors import ExplorerError, choice
 from explorer.hardware.buffers import BLOCKS_PER_REPEAT, REPEAT_BYTES
-from explorer.hardware.catalog import BRCB_ALL
+from explorer.hardware.vector import SIMULATED_TYPES
 from explorer.hardware.vector_types import KIRINS
 from explorer.instructions.checked_plan import CheckedPlan
 from explorer.instructions.definition import Definition, Family
@@ -86,7 +86,7 @@ def _can_compare(plan: CheckedPlan, sources: list[str], mode: str) -> bool:
     if not (
         in_ub(plan, *plan.roles)
         and same_type(plan, *sources)
-        and takes_listed_type(plan, "src0", (*BRCB_ALL, "float64"))
+        and takes_listed_type(plan, "src0", (*SIMULATED_TYPES, "float64"))
         and takes_type(plan, "dst", ("uint8", "int8"), advice)
     ):
         return False
@@ -147,7 +147,7 @@ def _select(plan: CheckedPlan) -> None:
     if not (
         in_ub(plan, *plan.roles)
         and same_type(plan, *filter(None, roles))
-        and takes_listed_type(plan, "dst", BRCB_ALL)
+        and takes_listed_type(plan, "dst", SIMULATED_TYPES)
         and takes_type(plan, "selMask", ("uint8", "uint16", "uint32", "uint64"))
     ):
         return

@@ -12,7 +12,7 @@ from explorer.engine.picking import Pick, bytes_of, covering
 from explorer.engine.tensor import Tensor
 from explorer.errors import integer
 from explorer.hardware.buffers import BLOCK_BYTES, BLOCKS_PER_REPEAT, REPEAT_BYTES
-from explorer.hardware.catalog import BRCB_ALL
+from explorer.hardware.vector import SIMULATED_TYPES
 from explorer.instructions.address_rules import (
     are_apart,
     check_if_simulated,
@@ -86,7 +86,7 @@ def _has_suitable_operands(plan: CheckedPlan, offsets: str) -> bool:
     return (
         in_ub(plan, *plan.roles)
         and same_type(plan, "dst", "src")
-        and takes_listed_type(plan, "dst", BRCB_ALL)
+        and takes_listed_type(plan, "dst", SIMULATED_TYPES)
         and takes_type(plan, offsets, ("uint32",), advice)
     )
 

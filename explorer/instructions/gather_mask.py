@@ -13,7 +13,7 @@ from explorer.engine.picking import BYTE_BITS, unpacked
 from explorer.engine.tensor import Tensor
 from explorer.errors import ExplorerError, integer, switch
 from explorer.hardware.buffers import BLOCK_BYTES, REPEAT_BYTES
-from explorer.hardware.catalog import BRCB_ALL
+from explorer.hardware.vector import SIMULATED_TYPES
 from explorer.instructions.address_rules import (
     check_if_simulated,
     require_alignment,
@@ -111,7 +111,7 @@ def _has_suitable_operands(plan: CheckedPlan) -> bool:
     return (
         in_ub(plan, *plan.roles)
         and same_type(plan, "dst", "src0")
-        and takes_listed_type(plan, "dst", BRCB_ALL)
+        and takes_listed_type(plan, "dst", SIMULATED_TYPES)
         and ("src1Pattern" not in plan.roles or takes_type(plan, "src1Pattern", (bits,)))
     )
 

@@ -10,7 +10,7 @@ from explorer.engine.dtypes import as_scalar
 from explorer.engine.operations import Lanewise
 from explorer.engine.special_values import Function, on_chip
 from explorer.engine.tensor import Tensor
-from explorer.hardware.catalog import BRCB_ALL
+from explorer.hardware.vector import SIMULATED_TYPES
 from explorer.instructions.checked_plan import CheckedPlan
 from explorer.instructions.definition import Definition, Family, Parameter
 from explorer.instructions.fields import Struct, fields_of
@@ -27,7 +27,7 @@ _FORMS = """
     by name. The strides are {struct}, or a tuple of its fields."""  # not prose
 
 
-def has_suitable_operands(plan: CheckedPlan, simulated: tuple[str, ...] = BRCB_ALL) -> bool:
+def has_suitable_operands(plan: CheckedPlan, simulated: tuple[str, ...] = SIMULATED_TYPES) -> bool:
     """Whether the operands are in UB and share a type that the instruction takes."""
     return (
         in_ub(plan, *plan.roles)
@@ -74,7 +74,7 @@ def unary(
     name: str,
     function: Function,
     phrase: str,
-    simulated: tuple[str, ...] = BRCB_ALL,
+    simulated: tuple[str, ...] = SIMULATED_TYPES,
 ) -> Method:
     """dst = function(src). A type must be in `simulated`, whatever the manual lists."""
     operation = Lanewise(phrase, function=function)
@@ -103,7 +103,7 @@ def unary(
 def with_scalar(name: str, function: Function, phrase: str) -> Method:
     """dst = function(src, scalar). As in AscendC, the scalar is first rounded to dst's type."""
     operation, leading = Lanewise(phrase, function=function), ("dst", "src", "scalar")
-    definition = _define(name, leading, UnaryRepeatParams, operation, BRCB_ALL)
+    definition = _define(name, leading, UnaryRepeatParams, operation, SIMULATED_TYPES)
 
     def method(
         self: Family,
@@ -131,7 +131,7 @@ def binary(
     name: str,
     function: Function,
     phrase: str,
-    simulated: tuple[str, ...] = BRCB_ALL,
+    simulated: tuple[str, ...] = SIMULATED_TYPES,
     may_accumulate: bool = True,
 ) -> Method:
     """dst = function(src0, src1). One that `may_accumulate` can gather its result in src1."""

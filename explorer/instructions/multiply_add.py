@@ -7,7 +7,7 @@ from explorer.engine.dtypes import Array, as_scalar, type_name
 from explorer.engine.operations import Lanewise
 from explorer.engine.special_values import on_chip
 from explorer.engine.tensor import Tensor
-from explorer.hardware.catalog import BRCB_ALL
+from explorer.hardware.vector import SIMULATED_TYPES
 from explorer.instructions.checked_plan import CheckedPlan
 from explorer.instructions.definition import Definition, Family
 from explorer.instructions.fields import Struct, fields_of
@@ -38,7 +38,7 @@ def _add_product(plan: CheckedPlan, struct: Struct, phrase: str) -> None:
     if (
         in_ub(plan, *plan.roles)
         and same_type(plan, *(sources if widens else plan.roles))
-        and takes_listed_type(plan, "dst", BRCB_ALL)
+        and takes_listed_type(plan, "dst", SIMULATED_TYPES)
     ):
         function = on_chip(_axpy if len(sources) == 1 else _mul_add_dst, dtype)
         lanes.add_moves(Lanewise(phrase, function=function), reads_dst=True)

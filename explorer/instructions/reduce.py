@@ -35,7 +35,6 @@ from explorer.instructions.params import ReduceStrides
 from explorer.instructions.repeats import finish, operand
 from explorer.messages import tr, tr_noop
 
-ORDERS = REDUCE_ORDERS
 MAX_STRIDE = 2**16 - 1
 _SIMULATED = (*FLOATS, "int16", "uint16", "int32", "uint32")
 Selected = NDArray[np.bool_]
@@ -73,8 +72,11 @@ def _extreme(lanes: Array, selected: Selected, sign: int, order: str) -> Array:
 
 
 def _extremes(sign: int, value: str, index: str, both: str) -> ByOrder:
-    phrases = dict.fromkeys(ORDERS, both) | {"ONLY_VALUE": value, "ONLY_INDEX": index}
-    return {o: Reduce(phrases[o], function=partial(_extreme, sign=sign, order=o)) for o in ORDERS}
+    phrases = dict.fromkeys(REDUCE_ORDERS, both) | {"ONLY_VALUE": value, "ONLY_INDEX": index}
+    return {
+        order: Reduce(phrase, function=partial(_extreme, sign=sign, order=order))
+        for order, phrase in phrases.items()
+    }
 
 
 SUM_BY_ORDER = {
@@ -248,7 +250,7 @@ def whole_extreme(name: str, operations: ByOrder) -> Method:
         tensors = self._operands(dst=dst, src=src)
         form = read_form((args, count, mask, repeat, strides, others), tensors, ReduceStrides)
         spelled = re.sub(r"(?i)^.*order[_ ]", "", str(order or "VALUE_INDEX"))
-        self._issue(definition, tensors, (*form, choice("order", spelled, ORDERS)))
+        self._issue(definition, tensors, (*form, choice("order", spelled, REDUCE_ORDERS)))
 
     return named(method, name)
 

@@ -20,7 +20,7 @@ from explorer.engine.pattern import Bytes, Offsets, Pattern
 from explorer.engine.tensor import Tensor
 from explorer.errors import integer, switch
 from explorer.hardware.buffers import BLOCK_BYTES, BLOCKS_PER_REPEAT, REGISTER, REPEAT_BYTES
-from explorer.hardware.catalog import BRCB_ALL
+from explorer.hardware.vector import SIMULATED_TYPES
 from explorer.instructions.address_rules import require_alignment, require_bounds
 from explorer.instructions.checked_plan import CheckedPlan
 from explorer.instructions.definition import Definition, Family, Tensors
@@ -135,7 +135,9 @@ def _reduce_all(plan: CheckedPlan, by_order: dict[str, Reduce]) -> None:
     _, state = settle_form(plan, ReduceAllStrides, (BLOCKS_PER_REPEAT,))
     roles, size = ("dst", "src", TMP), plan.operands["dst"].dtype.itemsize
     if not (
-        in_ub(plan, *roles) and same_type(plan, *roles) and takes_listed_type(plan, "dst", BRCB_ALL)
+        in_ub(plan, *roles)
+        and same_type(plan, *roles)
+        and takes_listed_type(plan, "dst", SIMULATED_TYPES)
     ):
         return
     if not (parts := repeat_ranges(plan, state, REPEAT_BYTES // size)):

@@ -8,7 +8,6 @@ from explorer.engine.pattern import Pattern
 from explorer.engine.tensor import Tensor
 from explorer.errors import integer
 from explorer.hardware.buffers import BLOCK_BYTES
-from explorer.hardware.catalog import BRCB_ALL
 from explorer.instructions.address_rules import require_alignment
 from explorer.instructions.checked_plan import CheckedPlan
 from explorer.instructions.definition import Definition, Family, Parameter
@@ -46,7 +45,7 @@ def _sums(plan: CheckedPlan, struct: Struct, of_pairs: bool) -> None:
         (name, integer(name, plan.arguments[name], 0, 2**16 - 1))
         for name in ("dstRepStride", "srcBlkStride", "srcRepStride")
     )
-    if not has_suitable_operands(plan, BRCB_ALL):
+    if not has_suitable_operands(plan):
         return
     dst, lanes = plan.operands["dst"], lanes_per_repeat(plan.operands)
     size, results = dst.dtype.itemsize, lanes // 2 if of_pairs else 1

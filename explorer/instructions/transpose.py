@@ -12,7 +12,6 @@ from explorer.engine.picking import Transposition, bytes_of, covering
 from explorer.engine.tensor import Tensor
 from explorer.errors import ExplorerError, choice
 from explorer.hardware.buffers import BLOCK_BYTES
-from explorer.hardware.catalog import BRCB_ALL
 from explorer.hardware.vector import MOVABLE
 from explorer.instructions.address_rules import (
     are_apart,
@@ -32,6 +31,7 @@ from explorer.messages import tr, tr_noop
 
 SIDE = 16  # the rows of one square, and the addresses in each list
 TRANSPOSE_TYPES = ("ND2ND_B16", "NCHW2NHWC", "NHWC2NCHW")
+_UP_TO_32_BITS = ("int8", "uint8", *MOVABLE)
 _COLUMN = tr_noop("a column, {first}, becomes a row in {place}")
 _REORDERED = tr_noop("with the axes exchanged, {first} goes to {place}")
 
@@ -56,7 +56,7 @@ def _add_square(plan: CheckedPlan) -> None:
 def _axes(plan: CheckedPlan) -> None:
     kind = plan.arguments["transposeType"]
     plan.params["transposeType"], is_square = f"TRANSPOSE_{kind}", kind == "ND2ND_B16"
-    types = ("int16", "uint16", "float16") if is_square else ("int8", "uint8", *MOVABLE)
+    types = ("int16", "uint16", "float16") if is_square else _UP_TO_32_BITS
     if not (
         in_ub(plan, *plan.roles)
         and same_type(plan, "dst", "src")
@@ -111,7 +111,7 @@ def _to_5hd(plan: CheckedPlan) -> None:
     for name in ("dstHighHalf", "srcHighHalf"):
         plan.params[name] = bool(plan.stored(name))
     if not (
-        has_suitable_operands(plan, BRCB_ALL[:-2]) and _start_on_blocks(plan, lists) and repeats
+        has_suitable_operands(plan, _UP_TO_32_BITS) and _start_on_blocks(plan, lists) and repeats
     ):
         return
     # The one repeat of a call starts a stride in, which is not so for the first of several.
