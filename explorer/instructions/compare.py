@@ -20,7 +20,6 @@ from explorer.instructions.checked_plan import CheckedPlan
 from explorer.instructions.definition import Definition, Family
 from explorer.instructions.fields import Field, Struct, fields_of
 from explorer.instructions.forms import COUNT, MASK, REPEAT_TIME, read_form
-from explorer.instructions.gather import fits
 from explorer.instructions.masks import RepeatRange, repeat_ranges
 from explorer.instructions.operand_rules import (
     in_ub,
@@ -30,6 +29,7 @@ from explorer.instructions.operand_rules import (
 )
 from explorer.instructions.params import BinaryRepeatParams, UnaryRepeatParams
 from explorer.instructions.repeats import Lanes
+from explorer.instructions.scattered import fits
 from explorer.instructions.steering import (
     CONTENTS,
     UNREAL,

@@ -5,10 +5,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from explorer.engine.dtypes import DTYPES
-from explorer.engine.limits import MAX_OVERRUN_BYTES
-from explorer.engine.moves import Move, Operand
+from explorer.engine.moves import Operand
 from explorer.engine.pattern import Offsets, Pattern
-from explorer.engine.picking import Pick, bytes_of, covering
+from explorer.engine.picking import bytes_of
 from explorer.engine.tensor import Tensor
 from explorer.errors import integer
 from explorer.hardware.buffers import BLOCK_BYTES, BLOCKS_PER_REPEAT, REPEAT_BYTES
@@ -16,7 +15,6 @@ from explorer.hardware.vector import SIMULATED_TYPES
 from explorer.instructions.address_rules import (
     are_apart,
     check_if_simulated,
-    is_written_once,
     require_alignment,
     require_bounds,
 )
@@ -28,6 +26,13 @@ from explorer.instructions.masks import RepeatRange, repeat_ranges
 from explorer.instructions.operand_rules import in_ub, same_type, takes_listed_type, takes_type
 from explorer.instructions.params import U16, BrcbRepeatParams
 from explorer.instructions.repeats import lanes_in
+from explorer.instructions.scattered import (
+    OFFSET_BYTES,
+    far_past_ub,
+    fits,
+    picking,
+    require_distinct,
+)
 from explorer.instructions.steering import (
     CONTENTS,
     contents,
@@ -37,7 +42,6 @@ from explorer.instructions.steering import (
 )
 from explorer.messages import tr, tr_noop
 
-OFFSET_BYTES = 4
 MAX_LANES = 128  # in one repeat, also of an 8-bit type
 _PHRASE = tr_noop("the byte offset {second} fetches {first} into {place}")
 
@@ -91,19 +95,6 @@ def _has_suitable_operands(plan: CheckedPlan, offsets: str) -> bool:
     )
 
 
-def fits(plan: CheckedPlan, role: str, parts: list[RepeatRange], lanes: int) -> bool:
-    """False, with a `bounds` error, if so many repeats reach far past the end of UB."""
-    nbytes = sum(part.repeats for part in parts) * lanes * plan.operands[role].dtype.itemsize
-    if is_too_far := nbytes > far_past_ub(plan):
-        require_bounds(plan, role, nbytes)
-    return not is_too_far
-
-
-def far_past_ub(plan: CheckedPlan) -> int:
-    """The number of bytes beyond which nothing is simulated."""
-    return (plan.arch.capacity("UB") or 0) + MAX_OVERRUN_BYTES
-
-
 def _fetch(plan: CheckedPlan, role: str, entries: Offsets, written: Offsets, size: int) -> None:
     """Entry `entries[i]` of the offsets says which `size` bytes go to `written[i]` of dst."""
     entry_bytes = bytes_of(entries * OFFSET_BYTES, OFFSET_BYTES)
@@ -127,29 +118,6 @@ def _whole_entries(entry_bytes: Offsets) -> Pattern:
     in_use = np.zeros(int(entry_bytes[-1]) + 1, bool)
     in_use[entry_bytes] = True
     return Pattern(0, len(in_use), mask=None if in_use.all() else in_use.tobytes())
-
-
-def picking(
-    plan: CheckedPlan,
-    role: str,
-    phrase: str,
-    read: Offsets,
-    written: Offsets,
-    size: int,
-    chooser: Operand | None = None,
-    entries: Offsets | int = 0,
-) -> Move:
-    """The move that takes `size` bytes from each of `read` to its place in `written`."""
-    source, target = covering(bytes_of(read, size)), covering(bytes_of(written, size))
-    starts, chosen_by = np.zeros((2, target.width // size), np.int32)
-    items = (written - target.base) // size
-    starts[items], chosen_by[items] = read - source.base, entries
-    entry_bytes = 1 if chooser and chooser.lane_bits else OFFSET_BYTES
-    operation = Pick(
-        phrase, item_bytes=size, starts=starts, entries=chosen_by, entry_bytes=entry_bytes
-    )
-    sources = (Operand(role, plan.operands[role], source), *filter(None, [chooser]))
-    return Move(operation, Operand("dst", plan.operands["dst"], target), sources)
 
 
 def _require_aligned_offsets(
@@ -213,20 +181,6 @@ def _span(call: PlacedCall, role: str, entry: int) -> tuple[int, int]:
 
 def _check_overlap(call: PlacedCall) -> None:
     are_apart(call, call.moves[0].dst, call.moves[0].sources[0])
-
-
-def require_distinct(plan: CheckedPlan, written: Offsets, size: int) -> None:
-    """Warn if items of `size` bytes go to one place in dst, which a row with gaps cannot show."""
-    places, counts = np.unique(written, return_counts=True)
-    if len(places) == len(written):
-        return
-    twice = Operand("dst", plan.operands["dst"], covering(bytes_of(places[counts > 1], size)))
-
-    def check(call: PlacedCall) -> None:
-        hint = tr("Choose dst strides that keep its blocks and repeats apart.")
-        is_written_once(call, call.place(twice._replace(pattern=twice.pattern.only(0, 2))), hint)
-
-    check_if_simulated(plan, check)
 
 
 GATHER = Definition(

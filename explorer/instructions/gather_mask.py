@@ -22,9 +22,9 @@ from explorer.instructions.address_rules import (
 from explorer.instructions.checked_plan import CheckedPlan, PlacedCall
 from explorer.instructions.definition import Definition, Family
 from explorer.instructions.fields import Field, field_names, fields_of, whole_numbers, wrapped
-from explorer.instructions.gather import far_past_ub, picking
 from explorer.instructions.operand_rules import in_ub, same_type, takes_listed_type, takes_type
 from explorer.instructions.params import GatherMaskParams
+from explorer.instructions.scattered import far_past_ub, picking
 from explorer.instructions.steering import CONTENTS, contents, from_hex, hide_contents
 from explorer.messages import tr, tr_noop
 

@@ -20,11 +20,11 @@ from explorer.instructions.checked_plan import CheckedPlan
 from explorer.instructions.definition import Definition, Family
 from explorer.instructions.fields import Field, field_names, fields_of
 from explorer.instructions.forms import COUNT, MASK, REPEAT_TIME, read_form, settle_form
-from explorer.instructions.gather import far_past_ub, fits, require_distinct
 from explorer.instructions.lanewise import has_suitable_operands
 from explorer.instructions.masks import RepeatRange, repeat_ranges
 from explorer.instructions.params import DuplicateStrides
 from explorer.instructions.repeats import lanes_in
+from explorer.instructions.scattered import far_past_ub, fits, require_distinct
 from explorer.messages import tr_noop
 from explorer.trace.plan import CoreState
 

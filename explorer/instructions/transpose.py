@@ -22,11 +22,11 @@ from explorer.instructions.address_rules import (
 from explorer.instructions.checked_plan import CheckedPlan, PlacedCall
 from explorer.instructions.definition import Definition, Family
 from explorer.instructions.fields import Field, fields_of, is_sequence, struct_of, whole_numbers
-from explorer.instructions.gather import far_past_ub
 from explorer.instructions.lanewise import has_suitable_operands
 from explorer.instructions.operand_rules import in_ub, same_type, takes_type
 from explorer.instructions.params import TransDataTo5HDParams, TransposeParamsExt
 from explorer.instructions.repeats import finish
+from explorer.instructions.scattered import far_past_ub
 from explorer.messages import tr, tr_noop
 
 SIDE = 16  # the rows of one square, and the addresses in each list
