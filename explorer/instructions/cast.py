@@ -13,6 +13,7 @@ from explorer.instructions.checked_plan import CheckedPlan
 from explorer.instructions.definition import Definition, Family
 from explorer.instructions.fields import Field, fields_of
 from explorer.instructions.forms import COUNT, MASK, REPEAT_TIME, read_form
+from explorer.instructions.lanewise import Method, named
 from explorer.instructions.masks import deq_scale
 from explorer.instructions.operand_rules import in_ub
 from explorer.instructions.params import UnaryRepeatParams
@@ -109,9 +110,9 @@ CAST = Definition(
 )
 
 
-class Cast(Family):
-    def cast(
-        self,
+def cast_method(definition: Definition, help_text: str) -> Method:
+    def method(
+        self: Family,
         dst: Tensor,
         src: Tensor,
         round_mode: str = "NONE",
@@ -122,10 +123,19 @@ class Cast(Family):
         strides: Any = None,
         **others: Any,
     ) -> None:
-        """Convert by NONE, RINT, FLOOR, CEIL, ROUND, TRUNC or ODD; then as for `abs`."""
         tensors = self._operands(dst=dst, src=src)
         form = read_form((args, count, mask, repeat, strides, others), tensors, UnaryRepeatParams)
-        self._issue(CAST, tensors, (round_mode_name(round_mode), *form))
+        self._issue(definition, tensors, (round_mode_name(round_mode), *form))
+
+    method.__doc__ = help_text
+    return named(method, definition.opcode.replace(".", "_"))
+
+
+class Cast(Family):
+    cast = cast_method(
+        CAST,
+        "Convert by NONE, RINT, FLOOR, CEIL, ROUND, TRUNC or ODD; then as for `abs`.",  # not prose
+    )
 
 
 def round_mode_name(name: object) -> str:

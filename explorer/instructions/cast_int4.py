@@ -3,7 +3,6 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
-from typing import Any
 
 import numpy as np
 
@@ -13,12 +12,10 @@ from explorer.engine.operations import as_lanes, element_validity
 from explorer.engine.pattern import Bytes, Offsets
 from explorer.engine.picking import bytes_of
 from explorer.engine.rounding import converter
-from explorer.engine.tensor import Tensor
-from explorer.instructions.cast import CAST, can_cast, round_mode_name
+from explorer.instructions.cast import CAST, can_cast, cast_method
 from explorer.instructions.checked_plan import CheckedPlan
 from explorer.instructions.definition import Definition, Family
 from explorer.instructions.fields import field_names
-from explorer.instructions.forms import read_form
 from explorer.instructions.lanewise import Method
 from explorer.instructions.masks import RepeatRange
 from explorer.instructions.operand_rules import in_ub, takes_type
@@ -118,26 +115,7 @@ def _has_whole_bytes(plan: CheckedPlan, part: RepeatRange) -> bool:
 def _method(name: str, packed: str, help_text: str) -> Method:
     semantics = partial(_cast, packed=packed)
     definition = Definition(CAST.name, "V", CAST.parameters, semantics, name, uses_state=True)
-
-    def method(
-        self: Family,
-        dst: Tensor,
-        src: Tensor,
-        round_mode: str = "NONE",
-        *args: Any,
-        count: int | None = None,
-        mask: Any = None,
-        repeat: int | None = None,
-        strides: Any = None,
-        **others: Any,
-    ) -> None:
-        tensors = self._operands(dst=dst, src=src)
-        form = read_form((args, count, mask, repeat, strides, others), tensors, UnaryRepeatParams)
-        self._issue(definition, tensors, (round_mode_name(round_mode), *form))
-
-    method.__name__ = method.__qualname__ = f"cast_{name}"
-    method.__doc__ = help_text
-    return method
+    return cast_method(definition, help_text)
 
 
 class Int4Casts(Family):

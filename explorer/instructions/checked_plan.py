@@ -98,17 +98,20 @@ class CheckedPlan(Plan):
         """Whether the arguments keep to the manual's limits, past which no behaviour is known."""
         for name, holds in self.fields.values():
             if isinstance(holds, Limits) and not holds.least <= self.arguments[name] <= holds.most:
-                message = tr(
-                    "{name}'s {field} is {value:,}, but it must be {least} to {most:,}.",
-                    name=self.name,
-                    field=name,
-                    value=self.arguments[name],
-                    least=holds.least,
-                    most=holds.most,
-                )
-                self.report("error", "range", message, _keep_in_range(name), name)
+                self.report_outside("error", name, holds)
                 return False
         return True
+
+    def report_outside(self, severity: Severity, name: str, limits: Limits) -> None:
+        message = tr(
+            "{name}'s {field} is {value:,}, but it must be {least} to {most:,}.",
+            name=self.name,
+            field=name,
+            value=self.arguments[name],
+            least=limits.least,
+            most=limits.most,
+        )
+        self.report(severity, "range", message, _keep_in_range(name), name)
 
 
 def _keep_in_range(name: str) -> str:

@@ -20,7 +20,7 @@ from explorer.hardware.vector import FLOATS, REDUCE_ORDERS
 from explorer.instructions.address_rules import require_alignment
 from explorer.instructions.checked_plan import CheckedPlan
 from explorer.instructions.definition import Definition, Family, Parameter
-from explorer.instructions.fields import Field, field_names, fields_of
+from explorer.instructions.fields import Field, Limits, Struct, field_names, fields_of
 from explorer.instructions.forms import (
     COUNT,
     MASK,
@@ -37,6 +37,9 @@ from explorer.messages import tr, tr_noop
 
 MAX_STRIDE = 2**16 - 1
 _SIMULATED = (*FLOATS, "int16", "uint16", "int32", "uint32")
+_BY_BLOCK_HELP = (  # not prose
+    "One result per block. As in AscendC, `repeat` comes before `mask`, then `strides`."
+)
 Selected = NDArray[np.bool_]
 ByOrder = dict[str, Reduce]
 
@@ -144,16 +147,7 @@ def _keeps_its_type(plan: CheckedPlan) -> bool:
 def _check_strides(plan: CheckedPlan) -> None:
     for name in field_names(ReduceStrides):
         if plan.arguments[name] > MAX_STRIDE:
-            message = tr(
-                "{name}'s {field} is {value:,}, but it must be {least} to {most:,}.",
-                name=plan.name,
-                field=name,
-                value=plan.arguments[name],
-                least=0,
-                most=MAX_STRIDE,
-            )
-            hint = tr("Keep {field} in that range.", field=name)
-            plan.report("warning", "range", message, hint, name)
+            plan.report_outside("warning", name, Limits(0, MAX_STRIDE))
 
 
 def _check_order(plan: CheckedPlan) -> None:
@@ -206,7 +200,7 @@ def _define(name: str, operations: ByOrder, results: int, *parameters: Parameter
     )
 
 
-def whole_sum(name: str, operations: ByOrder) -> Method:
+def _whole_sum(name: str, operations: ByOrder) -> Method:
     definition = _define(name, operations, 1, MASK, REPEAT_TIME, *fields_of(ReduceStrides))
 
     def method(
@@ -228,7 +222,7 @@ def whole_sum(name: str, operations: ByOrder) -> Method:
     return named(method, name)
 
 
-def whole_extreme(name: str, operations: ByOrder) -> Method:
+def _whole_extreme(name: str, operations: ByOrder) -> Method:
     parameters = (MASK, REPEAT_TIME, *fields_of(ReduceStrides), Field("order"))
     definition = _define(name, operations, 1, *parameters)
 
@@ -255,9 +249,14 @@ def whole_extreme(name: str, operations: ByOrder) -> Method:
     return named(method, name)
 
 
-def by_block(name: str, operations: ByOrder) -> Method:
+def _by_block(name: str, operations: ByOrder) -> Method:
     parameters = (REPEAT_TIME, MASK, *fields_of(ReduceStrides))
     definition = _define(name, operations, BLOCKS_PER_REPEAT, *parameters)
+    return repeat_first_method(definition, ReduceStrides, _BY_BLOCK_HELP)
+
+
+def repeat_first_method(definition: Definition, struct: Struct, help_text: str) -> Method:
+    """The method of an instruction that takes its repeatTime before its mask."""
 
     def method(
         self: Family,
@@ -270,20 +269,20 @@ def by_block(name: str, operations: ByOrder) -> Method:
         strides: Any = None,
         **others: Any,
     ) -> None:
-        """One result per block. As in AscendC, `repeat` comes before `mask`, then `strides`."""
         tensors = self._operands(dst=dst, src=src)
         given = (args, count, mask, repeat, strides, others)
         repeat_first = len(args) > 1 or mask is not None
-        count, mask, repeat, *rest = read_form(given, tensors, ReduceStrides, repeat_first)
+        count, mask, repeat, *rest = read_form(given, tensors, struct, repeat_first)
         self._issue(definition, tensors, (count, repeat, mask, *rest))
 
-    return named(method, name)
+    method.__doc__ = help_text
+    return named(method, definition.name)
 
 
 class Reductions(Family):
-    whole_reduce_sum = whole_sum("WholeReduceSum", SUM_BY_ORDER)
-    whole_reduce_max = whole_extreme("WholeReduceMax", MAX_BY_ORDER)
-    whole_reduce_min = whole_extreme("WholeReduceMin", MIN_BY_ORDER)
-    block_reduce_sum = by_block("BlockReduceSum", SUM_BY_ORDER)
-    block_reduce_max = by_block("BlockReduceMax", MAX_BY_ORDER)
-    block_reduce_min = by_block("BlockReduceMin", MIN_BY_ORDER)
+    whole_reduce_sum = _whole_sum("WholeReduceSum", SUM_BY_ORDER)
+    whole_reduce_max = _whole_extreme("WholeReduceMax", MAX_BY_ORDER)
+    whole_reduce_min = _whole_extreme("WholeReduceMin", MIN_BY_ORDER)
+    block_reduce_sum = _by_block("BlockReduceSum", SUM_BY_ORDER)
+    block_reduce_max = _by_block("BlockReduceMax", MAX_BY_ORDER)
+    block_reduce_min = _by_block("BlockReduceMin", MIN_BY_ORDER)

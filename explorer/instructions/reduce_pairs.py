@@ -1,11 +1,10 @@
 """PairReduceSum, which adds neighbours, and RepeatReduceSum, which adds up each repeat."""
 
 from functools import partial
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from explorer.engine.moves import Move, Operand
 from explorer.engine.pattern import Pattern
-from explorer.engine.tensor import Tensor
 from explorer.errors import integer
 from explorer.hardware.buffers import BLOCK_BYTES
 from explorer.instructions.address_rules import require_alignment
@@ -17,13 +16,12 @@ from explorer.instructions.forms import (
     MASK,
     REPEAT_TIME,
     lanes_per_repeat,
-    read_form,
     settle_form,
 )
-from explorer.instructions.lanewise import Method, has_suitable_operands, named
+from explorer.instructions.lanewise import Method, has_suitable_operands
 from explorer.instructions.masks import repeat_ranges
 from explorer.instructions.params import ReduceStrides
-from explorer.instructions.reduce import SUM_BY_ORDER
+from explorer.instructions.reduce import SUM_BY_ORDER, repeat_first_method
 from explorer.instructions.repeats import finish, operand
 
 _ZERO_WHERE_MASKED = ("A5", "Ascend310B")  # the others skip a pair that has no lane in use
@@ -73,28 +71,7 @@ def _method(name: str, struct: Struct, of_pairs: bool, help_text: str) -> Method
     parameters: tuple[Parameter, ...] = ("dst", "src", COUNT, REPEAT_TIME, MASK, *fields_of(struct))
     semantics = partial(_sums, struct=struct, of_pairs=of_pairs)
     definition = Definition(name, "V", parameters, semantics, uses_state=True)
-
-    def method(
-        self: Family,
-        dst: Tensor,
-        src: Tensor,
-        *args: Any,
-        count: int | None = None,
-        mask: Any = None,
-        repeat: int | None = None,
-        strides: Any = None,
-        **others: Any,
-    ) -> None:
-        tensors, given = (
-            self._operands(dst=dst, src=src),
-            (args, count, mask, repeat, strides, others),
-        )
-        repeat_first = len(args) > 1 or mask is not None
-        count, mask, repeat, *rest = read_form(given, tensors, struct, repeat_first)
-        self._issue(definition, tensors, (count, repeat, mask, *rest))
-
-    method.__doc__ = help_text
-    return named(method, name)
+    return repeat_first_method(definition, struct, help_text)
 
 
 class PairReductions(Family):
