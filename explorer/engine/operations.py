@@ -9,7 +9,8 @@ from numpy.typing import NDArray
 from explorer.engine.dtypes import Array
 from explorer.engine.memory import PADDING, WRITTEN
 from explorer.engine.moves import Move, Operation
-from explorer.engine.pattern import Bytes, Offsets
+from explorer.engine.pattern import Bytes, Offsets, bytes_of
+from explorer.messages import tr_noop
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -48,6 +49,9 @@ class Fill(Operation):
         return np.full((1, move.dst.pattern.row_bytes), self.validity, np.uint8)
 
 
+FILL_WITH_SCALAR = Fill(tr_noop("{scalar} goes to {place}"))
+
+
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Lanewise(Operation):
     """Lane i of dst is a function of lane i of each source, and then of the scalar if any."""
@@ -67,7 +71,7 @@ class Lanewise(Operation):
     def feeds(self, move: Move, source: int, positions: Offsets) -> Offsets:
         size = move.sources[source].tensor.dtype.itemsize
         lanes = np.unique(positions // move.dst.tensor.dtype.itemsize)
-        return (lanes[:, None] * size + np.arange(size)).ravel()
+        return bytes_of(lanes * size, size)
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

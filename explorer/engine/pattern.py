@@ -146,6 +146,11 @@ def _row_end(width: int, bursts: int, burst_stride: int, mask: bytes) -> int:
     return int((row.offset + row.nbytes).max(initial=0))
 
 
+def bytes_of(starts: Offsets, size: int) -> Offsets:
+    """Every byte of the elements that start at these positions, in order."""
+    return (starts[:, None] + np.arange(size)).ravel()
+
+
 def runs(pattern: Pattern) -> tuple[Offsets, Offsets]:
     """The start and end address of every unbroken run, indexed by repeat and run."""
     if pattern.mask is None:

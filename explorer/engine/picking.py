@@ -10,16 +10,11 @@ from explorer.engine.dtypes import Array
 from explorer.engine.memory import WRITTEN, Data
 from explorer.engine.moves import Move, Operation
 from explorer.engine.operations import Rearrange, as_lanes, element_validity
-from explorer.engine.pattern import Bytes, Offsets, Pattern
+from explorer.engine.pattern import Bytes, Offsets, Pattern, bytes_of
 from explorer.hardware.buffers import BLOCK_BYTES
 
 BYTE_BITS = 8
 Flags = NDArray[np.bool_]
-
-
-def bytes_of(starts: Offsets, size: int) -> Offsets:
-    """Every byte of the elements that start at these positions, in order."""
-    return (starts[:, None] + np.arange(size)).ravel()
 
 
 def covering(addresses: Offsets) -> Pattern:

@@ -7,6 +7,7 @@ KIB = 1024
 BLOCK_BYTES = 32
 BLOCKS_PER_REPEAT = 8
 REPEAT_BYTES = BLOCK_BYTES * BLOCKS_PER_REPEAT
+MAX_REPEATS = 255  # all that an 8-bit repeatTime holds
 
 PURPOSE = {
     "GM": tr("global memory, off the chip"),

@@ -14,6 +14,7 @@ from explorer.instructions.checked_plan import Check, CheckedPlan, PlacedCall
 from explorer.messages import Message, tr, tr_noop
 from explorer.text import address_text, counted, range_text, size_text
 
+TMP = "sharedTmpBuffer"  # the role of a temporary buffer, which an instruction writes
 ENLARGE = tr_noop("Give {tensor} at least {amount}.")
 
 
@@ -107,7 +108,7 @@ def _report_overrun(call: PlacedCall, role: str, end: int, hint_id: str) -> None
         "{name} reads {excess} past the end of {tensor}: it needs {amount} ({needed_bytes:,} "
         "bytes), and {tensor} has {size:,} ({nbytes:,} bytes)."
     )
-    if role in ("dst", "sharedTmpBuffer"):
+    if role in ("dst", TMP):
         message_id = tr_noop(
             "{name} writes {excess} past the end of {tensor}: it needs {amount} ({needed_bytes:,} "
             "bytes), and {tensor} has {size:,} ({nbytes:,} bytes)."

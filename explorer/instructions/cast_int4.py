@@ -9,8 +9,7 @@ import numpy as np
 from explorer.engine.dtypes import DTYPES, Array, type_name
 from explorer.engine.moves import Move, Operand, Operation
 from explorer.engine.operations import as_lanes, element_validity
-from explorer.engine.pattern import Bytes, Offsets
-from explorer.engine.picking import bytes_of
+from explorer.engine.pattern import Bytes, Offsets, bytes_of
 from explorer.engine.rounding import converter
 from explorer.instructions.cast import CAST, can_cast, cast_method
 from explorer.instructions.checked_plan import CheckedPlan

@@ -6,8 +6,7 @@ import numpy as np
 
 from explorer.engine.dtypes import DTYPES
 from explorer.engine.moves import Operand
-from explorer.engine.pattern import Offsets, Pattern
-from explorer.engine.picking import bytes_of
+from explorer.engine.pattern import Offsets, Pattern, bytes_of
 from explorer.engine.tensor import Tensor
 from explorer.errors import integer
 from explorer.hardware.buffers import BLOCK_BYTES, BLOCKS_PER_REPEAT, REPEAT_BYTES

@@ -6,7 +6,7 @@ from typing import Any
 from explorer.engine.dtypes import as_scalar, cpp_type_name, element_type, type_name
 from explorer.engine.limits import MAX_ADDRESS
 from explorer.engine.moves import Move, Operand
-from explorer.engine.operations import Fill
+from explorer.engine.operations import FILL_WITH_SCALAR
 from explorer.engine.pattern import Pattern
 from explorer.engine.tensor import Tensor
 from explorer.errors import integer, switch
@@ -17,10 +17,9 @@ from explorer.instructions.checked_plan import CheckedPlan
 from explorer.instructions.definition import Definition, Family
 from explorer.instructions.fields import Field
 from explorer.instructions.operand_rules import lies_in
-from explorer.messages import tr, tr_noop
+from explorer.messages import tr
 from explorer.text import listed
 
-_FILL = Fill(tr_noop("{scalar} goes to {place}"))
 _MODE_CAPTIONS = {
     "add": tr("From here on, this core's copies to GM add to what is there."),
     "max": tr("From here on, this core's copies to GM keep the greater of the old and new value."),
@@ -52,7 +51,7 @@ def _fill(plan: CheckedPlan, ends_with_barrier: bool) -> None:
     if lies_in(plan, dst="GM") and count:
         target = Operand("dst", dst, Pattern(0, count * dst.dtype.itemsize))
         require_operands(plan, [target])
-        plan.moves, plan.needs_no_barrier = [Move(_FILL, target, ())], ends_with_barrier
+        plan.moves, plan.needs_no_barrier = [Move(FILL_WITH_SCALAR, target, ())], ends_with_barrier
 
 
 def _clean_cache(plan: CheckedPlan) -> None:

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from explorer.engine.allocator import ceil_div
+from explorer.engine.allocator import ceil_div, round_up
 from explorer.engine.dtypes import Array, DType, element_type
 from explorer.engine.memory import WRITTEN
 from explorer.engine.moves import Move, Operand, Operation
@@ -21,7 +21,7 @@ from explorer.engine.tensor import Tensor
 from explorer.errors import integer, switch
 from explorer.hardware.buffers import BLOCK_BYTES, BLOCKS_PER_REPEAT, REGISTER, REPEAT_BYTES
 from explorer.hardware.vector import SIMULATED_TYPES
-from explorer.instructions.address_rules import require_alignment, require_bounds
+from explorer.instructions.address_rules import TMP, require_alignment, require_bounds
 from explorer.instructions.checked_plan import CheckedPlan
 from explorer.instructions.definition import Definition, Family, Tensors
 from explorer.instructions.fields import Bits, Field, fields_of
@@ -32,17 +32,16 @@ from explorer.instructions.operand_rules import in_ub, same_type, takes_listed_t
 from explorer.instructions.params import U16
 from explorer.instructions.reduce import MAX_BY_ORDER, MIN_BY_ORDER, SUM_BY_ORDER
 from explorer.instructions.repeats import operand
+from explorer.instructions.scalar import INTO_REGISTER
 from explorer.messages import tr, tr_noop
 from explorer.trace.plan import Loop
 
-TMP = "sharedTmpBuffer"
-MAX_REPEATS = 2**15
+MAX_REPEAT_TIME = 2**15
 ACCUMULATOR_ADDRESS = 32  # among the registers, a block after the one that GetValue fills
 _REPEATS = Field("repeatTime", Bits(31))
 _WITH_REGISTERS = ("A5", "MC62")  # where the vendor's code needs no flags
 _CLOSING_FLAGS = (("V", "S"), ("S", "V"), ("S", "MTE3"))
 _KEEP = Operation(tr_noop("{first} also stays in the register that GetAccVal reads"))
-_LOAD = Operation(tr_noop("{first} is read into the scalar unit"))
 _PHRASES = {  # by the instruction, and by its number of sources
     "ReduceSum": (
         tr_noop("the sum of {first} goes to {place}"),
@@ -143,7 +142,7 @@ def _reduce_all(plan: CheckedPlan, by_order: dict[str, Reduce]) -> None:
     if not (parts := repeat_ranges(plan, state, REPEAT_BYTES // size)):
         return
     if not state.counter:
-        integer("repeatTime", parts[0].repeats, most=MAX_REPEATS)
+        integer("repeatTime", parts[0].repeats, most=MAX_REPEAT_TIME)
     width = size * (2 if plan.arguments.get("calIndex") else 1)
     result = Operand("dst", plan.operands["dst"], Pattern(0, width), has_indices=width > size)
     stride = BLOCKS_PER_REPEAT if state.counter else plan.stored("srcRepStride")
@@ -225,7 +224,7 @@ def _with_later_rounds(nbytes: int, result_bytes: int) -> int:
     """To find an index, AscendC keeps the results of every round, each from a new block on."""
     start = 0
     while nbytes > result_bytes:
-        start += ceil_div(nbytes, BLOCK_BYTES) * BLOCK_BYTES
+        start += round_up(nbytes, BLOCK_BYTES)
         nbytes = ceil_div(nbytes, REPEAT_BYTES) * result_bytes
     return start + nbytes
 
@@ -236,7 +235,7 @@ def _get_acc_val(plan: CheckedPlan) -> None:
         for role, tensor in plan.operands.items()
     )
     plan.caption = tr("The scalar unit reads the register in which ReduceSum left its result.")
-    plan.moves = [Move(_LOAD, target, (source,))]
+    plan.moves = [Move(INTO_REGISTER, target, (source,))]
     if plan.arch.name not in ("A2A3", *_WITH_REGISTERS):
         message = tr("The manual does not list GetAccVal for {arch}.", arch=plan.arch.name)
         plan.report("error", "unsupported", message, tr("Read ReduceSum's dst with GetValue."))

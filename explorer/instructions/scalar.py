@@ -5,7 +5,7 @@ from typing import Any
 from explorer.engine.dtypes import as_scalar
 from explorer.engine.limits import MAX_ADDRESS
 from explorer.engine.moves import Move, Operand, Operation
-from explorer.engine.operations import Fill
+from explorer.engine.operations import FILL_WITH_SCALAR
 from explorer.engine.pattern import Pattern
 from explorer.engine.tensor import Tensor
 from explorer.errors import integer
@@ -16,19 +16,18 @@ from explorer.instructions.definition import Definition, Family
 from explorer.instructions.operand_rules import refuse
 from explorer.messages import tr, tr_noop
 
-_LOAD = Operation(tr_noop("{first} is read into the scalar unit"))
-_STORE = Fill(tr_noop("{scalar} goes to {place}"))
+INTO_REGISTER = Operation(tr_noop("{first} is read into the scalar unit"))
 
 
 def _get_value(plan: CheckedPlan) -> None:
     if source := _element(plan, "src"):
         register = Operand("dst", plan.operands["dst"], source.pattern, is_access=False)
-        plan.moves = [Move(_LOAD, register, (source,))]
+        plan.moves = [Move(INTO_REGISTER, register, (source,))]
 
 
 def _set_value(plan: CheckedPlan) -> None:
     if target := _element(plan, "dst"):
-        plan.moves = [Move(_STORE, target, ())]
+        plan.moves = [Move(FILL_WITH_SCALAR, target, ())]
 
 
 def _element(plan: CheckedPlan, role: str) -> Operand | None:

@@ -4,8 +4,8 @@ import numpy as np
 
 from explorer.engine.limits import MAX_OVERRUN_BYTES
 from explorer.engine.moves import Move, Operand
-from explorer.engine.pattern import Offsets
-from explorer.engine.picking import Pick, bytes_of, covering
+from explorer.engine.pattern import Offsets, bytes_of
+from explorer.engine.picking import Pick, covering
 from explorer.instructions.address_rules import check_if_simulated, is_written_once, require_bounds
 from explorer.instructions.checked_plan import CheckedPlan, PlacedCall
 from explorer.instructions.masks import RepeatRange

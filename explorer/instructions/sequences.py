@@ -9,8 +9,8 @@ import numpy as np
 from explorer.engine.dtypes import Array, as_scalar
 from explorer.engine.memory import WRITTEN
 from explorer.engine.moves import Move, Operand, Operation
-from explorer.engine.pattern import Bytes, Offsets
-from explorer.engine.picking import bytes_of, covering
+from explorer.engine.pattern import Bytes, Offsets, bytes_of
+from explorer.engine.picking import covering
 from explorer.engine.tensor import Tensor
 from explorer.errors import integer
 from explorer.hardware.buffers import BLOCK_BYTES, BLOCKS_PER_REPEAT, REPEAT_BYTES

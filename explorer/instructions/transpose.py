@@ -7,13 +7,14 @@ from typing import Any
 import numpy as np
 
 from explorer.engine.moves import Move, Operand
-from explorer.engine.pattern import Offsets, Pattern
-from explorer.engine.picking import Transposition, bytes_of, covering
+from explorer.engine.pattern import Offsets, Pattern, bytes_of
+from explorer.engine.picking import Transposition, covering
 from explorer.engine.tensor import Tensor
 from explorer.errors import ExplorerError, choice
 from explorer.hardware.buffers import BLOCK_BYTES
 from explorer.hardware.vector import MOVABLE
 from explorer.instructions.address_rules import (
+    TMP,
     are_apart,
     check_if_simulated,
     require_bounds,
@@ -94,7 +95,7 @@ def _add_images(
     require_operands(plan, (src, dst))
     if plan.arch.name != "Ascend310P":
         squares = channels + 2 if is_channels_first else 2 * channels + 1
-        require_bounds(plan, "sharedTmpBuffer", squares * (32 if size == 1 else SIDE) * BLOCK_BYTES)
+        require_bounds(plan, TMP, squares * (32 if size == 1 else SIDE) * BLOCK_BYTES)
     if nbytes < far_past_ub(plan):
         shape = (channels, pixels) if is_channels_first else (pixels, channels)
         plan.moves = [Move(Transposition(_REORDERED, order=_transposed(*shape, size)), dst, (src,))]
@@ -182,7 +183,7 @@ SQUARE = Definition("Transpose", "V", ("dst", "src"), _square, loop=None)
 AXES = Definition(
     "Transpose",
     "V",
-    ("dst", "src", "sharedTmpBuffer", fields_of(TransposeParamsExt)),
+    ("dst", "src", TMP, fields_of(TransposeParamsExt)),
     _axes,
     overload="axes",
 )

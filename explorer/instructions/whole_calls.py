@@ -15,14 +15,13 @@ from explorer.engine.moves import Move, Operand
 from explorer.engine.operations import Fill, Lanewise, Reduce
 from explorer.engine.pattern import Pattern
 from explorer.hardware.buffers import BLOCK_BYTES, REPEAT_BYTES
-from explorer.instructions.address_rules import require_alignment, require_bounds
+from explorer.instructions.address_rules import TMP, require_alignment, require_bounds
 from explorer.instructions.checked_plan import CheckedPlan
 from explorer.instructions.definition import Definition, Parameter
 from explorer.instructions.fields import Field
 from explorer.instructions.operand_rules import in_ub
 from explorer.messages import tr_noop
 
-TMP = "sharedTmpBuffer"
 PATTERNS = ("AR", "RA")  # R is the axis that is reduced, and A the one that is kept
 
 TMP_BYTES = Field("tmpBytes")  # how much of the temporary buffer the library may overwrite

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from typing import Any
 
-from explorer.engine import operations
 from explorer.engine.dtypes import as_scalar
 from explorer.engine.moves import Move, Operand
+from explorer.engine.operations import FILL_WITH_SCALAR
 from explorer.engine.pattern import Pattern
 from explorer.engine.tensor import Tensor
 from explorer.errors import ExplorerError, integer
@@ -17,10 +17,8 @@ from explorer.instructions.definition import Definition, Family
 from explorer.instructions.fields import field_names, fields_of, is_sequence, struct_of
 from explorer.instructions.operand_rules import lies_in, takes_type
 from explorer.instructions.params import InitConstValueParams
-from explorer.messages import tr, tr_noop
+from explorer.messages import tr
 from explorer.text import listed
-
-_FILL = operations.Fill(tr_noop("{scalar} goes to {place}"))
 
 
 def _fill(plan: CheckedPlan) -> None:
@@ -36,7 +34,7 @@ def _fill(plan: CheckedPlan) -> None:
     repeats, blocks, gap = plan.call.arguments
     if takes_type(plan, "dst", rules.fill_types) and plan.is_within_limits() and repeats and blocks:
         pattern = Pattern(0, blocks * unit_bytes, repeats, (blocks + gap) * unit_bytes)
-        plan.moves = [Move(_FILL, Operand("dst", dst, pattern, tr("blocks apart")), ())]
+        plan.moves = [Move(FILL_WITH_SCALAR, Operand("dst", dst, pattern, tr("blocks apart")), ())]
         require_cube_operands(plan, [plan.moves[0].dst])
 
 

@@ -12,7 +12,7 @@ from explorer.engine.layout import packed, row_major
 from explorer.engine.memory import WRITTEN
 from explorer.engine.moves import Move, Operand, Operation
 from explorer.engine.operations import as_lanes, element_validity
-from explorer.engine.pattern import Bytes, Offsets, Pattern
+from explorer.engine.pattern import Bytes, Offsets, Pattern, bytes_of
 from explorer.engine.tensor import Tensor
 from explorer.errors import ExplorerError, choice, integer, switch
 from explorer.hardware.cube import FRACTAL_ROWS
@@ -110,7 +110,7 @@ class FixpipeOperation(Operation):
         )
         read = packed("Nz", self.strips[:2], (self.strips.rows, FRACTAL_ROWS))
         wanted, size = (columns, 8) if source else (read.position(rows, columns), 4)
-        return (np.unique(wanted)[:, None] * size + np.arange(size)).ravel()
+        return bytes_of(np.unique(wanted) * size, size)
 
 
 def _fixpipe(plan: CheckedPlan) -> None:

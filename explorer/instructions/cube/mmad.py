@@ -14,7 +14,7 @@ from explorer.engine.dtypes import DTYPES, Array, DType, type_name
 from explorer.engine.layout import Layout, packed, row_major
 from explorer.engine.moves import Move, Operand, Operation
 from explorer.engine.operations import as_lanes, element_validity
-from explorer.engine.pattern import Bytes, Offsets, Pattern
+from explorer.engine.pattern import Bytes, Offsets, Pattern, bytes_of
 from explorer.engine.tensor import Tensor
 from explorer.errors import ExplorerError, switch
 from explorer.hardware import cube
@@ -88,7 +88,7 @@ class MatrixProduct(Operation):
             wanted = layout.position(np.unique(rows)[:, None], np.arange(layout.shape[1]))
         else:
             wanted = layout.position(np.arange(layout.shape[0])[:, None], np.unique(columns))
-        return (np.sort(wanted, axis=None)[:, None] * size + np.arange(size)).ravel()
+        return bytes_of(np.sort(wanted, axis=None) * size, size)
 
 
 def _layout_of_row(operand: Operand) -> Layout:

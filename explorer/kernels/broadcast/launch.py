@@ -15,6 +15,7 @@ from explorer.machine import Machine
 from explorer.messages import tr, tr_plural
 from explorer.text import counted
 from explorer.trace.findings import Finding
+from explorer.trace.writers import element_label
 
 
 def count_instructions(tiling: Tiling, cores: int, element_bytes: int, fused: bool) -> int:
@@ -137,13 +138,12 @@ def _uncovered(tiling: Tiling, cores: int, z: Tensor) -> list[Finding]:
     if gap is None:
         return []
     first, missing = gap
-    element = f"{z.name}{[int(index) for index in np.unravel_index(first, z.shape)]}"
     message = tr(
         "The tiling leaves {missing:,} of {name}'s {elements} unwritten, starting with {element}.",
         missing=missing,
         name=z.name,
         elements=counted(z.size, "element"),
-        element=element,
+        element=element_label(z, first),
     )
     t, axes = tiling, tiling.axes
     hint = tr(

@@ -7,7 +7,7 @@ from explorer.engine.dtypes import element_type
 from explorer.engine.limits import MAX_CORES
 from explorer.errors import ExplorerError, choice, integer
 from explorer.hardware.arch import Arch
-from explorer.hardware.buffers import BLOCK_BYTES, KIB
+from explorer.hardware.buffers import BLOCK_BYTES, BLOCKS_PER_REPEAT, KIB, MAX_REPEATS
 from explorer.hardware.lookup import ArchName, get_arch
 from explorer.kernels.broadcast.axes import AB, Axes, as_shape, find_axes
 from explorer.kernels.broadcast.tiling import FACTORS, Tiling
@@ -16,7 +16,7 @@ from explorer.messages import tr
 TENSORS = {"broadcast_to": 2, "add_with_broadcast": 4}
 DEFAULT_BUFFERS = {"broadcast_to": 2, "add_with_broadcast": 1}
 BASIC_BLOCK_STEPS_BYTES = (64 * KIB, 48 * KIB, 32 * KIB)
-MAX_BRCB_ROWS = 255 * 8
+MAX_BRCB_ROWS = MAX_REPEATS * BLOCKS_PER_REPEAT
 
 
 def down(size: int, unit: int) -> int:

@@ -9,7 +9,7 @@ import numpy as np
 from explorer.engine.allocator import ceil_div, round_up
 from explorer.engine.dtypes import Array, DType
 from explorer.engine.tensor import Tensor
-from explorer.hardware.buffers import BLOCK_BYTES
+from explorer.hardware.buffers import BLOCK_BYTES, MAX_REPEATS
 from explorer.hardware.cube import (
     FRACTAL_BYTES,
     FRACTAL_ROWS,
@@ -22,7 +22,6 @@ from explorer.kernels.quantized.tiling import Sizes
 from explorer.machine import Machine
 from explorer.messages import tr
 
-MAX_REPEATS = 255
 _ROW_PURPOSES = {
     "Bias": tr("Bring the bias to Bias, by way of L1"),
     "FBuffer": tr("Bring the words to FBuffer, by way of L1"),

@@ -14,6 +14,7 @@ from explorer.kernels.quantized.terms import terms_of
 from explorer.messages import tr
 from explorer.text import Table, Tabular, counted
 from explorer.trace.trace import Trace
+from explorer.trace.writers import element_label
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -68,7 +69,7 @@ class Steps(Tabular, list[Step]):
         super().__init__(steps_to(origin, run.purpose))
         self.run, self.at = run, at
         place = np.unravel_index(index, result.shape)
-        self.element = f"{result.name}[{', '.join(map(str, place))}]"
+        self.element = element_label(result, index)
         parts = partial_sums(origin)
         self.terms = terms_of(run.trace, parts, int(place[0]), int(place[1])) if parts else []
 

@@ -9,8 +9,8 @@ from typing import Any, NamedTuple
 from explorer.engine.allocator import ceil_div
 from explorer.engine.dtypes import as_scalar, type_name
 from explorer.engine.tensor import Tensor
-from explorer.hardware.buffers import BLOCK_BYTES, BLOCKS_PER_REPEAT, REPEAT_BYTES
-from explorer.machine.library.call import MAX_REPEATS, LibraryCall, per_block, pieces
+from explorer.hardware.buffers import BLOCK_BYTES, BLOCKS_PER_REPEAT, MAX_REPEATS, REPEAT_BYTES
+from explorer.machine.library.call import LibraryCall, per_block, pieces
 from explorer.messages import tr, tr_noop
 
 _FLOAT_BYTES, _HALF_BYTES = 4, 2

@@ -5,9 +5,9 @@ from math import prod
 from explorer.engine.allocator import ceil_div, round_up
 from explorer.engine.dtypes import type_name
 from explorer.engine.tensor import Tensor
-from explorer.hardware.buffers import BLOCK_BYTES, BLOCKS_PER_REPEAT
+from explorer.hardware.buffers import BLOCK_BYTES, BLOCKS_PER_REPEAT, MAX_REPEATS
 from explorer.instructions.address_rules import alias
-from explorer.machine.library.call import MAX_REPEATS, LibraryCall, per_block, pieces
+from explorer.machine.library.call import LibraryCall, per_block, pieces
 from explorer.messages import tr, tr_noop
 
 Shape = tuple[int, ...]

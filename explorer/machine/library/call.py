@@ -19,7 +19,6 @@ from explorer.trace.findings import Finding
 from explorer.trace.location import LibraryStep
 from explorer.trace.plan import CoreState
 
-MAX_REPEATS = 255
 STACK = "stack"  # the name of the temporary buffer of a call that was given none
 SEQUENCE_ARCH = "A2A3"  # whose instructions these calls issue
 

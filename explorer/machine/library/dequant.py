@@ -5,7 +5,8 @@ from typing import Any, NamedTuple
 from explorer.engine.allocator import round_up
 from explorer.engine.dtypes import DTYPES, as_scalar, type_name
 from explorer.engine.tensor import Tensor
-from explorer.machine.library.call import MAX_REPEATS, LibraryCall, per_block, pieces
+from explorer.hardware.buffers import MAX_REPEATS
+from explorer.machine.library.call import LibraryCall, per_block, pieces
 from explorer.messages import tr, tr_noop
 
 MODES = ("SINGLE_ROW", "MULTI_ROW")

@@ -5,13 +5,14 @@ Each takes its temporary buffer as `tmp`. With none, it uses the stack: the free
 
 from typing import Any
 
-from explorer.engine.allocator import round_up
+from explorer.engine.allocator import ceil_div, round_up
 from explorer.engine.dtypes import DTYPES, as_scalar, type_name
 from explorer.engine.limits import MAX_ADDRESS
 from explorer.engine.tensor import Allocation, Tensor
 from explorer.errors import ExplorerError, choice, integer, switch
 from explorer.hardware.buffers import BLOCK_BYTES
 from explorer.instructions import whole_calls
+from explorer.instructions.address_rules import TMP
 from explorer.instructions.by_policy import ANTI_QUANTIZE, DEQUANTIZE, QUANTIZE, Grouping
 from explorer.instructions.cast import round_mode_name
 from explorer.instructions.definition import Definition, Tensors
@@ -96,7 +97,7 @@ class Library(LibraryCore):
         if params is None:
             width = max((scale if isinstance(scale, Tensor) else src).size, 1)
             count = _count("count", count, src)
-            params = (-(-count // width), width, width)
+            params = (ceil_div(count, width), width, width)
         sizes = dequant.DequantParams(*whole_numbers("params", params, dequant.DequantParams))
         count = sizes.m * sizes.n if count is None else integer("count", count, 1)
         mode = choice("mode", mode, dequant.MODES)
@@ -312,7 +313,7 @@ class Library(LibraryCore):
     ) -> None:
         used_bytes = call.as_one_step(*tmp_sizes)
         if used_bytes:
-            tensors[whole_calls.TMP] = call.tmp
+            tensors[TMP] = call.tmp
         self._issue(definition, tensors, (*arguments, used_bytes), scalar)
 
     def _library_call(self, name: str, dst: Tensor, tmp: Tensor | None) -> LibraryCall:
