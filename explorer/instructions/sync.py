@@ -21,7 +21,7 @@ _BARRIERS = (*PIPES, "ALL")
 Kind = Literal["set", "wait"]
 
 
-def event_name(event: object) -> str:
+def _event_name(event: object) -> str:
     """'MTE2_V', 'mte2->v' and 'HardEvent::MTE2_V' all give 'MTE2_V'."""
     if name := _SPELLINGS.get(fold(str(event).rpartition("::")[2])):
         return name
@@ -43,7 +43,7 @@ def pipe_name(pipe: object) -> str:
 def _flag_arguments(event: object, event_id: object) -> tuple[str, int]:
     if type(event) is str and type(event_id) is int and event in EVENTS:
         return event, event_id
-    return event_name(event), integer("event_id", event_id)
+    return _event_name(event), integer("event_id", event_id)
 
 
 def _flag(plan: CheckedPlan, kind: Kind, flag: Hashable, must_be_waited_for: bool = True) -> None:

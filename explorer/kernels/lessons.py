@@ -101,7 +101,7 @@ def advise_on_tiles(trace: Trace, buffer: str, tiles: int, count: int, dtype: st
         _replace_hints(trace, _tile_hints(trace.arch, buffer, tiles, count, dtype))
 
 
-def largest_tile(arch: Arch, buffer: str, tiles: int, dtype: str) -> int:
+def _largest_tile(arch: Arch, buffer: str, tiles: int, dtype: str) -> int:
     """The most elements, in whole copy units, that each tile can have in usable room."""
 
     def is_too_large(count: int) -> bool:
@@ -131,7 +131,7 @@ def _copy_unit(arch: Arch, buffer: str, dtype: str) -> int:
 
 
 def _tile_hints(arch: Arch, buffer: str, tiles: int, count: int, dtype: str) -> dict[str, str]:
-    most, unit = largest_tile(arch, buffer, tiles, dtype), _copy_unit(arch, buffer, dtype)
+    most, unit = _largest_tile(arch, buffer, tiles, dtype), _copy_unit(arch, buffer, dtype)
     if not most:
         return dict.fromkeys(_ROOM_CODES, tr("Use fewer tiles, or another buffer."))
     if arch.usable(buffer) is None:  # Only L1, which stages one tile at a time, can be too small.

@@ -7,9 +7,7 @@ import numpy as np
 
 from explorer.engine.executors.general import Bases, Executor, Stores
 from explorer.engine.memory import WRITTEN, Store, Write
-from explorer.engine.moves import (
-    Move,
-)
+from explorer.engine.moves import Move
 from explorer.engine.operations import Lanewise
 from explorer.engine.pattern import Pattern
 from explorer.hardware.buffers import RESULTS

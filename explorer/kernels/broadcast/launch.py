@@ -134,7 +134,7 @@ def _too_many_cores(tiling: Tiling, cores: int) -> list[Finding]:
 
 
 def _uncovered(tiling: Tiling, cores: int, z: Tensor) -> list[Finding]:
-    gap = first_gap(tiling, min(cores, tiling.coreNum))
+    gap = _first_gap(tiling, min(cores, tiling.coreNum))
     if gap is None:
         return []
     first, missing = gap
@@ -165,7 +165,7 @@ def _uncovered(tiling: Tiling, cores: int, z: Tensor) -> list[Finding]:
     return [Finding("tiling", "error", message, hint, "GM", z.address + first * size, size)]
 
 
-def first_gap(tiling: Tiling, cores: int) -> tuple[int, int] | None:
+def _first_gap(tiling: Tiling, cores: int) -> tuple[int, int] | None:
     """The first element of the output that no core writes, and how many there are."""
     axes, shares = tiling.axes, [tiling.share(core) for core in range(cores)]
     rows, columns = axes.rows_and_columns

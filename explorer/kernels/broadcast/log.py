@@ -24,7 +24,8 @@ _OTHER_TEMPLATE = re.compile(r"\[ATVC\]\s*\[(?!Broadcast)", re.I)
 def read_tiling_log(source: str | bytes | os.PathLike[str]) -> Tiling:
     """The tiling in a log, given as a path or as its text. Other lines are passed over."""
     found: dict[str, tuple[int, int]] = {}  # each field's value, and the line that gave it
-    for number, line in enumerate(log_text(source).splitlines(), 1):
+    text = text_of(source, tr("log"), MAX_LOG_BYTES)
+    for number, line in enumerate(text.splitlines(), 1):
         for printed, value in () if _OTHER_TEMPLATE.search(line) else _ENTRY.findall(line):
             if name := _NAME.get(fold(printed)):
                 _note(found, name, value, number)
@@ -43,10 +44,6 @@ def read_tiling_log(source: str | bytes | os.PathLike[str]) -> Tiling:
     for name in ("shape", "dstShape"):
         fields[name] = [fields.pop(f"{name}[{axis}]") for axis in (0, 1)]
     return from_atvc(fields)
-
-
-def log_text(source: object) -> str:
-    return text_of(source, tr("log"), MAX_LOG_BYTES)
 
 
 def _note(found: dict[str, tuple[int, int]], name: str, text: str, line: int) -> None:

@@ -110,9 +110,8 @@ def tmp_bytes(
         return 0, 0
     if scales == 1:
         return shape[0] * shape[1] * _FLOAT_BYTES, 4 * REPEAT_BYTES
-    return (
-        scales * _STRIP_BYTES_PER_ROW if is_transposed else _strips_bytes(shape[0], scales),
-    ) * 2
+    nbytes = scales * _STRIP_BYTES_PER_ROW if is_transposed else _strips_bytes(shape[0], scales)
+    return nbytes, nbytes
 
 
 def _strips_bytes(rows: int, columns: int) -> int:

@@ -17,21 +17,12 @@ from explorer.messages import identity, sentences, tr, tr_noop
 from explorer.text import listed
 from explorer.trace.findings import Finding
 from explorer.trace.location import LibraryStep
-from explorer.trace.plan import CoreState
 
 STACK = "stack"  # the name of the temporary buffer of a call that was given none
 SEQUENCE_ARCH = "A2A3"  # whose instructions these calls issue
 
 _ONE_STEP = tr_noop("A library call, shown as one step without its own instructions")
 _RESET = tr_noop("The mask is reset, whatever it was before the call")
-
-
-class LibraryCore(InstructionSet):
-    """What a library call needs of a core."""
-
-    @property
-    def vector_state(self) -> CoreState:
-        raise NotImplementedError
 
 
 class _RefusedError(Exception):
@@ -45,7 +36,7 @@ class LibraryCall:
     """
 
     def __init__(
-        self, core: LibraryCore, shared: Shared, index: int, name: str, dst: Tensor, tmp: Tensor
+        self, core: InstructionSet, shared: Shared, index: int, name: str, dst: Tensor, tmp: Tensor
     ) -> None:
         self.core, self.name, self.tmp = core, name, tmp
         self._reporter, self._index, self._dst = shared.reporter, index, dst
@@ -153,12 +144,11 @@ class LibraryCall:
             if alias(tensor, self.tmp_as("uint8")[:nbytes]):
                 self.require(False, "overlap", *_shares_tmp(self.name, tmp, role, tensor))
 
-    def tmp_as(self, dtype: object, offset_bytes: int = 0) -> Tensor:
-        """The temporary buffer from a byte on, as elements of a type."""
+    def tmp_as(self, dtype: object) -> Tensor:
+        """The temporary buffer, as whole elements of a type."""
         kind, tmp = element_type(dtype), self.tmp
-        start = tmp.address + offset_bytes
-        end = start + max(tmp.end - start, 0) // kind.itemsize * kind.itemsize
-        return Tensor(tmp.memory, tmp.allocation, start, end, kind)
+        end = tmp.end - tmp.nbytes % kind.itemsize
+        return Tensor(tmp.memory, tmp.allocation, tmp.address, end, kind)
 
     # Instructions
 

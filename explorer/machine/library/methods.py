@@ -16,9 +16,10 @@ from explorer.instructions.address_rules import TMP
 from explorer.instructions.by_policy import ANTI_QUANTIZE, DEQUANTIZE, QUANTIZE, Grouping
 from explorer.instructions.cast import round_mode_name
 from explorer.instructions.definition import Definition, Tensors
+from explorer.instructions.families import InstructionSet
 from explorer.instructions.fields import is_sequence, whole_numbers
 from explorer.machine.library import antiquant, broadcast, by_policy, dequant, quant, tmp_sizes
-from explorer.machine.library.call import SEQUENCE_ARCH, STACK, LibraryCall, LibraryCore
+from explorer.machine.library.call import SEQUENCE_ARCH, STACK, LibraryCall
 from explorer.machine.shared import Shared
 from explorer.messages import tr
 
@@ -28,7 +29,7 @@ _REDUCED_TYPES = {"sum": _FLOATS[1:], "prod": _FLOATS[1:]} | dict.fromkeys(
 )
 
 
-class Library(LibraryCore):
+class Library(InstructionSet):
     """The basic instructions, and the calls that are made of them."""
 
     _shared: Shared
@@ -308,10 +309,10 @@ class Library(LibraryCore):
         definition: Definition,
         tensors: Tensors,
         arguments: tuple[Any, ...],
-        tmp_sizes: tuple[int, int],
+        sizes: tmp_sizes.Sizes,
         scalar: Any = None,
     ) -> None:
-        used_bytes = call.as_one_step(*tmp_sizes)
+        used_bytes = call.as_one_step(*sizes)
         if used_bytes:
             tensors[TMP] = call.tmp
         self._issue(definition, tensors, (*arguments, used_bytes), scalar)
