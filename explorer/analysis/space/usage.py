@@ -8,7 +8,7 @@ from dataclasses import replace
 from explorer.analysis.space.buffers import BufferSpace, Space
 from explorer.analysis.space.tensors import TensorUse
 from explorer.errors import ExplorerError, fold, integer, unknown
-from explorer.instructions.whole_calls import TMP
+from explorer.instructions.address_rules import TMP
 from explorer.messages import tr
 from explorer.text import MAX_TABLE_ROWS, Table, Tabular, address_text, listed
 from explorer.trace.record import Record

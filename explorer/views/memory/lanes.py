@@ -11,8 +11,8 @@ import numpy as np
 
 from explorer.engine.memory import WRITTEN, Data
 from explorer.engine.moves import Move, Operand
-from explorer.engine.pattern import Offsets
-from explorer.engine.picking import BYTE_BITS, Comparison, Pick, Selection, Transposition, bytes_of
+from explorer.engine.pattern import Offsets, bytes_of
+from explorer.engine.picking import BYTE_BITS, Comparison, Pick, Selection, Transposition
 from explorer.hardware.buffers import BLOCK_BYTES
 from explorer.messages import tr
 from explorer.render.cells import magnified
