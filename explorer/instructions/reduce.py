@@ -37,9 +37,7 @@ from explorer.messages import tr, tr_noop
 
 MAX_STRIDE = 2**16 - 1
 _SIMULATED = (*FLOATS, "int16", "uint16", "int32", "uint32")
-_BY_BLOCK_HELP = (  # not prose
-    "One result per block. As in AscendC, `repeat` comes before `mask`, then `strides`."
-)
+_BY_BLOCK_HELP = "One result per block. `repeat` comes before `mask`, as in AscendC."  # not prose
 Selected = NDArray[np.bool_]
 ByOrder = dict[str, Reduce]
 
