@@ -47,10 +47,8 @@ class Layout(NamedTuple):
 
     def position(self, row: Any, column: Any) -> Offsets:
         """Where some elements lie. The arguments broadcast."""
-        (down, row), (across, column) = (
-            divmod(row, self.fractal[0]),
-            divmod(column, self.fractal[1]),
-        )
+        down, row = divmod(row, self.fractal[0])
+        across, column = divmod(column, self.fractal[1])
         start = down * self.between[0] + across * self.between[1]
         return np.asarray(start + row * self.within[0] + column * self.within[1])
 

@@ -89,10 +89,8 @@ class Comparison(Operation):
         return np.where(is_used, by_byte.max(axis=2), WRITTEN).astype(np.uint8)
 
     def feeds(self, move: Move, source: int, positions: Offsets) -> Offsets:
-        lanes, size = (
-            bytes_of(positions * BYTE_BITS, BYTE_BITS),
-            move.sources[0].tensor.dtype.itemsize,
-        )
+        lanes = bytes_of(positions * BYTE_BITS, BYTE_BITS)
+        size = move.sources[0].tensor.dtype.itemsize
         return bytes_of(lanes[self._in_use(move)[lanes]] * size, size)
 
     def _in_use(self, move: Move) -> Flags:

@@ -33,10 +33,8 @@ def _check_alignment(call: PlacedCall, role: str, boundary: int) -> None:
     if tensor.allocation.address % (call.plan.arch.alignment(tensor.buffer) or 1):
         return  # The allocation itself is misplaced, and has had its finding.
     size, offset_bytes = tensor.dtype.itemsize, tensor.address - tensor.allocation.address
-    below, step = (
-        max((offset_bytes - tensor.address % boundary) // size, 0),
-        max(boundary // size, 1),
-    )
+    below = max((offset_bytes - tensor.address % boundary) // size, 0)
+    step = max(boundary // size, 1)
     message = tr(
         "{name}'s {role} starts at element offset {offset:,} of {tensor} (byte offset "
         "{offset_bytes:,}, {buffer} address {address}), but it must start on a multiple of "
@@ -92,10 +90,8 @@ def _check_bounds(call: PlacedCall, role: str, nbytes: int, hint_id: str) -> Non
 
 
 def _report_freed(call: PlacedCall, role: str) -> None:
-    tensor, message_id = (
-        call.tensors[role],
-        tr_noop("{name} reads its {role}, {tensor}, which was freed on line {line}."),
-    )
+    tensor = call.tensors[role]
+    message_id = tr_noop("{name} reads its {role}, {tensor}, which was freed on line {line}.")
     if role == "dst":
         message_id = tr_noop("{name} writes its {role}, {tensor}, which was freed on line {line}.")
     holes = {"name": call.name, "role": role, "tensor": tensor}

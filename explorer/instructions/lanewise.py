@@ -91,10 +91,8 @@ def unary(
         strides: Any = None,
         **others: Any,
     ) -> None:
-        tensors, given = (
-            self._operands(dst=dst, src=src),
-            (args, count, mask, repeat, strides, others),
-        )
+        tensors = self._operands(dst=dst, src=src)
+        given = (args, count, mask, repeat, strides, others)
         self._issue(definition, tensors, read_form(given, tensors, UnaryRepeatParams))
 
     return _described(method, name, phrase, UnaryRepeatParams, "src")
@@ -117,10 +115,8 @@ def with_scalar(name: str, function: Function, phrase: str) -> Method:
         strides: Any = None,
         **others: Any,
     ) -> None:
-        tensors, given = (
-            self._operands(dst=dst, src=src),
-            (args, count, mask, repeat, strides, others),
-        )
+        tensors = self._operands(dst=dst, src=src)
+        given = (args, count, mask, repeat, strides, others)
         form = read_form(given, tensors, UnaryRepeatParams)
         self._issue(definition, tensors, form, as_scalar("scalar", scalar, dst.dtype))
 

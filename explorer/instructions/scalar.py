@@ -77,8 +77,6 @@ class ScalarAccess(Family):
     def set_value(self, tensor: Tensor, index: int, value: Any) -> None:
         """SetValue: one element, written on the scalar pipe."""
         self._operands(tensor=tensor)
-        element, scalar = (
-            integer("index", index, 0, MAX_ADDRESS),
-            as_scalar("value", value, tensor.dtype),
-        )
+        element = integer("index", index, 0, MAX_ADDRESS)
+        scalar = as_scalar("value", value, tensor.dtype)
         self._issue(SET_VALUE, {"dst": tensor}, (), scalar, element)

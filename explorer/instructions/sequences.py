@@ -42,10 +42,8 @@ class Progression(Operation):
     def compute(self, move: Move, sources: Sequence[Bytes]) -> Bytes:
         """As in AscendC, each block and then each repeat is the last plus a constant, rounded."""
         dtype = move.dst.tensor.dtype
-        per_block, wide = (
-            BLOCK_BYTES // dtype.itemsize,
-            np.int64 if dtype.kind == "i" else np.float32,
-        )
+        per_block = BLOCK_BYTES // dtype.itemsize
+        wide = np.int64 if dtype.kind == "i" else np.float32
         step: Array = np.asarray(self.step, wide)
         block = (move.scalar.astype(wide) + np.arange(per_block, dtype=wide) * step).astype(dtype)
         repeat = _extended(block, step * per_block, BLOCKS_PER_REPEAT)

@@ -123,10 +123,8 @@ class Core(Library, Waits):
 
         It is for programs that run another language's source. One inside another is called by it.
         """
-        locator, where = (
-            self._shared.reporter.locator,
-            SourceLine(str(file), integer("line", line, 0), str(text)),
-        )
+        locator = self._shared.reporter.locator
+        where = SourceLine(str(file), integer("line", line, 0), str(text))
         outer = locator.supplied
         if outer is None:
             locator.supplied = Location(where, (), (str(function),))

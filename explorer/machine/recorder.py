@@ -43,10 +43,8 @@ class Recorder:
     def __init__(self, shared: Shared, core: int) -> None:
         self._shared, self._core, self._trace = shared, core, shared.trace
         self._reporter, self._locator = shared.reporter, shared.reporter.locator
-        self._plans, self._records = (
-            self._trace.instructions.plans,
-            self._trace.instructions.records,
-        )
+        self._plans = self._trace.instructions.plans
+        self._records = self._trace.instructions.records
         self.state, self._settings = CoreState(), MaskSettings(self._trace, core)
         self._atomic_state = CoreState()  # all of the state that a call with no mask depends on
         self._order = None if shared.sync == "auto" else PipeOrder(self._trace.pipes_in_order())

@@ -204,10 +204,8 @@ class FindingLog:
             return Tally(first, times + 1)
         # Bytes with gaps between them can be told from their span only if they lie as the first's.
         nbytes = min(finding.nbytes, MAX_ADDRESS) if _gaps(finding) in ([], _gaps(first)) else 0
-        has_gaps, other = (
-            bool(nbytes and _gaps(finding)),
-            -1 if finding.other is None else finding.other,
-        )
+        has_gaps = bool(nbytes and _gaps(finding))
+        other = -1 if finding.other is None else finding.other
         return Tally(first, times + 1, (position, core, finding.address, nbytes, has_gaps, other))
 
     def findings(self) -> list[Finding]:

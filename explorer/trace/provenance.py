@@ -159,11 +159,9 @@ class _Sweep:
         self, instruction: Instruction, iteration: int, move: Move, repeat: int
     ) -> None:
         tensor, pattern = move.dst.tensor, move.dst.pattern.only(repeat)
-        place, size, validity = (
-            tensor.allocation.place,
-            tensor.dtype.itemsize,
-            move.operation.validity,
-        )
+        place = tensor.allocation.place
+        size = tensor.dtype.itemsize
+        validity = move.operation.validity
         kind: Kind = (
             "padding" if validity != WRITTEN else "computed" if move.sources else "constant"
         )
@@ -179,7 +177,7 @@ class _Sweep:
                 )
                 link.validity, links[position - into] = validity, link
             self._settle(place, address, links[position - into])
-        # Only now are the sources asked for, since a iteration reads before it writes.
+        # Only now are the sources asked for, since an iteration reads before it writes.
         sources = [pair for pair in enumerate(move.sources) if self._matters(instruction, pair[1])]
         for position, link in links.items():
             self._links.append(link)

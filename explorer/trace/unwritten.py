@@ -110,10 +110,8 @@ def _bad_input(
     if instruction.index not in reads:  # A plain copy has no note, since it has only one input.
         (source,) = move.sources
         return source, _address(source.pattern, repeat, np.array([position])), True
-    bits, size = (
-        reads[instruction.index][instruction.moves.index(move)],
-        move.dst.tensor.dtype.itemsize,
-    )
+    bits = reads[instruction.index][instruction.moves.index(move)]
+    size = move.dst.tensor.dtype.itemsize
     element = np.arange(size) + position // size * size
     feeds = [move.feeds(repeat, slot, element) for slot in range(len(move.sources))]
     # An accumulator gathers what earlier repeats read, so those count as well.

@@ -65,10 +65,8 @@ class Device:
         places = placements_of(self.block, blocks)
         shared = self._new_machine(len(places))
         self.library.loans.clear()
-        self.reporter, self.launch = (
-            shared.reporter,
-            Launch(shared, self.block, places, self.library),
-        )
+        self.launch = Launch(shared, self.block, places, self.library)
+        self.reporter = shared.reporter
         self.traces.append(shared.trace)
         if self.on_launch:
             self.on_launch(self.launch.cores[0])

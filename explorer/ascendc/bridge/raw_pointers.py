@@ -62,11 +62,9 @@ def write_page(device: Device, pointer: int, page: bytes) -> None:
         region = device.memory.region_at(pointer)
         assert region
         whole, region.is_written_raw = region.tensor_on(core, DTYPES["uint32"]), True
-        start, store, owners = (
-            whole.address + pointer - region.start,
-            whole.store,
-            [whole.allocation],
-        )
+        start = whole.address + pointer - region.start
+        store = whole.store
+        owners = [whole.allocation]
         old, end = region.read(pointer - region.start, len(page)), min(start + len(page), whole.end)
     changed = start + np.flatnonzero(new != np.frombuffer(old, np.uint8))
     # A write of the value that was there cannot be seen, so none of the page counts as unwritten.

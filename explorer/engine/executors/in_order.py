@@ -133,10 +133,8 @@ class InOrder(Executor):
     ) -> list[Write]:
         """Row after row, and not by a NumPy reduction, which would round in another order."""
         operation: Any = move.operation
-        function, lanes = (
-            operation.function,
-            as_lanes(move, self._rows("values", move, stores, bases)),
-        )
+        function = operation.function
+        lanes = as_lanes(move, self._rows("values", move, stores, bases))
         scalars = () if move.scalar is None else (move.scalar,)
         if in_second:
             total = lanes[1][0]

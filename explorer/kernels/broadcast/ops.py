@@ -99,10 +99,8 @@ def add_with_broadcast(
     x: ArrayLike, y: ArrayLike, arch: ArchName = "A2A3", **options: Unpack[Options]
 ) -> BroadcastRun:
     """x + y, with x broadcast tile by tile in UB. The options are those of `broadcast_to`."""
-    first, second = (
-        _operand("x", x, getattr(y, "dtype", None)),
-        _operand("y", y, getattr(x, "dtype", None)),
-    )
+    first = _operand("x", x, getattr(y, "dtype", None))
+    second = _operand("y", y, getattr(x, "dtype", None))
     if first.dtype != second.dtype:
         raise ExplorerError(
             tr(

@@ -40,10 +40,8 @@ class MxMatrix(NamedTuple):
 def mx_quantize(x: ArrayLike, axis: int, dtype: object = "float8_e4m3fn") -> MxMatrix:
     """An input for `mx_matmul`, made in NumPy: `axis` is K, so 1 for src and 0 for weights."""
     values, kind = as_elements("x", x, DTYPES["float32"]), element_type(dtype)
-    axis, form = (
-        integer("axis", axis, 0, 1),
-        ml_dtypes.finfo(DTYPES[choice("dtype", kind, MX_TYPES)]),
-    )
+    axis = integer("axis", axis, 0, 1)
+    form = ml_dtypes.finfo(DTYPES[choice("dtype", kind, MX_TYPES)])
     if values.ndim != 2 or not values.size or values.shape[axis] % MX_GROUP:
         raise ExplorerError(
             tr(

@@ -63,10 +63,8 @@ def _sum_rows(ub: Workspace, half: Tensor, tile: Tile) -> None:
     m, count = ub.m, round_up(ub.rows, PER_BLOCK)
     m.annotate(tr("Sum the rows of src"))
     real = ub.cast("v", "float32", half, "NONE", tile)
-    partial, sums = (
-        ub.tensor("partial", "float32", count),
-        ub.tensor("row_sums", "int32", count),
-    )
+    partial = ub.tensor("partial", "float32", count)
+    sums = ub.tensor("row_sums", "int32", count)
     for at, mask in chunks(tile.columns):
         m.whole_reduce_sum(partial, real[at], mask, tile.rows, (1, 1, ub.pitch // PER_BLOCK))
         is_first = tile.column + at == 0

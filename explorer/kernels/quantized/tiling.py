@@ -95,10 +95,8 @@ def _set_by_hand(given: object, whole: Sizes, units: Sizes) -> dict[str, int]:
     for key, value in (given or {}).items():
         side = choice(tr("side of a tile"), key, Sizes._fields)
         if value is not None:
-            size, unit = (
-                integer(tr("the tile's {side}", side=side), value, least=1),
-                getattr(units, side),
-            )
+            size = integer(tr("the tile's {side}", side=side), value, least=1)
+            unit = getattr(units, side)
             if size % unit and size < getattr(whole, side):
                 raise ExplorerError(
                     tr(
