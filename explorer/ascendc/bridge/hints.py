@@ -2,6 +2,10 @@
 
 from explorer.messages import tr_noop
 
+ROOM_IN_ELEMENTS = tr_noop(
+    "At most {count:,} {type} element fits here in usable {buffer}. Use a smaller tile, or "
+    "free a tensor first."
+)
 IN_CPP = {
     tr_noop("Call set_atomic_none() after the last store that is meant to be atomic."): tr_noop(
         "Call SetAtomicNone() after the last store that is meant to be atomic."
@@ -16,10 +20,7 @@ IN_CPP = {
     tr_noop("Allocate it with address={address}."): tr_noop(
         "Give its LocalTensor the address {address}."
     ),
-    tr_noop(
-        "At most {count:,} {type} element fits here in usable {buffer}. Use a smaller tile, or "
-        "free a tensor first."
-    ): tr_noop(
+    ROOM_IN_ELEMENTS: tr_noop(
         "At most {nbytes:,} bytes fit here in usable {buffer}. Use a smaller tile, or fewer "
         "buffers."
     ),

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from explorer.ascendc.bridge.hints import IN_CPP
+from explorer.ascendc.bridge.hints import IN_CPP, ROOM_IN_ELEMENTS
 from explorer.engine.dtypes import DTYPES
 from explorer.messages import Message, sentences, tr
 from explorer.trace.findings import Finding
@@ -49,7 +49,7 @@ def in_cpp(text: str) -> str:
         return text
     parts = {n: in_cpp(v) if isinstance(v, Message) else v for n, v in text.arguments.items()}
     if text.id in IN_CPP:
-        if "{nbytes" in IN_CPP[text.id]:  # InitBuffer counts bytes, where Python counts elements.
+        if text.id == ROOM_IN_ELEMENTS:  # InitBuffer counts bytes, where Python counts elements.
             parts["nbytes"] = text.arguments["count"] * DTYPES[text.arguments["type"]].itemsize
         return Message(IN_CPP[text.id], parts)
     is_same = all(parts[name] is value for name, value in text.arguments.items())
