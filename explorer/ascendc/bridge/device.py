@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from explorer.ascendc.bridge.global_memory import GlobalMemory, Region
 from explorer.ascendc.bridge.handlers import RunEndedError
-from explorer.ascendc.bridge.kernel_core import KernelCore, Library
+from explorer.ascendc.bridge.kernel_core import HandleTable, KernelCore
 from explorer.ascendc.bridge.launch import Launch, placements_of
 from explorer.ascendc.bridge.wording import CppWording
 from explorer.ascendc.building.build import Build
@@ -36,7 +36,7 @@ class Device:
         self.build, self.settings = build, settings
         self.source_map, self.locator = SourceMap(build, main_file), Locator()
         self.locator.supplied = self.source_map.nowhere
-        self.memory, self.library = GlobalMemory(), Library()
+        self.memory, self.handle_table = GlobalMemory(), HandleTable()
         self.traces: list[Trace] = []
         # Host code has no trace of its own, so its findings go in that of the latest launch.
         self.reporter: Reporter = self._new_machine(cores=1).reporter
@@ -64,8 +64,8 @@ class Device:
         self._keep_host_findings()
         places = placements_of(self.block, blocks)
         shared = self._new_machine(len(places))
-        self.library.loans.clear()
-        self.launch = Launch(shared, self.block, places, self.library)
+        self.handle_table.loans.clear()
+        self.launch = Launch(shared, self.block, places, self.handle_table)
         self.reporter = shared.reporter
         self.traces.append(shared.trace)
         if self.on_launch:

@@ -43,7 +43,7 @@ class Dispatcher:
         self._device, self._channel = device, channel
         self._sites: dict[int, Site] = {}
         self._site: Site | None = None  # that of the call being made
-        device.library.variable = self._variable
+        device.handle_table.variable = self._variable
 
     def run_calls(self) -> bytes:
         """Those that are waiting. It gives the result of the last, which the child may need."""
@@ -65,7 +65,7 @@ class Dispatcher:
         device = self._device
         for count, most, things in (
             (len(device.reporter.trace.instructions), MAX_INSTRUCTIONS, _INSTRUCTIONS),
-            (len(device.library.loans), MAX_TENSORS, _TENSORS),
+            (len(device.handle_table.loans), MAX_TENSORS, _TENSORS),
             (len(device.reporter.trace.lifetimes), MAX_ALLOCATIONS, _ALLOCATIONS),
             (len(self._sites), MAX_SITES, _SITES),
         ):

@@ -28,7 +28,7 @@ _OTHER_KINDS_BUFFERS = {
 
 
 @dataclass
-class Library:
+class HandleTable:
     """What the cores of a launch share: C++ knows each thing by a handle that is unique in it."""
 
     loans: dict[int, Loan] = field(default_factory=dict)
@@ -43,11 +43,16 @@ def not_simulated(what: str) -> Finding:
 
 class KernelCore(Core):
     def __init__(
-        self, shared: Shared, index: int, library: Library, kind: Kind | None, is_mixed: bool
+        self,
+        shared: Shared,
+        index: int,
+        handle_table: HandleTable,
+        kind: Kind | None,
+        is_mixed: bool,
     ) -> None:
         """With no `kind`, the core has every unit. A mixed launch has cores of both kinds."""
         super().__init__(shared, index)
-        self.library, self.kind, self.is_mixed = library, kind or "vector", is_mixed
+        self.handle_table, self.kind, self.is_mixed = handle_table, kind or "vector", is_mixed
         self.event_ids = EventIds(self.arch)
         self.registers: dict[str, Any] = {}  # what one call sets for later ones to read
         self.addressed: dict[int, Loan] = {}  # by start: those in UB that GetPhyAddr was called on

@@ -1,6 +1,6 @@
 """One launch of a kernel in C++, and its cores."""
 
-from explorer.ascendc.bridge.kernel_core import KernelCore, Kind, Library
+from explorer.ascendc.bridge.kernel_core import HandleTable, KernelCore, Kind
 from explorer.ascendc.entries import UNSTATED, Block
 from explorer.machine.placement import Placement, placements
 from explorer.machine.shared import Shared
@@ -12,11 +12,11 @@ def placements_of(block: Block, blocks: int) -> list[Placement]:
 
 class Launch:
     def __init__(
-        self, shared: Shared, block: Block, places: list[Placement], library: Library
+        self, shared: Shared, block: Block, places: list[Placement], handle_table: HandleTable
     ) -> None:
         self.places, self.scheduler = places, shared.begin_launch(places)
         self.cores = [
-            KernelCore(shared, each.core, library, _kind(block, each), all(block))
+            KernelCore(shared, each.core, handle_table, _kind(block, each), all(block))
             for each in places
         ]
 

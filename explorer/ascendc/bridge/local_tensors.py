@@ -10,11 +10,11 @@ from explorer.messages import tr
 
 
 def lend(core: KernelCore, handle: int, buffer: Buffer, type_name: str, offset: int = 0) -> None:
-    core.library.loans[handle] = buffer.loan(core.library.variable(), type_name, offset)
+    core.handle_table.loans[handle] = buffer.loan(core.handle_table.variable(), type_name, offset)
 
 
 def loan_of(core: KernelCore, handle: int) -> Loan:
-    if loan := core.library.loans.get(handle):
+    if loan := core.handle_table.loans.get(handle):
         return loan
     message = tr("A LocalTensor here has been declared, but not given any memory.")
     raise core.skip("bounds", message, tr("Assign it the result of AllocTensor, DeQue or Get."))
@@ -31,11 +31,11 @@ def get_tensor(core: KernelCore, owner: int, tensor: int, type_name: str, offset
 def place_tensor(
     core: KernelCore, handle: int, buffer: str, address: int, nbytes: int, type_name: str
 ) -> None:
-    name = core.library.variable() or f"{buffer}@{address}"
+    name = core.handle_table.variable() or f"{buffer}@{address}"
     tensor = core.tensor_at(buffer, name, address, nbytes, DTYPES.get(type_name, DTYPES["uint8"]))
     if tensor not in core.placed_loans:
         core.placed_loans[tensor] = Loan(tensor.allocation, tensor.end, Buffer(tensor, name))
-    core.library.loans[handle] = core.placed_loans[tensor]
+    core.handle_table.loans[handle] = core.placed_loans[tensor]
 
 
 @handles("local_address")

@@ -57,7 +57,7 @@ def _local_tensor(device: Device, dtype: DType, raw: bytes) -> Tensor:
     handle, offset = TENSOR.unpack(raw)
     core = device.core
     assert core
-    allocation, end, buffer = core.library.loans.get(handle) or loan_of(core, handle)
+    allocation, end, buffer = core.handle_table.loans.get(handle) or loan_of(core, handle)
     if buffer.freed_on_line is not None:
         message = tr(
             "{name} is used after its FreeTensor on line {line}. Its bytes are still there, but "

@@ -91,7 +91,7 @@ def init_buffer(
     nbytes: int,
 ) -> None:
     """A TBuf has no `source` and no `target`."""
-    pool, name = _pool(core, pool_handle), core.library.variable() or "buffer"
+    pool, name = _pool(core, pool_handle), core.handle_table.variable() or "buffer"
     nbytes = round_up(nbytes, BLOCK_BYTES)
     _check_count(core, pool, count)
     core.check_on_chip(buffer)
@@ -124,7 +124,7 @@ def _check_count(core: KernelCore, pool: Pool, count: int) -> None:
 def init_pool(
     core: KernelCore, parent: int, handle: int, buffer: str, nbytes: int, shared: int | None
 ) -> None:
-    name, nbytes = core.library.variable() or "TBufPool", round_up(nbytes, BLOCK_BYTES)
+    name, nbytes = core.handle_table.variable() or "TBufPool", round_up(nbytes, BLOCK_BYTES)
     if shared is None:
         start = _pool(core, parent).take(core, buffer, name, nbytes)
     else:

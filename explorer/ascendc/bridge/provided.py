@@ -15,4 +15,6 @@ def provide_tensor(device: Device, handle: int, pointer: int) -> None:
     assert region
     options: dict[str, Any] = dict(region.fields or {})
     tensor = core.alloc("UB", region.name, **options)
-    core.library.loans[handle] = Loan(tensor.allocation, tensor.end, Buffer(tensor, region.name))
+    core.handle_table.loans[handle] = Loan(
+        tensor.allocation, tensor.end, Buffer(tensor, region.name)
+    )

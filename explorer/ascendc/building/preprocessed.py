@@ -13,7 +13,7 @@ INCLUDE_FOLDER = Path(__file__).parents[1] / "include"
 _MARKER = re.compile(r'^# (\d+) "(.*)"(.*)\n', re.MULTILINE)
 
 
-class Stretch(NamedTuple):
+class Section(NamedTuple):
     """Lines that follow one another in one file."""
 
     start: int
@@ -34,27 +34,27 @@ class Preprocessed:
         # g++ also marks a system macro's expansion within a user's file as a system header.
         system = {each[2] for each in markers if {"1", "3"} <= set(each[3].split())}
         names = {spelled: _file_name(spelled) for spelled in {each[2] for each in markers}}
-        self.stretches = [
-            Stretch(each.end(), names[each[2]], int(each[1]), each[2] in system) for each in markers
+        self.sections = [
+            Section(each.end(), names[each[2]], int(each[1]), each[2] in system) for each in markers
         ]
         self.users_code = self._users_code()
 
     def _users_code(self) -> str:
         """The text with all else blanked: the headers of the system, and ours."""
-        ends = [each.start for each in self.stretches[1:]] + [len(self.text)]
-        parts = [" " * self.stretches[0].start]
-        for stretch, end in zip(self.stretches, ends, strict=True):
-            is_kept = stretch.is_users
-            parts.append(self.text[stretch.start : end] if is_kept else " " * (end - stretch.start))
+        ends = [each.start for each in self.sections[1:]] + [len(self.text)]
+        parts = [" " * self.sections[0].start]
+        for section, end in zip(self.sections, ends, strict=True):
+            is_kept = section.is_users
+            parts.append(self.text[section.start : end] if is_kept else " " * (end - section.start))
         return "".join(part if part.isspace() else code_only(part) for part in parts)
 
     def files(self, users_only: bool) -> list[str]:
-        chosen = (s for s in self.stretches if (s.is_users if users_only else not s.is_system))
+        chosen = (s for s in self.sections if (s.is_users if users_only else not s.is_system))
         return list(dict.fromkeys(each.file for each in chosen))
 
     def line_at(self, position: int) -> tuple[str, int]:
-        stretch = self.stretches[bisect_right(self.stretches, position, key=lambda s: s.start) - 1]
-        return stretch.file, stretch.first_line + self.text.count("\n", stretch.start, position)
+        section = self.sections[bisect_right(self.sections, position, key=lambda s: s.start) - 1]
+        return section.file, section.first_line + self.text.count("\n", section.start, position)
 
 
 def _file_name(spelled: str) -> str:

@@ -11,8 +11,8 @@ from explorer.ascendc.building import rewrite
 from explorer.ascendc.building.installed_layout import link_operators, with_real_paths
 from explorer.ascendc.building.macros import SEPARATE_CUBE_CORES, arch_macros
 from explorer.ascendc.building.preprocessed import INCLUDE_FOLDER, Preprocessed
+from explorer.ascendc.building.repeated_functions import repeated_functions
 from explorer.ascendc.building.request import Request
-from explorer.ascendc.building.twins import repeated_functions
 from explorer.ascendc.compile_error import error_at, first_error
 from explorer.ascendc.compiler import Compiler, CompilerFailedError
 from explorer.ascendc.entries import UNSTATED, Block, Entry, block_of, entries_in, has_main
