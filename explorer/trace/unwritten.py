@@ -142,9 +142,6 @@ def explained(finding: Finding, name: str, tensor: Tensor, cause: Cause) -> Find
     assert finding.runs
     if cause.earlier_loan:
         return _explained_as_stale(finding, name, tensor, cause)
-    owner, padder = cause.allocation, cause.padder
-    element = _element(owner, cause.address, owner.dtype.itemsize)
-    holes = {"element": element, "reader": cause.reader.name, "where": cause.reader.label()}
     effect = tr("{name} returns no real value.", name=name)
     if tensor.buffer == "GM":
         effect = tr(
@@ -155,6 +152,21 @@ def explained(finding: Finding, name: str, tensor: Tensor, cause: Cause) -> Find
             tensor=tensor.name,
             first=_element(tensor.allocation, finding.address, tensor.dtype.itemsize),
         )
+    reason, hint = _reason_and_hint(cause)
+    if cause.reader.plan.atomic and cause.allocation.place[0] == "GM":
+        hint = tr(
+            "An atomic store combines with what is there. Fill {tensor} first: on the host, or on "
+            "one core before a SyncAll.",
+            tensor=cause.allocation.name,
+        )
+    other = (cause.padder or cause.reader).index
+    return replace(finding, message=sentences(effect, reason), hint=hint, other=other)
+
+
+def _reason_and_hint(cause: Cause) -> tuple[str, str]:
+    owner, padder = cause.allocation, cause.padder
+    element = _element(owner, cause.address, owner.dtype.itemsize)
+    holes = {"element": element, "reader": cause.reader.name, "where": cause.reader.label()}
     if padder:
         reason = tr(
             "It comes from {element}, which is padding that {padder} added on "
@@ -180,14 +192,7 @@ def explained(finding: Finding, name: str, tensor: Tensor, cause: Cause) -> Find
             "with a mask or count.",
             element=element,
         )
-    if cause.reader.plan.atomic and owner.place[0] == "GM":
-        hint = tr(
-            "An atomic store combines with what is there. Fill {tensor} first: on the host, or on "
-            "one core before a SyncAll.",
-            tensor=owner.name,
-        )
-    other = (padder or cause.reader).index
-    return replace(finding, message=sentences(effect, reason), hint=hint, other=other)
+    return reason, hint
 
 
 def _explained_as_stale(finding: Finding, name: str, tensor: Tensor, cause: Cause) -> Finding:
