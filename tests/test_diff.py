@@ -226,3 +226,8 @@ def test_the_work_in_python_does_not_grow_with_the_elements():
 
     cost(64)
     assert cost(16_384) < 2 * cost(64)
+
+
+def test_values_in_place_of_the_name_are_refused():
+    with pytest.raises(ex.ExplorerError, match="name must be like 'y', not ndarray"):
+        ex.diff(holding(VALUES), VALUES, "y")

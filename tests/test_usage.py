@@ -182,3 +182,8 @@ def test_a_long_table_keeps_the_tensors_that_waste_most():
         m.alloc("UB", f"t{index}", 8 + 8 * (index == 59), "float")
     table = ex.usage(m).table()
     assert (len(table.rows), table.rows[-1][0]) == (40, "t59")
+
+
+def test_with_nothing_on_chip_a_name_is_refused_for_that_reason():
+    with pytest.raises(KeyError, match="No tensor is allocated on chip"):
+        ex.usage(ex.Machine())["x"]

@@ -32,6 +32,9 @@ def diff(
     log. The result has `count`, `first`, `groups` and `origin`, and `explore` draws it.
     """
     trace = trace_of(source)
+    if not isinstance(name, str | Tensor):
+        holes = {"argument": "name", "example": "'y'", "value": type(name).__name__}
+        raise ExplorerError(tr("{argument} must be like {example}, not {value}.", **holes))
     tensor = name if isinstance(name, Tensor) else trace.tensor(name)
     trace.check_owns("name", tensor)
     rtol, atol = tolerance("rtol", rtol), tolerance("atol", atol)

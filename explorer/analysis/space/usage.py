@@ -88,6 +88,8 @@ class Usage(Tabular, Mapping[str, TensorUse]):
         for use in self._uses.values():
             if parts := [part for part in use.parts if part.name == name != use.name]:
                 return replace(use, name=name, parts=parts)
+        if not self._uses:
+            raise UnknownTensorError(self.summary)
         keys = self._keys_like(name)
         if len(keys) == 1:
             return self._uses[keys[0]]
