@@ -66,6 +66,38 @@ def test_a_value_in_brackets_is_told_from_a_position(tiles):
         tiles[4096]
 
 
+def test_points_are_found_by_slices_and_arrays_and_buffers_by_any_spelling(tiles):
+    assert [point.value for point in tiles[-2:]] == [12288, 16384]
+    grid = np.array([[8192, 1], [8192, 2]])
+    assert ex.sweep(lambda tile, buffers: exp(tile, buffers), grid).at(grid[1]).value == (8192, 2)
+    assert (tiles.at(2048).peak("ub"), tiles.at(2048).peak("L1")) == (4 * 4 * 2048, 0)
+    with pytest.raises(ex.ExplorerError, match="Unknown buffer 'UV'"):
+        tiles.at(2048).peak("UV")
+
+
+def test_an_estimate_that_the_program_returns_keeps_its_clock():
+    (point,) = ex.sweep(lambda mhz: ex.estimate(exp(8192), mhz), [900])
+    assert point.duration_us == ex.estimate(exp(8192), 900).duration_us
+
+
+@pytest.mark.parametrize(
+    ("tile", "strict", "peak", "arrows"),
+    [
+        (32768, True, "≥262,144", 2),  # It stops at the second of four buffers.
+        (32768, False, "524,288", 2),  # Its bar is cut at the top of the plot.
+        (16384, False, "262,144", 0),
+    ],
+)
+def test_a_peak_that_is_only_a_lower_bound_is_marked(tile, strict, peak, arrows):
+    result = ex.sweep(lambda tile: exp(tile, strict=strict), [8192, tile])
+    assert f" {peak} (" in repr(result)
+    assert f" {peak} " in repr(result[1])
+    shapes = shapes_of(result)
+    # One is over the bar, and one in the key.
+    assert sum(isinstance(s, Line) and s.style.fill == "error" for s in shapes) == arrows
+    assert_legible(shapes)
+
+
 def test_a_faster_run_that_does_not_fit_is_not_the_best():
     result = ex.sweep(lambda tile: exp(tile, strict=False), [512, 12288, 16384])
     assert result.at(12288).duration_us < result.at(512).duration_us

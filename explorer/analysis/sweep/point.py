@@ -10,9 +10,11 @@ import numpy as np
 from explorer.analysis.compare.labels import verdict_label
 from explorer.analysis.compare.outcome import Outcome, exception_finding, judged
 from explorer.analysis.compare.usage import BufferUse
-from explorer.analysis.time.estimate import estimate
+from explorer.analysis.time.estimate import Estimate, estimate
 from explorer.analysis.time.timing import Timing, timing
 from explorer.ascendc.runs import ProgramRun
+from explorer.errors import choice
+from explorer.hardware.buffers import ON_CHIP
 from explorer.messages import sentences, tr
 from explorer.text import Table, Tabular
 from explorer.trace.findings import Finding
@@ -31,6 +33,7 @@ class Point(Tabular):
     cause: str = ""  # of a verdict other than "fits"
     buffers: dict[str, BufferUse] = field(default_factory=dict)
     timing: Timing | None = None  # None after an error
+    stopped: bool = False  # at an error, so it might have gone on to allocate more
 
     @property
     def duration_us(self) -> float | None:
@@ -62,8 +65,13 @@ class Point(Tabular):
         return self.timing.duration_text if self.timing else ""
 
     def peak(self, buffer: str = "UB") -> int:
-        """The bytes that it needs there, or at least these if it stopped for want of room."""
-        return self.buffers[buffer].needed_bytes if buffer in self.buffers else 0
+        """The bytes that it needs there, or at least these if it stopped."""
+        use = self.buffers.get(choice("buffer", buffer, ON_CHIP))
+        return use.needed_bytes if use else 0
+
+    def peak_text(self, buffer: str) -> str:
+        """'98,304', or '≥262,144' if it stopped."""
+        return f"{'≥' * self.stopped}{self.peak(buffer):,}"
 
     def description(self, label: str) -> str:
         """Its verdict with the cause, and its time."""
@@ -79,10 +87,7 @@ class Point(Tabular):
 
     def table(self) -> Table:
         rows = [
-            (
-                name,
-                *(tr("unknown") if n is None else f"{n:,}" for n in (self.peak(name), *use[2:4])),
-            )
+            (name, self.peak_text(name), *map(_limit_text, (use.capacity_bytes, use.usable_bytes)))
             for name, use in self.buffers.items()
         ]
         header = (tr("Buffer"), tr("Peak bytes"), tr("Capacity"), tr("Usable"))
@@ -92,11 +97,16 @@ class Point(Tabular):
         )
 
 
+def _limit_text(nbytes: int | None) -> str:
+    return tr("unknown") if nbytes is None else f"{nbytes:,}"
+
+
 def point_of_run(value: object, run: object, traces: Sequence[Trace]) -> Point:
     """A program with several launches takes the sum of their times, and the most of each buffer."""
     outcomes = {trace: judged(run, trace, "") for trace in traces}
     worst = outcomes[worst_trace(traces)]
     point = Point(value, worst.verdict, buffers=_fullest(list(outcomes.values())))
+    point.stopped = worst.error is not None
     if worst.verdict != "fits":
         point.finding, point.cause = worst.finding, _cause(worst)
     if worst.finding and worst.finding.severity == "error":
@@ -105,7 +115,8 @@ def point_of_run(value: object, run: object, traces: Sequence[Trace]) -> Point:
         message = tr("The program ended with code {code}.", code=run.returncode)
         finding = Finding("exception", "error", message, "")
         return Point(value, "fails", finding, message, point.buffers)
-    point.timing = timing(*map(estimate, traces))
+    # A program may return its own estimate, as for another clock.
+    point.timing = timing(run) if isinstance(run, Estimate) else timing(*map(estimate, traces))
     return point
 
 
@@ -135,7 +146,12 @@ def value_text(value: object) -> str:
         text = f"{int(value):,}"
     else:
         text = _plain_text(value)
-    text = " ".join(text.split())
+    return brief(text)
+
+
+def brief(text: str) -> str:
+    """On one line, and short enough for a cell of a table."""
+    text = " ".join(str(text).split())
     return text if len(text) <= MAX_LABEL_LENGTH else text[: MAX_LABEL_LENGTH - 1] + "…"
 
 

@@ -3,15 +3,16 @@
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 from numbers import Integral
+from typing import overload
+
+import numpy as np
 
 from explorer.analysis.space.usage import share_text
-from explorer.analysis.sweep.point import Point, value_text
+from explorer.analysis.sweep.point import MAX_LABEL_LENGTH, Point, brief, value_text
 from explorer.errors import ExplorerError
 from explorer.hardware.buffers import ON_CHIP
 from explorer.messages import sentences, tr
 from explorer.text import MAX_TABLE_ROWS, Table, Tabular, rest_note
-
-MAX_CAUSE_LENGTH = 60
 
 
 class Sweep(Tabular):
@@ -27,8 +28,16 @@ class Sweep(Tabular):
     def __iter__(self) -> Iterator[Point]:
         return iter(self.points)
 
-    def __getitem__(self, index: int) -> Point:
+    @overload
+    def __getitem__(self, index: int) -> Point: ...
+
+    @overload
+    def __getitem__(self, index: slice) -> list[Point]: ...
+
+    def __getitem__(self, index: int | slice) -> Point | list[Point]:
         """By position, as in a list. `at` takes a value."""
+        if isinstance(index, slice):
+            return self.points[index]
         if not (isinstance(index, Integral) and -len(self) <= int(index) < len(self)):
             raise ExplorerError(
                 tr(
@@ -42,6 +51,8 @@ class Sweep(Tabular):
 
     def at(self, value: object) -> Point:
         """The point of a value."""
+        if isinstance(value, np.ndarray):  # as `sweep` keeps a row of an array
+            value = tuple(value.tolist()) if value.ndim else value.item()
         for point in self.points:
             if point.value is value or point.value == value:
                 return point
@@ -115,7 +126,7 @@ class Sweep(Tabular):
         if self.best and self.best not in shown:
             shown[-1] = self.best
         settings = [self.settings(point) for point in shown]
-        names = list(dict.fromkeys(name for each in settings for name in each))
+        names = names_in(settings)
         rows = [
             (*(value_text(own.get(name, "")) for name in names), *self._cells(point))
             for point, own in zip(shown, settings, strict=True)
@@ -126,17 +137,15 @@ class Sweep(Tabular):
         return Table(sentences(self.interruption(), self.summary), header, rows, notes)
 
     def _cells(self, point: Point) -> Sequence[str]:
-        remark = " ".join(str(point.cause).split())
-        if len(remark) > MAX_CAUSE_LENGTH:
-            remark = remark[: MAX_CAUSE_LENGTH - 1] + "…"
+        remark = brief(point.cause)
         if point is self.best:
             remark = sentences(tr("◀ the fastest that fits."), remark)
-        peaks = (peak_text(point, name) for name in self.buffers)
+        peaks = (peak_and_share(point, name) for name in self.buffers)
         time = point.timing.text if point.timing else ""
         return point.verdict_text, time, point.bottleneck or "", *peaks, remark
 
     def _long_causes(self) -> list[str]:
-        cut = (point for point in self.first_faults if len(point.cause) > MAX_CAUSE_LENGTH)
+        cut = (point for point in self.first_faults if len(point.cause) > MAX_LABEL_LENGTH)
         return [tr("{label}: {text}", label=self.name_of(each), text=each.cause) for each in cut]
 
     def _caveats(self) -> list[str]:
@@ -146,7 +155,7 @@ class Sweep(Tabular):
 
     def csv_rows(self) -> list[Sequence[object]]:
         settings = [self.settings(point) for point in self]
-        names = list(dict.fromkeys(name for each in settings for name in each))
+        names = names_in(settings)
         peaks = (f"peak_{name}_bytes" for name in self.buffers)
         header = (*names, "verdict", "fits", "best", "estimated_us", "bottleneck", *peaks, "cause")
         rows = [
@@ -162,9 +171,13 @@ class Sweep(Tabular):
         return [header, *rows]
 
 
-def peak_text(point: Point, buffer: str) -> str:
+def names_in(settings: Sequence[Mapping[str, object]]) -> list[str]:
+    return list(dict.fromkeys(name for each in settings for name in each))
+
+
+def peak_and_share(point: Point, buffer: str) -> str:
     """'98,304 (50%)', as a share of the capacity."""
     if (use := point.buffers.get(buffer)) is None:
         return ""
-    nbytes, capacity = use.needed_bytes, use.capacity_bytes
-    return f"{nbytes:,} ({share_text(nbytes, capacity)})" if capacity else f"{nbytes:,}"
+    peak, capacity = point.peak_text(buffer), use.capacity_bytes
+    return f"{peak} ({share_text(use.needed_bytes, capacity)})" if capacity else peak

@@ -5,7 +5,7 @@ from numbers import Real
 from typing import NamedTuple
 
 from explorer.analysis.sweep.point import value_text
-from explorer.analysis.sweep.result import Sweep
+from explorer.analysis.sweep.result import Sweep, names_in
 from explorer.render.palette import TENSOR_PAINTS
 
 MAX_SERIES = len(TENSOR_PAINTS)
@@ -24,7 +24,7 @@ def columns_of(sweep: Sweep) -> Columns:
     If that would give too many series, each point has a column of its own.
     """
     settings = [sweep.settings(point) for point in sweep]
-    names = list(dict.fromkeys(name for each in settings for name in each))
+    names = names_in(settings)
     texts = {name: [value_text(each.get(name, "")) for each in settings] for name in names}
     varying = [name for name in names if len(set(texts[name])) > 1] or names
     along = max(varying, key=lambda name: len(set(texts[name])))

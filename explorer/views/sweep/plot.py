@@ -6,7 +6,7 @@ from math import ceil, cos, inf, log, log10, pi, sin
 
 from explorer.analysis.compare.usage import BufferUse
 from explorer.analysis.sweep.point import Point
-from explorer.analysis.sweep.result import Sweep, peak_text
+from explorer.analysis.sweep.result import Sweep, peak_and_share
 from explorer.analysis.time.wording import time_text
 from explorer.hardware.buffers import KIB
 from explorer.messages import sentences, tr
@@ -21,6 +21,7 @@ from explorer.render.shapes import (
     Line,
     Shape,
     Style,
+    arrow,
     shortened,
     text_width,
 )
@@ -32,7 +33,7 @@ TIME = Area(72, 46, WIDTH - 72 - 112, 172)
 ROOM = TIME._replace(y=250, height=116)
 MAX_LINEAR_RATIO = 12  # Times that differ by more go on a logarithmic scale.
 MAX_SHARE_SHOWN = 1.5  # of the capacity
-MAX_BAR_WIDTH, FAILURES_HEIGHT = 36, 24
+MAX_BAR_WIDTH, FAILURES_HEIGHT, ARROW_HEIGHT = 36, 24, 15
 _TITLE, _HEADING = TEXT._replace(size=15, bold=True), TEXT._replace(bold=True)
 _TICK, _CENTRED = SMALL._replace(align="right"), SMALL._replace(align="center")
 _CORNERS = (12, 4, 3, 5)  # Each series has a marker of its own: round, diamond and so on.
@@ -157,8 +158,13 @@ class SweepPlot:
         yield from _frame(
             ROOM, {y_of(size): text for size, text in _size_ticks(top, len(kinds) == 1)}
         )
+        points = self._sweep.points
+        lower_bounds = {n for n, size in sizes.items() if points[n].stopped or size > top}
         for index, size in sizes.items():
-            yield from self._bar(index, y_of(size), fullest[index][0] if len(kinds) > 1 else "")
+            name = fullest[index][0] if len(kinds) > 1 else ""
+            yield from self._bar(index, y_of(size), name, index in lower_bounds)
+        if lower_bounds:
+            yield from _lower_bound_key()
         if capacity and usable:
             amount = size_text(capacity) if len(kinds) == 1 else ""
             yield from _limit(y_of(capacity), "error", tr("capacity {size}", size=amount), -7)
@@ -167,7 +173,7 @@ class SweepPlot:
                     y_of(usable), "warning", tr("usable {size}", size=size_text(usable)), 8
                 )
 
-    def _bar(self, index: int, y: float, name: str) -> Iterator[Shape]:
+    def _bar(self, index: int, y: float, name: str, is_lower_bound: bool) -> Iterator[Shape]:
         point, width = self._sweep.points[index], max(self._bar_width - 2, self._bar_width / 2)
         style = Style(fill=TENSOR_PAINTS[self._columns.places[index][1]], layer=1)
         if point.verdict == "overflows":
@@ -176,9 +182,12 @@ class SweepPlot:
             style = style._replace(fill="reserved", ink=_marker_ink(point))
         y = min(y, ROOM.bottom - 1)
         yield Box(style, Area(self._x(index) - width / 2, y, width, ROOM.bottom - y))
+        if is_lower_bound:
+            yield from _arrow_up(self._x(index), y, min(self._bar_width / 2, 7))
         small = _CENTRED._replace(size=10, ink="ink")
         if name and text_width(name, small) <= self._bar_width:
-            yield Label(small, (self._x(index), max(y - 7, ROOM.y + 7)), name)
+            above = y - 7 - ARROW_HEIGHT * is_lower_bound
+            yield Label(small, (self._x(index), max(above, ROOM.y + 7)), name)
 
     def _values(self) -> Iterator[Shape]:
         """As many labels as there is room for, and a strip to click on for each point."""
@@ -190,7 +199,7 @@ class SweepPlot:
             yield Line(Style(ink="soft"), ((x, ROOM.bottom), (x, ROOM.bottom + 4)))
             yield Label(_CENTRED._replace(ink="ink"), (x, ROOM.bottom + 13), labels[column])
         for index, point in enumerate(self._sweep):
-            peaks = (f"{name} {peak_text(point, name)}" for name in point.buffers)
+            peaks = (f"{name} {peak_and_share(point, name)}" for name in point.buffers)
             lines = (self._sweep.name_of(point), point.verdict_text, point.duration_text, *peaks)
             tip = "\n".join(str(each) for each in lines if each)
             yield Box(Style(layer=4), self._strip(index), tip, (index,))
@@ -248,6 +257,17 @@ def _limit(y: float, ink: str, text: str, text_offset: int) -> Iterator[Shape]:
     yield Label(
         small, (ROOM.right + 4, y + text_offset), shortened(text, small, WIDTH - ROOM.right - 4)
     )
+
+
+def _arrow_up(x: float, bottom: float, head: float = 7) -> list[Shape]:
+    style = Style(ink="error", line=2, layer=2)
+    return arrow(style, (x, bottom), (x, bottom - ARROW_HEIGHT), head=head)
+
+
+def _lower_bound_key() -> list[Shape]:
+    text, y = tr("needs at least this much"), HEIGHT - 10
+    x = WIDTH - 4 - text_width(text, SMALL)
+    return [*_arrow_up(x - 10, y + ARROW_HEIGHT / 2), Label(SMALL, (x, y), text)]
 
 
 def _polygon(x: float, y: float, radius: float, corners: int) -> tuple[tuple[float, float], ...]:

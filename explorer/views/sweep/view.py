@@ -1,6 +1,6 @@
 """The sweep view."""
 
-from explorer.analysis.sweep.result import Sweep, peak_text
+from explorer.analysis.sweep.result import Sweep, peak_and_share
 from explorer.machine import Machine
 from explorer.messages import sentences, tr
 from explorer.render.scene import HEIGHT, Scene, SceneBuilder
@@ -75,7 +75,7 @@ class SweepView(View):
 
     def _caption(self, step: int) -> str:
         point = self.sweep[step]
-        peaks = [f"{name} {peak_text(point, name)}" for name in point.buffers]
+        peaks = [f"{name} {peak_and_share(point, name)}" for name in point.buffers]
         room = tr("Peak bytes: {peaks}.", peaks=peaks) if peaks and not point.cause else ""
         return sentences(point.description(self.sweep.name_of(point)), room, *point.caveats[:1])
 
