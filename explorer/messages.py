@@ -1,18 +1,19 @@
 """Messages: an id and arguments, put into words when shown.
 
-As in gettext, the id is the English sentence with named holes. `tr`, `tr_plural` and `tr_noop`
+As in gettext, the id is the English sentence with named holes. `tr` and its variants
 mark the ids that translators see, so each takes a literal, and a whole sentence.
 """
 
 import functools
 import gettext
 import re
-from collections.abc import Hashable, Mapping
+from collections.abc import Hashable, Mapping, Sequence
 from typing import Any, Self
 
 import numpy as np
 
 _catalog = gettext.NullTranslations()
+_END_OF_CONTEXT = "\x04"  # as in a compiled catalogue
 _SPACE_AT_HOLE = re.compile(r"(?<=\}) | (?=\{)")
 # Two Chinese characters, or any two characters of which one is full-width punctuation.
 _TAKES_NO_SPACE = re.compile(r"[\u4e00-\u9fff]{2}|.?[\u3001-\u303f\uff01-\uff5e].?")
@@ -63,6 +64,11 @@ def tr_plural(singular_id: str, plural_id: str, count: int, /, **arguments: Any)
     return Message(singular_id, {"count": count, **arguments}, plural_id)
 
 
+def tr_in(context: str, message_id: str, /) -> Message:
+    """A word that means something else elsewhere, and so needs a translation of its own."""
+    return Message(f"{context}{_END_OF_CONTEXT}{message_id}", {})
+
+
 def tr_noop(message_id: str) -> str:
     """Marks an id whose holes are filled later, by `Message(message_id, arguments)`."""
     return message_id
@@ -70,8 +76,23 @@ def tr_noop(message_id: str) -> str:
 
 def sentences(*parts: str) -> str:
     """Whole sentences, one after another. Empty ones are left out."""
+    return _joined(tr_noop("{first} {second}"), parts)
+
+
+def clauses(*parts: str) -> str:
+    """The parts of one sentence. In Chinese, their comma is not that of a list."""
+    return _joined(tr_noop("{first}, {second}"), parts)
+
+
+def on_lines(*parts: str) -> str:
+    return _joined("{first}\n{second}", parts)
+
+
+def _joined(message_id: str, parts: Sequence[str]) -> str:
     first, *others = [part for part in parts if part] or [""]
-    return tr("{first} {second}", first=first, second=sentences(*others)) if others else first
+    if not others:
+        return first
+    return Message(message_id, {"first": first, "second": _joined(message_id, others)})
 
 
 def reworded(text: str) -> str:
@@ -99,7 +120,7 @@ def _plain(value: Any) -> Any:
 
 def _words(message_id: str, arguments: Mapping[str, Any], plural_id: str | None) -> str:
     if plural_id is None:
-        template = _catalog.gettext(message_id)
+        template = _catalog.gettext(message_id).rpartition(_END_OF_CONTEXT)[2]
     else:
         template = _catalog.ngettext(message_id, plural_id, arguments["count"])
     values = {name: _shown(value) for name, value in arguments.items()}

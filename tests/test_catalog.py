@@ -12,6 +12,7 @@ from tools.update_catalog import TRANSLATED, extracted, merged, problems, read_c
 SOURCE = """
 tr("{name} has {size:,} bytes.", name=tr("the tile"), size=1)
 tr_plural("one block", "{count} blocks", 2)
+tr_in("of a roof", "the tile")
 tr_noop("invalid %(type)s")
 """
 GOOD = {
@@ -32,6 +33,7 @@ def catalog_of(translations, flags=()):
     catalog = Catalog("zh")
     for message_id, words in translations.items():
         catalog.add(message_id, words, flags=flags)
+    catalog.add("the tile", "瓦", flags=flags, context="of a roof")
     return catalog
 
 
@@ -63,13 +65,14 @@ def test_each_mistake_is_found(template, changes, problem):
 def test_a_fuzzy_translation_is_found(template):
     assert list(problems(catalog_of(GOOD), template)) == []
     assert all(each.startswith("fuzzy") for each in problems(catalog_of(GOOD, ["fuzzy"]), template))
-    assert len(list(problems(catalog_of(GOOD, ["fuzzy"]), template))) == len(GOOD)
+    assert len(list(problems(catalog_of(GOOD, ["fuzzy"]), template))) == len(GOOD) + 1
 
 
 def test_merging_keeps_every_translation_and_is_stable(template):
     text = merged(catalog_of({"gone": "没了"} | GOOD), template)
     catalog = pofile.read_po(BytesIO(text))
-    assert {each.id: each.string for each in catalog if each.id} == GOOD
+    assert {each.id: each.string for each in catalog if each.id and not each.context} == GOOD
+    assert catalog.get("the tile", "of a roof").string == "瓦"
     assert list(problems(catalog, template)) == ["obsolete: 'gone'"]
     assert merged(catalog, template) == text
     assert b"#: a.py\n" in text

@@ -20,6 +20,8 @@ from explorer.render.shapes import Box, Label
 from explorer.views.catalog import views_of
 from explorer.widgets.walkthroughs import WALKTHROUGHS
 from tests.test_compare import copy_out, ping_pong
+from tests.test_cores_view import exchange
+from tests.test_diff import tiled
 
 GREEK = str.maketrans("abcdefghijklmnopqrstuvwxyz", "αβψδεφγηιξκλμνοπϙρστθωςχυζ")
 
@@ -74,6 +76,11 @@ PANELS = {
     "tiles": lambda: ex.explore(panel="tiles", op="relu", tile=32_768),
     "sweep": lambda: ex.explore(ex.sweep(lambda n: ping_pong("A2A3", n), [4096, 2**20])),
     "softmax": lambda: ex.explore(softmax(np.ones((1, 16)))),
+    "cores": lambda: ex.explore(exchange(3, leaver=2)),
+    "race": lambda: ex.explore(exchange(2, waits=False)),
+    "diff": lambda: ex.explore(ex.diff(tiled(2, 1, 8)[0], "y", np.ones((3, 8)))),
+    "two runs": lambda: ex.explore([ping_pong("A2A3", 4096), ping_pong("A5", 4096)]),
+    "grade": lambda: ex.explore(ex.check("first-copy", lambda m, *_: m.pipe_barrier("V"))),
     "empty": lambda: ex.explore(refused()),
 }
 

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from string import Formatter
 
-MARKERS = {"tr": 1, "tr_plural": 2, "tr_noop": 1}  # how many ids each takes
+MARKERS = {"tr": 1, "tr_plural": 2, "tr_in": 2, "tr_noop": 1}  # how many literals each takes
 WAIVER = "# not prose"  # on a line whose text is code, a file format or a vendor's own words
 # Two words in a row, of which the second starts in lower case.
 _PROSE = re.compile(r"(?<![\w<=.-])[A-Za-z][a-z]*[,:.]? [a-z]{2,}(?![\w=-])")

@@ -33,17 +33,19 @@ def extracted(package: Path = PACKAGE) -> Catalog:
     """Every id in the source, by file and then in order of appearance."""
     template = Catalog()
     for path in sorted(package.rglob("*.py")):
-        for message_id in _marked_ids(path):
-            template.add(message_id, locations=[(path.relative_to(package).as_posix(), None)])
+        places = [(path.relative_to(package).as_posix(), None)]
+        for marker, literals in _marked(path):
+            context = literals.pop(0) if marker == "tr_in" else None
+            message_id = tuple(literals) if marker == "tr_plural" else literals[0]
+            template.add(message_id, locations=places, context=context)
     return template
 
 
-def _marked_ids(path: Path) -> Iterator[str | tuple[str, ...]]:
+def _marked(path: Path) -> Iterator[tuple[str, list[str]]]:
     calls = [node for node in ast.walk(ast.parse(path.read_bytes())) if isinstance(node, ast.Call)]
     for call in sorted(calls, key=lambda call: (call.lineno, call.col_offset)):
-        if count := MARKERS.get(getattr(call.func, "id", "")):
-            ids = tuple(map(ast.literal_eval, call.args[:count]))
-            yield ids if count > 1 else ids[0]
+        if (marker := getattr(call.func, "id", "")) in MARKERS:
+            yield marker, list(map(ast.literal_eval, call.args[: MARKERS[marker]]))
 
 
 def read_catalog(path: Path) -> Catalog:
@@ -68,14 +70,14 @@ def merged(old: Catalog, template: Catalog) -> bytes:
 def problems(catalog: Catalog, template: Catalog) -> Iterator[str]:
     """What a reader would meet in English, or what would fail or mislead when it is filled in."""
     for wanted in filter(_has_id, template):
-        found = catalog.get(wanted.id)
+        found = catalog.get(wanted.id, wanted.context)
         if found is None or not all(_forms(found.string)):
             yield f"missing: {wanted.id!r}"
         elif found.fuzzy:
             yield f"fuzzy: {wanted.id!r}"
         elif any(_holes(form) != _holes(_forms(wanted.id)[-1]) for form in _forms(found.string)):
             yield f"placeholders differ: {wanted.id!r} is {found.string!r}"
-    unused = [each for each in filter(_has_id, catalog) if each.id not in template]
+    unused = [each for each in filter(_has_id, catalog) if not template.get(each.id, each.context)]
     for message in [*unused, *catalog.obsolete.values()]:
         yield f"obsolete: {message.id!r}"
 

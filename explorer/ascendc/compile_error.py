@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from explorer.errors import ExplorerError
-from explorer.messages import sentences, tr
+from explorer.messages import on_lines, sentences, tr
 
 MAX_OUTPUT_CHARACTERS = 200_000
 MAX_SHOWN_CHARACTERS = 400  # of the reason, and of the line
@@ -26,9 +26,10 @@ class CompileError(ExplorerError):
         self.reason, self.file, self.line, self.text = reason, file, line, text
         self.output, self.hint = output[:MAX_OUTPUT_CHARACTERS], hint
         place = f"{file}:{line}" if line else file
-        heading = tr("{place}: error: {reason}", place=place, reason=reason[:MAX_SHOWN_CHARACTERS])
+        brief = reason if len(reason) <= MAX_SHOWN_CHARACTERS else reason[:MAX_SHOWN_CHARACTERS]
+        heading = tr("{place}: error: {reason}", place=place, reason=brief)
         shown = text and f"{line:5} | {text[:MAX_SHOWN_CHARACTERS]}"
-        super().__init__("\n".join(filter(None, (heading, shown, sentences(hint, self._rest())))))
+        super().__init__(on_lines(heading, shown, sentences(hint, self._rest())))
 
     def _rest(self) -> str:
         if len(re.findall(r"\berror: ", self.output)) < 2:

@@ -4,9 +4,10 @@ from collections.abc import Hashable, Iterable
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
+from explorer.messages import Message
 from explorer.render.chart import ShownChart
 from explorer.render.chart_shapes import chart_shapes
-from explorer.render.shapes import Shape, Style
+from explorer.render.shapes import Box, Label, Shape, Style
 
 WIDTH, HEIGHT = 960, 410
 
@@ -72,7 +73,7 @@ class SceneBuilder:
         since, old = self._slots.get(slot, (now, []))
         if shapes != old:
             if since < now:
-                self._scene.rows += (Row(since, now, shape) for shape in old)
+                self._scene.rows += (Row(since, now, _worded(shape)) for shape in old)
             self._slots[slot] = (now, shapes)
 
     def show_each(self, group: Hashable, parts: Iterable[list[Shape]]) -> None:
@@ -102,3 +103,12 @@ class SceneBuilder:
             self.show(slot, ())
         self._scene.rows.sort(key=lambda row: row.shape.style.layer)
         return self._scene
+
+
+def _worded(shape: Shape) -> Shape:
+    """The painters take a message's characters, which may be those of an earlier language."""
+    if isinstance(shape, Label) and isinstance(shape.text, Message):
+        return shape._replace(text=str(shape.text))
+    if isinstance(shape, Box) and isinstance(shape.tip, Message):
+        return shape._replace(tip=str(shape.tip))
+    return shape

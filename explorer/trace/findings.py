@@ -9,7 +9,7 @@ from typing import Literal, NamedTuple
 from explorer.engine.limits import MAX_ADDRESS
 from explorer.engine.overlap import Runs
 from explorer.errors import ExplorerError, choice, integer
-from explorer.messages import identity, tr, tr_plural
+from explorer.messages import clauses, identity, tr, tr_plural
 from explorer.text import MAX_TABLE_ROWS, Table, Tabular, listed, rest_note
 from explorer.trace.location import SourceLine, place_labels
 
@@ -124,7 +124,7 @@ class Finding(Tabular):
             parts += place_labels(self.line, self.callers)
         if self.count > 1:
             parts.append(times_text(self.count))
-        return tr("{parts}", parts=parts)
+        return clauses(*parts)
 
     def table(self) -> Table:
         return Findings([self]).table()

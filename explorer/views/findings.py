@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from explorer.messages import sentences, tr, tr_plural
+from explorer.messages import clauses, sentences, tr, tr_plural
 from explorer.trace.findings import Finding
 from explorer.trace.location import SourceLine
 
@@ -27,7 +27,7 @@ def finding_heading(finding: Finding, among: Sequence[SourceLine] = ()) -> str:
         parts.append(finding.line.label([*finding.callers, *among]))
     if finding.count > 1:
         parts.append(tr_plural("{count:,} time", "{count:,} times", finding.count))
-    return tr("{heading}:", heading=parts)
+    return tr("{heading}:", heading=clauses(*parts))
 
 
 def finding_text(finding: Finding) -> str:

@@ -8,7 +8,7 @@ import pytest
 
 import explorer as ex
 from explorer.ascendc.examples import EXAMPLES
-from tests.test_translated_panels import english, in_greek
+from tests.test_translated_panels import english, in_greek, pick
 
 ONE_CALL = EXAMPLES["one-call"].code
 KERNEL = """// 搬运 <b>$x$</b>
@@ -156,3 +156,17 @@ def test_its_words_are_translated():
         user = User()
         texts = [*user.editor.words.values(), user.editor.report["summary"]]
         assert english([*texts, *(label for label, _ in user.menu.options)]) == {}
+
+
+def test_another_language_keeps_the_edits_and_rewords_the_last_report():
+    user = User(example="broadcast-broken")
+    user.type("code", "not yet run")
+    trace, before = user.panel.trace, user.editor.report
+    with in_greek():
+        pick(user.panel, "zh")
+        report = user.editor.report
+        said = [report["summary"], report["finding"], *user.editor.words.values()]
+        assert english([*said, *user.menu._options_labels], ["tile", "id"]) == {}
+        assert (user.text("code"), user.editor.is_edited) == ("not yet run", True)
+    pick(user.panel, "en")
+    assert (user.panel.trace, user.editor.report) == (trace, before)

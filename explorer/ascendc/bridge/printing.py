@@ -1,10 +1,12 @@
 """What a kernel only reports: DumpTensor, a failed assertion, and a call that is not simulated."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from explorer.ascendc.bridge.device import Device
+from explorer.ascendc.bridge.forms import as_message
 from explorer.ascendc.bridge.handlers import handles
 from explorer.ascendc.bridge.kernel_core import KernelCore, not_simulated
 from explorer.ascendc.bridge.wire import MAX_TRANSFER_BYTES
@@ -53,4 +55,4 @@ def assertion_failed(device: Device, condition: str) -> None:
 
 @handles("unsimulated", on_device=True)
 def unsimulated(device: Device, what: str) -> None:
-    device.report(not_simulated(what))
+    device.report(replace(not_simulated(as_message(what)), subject=what))

@@ -21,7 +21,7 @@ from explorer.kernels.broadcast.log import read_tiling_log
 from explorer.kernels.broadcast.tiler import broadcast_tiling
 from explorer.kernels.broadcast.tiling import FACTORS, Tiling, from_atvc
 from explorer.machine import Machine
-from explorer.messages import tr
+from explorer.messages import tr, tr_in
 from explorer.progress import Meter, Progress
 from explorer.text import Table, Tabular, counted, size_text
 from explorer.trace.trace import Trace
@@ -80,7 +80,7 @@ class BroadcastRun(Tabular):
             findings=findings.summary(),
         )
         traffic = (tr("GM bytes read"), tr("GM bytes written"))
-        header = (tr("Tile, A2 × B2"), tr("Cores"), tr("UB bytes per core"), *traffic)
+        header = (tr("Tile, A2 × B2"), tr_in("count", "Cores"), tr("UB bytes per core"), *traffic)
         notes = [*t.notes[1:], *t.beyond_atvc_notes(), *map(str, findings[:5])]
         return Table(title, header, [row], notes)
 

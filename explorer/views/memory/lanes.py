@@ -14,7 +14,7 @@ from explorer.engine.moves import Move, Operand
 from explorer.engine.pattern import Offsets, bytes_of
 from explorer.engine.picking import BYTE_BITS, Comparison, Pick, Selection, Transposition
 from explorer.hardware.buffers import BLOCK_BYTES
-from explorer.messages import tr
+from explorer.messages import tr, tr_in
 from explorer.render.cells import magnified
 from explorer.render.shapes import SMALL, Area, Box, Label, Shape, Style, shortened
 from explorer.render.values import Element, elements
@@ -145,7 +145,12 @@ def _indices(step: Step, starts: Offsets) -> Row:
     offsets = pattern.addresses(step.repeat, starts) - tensor.allocation.address
     texts = [str(index) for index in offsets // tensor.dtype.itemsize]
     run = tuple(Element(WRITTEN, text, text, "idle") for text in texts)
-    return Row(tr("from"), run, tr("index in {tensor}", tensor=tensor.name), faded=range(len(run)))
+    return Row(
+        tr_in("source", "from"),
+        run,
+        tr("index in {tensor}", tensor=tensor.name),
+        faded=range(len(run)),
+    )
 
 
 def _picked(step: Step) -> Table:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 import numpy as np
 
 from explorer.analysis.granularity import OUTLIER_FACTOR, Trial
-from explorer.messages import sentences, tr, tr_plural
+from explorer.messages import sentences, tr, tr_in, tr_plural
 from explorer.render.palette import HEAT_PAINTS
 from explorer.render.shapes import (
     SMALL,
@@ -120,7 +120,8 @@ def _map(trial: Trial, worst: float, area: Area) -> list[Shape]:
 
 def _key(worst: float, area: Area) -> list[Shape]:
     limits = [tr("up to {error:.2g}", error=worst / 2**step) for step in range(len(HEAT_PAINTS))]
-    shapes: list[Shape] = [Label(TEXT._replace(ink="soft"), (area.x, area.y - 13), tr("error"))]
+    title = tr_in("numerical", "error")
+    shapes: list[Shape] = [Label(TEXT._replace(ink="soft"), (area.x, area.y - 13), title)]
     for index, (paint, text) in enumerate(
         zip(("error", *HEAT_PAINTS[::-1]), (tr("saturated"), *limits), strict=True)
     ):

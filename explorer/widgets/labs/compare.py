@@ -16,7 +16,7 @@ from explorer.hardware.lookup import get_arch
 from explorer.hardware.targets import KNOWN_TARGETS, Target, distinct, get_target, target_label
 from explorer.hardware.vulkan.target import VulkanTarget
 from explorer.kernels.sized import PROGRAMS
-from explorer.messages import reworded, tr
+from explorer.messages import clauses, reworded, tr
 from explorer.views.catalog import open_view
 from explorer.views.compare.series import GrowthSeries
 from explorer.views.view import View
@@ -111,8 +111,9 @@ class CompareLab(Lab):
 
     def _title(self, options: dict[str, Any]) -> str:
         buffering = {1: tr("single buffered"), 2: tr("double buffered")}
-        parts = (self._op, options.get("dtype"), buffering.get(options.get("buffers", 0)))
-        return tr("{parts}", parts=list(filter(None, parts)))
+        return clauses(
+            self._op, options.get("dtype", ""), buffering.get(options.get("buffers", 0), "")
+        )
 
     def _real_targets(self, arch: Arch) -> dict[str, Target]:
         """The picker's architecture comes first."""
