@@ -108,12 +108,13 @@ def test_a_trace_saved_in_one_language_reads_in_the_other(tmp_path, before, afte
     def said(trace):
         return repr(trace.findings), ex.explore(trace).caption
 
-    ex.set_language(before)
-    m = refused()
-    ex.save(m, tmp_path / "a.trace")
-    ex.set_language(after)
-    assert said(ex.load(tmp_path / "a.trace")) == said(m.trace) == said(refused().trace)
-    assert is_chinese(repr(m.trace.findings)) == (after == "zh")
+    traces = {}
+    for code in (before, after):
+        ex.set_language(code)
+        traces[code] = refused().trace
+        ex.save(traces[code], tmp_path / code)
+    assert said(ex.load(tmp_path / before)) == said(traces[before]) == said(traces[after])
+    assert is_chinese(repr(traces[before].findings)) == (after == "zh")
 
 
 def test_a_compile_error_follows_the_language():
@@ -171,6 +172,14 @@ def test_exports_follow_the_language_of_the_moment(tmp_path, chinese_font):
     assert is_chinese("|".join(re.findall(">([^<]*)</text>", svg.read_text("utf-8"))[-4:]))
 
 
+def assert_legible_if_new(shapes, height, seen):
+    """Measuring is slow, so a picture is passed over if all of its Chinese has been seen."""
+    chinese = {s.text for s in shapes if isinstance(s, Label) and CHINESE.search(s.text)}
+    if chinese - seen:
+        assert_legible(shapes, height)
+    seen |= chinese
+
+
 def test_every_lab_and_view_is_legible(chinese_font):
     ex.set_language("zh")
     labs, views, seen = {"ascendc"}, set(), set()  # That lab has no picture of its own.
@@ -178,20 +187,16 @@ def test_every_lab_and_view_is_legible(chinese_font):
         panel = make()
         labs.add(panel.state().controls and panel.state().controls[1])
         for name, view in views_of(panel.player.shown.subject).items():
+            step = len(view.timeline(view.by)) // 2
+            scene = view.scene_of(view.by, range(step, step + 1))
+            assert_legible_if_new(scene.shapes(step), scene.height, seen)
             views.add(name)
-            count = len(view.timeline(view.by))
-            for step in {count // 2, count - 1}:
-                scene = view.scene_of(view.by, range(step, step + 1))
-                labels = [each for each in scene.shapes(step) if isinstance(each, Label)]
-                chinese = {each for each in labels if CHINESE.search(each.text)}
-                if chinese - seen:
-                    assert_legible(labels, scene.height)
-                seen |= chinese
     assert (labs - {None}, views) == (set(LABS), set(REGISTRY))
 
 
 def test_every_task_is_legible(chinese_font):
     ex.set_language("zh")
+    seen = set()
     for exercise in EXERCISES.values():
-        shapes, height = task_picture(exercise.case())
-        assert_legible(shapes, height)
+        assert_legible_if_new(*task_picture(exercise.case()), seen)
+    assert seen

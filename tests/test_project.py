@@ -63,6 +63,8 @@ def test_a_built_wheel_works_on_its_own(tmp_path, monkeypatch):
     zipfile.ZipFile(next(tmp_path.glob("*.whl"))).extractall(site)
     code = "import explorer as ex; print(ex.__file__, ex.explore())"
     assert python("-c", code, cwd=site).startswith(str(site))
+    code = "import explorer as ex; ex.set_language('zh'); print(ex.messages.tr('Play') == 'Play')"
+    assert python("-c", code, cwd=site).strip() == "False"
     assert python("-m", "explorer", "--version", cwd=site).split()[-1] == ex.__version__
     python("-m", "explorer", "--no-launch", cwd=site)
     placed = sorted(path.name for path in (site / "buffer-explorer-lessons").iterdir())

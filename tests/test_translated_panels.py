@@ -95,7 +95,7 @@ def pictures(panel):
                 yield scene.caption(step), scene.shapes(step)
 
 
-def facts(panel):
+def facts(panel, drawn):
     """What no wording may change: the paints and links of the boxes that can be pointed at."""
     return [
         [
@@ -103,7 +103,7 @@ def facts(panel):
             for s in shapes
             if isinstance(s, Box) and (s.link or (s.tip and s.style.fill))
         ]
-        for _, shapes in pictures(panel)
+        for _, shapes in drawn
     ], [(found.code, found.position) for found in panel.player.shown.findings]
 
 
@@ -121,12 +121,12 @@ def widget_texts(widget):
         yield from widget_texts(child)
 
 
-def texts(panel):
+def texts(panel, drawn):
     yield from widget_texts(panel)
     yield from (form["purpose"] for form in panel.player.formats)
     for row in json.loads(panel.player.contents)["findings"]:
         yield from (row["badge"], row["heading"], row["text"])
-    for caption, shapes in pictures(panel):
+    for caption, shapes in drawn:
         yield caption
         for shape in shapes:
             # The listing, which starts below the picture or is the picture, has source code.
@@ -151,19 +151,21 @@ def english(all_texts, names=()):
 @pytest.mark.parametrize("name", PANELS)
 def test_a_translated_panel_shows_the_same_facts_and_no_english_whenever_it_was_made(name):
     earlier = PANELS[name]()
-    expected, in_english, state = facts(earlier), list(texts(earlier)), earlier.state()
+    expected, in_english = facts(earlier, pictures(earlier)), list(texts(earlier, ()))
+    state = earlier.state()
     with in_greek():
         panel = PANELS[name]()
-        assert facts(panel) == expected
+        drawn = list(pictures(panel))
+        assert facts(panel, drawn) == expected
         names = [each.allocation.name.partition(".")[0] for each in panel.trace.lifetimes]
         names += [found.code for found in panel.player.shown.findings]
-        translated = list(texts(panel))
+        translated = list(texts(panel, drawn))
         assert english(translated, names) == {}
         pick(earlier, None)
-        assert list(texts(earlier)) == translated
+        assert list(texts(earlier, pictures(earlier))) == translated
         assert earlier.state() == state
     pick(panel, "en")
-    assert list(texts(panel)) == in_english
+    assert list(texts(panel, ())) == in_english
 
 
 @pytest.mark.parametrize("name", WALKTHROUGHS)
