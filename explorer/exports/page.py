@@ -17,7 +17,7 @@ from explorer.exports.player_data import (
 from explorer.exports.step_range import StepRange
 from explorer.messages import tr
 from explorer.progress import Meter
-from explorer.render.browser import inside_script_tag, script, static_text, style, to_json
+from explorer.render.browser import inside_script_tag, page_script, static_text, style, to_json
 from explorer.render.scene import Scene
 from explorer.views.time.view import TimeView
 from explorer.views.view import View
@@ -39,7 +39,7 @@ def write_page(ranges: Sequence[StepRange], file: BinaryIO, meter: Meter, title:
         {name: escape(text) for name, text in texts.items()},
         style=style(),
         data=inside_script_tag(to_json(data)),
-        script=script("page.js"),
+        script=page_script("page.js"),
     )
     file.write(page.encode("utf-8", "replace"))
 

@@ -14,13 +14,21 @@ def static_text(name: str) -> str:
     return (_STATIC / name).read_text("utf-8")
 
 
-def script(entry: str) -> str:
-    """One module that runs the module `entry`, and has the same default export."""
+def page_script(entry: str) -> str:
+    """One module that runs the module `entry`."""
+    return _loader_calling("await load", entry)  # not prose
+
+
+def widget_script(entry: str) -> str:
+    """One module for anywidget, which draws with the `render` of the module `entry`."""
+    return _loader_calling("export default lazyWidget", entry)  # not prose
+
+
+def _loader_calling(function: str, entry: str) -> str:
     names = sorted(file.name for file in _STATIC.iterdir() if file.name.endswith(".js"))
     sources = {name: static_text(name) for name in names if name != _LOADER}
     arguments = inside_script_tag(f"{to_json(sources)}, {to_json(entry)}")
-    call = f"export default (await load({arguments})).default;"  # not prose
-    return static_text(_LOADER) + call
+    return f"{static_text(_LOADER)}{function}({arguments});"
 
 
 def style() -> str:

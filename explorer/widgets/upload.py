@@ -10,7 +10,7 @@ import traitlets
 from explorer.errors import ExplorerError
 from explorer.exports.labels import player_labels
 from explorer.messages import reworded, sentences, tr
-from explorer.render.browser import script
+from explorer.render.browser import widget_script
 from explorer.text import size_text
 from explorer.widgets.connection import confirming
 
@@ -22,7 +22,7 @@ class Upload(anywidget.AnyWidget):
     with no name.
     """
 
-    _esm = script("upload.js")
+    _esm = widget_script("upload.js")
     label = traitlets.Unicode().tag(sync=True)
     tip = traitlets.Unicode().tag(sync=True)
     labels = traitlets.Dict().tag(sync=True)

@@ -14,6 +14,17 @@ MEND_NETWORK = """async () => {
     WebSocket.prototype.send = window.send;
     await jupyterapp.shell.currentWidget.sessionContext.session.kernel.reconnect();
 }"""
+# Like a busy laptop: one of the player's modules takes longer to load than anywidget waits.
+SLOW_MODULE = """() => {
+    const delay = "await new Promise((done) => setTimeout(done, 2100));";
+    window.Blob = class extends Blob {
+        constructor(parts, options) {
+            const isSlow = parts?.[0]?.endsWith?.("=keys.js");
+            super(isSlow ? [delay, ...parts] : parts, options);
+            window.wasDelayed ||= isSlow;
+        }
+    };
+}"""
 PASTE = """(box, text) => {
     const clipboardData = new DataTransfer();
     clipboardData.setData("text", text);
@@ -46,6 +57,15 @@ def test_a_panel_outlasts_a_network_cut_and_leaves_its_picture_after_a_restart(r
     expect(page.locator(".jp-OutputArea img:visible")).to_have_count(1)
     expect(tab.part("saved").get_by_text("Run the cell")).to_be_visible()
     expect(page.get_by_text("model not found")).to_be_hidden()
+
+
+def test_a_panel_that_is_slow_to_load_still_hears_python(lab, browser):
+    tab = lab.open(browser, "import explorer as ex\npanel = ex.explore()\npanel")
+    tab.page.evaluate(SLOW_MODULE)
+    tab.run_all().python("panel.step = 9")
+    expect(tab.part("counter")).to_have_text("10 / 17")
+    assert tab.page.evaluate("wasDelayed")
+    tab.close()
 
 
 def test_typing_clicking_and_opening_logs(run, tmp_path):

@@ -17,7 +17,7 @@ from explorer.exports.player_data import (
 from explorer.exports.step_range import Narration, StepRange
 from explorer.language import FOLLOWERS, LANGUAGES, current_language
 from explorer.messages import tr
-from explorer.render.browser import script, style, to_json
+from explorer.render.browser import style, to_json, widget_script
 from explorer.render.scene import Scene
 from explorer.views.catalog import other_view, views_of
 from explorer.views.subject import Subject
@@ -29,7 +29,7 @@ from explorer.views.view import View
 class Player(anywidget.AnyWidget):
     """Shows a view. `step` and `by` follow the browser, and the browser follows them."""
 
-    _esm, _css = script("widget.js"), style()
+    _esm, _css = widget_script("widget.js"), style()
     paints = traitlets.Dict(PAINT_TABLE).tag(sync=True)
     labels = traitlets.Dict().tag(sync=True)
     formats = traitlets.List[Any]().tag(sync=True)

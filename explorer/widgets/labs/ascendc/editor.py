@@ -7,7 +7,7 @@ import anywidget
 import traitlets
 
 from explorer.messages import tr
-from explorer.render.browser import script, static_text
+from explorer.render.browser import static_text, widget_script
 from explorer.widgets.connection import confirming
 
 MAX_CHARACTERS = 2**20
@@ -58,7 +58,7 @@ class Report(NamedTuple):
 class Editor(anywidget.AnyWidget):
     """`on_edit(box, revision, text)` gets None for a text that is too long to send."""
 
-    _esm, _css = script("editor.js"), static_text("editor.css")
+    _esm, _css = widget_script("editor.js"), static_text("editor.css")
     words = traitlets.Dict().tag(sync=True)
     max_characters = traitlets.Int(MAX_CHARACTERS).tag(sync=True)
     file = traitlets.Unicode().tag(sync=True)
