@@ -72,15 +72,16 @@ def test_a_built_wheel_works_on_its_own(tmp_path, monkeypatch):
     python("-m", "explorer", "--no-launch", "--solutions", cwd=site)
     solutions = site / "buffer-explorer-lessons/solutions" / SOLUTIONS.name
     assert solutions.read_bytes() == SOLUTIONS.read_bytes()
-    assert front_end_files(site) == front_end_files(ROOT)
+    assert package_files(site) == package_files(ROOT)
     (site / "fill.asc").write_text(PROGRAM)
-    assert "no findings" in python("-m", "explorer", "run", "fill.asc", cwd=site)
+    monkeypatch.setenv("BUFFER_EXPLORER_LANG", "zh")
+    assert "未发现问题" in python("-m", "explorer", "run", "fill.asc", cwd=site)
 
 
-def front_end_files(root):
-    """Its modules, headers, runtime and examples."""
-    paths = (root / "explorer/ascendc").rglob("*.*")
-    return {path.relative_to(root) for path in paths if "__pycache__" not in path.parts}
+def package_files(root):
+    """Its modules, C++ headers, scripts and catalogues."""
+    paths = (path.relative_to(root) for path in (root / "explorer").rglob("*.*"))
+    return {path for path in paths if not {"__pycache__", "lessons"} & set(path.parts)}
 
 
 def is_panel(cell):
