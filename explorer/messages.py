@@ -16,7 +16,7 @@ _catalog = gettext.NullTranslations()
 _END_OF_CONTEXT = "\x04"  # as in a compiled catalogue
 _SPACE_AT_HOLE = re.compile(r"(?<=\}) | (?=\{)")
 # Two Chinese characters, or any two characters of which one is full-width punctuation.
-_TAKES_NO_SPACE = re.compile(r"[\u4e00-\u9fff]{2}|.?[\u3001-\u303f\uff01-\uff5e].?")
+_TAKES_NO_SPACE = re.compile(r"[\u4e00-\u9fff]{2}|.?[\u201c\u201d\u3001-\u303f\uff01-\uff5e].?")
 
 
 def use_catalog(catalog: gettext.NullTranslations) -> None:

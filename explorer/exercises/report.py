@@ -43,8 +43,8 @@ def _prose(text: str) -> Passage:
 
 
 def _heading(title: str, rest: str) -> Passage:
-    title, rest = str(title), str(rest)
-    return Passage(f"{title} {rest}", f"<div><b>{escape(title)}</b> {escape(rest)}</div>")
+    text = str(tr("{first} {second}", first=title, second=rest))
+    return Passage(text, f"<div><b>{escape(str(title))}</b> {escape(str(rest))}</div>")
 
 
 def _verbatim(text: str) -> str:

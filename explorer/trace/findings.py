@@ -109,7 +109,8 @@ class Finding(Tabular):
 
     def __str__(self) -> str:
         times = f" ({times_text(self.count)})" if self.count > 1 else ""
-        return f"{SEVERITY_WORDS[self.severity]} [{self.code}] {self.message} {self.hint}{times}"
+        text = tr("{first} {second}", first=self.message, second=self.hint)
+        return f"{SEVERITY_WORDS[self.severity]} [{self.code}] {text}{times}"
 
     def __repr__(self) -> str:
         return str(self)

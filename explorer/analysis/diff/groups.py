@@ -9,7 +9,7 @@ import numpy as np
 from explorer.engine.dtypes import Array
 from explorer.engine.pattern import Offsets
 from explorer.engine.tensor import Tensor
-from explorer.messages import clauses, tr
+from explorer.messages import tr
 from explorer.trace.location import SourceLine, file_name
 from explorer.trace.record import Instruction, Instructions
 from explorer.trace.writers import NO_WRITER
@@ -88,4 +88,4 @@ def ranges_text(numbers: Iterable[int]) -> str:
     ]
     if rest := int((lasts - firsts + 1)[MAX_RANGES_LISTED:].sum()):
         return tr("{parts} and {count:,} more", parts=parts, count=rest)
-    return clauses(*parts)
+    return tr("{parts}", parts=parts)

@@ -167,7 +167,7 @@ def _run(
     chip = get_arch(arch) if ub_bytes is None else get_arch(arch, UB=ub_bytes)
     machine_cores = max(cores, first_pass.coreNum if first_pass else 1)
     m = Machine(chip, options.get("strict", True), options.get("sync", "auto"), machine_cores)
-    meter = Meter(op, instructions, options.get("progress"), tr("instructions"))
+    meter = Meter(op, instructions, options.get("progress"), tr_in("unit", "instructions"))
     with meter:
         source, addend = m.gm("x", x), None if y is None else m.gm("y", y)
         if first_pass and addend is not None:

@@ -184,8 +184,8 @@ class QuantizeLab(Lab):
                     "The {m} × {n} result has no element {typed}, so {nearest} is followed.",
                     m=m,
                     n=n,
-                    typed=typed,
-                    nearest=[row, column],
+                    typed=f"{typed[0]}, {typed[1]}",
+                    nearest=f"{row}, {column}",
                 )
             )
         return row, column
