@@ -8,7 +8,8 @@ from explorer.engine.allocator import ceil_div
 from explorer.engine.memory import UNWRITTEN, WRITTEN
 from explorer.engine.tensor import Allocation
 from explorer.messages import tr, tr_plural
-from explorer.render.shapes import SMALL, Area, Bands, Box, Label, Line, Shape, Style, text_width
+from explorer.render.legend import legend_places
+from explorer.render.shapes import Area, Bands, Box, Label, Line, Shape, Style, text_width
 from explorer.render.values import Element, summary
 from explorer.text import address_text, range_text
 
@@ -129,12 +130,11 @@ def legend(area: Area) -> list[Shape]:
         (fault, value, "live", None),
     )
     shapes: list[Shape] = []
-    x = area.x + 2
-    for name, element, state, outline in entries:
-        swatch = Area(round(x), area.y + 2, 22, area.height - 4)
+    first = Area(area.x + 2, area.y + 2, 22, area.height - 4)
+    places = legend_places((name for name, *_ in entries), first, indent=5, gap=11)
+    for (name, element, state, outline), (swatch, label) in zip(entries, places, strict=True):
         shapes += cell_shapes(swatch, (element,), state, "")
         shapes += [Box(outline, swatch)] if outline else []
         shapes += fault_shapes(swatch, "error") if name is fault else []
-        shapes.append(Label(SMALL, (x + 27, area.centre[1]), name))
-        x += 27 + text_width(name, SMALL) + 11
+        shapes.append(label)
     return shapes

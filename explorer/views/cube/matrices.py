@@ -15,7 +15,8 @@ from explorer.engine.tensor import Allocation
 from explorer.hardware.cube import FRACTAL_BYTES
 from explorer.messages import tr
 from explorer.render.cells import READ, WRITE
-from explorer.render.shapes import SMALL, TEXT, Area, Box, Label, Shape, Style, text_width
+from explorer.render.legend import box_legend
+from explorer.render.shapes import TEXT, Area, Label, Shape, Style
 from explorer.trace.record import Instruction
 from explorer.views.cube.fractals import (
     FOOTER_HEIGHT,
@@ -152,10 +153,4 @@ def matrix_legend(area: Area) -> list[Shape]:
         (tr("read"), READ),
         (tr("write"), WRITE),
     )
-    shapes: list[Shape] = []
-    x = area.x + 2
-    for name, style in entries:
-        shapes.append(Box(style, Area(round(x), area.y + 2, 22, area.height - 4)))
-        shapes.append(Label(SMALL, (x + 27, area.centre[1]), name))
-        x += 27 + text_width(name, SMALL) + 11
-    return shapes
+    return box_legend(entries, Area(area.x + 2, area.y + 2, 22, area.height - 4), indent=5, gap=11)

@@ -9,6 +9,7 @@ from explorer.analysis.diff.result import Diff
 from explorer.engine.allocator import ceil_div
 from explorer.engine.dtypes import Array
 from explorer.messages import sentences, tr
+from explorer.render.legend import box_legend
 from explorer.render.shapes import SMALL, Area, Box, Label, Shape, Style, text_width
 from explorer.trace.writers import NO_WRITER
 
@@ -100,15 +101,9 @@ class OutputMap:
 
     def _legend(self) -> list[Shape]:
         high, wide = self._patch
-        entries = [(_RIGHT, tr("right")), (_ALL, tr("wrong")), (_UNWRITTEN, tr("no real value"))]
+        keys = [(tr("right"), _RIGHT), (tr("wrong"), _ALL), (tr("no real value"), _UNWRITTEN)]
         if high * wide > 1:
-            entries.insert(2, (_SOME, tr("partly wrong")))
-        x, y = self._area.x, self._cell(self._down, 0).y + LEGEND_HEIGHT / 2 + 3
-        shapes: list[Shape] = []
-        for style, text in entries:
-            shapes += [Box(style, Area(x, y - 6, 12, 12)), Label(SMALL, (x + 16, y), text)]
-            x += 26 + text_width(text, SMALL)
-        if high * wide > 1:
-            size = tr("a cell is {rows:,} × {columns:,}", rows=high, columns=wide)
-            shapes.append(Label(SMALL, (x, y), size))
-        return shapes
+            keys.insert(2, (tr("partly wrong"), _SOME))
+            keys.append((tr("a cell is {rows:,} × {columns:,}", rows=high, columns=wide), Style()))
+        top = self._cell(self._down, 0).y + LEGEND_HEIGHT / 2 - 3
+        return box_legend(keys, Area(self._area.x, top, 12, 12), indent=4, gap=10)

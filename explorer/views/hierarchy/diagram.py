@@ -6,7 +6,8 @@ from explorer.hardware.arch import Arch
 from explorer.hardware.buffers import PURPOSE
 from explorer.hardware.paths import WHY_UNCONFIRMED, DataPath
 from explorer.messages import tr
-from explorer.render.shapes import Area, Box, Label, Line, Point, Shape, Style, arrow, text_width
+from explorer.render.legend import legend_places
+from explorer.render.shapes import Area, Box, Label, Line, Point, Shape, Style, arrow
 from explorer.text import size_text
 
 # The layout, on a 100 × 100 grid. L0C → L1 runs back through the gap in the middle column.
@@ -123,13 +124,13 @@ def _node(arch: Arch, name: str, area: Area, lit: bool, detailed: bool) -> list[
 
 
 def path_legend(x: float, y: float) -> list[Shape]:
-    text = Style(ink="soft", size=12, layer=3)
-    shapes: list[Shape] = []
-    for name, style in (
+    keys = (
         (tr("path, with its pipe"), Style(ink="soft", line=1.3)),
         (tr("unconfirmed path"), Style(ink="soft", line=1.3, dash=(3, 3))),
         (tr("in use at this step"), Style(ink="read", line=3)),
-    ):
-        shapes += [Line(style, ((x, y), (x + 24, y))), Label(text, (x + 30, y), name)]
-        x += 30 + text_width(name, text) + 18
+    )
+    shapes: list[Shape] = []
+    places = legend_places((name for name, _ in keys), Area(x, y, 24, 0))
+    for (_, style), (swatch, label) in zip(keys, places, strict=True):
+        shapes += [Line(style, ((swatch.x, y), (swatch.right, y))), label]
     return shapes

@@ -1,8 +1,9 @@
 """The hierarchy view."""
 
 from explorer.messages import tr
+from explorer.render.legend import box_legend
 from explorer.render.scene import HEIGHT, SceneBuilder
-from explorer.render.shapes import SMALL, Area, Box, Label, Shape, Style
+from explorer.render.shapes import Area, Shape, Style
 from explorer.trace.findings import Finding
 from explorer.views.hierarchy.device import BesideDevice
 from explorer.views.hierarchy.diagram import hierarchy, path_legend
@@ -48,12 +49,6 @@ class HierarchyView(TraceView):
 
 
 def _bar_legend(x: float, y: float) -> list[Shape]:
-    shapes: list[Shape] = []
-    for offset, paint, name in (
-        (0, "tensor0", tr("a tensor")),
-        (100, "reserved", tr("reserved")),
-        (200, "overflow", tr("past the end")),
-    ):
-        shapes.append(Box(Style(fill=paint, ink="soft"), Area(x + offset, y - 7, 20, 14)))
-        shapes.append(Label(SMALL, (x + offset + 26, y), name))
-    return shapes
+    names = {"tensor0": tr("a tensor"), "reserved": tr("reserved"), "overflow": tr("past the end")}
+    keys = ((name, Style(fill=paint, ink="soft")) for paint, name in names.items())
+    return box_legend(keys, Area(x, y - 7, 20, 14))

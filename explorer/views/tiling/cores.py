@@ -13,6 +13,7 @@ from explorer.kernels.broadcast.ops import BroadcastRun
 from explorer.messages import tr, tr_plural
 from explorer.render.cells import READ, WRITE
 from explorer.render.dimensions import MatrixArea, dimension, extent_text
+from explorer.render.legend import box_legend
 from explorer.render.palette import core_paint
 from explorer.render.scene import SceneBuilder
 from explorer.render.shapes import (
@@ -252,9 +253,7 @@ def _name_if_it_fits(area: Area, *names: str) -> list[Shape]:
 
 
 def _legend(done: str) -> list[Shape]:
-    shapes: list[Shape] = []
-    x = 30.0
-    for name, style in (
+    keys = (
         (tr("no core writes it"), Style(fill="overflow", ink="rule")),
         (tr("to come"), Style(fill="idle", ink="rule")),
         (tr("being prepared"), Style(ink="ink", dash=(2, 2), line=2)),
@@ -262,7 +261,5 @@ def _legend(done: str) -> list[Shape]:
         (tr("read"), READ),
         (tr("write"), WRITE),
         (tr("padding or unwritten"), Style(fill="padding", ink="rule")),
-    ):
-        shapes += [Box(style, Area(round(x), 300, 22, 14)), Label(SMALL, (x + 28, 307), name)]
-        x += 28 + text_width(name, SMALL) + 18
-    return shapes
+    )
+    return box_legend(keys, Area(30, 300, 22, 14))

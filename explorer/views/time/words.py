@@ -9,6 +9,7 @@ from explorer.analysis.time.wording import time_text
 from explorer.hardware.vector import PIPES
 from explorer.messages import sentences, tr
 from explorer.render.chart_shapes import STYLES
+from explorer.render.legend import legend_places
 from explorer.render.scene import WIDTH
 from explorer.render.shapes import (
     SMALL,
@@ -20,7 +21,6 @@ from explorer.render.shapes import (
     Style,
     arrow,
     shortened,
-    text_width,
     wrapped,
 )
 from explorer.trace.record import Instruction
@@ -121,23 +121,16 @@ def _percent(ratio: float) -> str:
 
 
 def legend(y: float) -> Iterator[Shape]:
-    x: float = MARGIN
-    for name, text in (
-        ("stall", tr("stall")),
-        ("work", tr("latency")),
-        ("flag", tr("flag")),
-        ("critical", tr("critical path")),
-    ):
-        if name == "flag":
-            yield from arrow(STYLES[name], (x, y), (x + 20, y))
-        elif name == "work":
-            yield Box(STYLES[name]._replace(fill="MTE2"), Area(x, y - 6, 8, 12))
-            yield Box(STYLES[name]._replace(fill="MTE2"), Area(x + 8, y + 2, 12, 4))
-        else:
-            height = 12 if name == "stall" else 4
-            yield Box(STYLES[name], Area(x, y - height / 2, 20, height))
-        yield Label(SMALL, (x + 25, y), text)
-        x += 40 + text_width(text, SMALL)
+    names = (tr("stall"), tr("latency"), tr("flag"), tr("critical path"))
+    places = list(legend_places(names, Area(MARGIN, y - 6, 20, 12), indent=5, gap=15))
+    stall, latency, flag, critical = (swatch for swatch, _ in places)
+    work = STYLES["work"]._replace(fill="MTE2")
+    yield Box(STYLES["stall"], stall)
+    yield Box(work, latency._replace(width=8))
+    yield Box(work, Area(latency.x + 8, y + 2, 12, 4))
+    yield from arrow(STYLES["flag"], (flag.x, y), (flag.right, y))
+    yield Box(STYLES["critical"], critical._replace(y=y - 2, height=4))
+    yield from (label for _, label in places)
 
 
 def caveat_lines(runs: Runs) -> list[str]:
