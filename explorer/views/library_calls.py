@@ -15,7 +15,7 @@ class Span(NamedTuple):
     last: int
 
 
-def library_spans(subject: Subject) -> list[Span]:
+def _library_spans(subject: Subject) -> list[Span]:
     spans, first, last_write = [], None, 0
     for index, instruction in enumerate(subject.snapshot.instructions):
         if not (step := instruction.location.library):
@@ -35,12 +35,12 @@ def describe_library_calls(subject: Subject, timeline: Timeline) -> list[dict[st
     """Stepping over a call stops at `result`, the step by which all of its result is written."""
     return [
         {
-            "first": timeline.steps_of(span.first)[0],
+            "first": timeline.first_step(span.first),
             "result": timeline.steps_of(span.last_write)[-1],
             "last": timeline.steps_of(span.last)[-1],
             "summary": _summary(span.last - span.first + 1),
         }
-        for span in subject.shared(library_spans)
+        for span in subject.shared(_library_spans)
     ]
 
 

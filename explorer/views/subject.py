@@ -117,7 +117,7 @@ class Snapshot:
 
     def _step_at(self, position: int, block_step: int, by: str) -> int:
         if by == "instruction":
-            return self.timeline(by).steps_of(position)[0]
+            return self.timeline(by).first_step(position)
         blocks = self.timeline("block")
         return blocks.counterpart(blocks.steps_of(position)[block_step], self.timeline(by))
 

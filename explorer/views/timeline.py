@@ -181,8 +181,11 @@ class Timeline:
         position = min(position, len(self._starts) - 2)
         return range(self._starts[position] + self._leading[position], self._starts[position + 1])
 
+    def first_step(self, position: int) -> int:
+        return self.steps_of(position)[0]
+
     def first_steps(self) -> list[int]:
-        """Where `steps_of` starts, for every position."""
+        """`first_step` of every position."""
         firsts = self._starts[:-1]
         for position, count in self._leading.items():
             firsts[position] += count

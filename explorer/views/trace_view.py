@@ -150,9 +150,12 @@ class TraceView(View):
         self.draw_listing_below(builder, now)
 
     def draw_overview(self, builder: SceneBuilder, now: Position) -> None:
-        builder.show("call", call_heading(now.instruction or now.fault, MAIN.width))
+        self.draw_call(builder, now, MAIN.width)
         for slot, shapes in side_overview(self.trace, now.core, now.instruction, now.live).items():
             builder.show(slot, shapes)
+
+    def draw_call(self, builder: SceneBuilder, now: Position, width: float = WIDTH - 8) -> None:
+        builder.show("call", call_heading(now.instruction or now.fault, width))
 
     def draw_listing_below(self, builder: SceneBuilder, now: Position) -> None:
         if self.subject.listing:
@@ -161,11 +164,9 @@ class TraceView(View):
             self.draw_listing(builder, now, Area(1, HEIGHT + 3, WIDTH - 2, LISTING_HEIGHT - 3))
 
     def draw_listing(self, builder: SceneBuilder, now: Position, area: Area) -> None:
-        listing, steps_of = self.subject.shared(Listing), self.timeline(now.by).steps_of
+        listing, first_step = self.subject.shared(Listing), self.timeline(now.by).first_step
         page = listing.page(now.row, now.core, area)
-        builder.show(
-            "listing", listing.shapes(page, area, lambda row: steps_of(row[0])[0] + row[1])
-        )
+        builder.show("listing", listing.shapes(page, area, lambda row: first_step(row[0]) + row[1]))
         builder.show("current", listing.highlight(now.row, page, area))
 
     def draw_card(self, builder: SceneBuilder, now: Position) -> None:

@@ -37,7 +37,7 @@ class CoresPicture:
         self, builder: SceneBuilder, last_run: int, current: Instruction | None, timeline: Timeline
     ) -> None:
         """The state once instruction `last_run` has run."""
-        page, step_at = self._lanes.page(current), partial(_first_step, timeline)
+        page, step_at = self._lanes.page(current), timeline.first_step
         make_lanes = partial(self._lanes.shapes, page, step_at)
         builder.show("lanes", self._cached("lanes", (page, timeline), make_lanes))
         builder.show("marker", self._lanes.marker(current, page))
@@ -59,7 +59,7 @@ class CoresPicture:
         if tensor not in self._layouts:
             self._layouts[tensor] = Layout(tensor)
         layout, count = self._layouts[tensor], tensor.stores_until(last_run)
-        page, step_at = layout.page(_focus(tensor, last_run)), partial(_first_step, timeline)
+        page, step_at = layout.page(_focus(tensor, last_run)), timeline.first_step
         key = (tensor, page, timeline)
         drawn = self._cached(
             "map", key, lambda: tensor_map.TensorMap(tensor, layout, page, step_at)
@@ -78,10 +78,6 @@ class CoresPicture:
         latest = tensor.stores[max(count - 2, 0) : count]
         own = [store for store in latest if current and store.instruction == current.index]
         builder.show("stored", [shape for store in own for shape in drawn.outline(store)])
-
-
-def _first_step(timeline: Timeline, position: int) -> int:
-    return timeline.steps_of(position)[0]
 
 
 def _focus(tensor: WrittenTensor, last_run: int) -> int:

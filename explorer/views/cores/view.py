@@ -1,10 +1,9 @@
 """The cores view."""
 
 from explorer.messages import sentences, tr
-from explorer.render.scene import WIDTH, SceneBuilder
+from explorer.render.scene import SceneBuilder
 from explorer.views.cores.picture import CoresPicture
 from explorer.views.cores.writers import WrittenTensors
-from explorer.views.overview import call_heading
 from explorer.views.subject import Subject
 from explorer.views.trace_view import Position, TraceView
 from explorer.views.view import register
@@ -42,7 +41,7 @@ class CoresView(TraceView):
         return self.timeline(by).steps_of(min(races, default=main.stores[-1].instruction))[-1]
 
     def draw_surroundings(self, builder: SceneBuilder, now: Position) -> None:
-        builder.show("call", call_heading(now.instruction or now.fault, WIDTH - 8))
+        self.draw_call(builder, now)
         self.draw_listing_below(builder, now)
 
     def draw(self, builder: SceneBuilder, now: Position) -> None:

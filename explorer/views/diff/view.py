@@ -6,7 +6,6 @@ from explorer.messages import sentences, tr
 from explorer.render.scene import HEIGHT, WIDTH, SceneBuilder
 from explorer.render.shapes import SMALL, TEXT, Area, Box, Label, Line, Shape, Style, shortened
 from explorer.views.diff.grid import OutputMap
-from explorer.views.overview import call_heading
 from explorer.views.subject import Subject
 from explorer.views.trace_view import Position, TraceView
 from explorer.views.view import register
@@ -44,7 +43,7 @@ class DiffView(TraceView):
         return self.opening_step(by)
 
     def draw_overview(self, builder: SceneBuilder, now: Position) -> None:
-        builder.show("call", call_heading(now.instruction or now.fault, WIDTH - 8))
+        self.draw_call(builder, now)
 
     def draw(self, builder: SceneBuilder, now: Position) -> None:
         diff, picture = _diff(self.subject), self.subject.shared(_Picture)
@@ -92,14 +91,11 @@ class _Picture:
             for number, group in enumerate(self._diff.groups)
         }
 
-    def _step(self, by: str, instruction: int) -> int:
-        return self._snapshot.timeline(by).steps_of(instruction)[0]
-
     def fixed(self, by: str) -> list[Shape]:
         if by not in self._fixed:
             style = _HEADING._replace(ink="error" if self._diff.count else "ink")
             title = Label(style, (MAP.x, 35), shortened(self._diff.title(), style, WIDTH - 8))
-            cells = self._map.shapes(lambda index: self._step(by, index)) if self._map else []
+            cells = self._map.shapes(self._snapshot.timeline(by).first_step) if self._map else []
             self._fixed[by] = [title, *cells, *self._origin()]
         return self._fixed[by]
 
@@ -114,11 +110,12 @@ class _Picture:
 
     def _page(self, by: str, current: int | None) -> list[Shape]:
         groups, first = self._diff.groups, (current or 0) // MAX_GROUPS * MAX_GROUPS
+        first_step = self._snapshot.timeline(by).first_step
         shapes = _table_row(GROUP_HEADER, 0, SMALL._replace(bold=True))
         for row, group in enumerate(groups[first : first + MAX_GROUPS], 1):
             cells = self._diff.group_cells(group)
             area = GROUPS._replace(y=GROUPS.y + row * ROW_HEIGHT, height=ROW_HEIGHT)
-            link = (self._step(by, group.instruction.index),) if group.instruction else ()
+            link = (first_step(group.instruction.index),) if group.instruction else ()
             fill = "lit" if first + row - 1 == current else "idle"
             shapes.append(Box(Style(fill=fill, ink="paper"), area, cells[-1], link))
             shapes += _table_row(cells, row, TEXT)

@@ -8,7 +8,7 @@ from explorer.trace.findings import Finding
 from explorer.views.hierarchy.device import BesideDevice
 from explorer.views.hierarchy.diagram import hierarchy, path_legend
 from explorer.views.hierarchy.occupancy import occupancy
-from explorer.views.overview import active_paths, buffers_heading, call_heading
+from explorer.views.overview import active_paths, buffers_heading
 from explorer.views.trace_view import Position, TraceView
 from explorer.views.view import register
 
@@ -32,7 +32,7 @@ class HierarchyView(TraceView):
         return super().findings + (source.findings() if isinstance(source, BesideDevice) else [])
 
     def draw_surroundings(self, builder: SceneBuilder, now: Position) -> None:
-        builder.show("call", call_heading(now.instruction or now.fault, _DIAGRAM.right))
+        self.draw_call(builder, now, _DIAGRAM.right)
         legends = [*path_legend(_DIAGRAM.x, _LEGEND_Y), *_bar_legend(_BARS.x, _LEGEND_Y)]
         builder.show("titles", [*legends, buffers_heading(self.trace, now.core, _BARS)])
         self.draw_listing_below(builder, now)

@@ -82,7 +82,7 @@ class CoreMap:
             yield from plot_shapes(panel, axis, self._snapshot, self._link)
 
     def _link(self, instruction: int) -> tuple[int]:
-        return (self._timeline.steps_of(instruction)[0],)
+        return (self._timeline.first_step(instruction),)
 
     def _title(self) -> Shape:
         text = waste_summary([use for each in self._buffers for use in each.tensors])

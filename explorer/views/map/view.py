@@ -7,10 +7,10 @@ import numpy as np
 from explorer.analysis.space.buffers import Space
 from explorer.analysis.space.usage import Usage
 from explorer.messages import sentences, tr
-from explorer.render.scene import WIDTH, SceneBuilder
+from explorer.render.scene import SceneBuilder
 from explorer.views.map.axis import CoreTimes
 from explorer.views.map.picture import CoreMap
-from explorer.views.overview import GROUP, call_heading, card
+from explorer.views.overview import GROUP, card
 from explorer.views.subject import Subject
 from explorer.views.time.runs import runs_of
 from explorer.views.timeline import Timeline
@@ -42,14 +42,14 @@ class MapView(TraceView):
         maps, source = self.subject.shared(_Maps), self.subject.source
         cores = source.cores if isinstance(source, Usage) else maps.space.busiest_cores()
         own = np.flatnonzero(np.isin(maps.core_of, cores[:1]))
-        first = self.timeline(by).steps_of(int(own[0]))[0] if len(own) else 0
+        first = self.timeline(by).first_step(int(own[0])) if len(own) else 0
         return super().opening_step(by) or first
 
     def still_step(self, by: str) -> int:
         return self.opening_step(by)
 
     def draw_overview(self, builder: SceneBuilder, now: Position) -> None:
-        builder.show("call", call_heading(now.instruction or now.fault, WIDTH - 8))
+        self.draw_call(builder, now)
 
     def draw(self, builder: SceneBuilder, now: Position) -> None:
         picture = self.subject.shared(_Maps).of_core(now.core, now.by)

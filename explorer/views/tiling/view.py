@@ -40,11 +40,11 @@ class TilingView(TraceView):
             builder.clear(SLOT_GROUP)
             self.draw_card(builder, now)
             return
-        replay, steps_of = self.snapshot.replay, self.timeline(now.by).steps_of
+        replay, first_step = self.snapshot.replay, self.timeline(now.by).first_step
         with replay.undone_afterwards(instruction):
             execute(instruction.moves, replay.memory)
             caption = self.subject.shared(TilingPicture).show(
-                builder, instruction, replay.memory, now.live, lambda at: steps_of(at)[0]
+                builder, instruction, replay.memory, now.live, first_step
             )
         core = tr("Core {core}.", core=instruction.core)
         builder.end_step(sentences(core, caption or now.caption()), len(now.steps))

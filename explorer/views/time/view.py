@@ -94,7 +94,7 @@ class TimeView(TraceView):
         core = None if page is None else shown.chart.pages[page].core
         core = estimate.core[estimate.critical_path[-1]] if core is None else core
         first = np.argmax(estimate.is_work & (estimate.core == core) & (estimate.end_us > start_us))
-        return self.timeline(by).steps_of(int(first))[0]
+        return self.timeline(by).first_step(int(first))
 
     def still_step(self, by: str) -> int:
         return self.opening_step(by)

@@ -47,7 +47,7 @@ class Lab:
         return 0
 
     def opening_step(self, view: View, by: str) -> int:
-        return view.timeline(by).steps_of(self.opening_position(view))[0]
+        return view.timeline(by).first_step(self.opening_position(view))
 
     def offered_views(self, shown: View) -> tuple[str, ...]:
         """What the menu of views offers, if that depends on the program."""
@@ -65,7 +65,7 @@ class Lab:
             control = self.controls[name]
             if hasattr(control, "options"):
                 spelled = element_type(value).name if name == "dtype" else value
-                values[name] = choice(name, spelled, option_values(control))
+                values[name] = choice(name, spelled, _option_values(control))
             elif isinstance(control.value, str):
                 values[name] = _as_typed(value)
             elif isinstance(control.value, bool):
@@ -135,7 +135,7 @@ def menu_options(labels: Mapping[str, str]) -> list[tuple[str, str]]:
     return [(label, value) for value, label in labels.items()]
 
 
-def option_values(menu: Any) -> list[str]:
+def _option_values(menu: Any) -> list[str]:
     return [option[1] if isinstance(option, tuple) else option for option in menu.options]
 
 
