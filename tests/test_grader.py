@@ -260,6 +260,16 @@ def test_the_panel_of_a_clean_but_wrong_run_gives_the_verdict_and_marks_what_is_
     assert_legible(shapes, view.height)
 
 
+def test_a_fault_between_instructions_is_not_headed_as_the_end():
+    def answer(m, src, dst):
+        m.alloc("UB", "huge", 10**5, "float")
+        m.brcb(dst, src, 2, (1, 12))
+
+    texts = texts_at(ex.explore(ex.check("paint-two-bands", answer)), 0)
+    assert "End of the program" not in texts
+    assert any(text.startswith('m.alloc("UB", "huge"') for text in texts)
+
+
 def test_a_wrong_result_leads_to_the_write_that_stays():
     panel = ex.explore(ex.check("paint-two-bands", painter(2, 1, 4)))
     view = panel.player.shown

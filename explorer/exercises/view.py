@@ -8,7 +8,7 @@ from explorer.render.scene import HEIGHT, WIDTH, SceneBuilder
 from explorer.render.shapes import TEXT, Area, Label, Line, Shape, Style, shortened, wrapped
 from explorer.trace.findings import Finding
 from explorer.views.memory.view import MemoryView
-from explorer.views.overview import MAIN, call_heading
+from explorer.views.overview import MAIN
 from explorer.views.subject import Subject
 from explorer.views.trace_view import Position
 from explorer.views.view import register
@@ -41,7 +41,7 @@ class GradeView(MemoryView):
         return super().step_of(finding, by) if step is None else step
 
     def draw_overview(self, builder: SceneBuilder, now: Position) -> None:
-        builder.show("call", call_heading(now.instruction, MAIN.width))
+        self.draw_call(builder, now, MAIN.width)
         builder.show("verdict", self.subject.shared(_verdict_shapes))
 
 
