@@ -57,6 +57,16 @@ def range_text(start: int, end: int) -> str:
     return tr("{first} to {last}", first=address_text(start), last=address_text(end - 1))
 
 
+def slice_bounds(first: int, stop: int) -> str:
+    """What goes between the brackets for some elements: '3' or '0:16'."""
+    return str(first) if stop - first == 1 else f"{first}:{stop}"
+
+
+def clipped_text(text: str, length: int) -> str:
+    """At most `length` characters, of which the last is an ellipsis if any are left out."""
+    return text if len(text) <= length else text[: length - 1] + "…"
+
+
 def columns(text: str) -> int:
     """How wide some text is in a terminal, where a Chinese character takes two columns."""
     if text.isascii():

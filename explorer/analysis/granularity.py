@@ -97,7 +97,7 @@ def sample(rows: int, columns: int, row_spread: float, column_spread: float, mea
     return (rng.normal(mean, 1, (rows, columns)) * by_row * by_column).astype(np.float32)
 
 
-def calibrate(x: Array, dtype: str, mask: int, centred: bool, coverage: float = 1) -> Coding:
+def _calibrate(x: Array, dtype: str, mask: int, centred: bool, coverage: float = 1) -> Coding:
     """The scales with which this share of x's range fits the type. One zero point serves all."""
     least, most = np.iinfo(dtype).min, np.iinfo(dtype).max
     low, high = min(float(x.min()), 0), max(float(x.max()), MIN_SCALE)
@@ -182,7 +182,7 @@ class Experiment:
 
     def _round_trip(self, x: Array) -> Result:
         centred = self.zero_points != "none"
-        coding = calibrate(x, self.dtype, MASKS[self.scales], centred, self.coverage)
+        coding = _calibrate(x, self.dtype, MASKS[self.scales], centred, self.coverage)
         tile = (self.tile.get("m", len(x)), self.tile.get("n", x.shape[1])) if self.tile else None
         options: dict[str, Any] = {"arch": self.arch, "tile": tile, "strict": False}
         there = reorder(x, self.dtype, **coding.attributes("dst"), **options)
@@ -193,14 +193,14 @@ class Experiment:
     def _matmul(self, x: Array, w: Array, real: Array) -> Result:
         centred, is_coded = self.zero_points != "none", self.result.endswith("int8")
         codings = {
-            "src": calibrate(x, self.dtype, 0, centred),
-            "weights": calibrate(w, "int8", MASKS[self.scales], self.zero_points == "all"),
+            "src": _calibrate(x, self.dtype, 0, centred),
+            "weights": _calibrate(w, "int8", MASKS[self.scales], self.zero_points == "all"),
         }
         # The operands come from an earlier layer, which need not have run on this architecture.
         src = reorder(x, self.dtype, **codings["src"].attributes("dst")).output
         weights = reorder(w, "int8", **codings["weights"].attributes("dst")).output
         if is_coded:
-            codings["dst"] = calibrate(real, self.result, 0, centred, self.coverage)
+            codings["dst"] = _calibrate(real, self.result, 0, centred, self.coverage)
         run = quantized_matmul(
             *(src, weights, self.result, self.arch),
             scales={arg: Scale(c.scale.ravel(), c.mask) for arg, c in codings.items()},

@@ -18,6 +18,7 @@ from explorer.exercises.task import Case
 from explorer.hardware.buffers import BLOCK_BYTES
 from explorer.machine.core import Core, Machine
 from explorer.messages import sentences, tr
+from explorer.trace.location import PACKAGE
 from explorer.trace.replay import Replay
 from explorer.trace.trace import Trace
 
@@ -27,7 +28,6 @@ Answer = Callable[..., object]
 # with its copies, arithmetic and flags.
 BASE_CALLS, CALLS_PER_BLOCK = 2_000, 12
 MAX_PRINTED = 2_000
-_PACKAGE = Path(__file__).parents[1]
 
 
 @dataclass(frozen=True)
@@ -144,7 +144,7 @@ def _explain(error: BaseException) -> str:
     frames = traceback.extract_tb(error.__traceback__)[1:]
     # The first file is the answer's own. Frames in NumPy or the simulator would not help.
     own = [frame for frame in frames if frame.filename == frames[0].filename]
-    if not own or _PACKAGE in Path(own[-1].filename).parents:
+    if not own or PACKAGE in Path(own[-1].filename).parents:
         return sentences(tr("Your function stopped."), cause)
     if code := own[-1].line:
         where = tr("Your function stopped on line {line} ({code}).", line=own[-1].lineno, code=code)

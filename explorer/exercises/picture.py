@@ -90,7 +90,9 @@ class Grid(NamedTuple):
         return tr("{note} (part shown)", note=note) if shown < self.size else note
 
 
-def grid_of(tensor: TensorValues, max_rows: int, around: int = 0, by_element: bool = False) -> Grid:
+def _grid_of(
+    tensor: TensorValues, max_rows: int, around: int = 0, by_element: bool = False
+) -> Grid:
     """A matrix keeps its rows. A flat tensor is folded into rows of one repeat."""
     values, per_block = tensor.values, BLOCK_BYTES // tensor.values.dtype.itemsize
     is_matrix, per_cell = values.ndim > 1, 1 if by_element else per_block
@@ -171,7 +173,7 @@ def task_picture(case: Case) -> Picture:
         y = 2
         for name, values in tensors.items():
             tensor, short = TensorValues.of_array(name, values), 32 if values.ndim == 1 else 16
-            grid = grid_of(tensor, TASK_ROWS, by_element=values.shape[-1] <= short)
+            grid = _grid_of(tensor, TASK_ROWS, by_element=values.shape[-1] <= short)
             grid = _narrowed(grid, 0, tensor)
             shapes += _grid_shapes(Message(title_id, {"name": name}), tensor, grid, x, y)
             y += grid.height + 6
@@ -181,7 +183,7 @@ def task_picture(case: Case) -> Picture:
 
 def difference_picture(found: Difference) -> Picture:
     """The blocks around the first wrong element, on both sides, and then that block close up."""
-    grid = grid_of(found.right, COMPARED_ROWS, found.first)
+    grid = _grid_of(found.right, COMPARED_ROWS, found.first)
     grid = _narrowed(grid, found.first, found.yours, found.right)
     shapes = _grid_shapes(tr("Your {name}", name=found.right.name), found.yours, grid, 0, 2)
     shapes += _grid_shapes(
@@ -196,7 +198,7 @@ def difference_picture(found: Difference) -> Picture:
 def stacked_difference(found: Difference, area: Area) -> list[Shape]:
     """For a narrow area: the learner's output above the right one, around the first mistake."""
     rows = int((area.height / 2 - HEADING_HEIGHT) // ROW_PITCH)
-    grid = grid_of(found.right, rows, found.first)._replace(width=int(area.width) - GUTTER + 12)
+    grid = _grid_of(found.right, rows, found.first)._replace(width=int(area.width) - GUTTER + 12)
     grid = _narrowed(grid, found.first, found.yours, found.right)
     yours_at, right_at = (area.x - 8, area.y), (area.x - 8, area.y + grid.height + 2)
     name, style = found.right.name, TITLE._replace(size=13)

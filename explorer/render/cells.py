@@ -11,7 +11,7 @@ from explorer.messages import tr, tr_plural
 from explorer.render.legend import legend_places
 from explorer.render.shapes import Area, Bands, Box, Label, Line, Shape, Style, text_width
 from explorer.render.values import Element, summary
-from explorer.text import address_text, range_text
+from explorer.text import address_text, range_text, slice_bounds
 
 # live: read or already written by this instruction. pending: to be written. gap: left alone.
 State = Literal["live", "pending", "gap"]
@@ -114,7 +114,7 @@ def _place_in(owner: Allocation, address: int, nbytes: int) -> str:
     size = owner.dtype.itemsize
     first = max(address - owner.address, 0) // size
     stop = ceil_div(min(address + nbytes, owner.end) - owner.address, size)
-    return f"{owner.name}[{first}]" if stop - first == 1 else f"{owner.name}[{first}:{stop}]"
+    return f"{owner.name}[{slice_bounds(first, stop)}]"
 
 
 def legend(area: Area) -> list[Shape]:

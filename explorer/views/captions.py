@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 
+from explorer.engine.allocator import ceil_div
 from explorer.engine.memory import Data
 from explorer.engine.moves import Operand
 from explorer.engine.order import Sync
@@ -11,7 +12,7 @@ from explorer.engine.tensor import Allocation, Tensor
 from explorer.hardware.buffers import BLOCK_BYTES
 from explorer.messages import Message, sentences, tr, tr_noop, tr_plural
 from explorer.render.values import elements, summary
-from explorer.text import counted, listed, range_text
+from explorer.text import counted, listed, range_text, slice_bounds
 from explorer.trace.findings import Finding
 from explorer.trace.plan import Loop
 from explorer.trace.record import Instruction
@@ -138,8 +139,8 @@ def _block_place(operand: Operand, iteration: Iteration, addresses: Offsets, blo
 def slice_text(tensor: Tensor, start: int, end: int) -> str:
     """'src[10]' or 'x[0:16]', counted from the start of the whole tensor."""
     size, origin = tensor.dtype.itemsize, tensor.allocation.address
-    first, stop = (start - origin) // size, -((origin - end) // size)
-    return f"{tensor.name}[{first}]" if stop - first == 1 else f"{tensor.name}[{first}:{stop}]"
+    first, stop = (start - origin) // size, ceil_div(end - origin, size)
+    return f"{tensor.name}[{slice_bounds(first, stop)}]"
 
 
 def repeat_caption(instruction: Instruction, iterations: Sequence[Iteration]) -> str:

@@ -38,13 +38,13 @@ class Subject:
         self.source, self.listing, self.also_offer = source, listing, also_offer
         # A part of a run, and a trace that was saved from one, lead to the run.
         run = getattr(source, "run", None)
-        self.run: object = run if _has_trace(run) else source
-        self.has_trace = _has_trace(self.run)
+        self.run: object = run if has_trace(run) else source
+        self.has_trace = has_trace(self.run)
         self._shared: dict[object, Any] = {}
 
     @cached_property
     def snapshot(self) -> "Snapshot":
-        trace = trace_of(self.source if _has_trace(self.source) else self.run)
+        trace = trace_of(self.source if has_trace(self.source) else self.run)
         # A grade knows what the program was meant to do, and so has findings of its own.
         return Snapshot(
             trace, getattr(self.source, "findings_to_show", trace.findings), self.listing
@@ -58,7 +58,7 @@ class Subject:
         return result
 
 
-def _has_trace(source: object) -> bool:
+def has_trace(source: object) -> bool:
     return isinstance(getattr(source, "trace", source), Trace)
 
 

@@ -36,26 +36,26 @@ class Iteration(NamedTuple):
         return self.move.first_repeat + self.local_repeat
 
 
-def written_blocks(move: Move) -> Offsets:
+def _written_blocks(move: Move) -> Offsets:
     row = pieces(move.dst.pattern)
     return row.block if move.dst.pattern.mask is None else np.unique(row.block)
 
 
 def iterations(instruction: Instruction) -> list[Iteration]:
-    blocks = {id(move): written_blocks(move) for move in instruction.moves}
+    blocks = {id(move): _written_blocks(move) for move in instruction.moves}
     return [
         Iteration(move, repeat, blocks[id(move)]) for move, repeat in schedule(instruction.moves)
     ]
 
 
-def count_steps(instruction: Instruction, by: str) -> int:
+def _count_steps(instruction: Instruction, by: str) -> int:
     """An instruction that moves nothing still takes one step."""
     # This runs for every instruction of a trace, and addresses make no difference to it.
     if by == "instruction" or not (moves := instruction.relative_moves):
         return 1
     if by == "repeat":
         return max(move.first_repeat + move.repeats for move in moves)
-    return sum(move.repeats * len(written_blocks(move)) for move in moves)
+    return sum(move.repeats * len(_written_blocks(move)) for move in moves)
 
 
 def first_block_at_fault(instruction: Instruction, finding: Finding) -> int | None:
@@ -140,7 +140,7 @@ def repeats_of_steps(instruction: Instruction, by: str) -> list[int]:
     """The repeat that each of an instruction's steps belongs to."""
     if by == "block":
         return [iteration.repeat for iteration in iterations(instruction) for _ in iteration.blocks]
-    return list(range(count_steps(instruction, by)))
+    return list(range(_count_steps(instruction, by)))
 
 
 class Timeline:
@@ -162,7 +162,7 @@ class Timeline:
         leading: Mapping[int, int] | None = None,
     ) -> None:
         self.by, self._instructions, self._leading = by, instructions, Counter(leading)
-        counts = [count_steps(instruction, by) for instruction in instructions] + [1] * extra_steps
+        counts = [_count_steps(instruction, by) for instruction in instructions] + [1] * extra_steps
         for position, count in self._leading.items():
             counts[position] += count
         self._starts = [0, *accumulate(counts)]

@@ -16,7 +16,7 @@ from explorer.ascendc.runs import ProgramRun
 from explorer.errors import choice
 from explorer.hardware.buffers import ON_CHIP
 from explorer.messages import sentences, tr
-from explorer.text import Table, Tabular
+from explorer.text import Table, Tabular, clipped_text
 from explorer.trace.findings import Finding
 from explorer.trace.trace import Trace, worst_trace
 
@@ -151,8 +151,7 @@ def value_text(value: object) -> str:
 
 def brief(text: str) -> str:
     """On one line, and short enough for a cell of a table."""
-    text = " ".join(str(text).split())
-    return text if len(text) <= MAX_LABEL_LENGTH else text[: MAX_LABEL_LENGTH - 1] + "…"
+    return clipped_text(" ".join(str(text).split()), MAX_LABEL_LENGTH)
 
 
 def _plain_text(value: object) -> str:

@@ -35,12 +35,12 @@ def lowest_alike(banks: Banks, bases: Sequence[int], reach: int) -> tuple[int, .
     """
     period = BLOCK_BYTES * banks.groups * (banks.banks_per_group if banks.interleaved else 1)
     range_bytes = _range_bytes(banks)
-    turn, alike = min(bases) % period // BLOCK_BYTES * BLOCK_BYTES, {}
+    rotation, alike = min(bases) % period // BLOCK_BYTES * BLOCK_BYTES, {}
     last, shift = -range_bytes, 0
     for base in sorted(bases):
         if base // range_bytes != last // range_bytes:
             lowest = base // range_bytes * range_bytes
-            shift = base - lowest - (base - turn) % period
+            shift = base - lowest - (base - rotation) % period
         elif base - last >= reach + period:
             shift += (base - last - reach) // period * period
         last, alike[base] = base, base - shift
@@ -78,7 +78,7 @@ def bank_passes(
 
 
 def _moves_in_step(banks: Banks, accesses: Sequence[BankAccess], bases: Sequence[int]) -> bool:
-    """Whether each repeat is one round, and is the one before with all its banks turned alike."""
+    """Whether each repeat is one round, and is the one before with all its banks rotated alike."""
     first, range_bytes = accesses[0].pattern, _range_bytes(banks)
     return first.repeat_stride % BLOCK_BYTES == 0 and all(
         pattern.repeat_stride == first.repeat_stride

@@ -60,7 +60,7 @@ class Estimate(Tabular):
 
     @property
     def duration_text(self) -> str:
-        return tr("unknown") if self.duration_us is None else time_text(self.duration_us)
+        return time_text(self.duration_us)
 
     @cached_property
     def shares(self) -> list[Share]:

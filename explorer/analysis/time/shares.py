@@ -11,7 +11,7 @@ from explorer.hardware.vector import PIPES
 
 _MSPROF = {"S": "scalar", "V": "vec", "M": "cube", "FIX": "fixpipe"}
 _CUBE_PIPES = ("MTE1", "M", "FIX")
-_CUBE_BUFFERS = ("L1", "L0A", "L0B", "L0C")
+CUBE_BUFFERS = ("L1", "L0A", "L0B", "L0C")
 
 
 class Share(NamedTuple):
@@ -59,7 +59,7 @@ def cube_cores(workload: Workload) -> frozenset[int]:
         return _cores(workload, workload.where(uses))
 
     launched = range(workload.trace.cores - workload.trace.cube_cores, workload.trace.cores)
-    return frozenset(launched) | (users(_CUBE_BUFFERS) - users(("UB",)))
+    return frozenset(launched) | (users(CUBE_BUFFERS) - users(("UB",)))
 
 
 def _cores(workload: Workload, instructions: Flags) -> frozenset[int]:

@@ -25,7 +25,7 @@ class Timing(NamedTuple):
 
     @property
     def duration_text(self) -> str:
-        return tr("unknown") if self.duration_us is None else time_text(self.duration_us)
+        return time_text(self.duration_us)
 
     @property
     def remark(self) -> str:

@@ -14,8 +14,10 @@ JOBS = {
 }
 
 
-def time_text(time_us: float) -> str:
+def time_text(time_us: float | None) -> str:
     """'12.3 µs'. An estimate has no more than three digits that mean anything."""
+    if time_us is None:
+        return tr("unknown")
     rounded = float(f"{time_us:.3g}")
     unit, unit_us = next((each for each in _UNITS if rounded >= each[1]), _UNITS[-1])
     return f"{rounded / unit_us:,.6g} {unit}"

@@ -19,7 +19,7 @@ from explorer.engine.moves import Move, Operand
 from explorer.engine.pattern import Pattern, runs
 from explorer.hardware.arch import Arch
 from explorer.hardware.banks import Banks
-from explorer.hardware.buffers import BLOCK_BYTES, BLOCKS_PER_REPEAT
+from explorer.hardware.buffers import REPEAT_BYTES
 from explorer.hardware.rates import (
     FIXPIPE_ELEMENTS_PER_CYCLE,
     GM_LINE_BYTES,
@@ -29,7 +29,6 @@ from explorer.hardware.rates import (
 from explorer.trace.plan import Loop, Plan
 from explorer.trace.record import accesses_of
 
-REPEAT_BYTES = BLOCKS_PER_REPEAT * BLOCK_BYTES
 NO_WORK, ONE_CYCLE = Cycles(0), Cycles(1)
 
 

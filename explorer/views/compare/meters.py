@@ -72,7 +72,7 @@ def amount(area: Area, name: str, figure: str, share: float, tip: str) -> list[S
     return [*([Box(Style(fill="lit"), bar)] if share else []), *fact(area, name, figure, tip=tip)]
 
 
-def fraction_text(nbytes: int, limit_bytes: int) -> str:
+def _fraction_text(nbytes: int, limit_bytes: int) -> str:
     """'224/192 KiB'. A small excess, which would be lost in rounding, is '64 B over'."""
     scale, unit = _unit_for(limit_bytes)
     number = f"{limit_bytes / scale:.1f}".removesuffix(".0")
@@ -107,7 +107,7 @@ def buffer_meter(area: Area, name: str, use: BufferUse) -> list[Shape]:
     )
     if usable < capacity:
         tip += "\n" + tr("A kernel may use {usable:,}", usable=usable)
-    figure = fraction_text(needed, capacity)
+    figure = _fraction_text(needed, capacity)
     room = Area(area.x, area.y + LINE + 1, area.width, area.height - LINE - 4)
     # The box is the capacity. It shrinks once an overflow would no longer fit to scale.
     last = max((segment.end for segment in use.segments), default=1) or 1
@@ -138,7 +138,7 @@ def _check_figure(check: Check) -> str:
     if isinstance(check.asked, str) or isinstance(check.limit, str):
         return "" if check.verdict == "fits" else str(check.limit)
     if check.in_bytes:
-        return fraction_text(check.asked, check.limit)
+        return _fraction_text(check.asked, check.limit)
     if check.limit < 10**5:
         return f"{check.asked:,}/{check.limit:,}"
     return tr("{asked:,}/many", asked=check.asked)

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
 
+from explorer.analysis.space.byte_sets import of_spans, spans_of
 from explorer.engine.overlap import Runs, merged
 from explorer.messages import tr
 from explorer.render.shapes import SMALL, Area, Box, Label, Shape, Style, shortened
@@ -40,7 +41,7 @@ def tabs(
         yield from _marks(Style(fill=unwritten_ink(each), layer=1), each.unwritten, each.size, bar)
         yield from _marks(Style(fill="error", layer=2), each.contested, each.size, bar)
         if each is shown:
-            in_view = Runs(np.array([page.start]), np.array([page.end]))
+            in_view = of_spans([(page.start, page.end)])
             yield from _marks(Style(ink="ink", line=1.5, layer=3), in_view, each.size, bar)
 
 
@@ -49,7 +50,7 @@ def _marks(style: Style, runs: Runs, size: int, bar: Area) -> Iterator[Shape]:
     width = int(bar.width)
     lefts = np.minimum(runs.starts * width // size, width - MIN_MARK_WIDTH)
     rights = np.maximum(runs.ends * width // size, lefts + MIN_MARK_WIDTH)
-    for left, right in zip(*(side.tolist() for side in merged(lefts, rights)), strict=True):
+    for left, right in spans_of(merged(lefts, rights)):
         is_solid = np.count_nonzero((lefts >= left) & (lefts < right)) == 1
         height = bar.height if is_solid else bar.height / 2
         yield Box(style, Area(bar.x + left, bar.bottom - height, right - left, height))

@@ -5,6 +5,8 @@ from itertools import islice
 
 import numpy as np
 
+from explorer.analysis.space.byte_sets import shifted
+from explorer.engine.allocator import ceil_div
 from explorer.engine.overlap import Runs
 from explorer.messages import tr
 from explorer.render.dimensions import MatrixArea, extent_text
@@ -90,7 +92,7 @@ class TensorMap:
         return shapes
 
     def outline(self, store: Store) -> list[Shape]:
-        runs = Runs(*(store.base + side for side in store.runs))
+        runs = shifted(store.runs, store.base)
         return [Box(STORED_NOW, self._area_of(each)) for each in self._rectangles(runs)]
 
     def axes(self) -> list[Shape]:
@@ -116,7 +118,7 @@ class TensorMap:
             part = part_text(self._allocation, page.start, page.end)
             text = shortened(tr("showing {part}", part=part), right, 250)
             shapes.append(Label(right, (area.right, y), text))
-        for line in range(0, page.lines, -(-page.lines // MAX_LINES)):
+        for line in range(0, page.lines, ceil_div(page.lines, MAX_LINES)):
             y = area.y + area.height * (line + 0.5) / page.lines
             shapes.append(Label(right, (area.x - 6, y + 1), f"{self._offset(line, 0) // unit:,}"))
         return shapes
@@ -147,7 +149,7 @@ class TensorMap:
         if self._page.line_bytes == self._layout.row_bytes:
             first, size = start // self._page.line_bytes, self._allocation.dtype.itemsize
             rows = range(first, first + each.bottom - each.top)
-            return extent_text(rows, range(each.left // size, -(-each.right // size)))
+            return extent_text(rows, range(each.left // size, ceil_div(each.right, size)))
         first_part = part_text(self._allocation, start, start + each.right - each.left)
         return tr("{part}, and those below it", part=first_part)
 

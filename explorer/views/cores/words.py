@@ -8,7 +8,7 @@ import numpy as np
 from explorer.engine.allocator import ceil_div
 from explorer.engine.tensor import Allocation
 from explorer.messages import tr
-from explorer.text import listed
+from explorer.text import listed, slice_bounds
 
 MAX_GROUPS_NAMED = 4
 
@@ -32,16 +32,12 @@ def part_text(allocation: Allocation, start: int, end: int) -> str:
     name, item_bytes = allocation.name, allocation.dtype.itemsize
     first, stop = start // item_bytes, ceil_div(end, item_bytes)
     if len(allocation.shape) < 2:
-        return f"{name}[{_slice_text(first, stop)}]"
+        return f"{name}[{slice_bounds(first, stop)}]"
     shape = allocation.shape
     low, high = ([int(i) for i in np.unravel_index(at, shape)] for at in (first, stop - 1))
     axis = next((a for a in range(len(shape)) if low[a] != high[a]), len(shape) - 1)
     if all((low[a], high[a]) == (0, shape[a] - 1) for a in range(axis + 1, len(shape))):
-        indices = [*map(str, low[:axis]), _slice_text(low[axis], high[axis] + 1)]
+        indices = [*map(str, low[:axis]), slice_bounds(low[axis], high[axis] + 1)]
         is_one_row = (low[axis], high[axis]) == (0, shape[axis] - 1) and axis
         return f"{name}[{', '.join(indices[:-1] if is_one_row else indices)}]"
     return tr("{first} to {last}", first=f"{name}{low}", last=f"{name}{high}")
-
-
-def _slice_text(first: int, stop: int) -> str:
-    return str(first) if stop - first == 1 else f"{first}:{stop}"

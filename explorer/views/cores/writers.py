@@ -10,7 +10,8 @@ from typing import NamedTuple, TypeVar
 
 import numpy as np
 
-from explorer.engine.overlap import Runs, merged, runs_of, shared
+from explorer.analysis.space.byte_sets import clipped, of_spans, shifted, union
+from explorer.engine.overlap import Runs, runs_of, shared
 from explorer.engine.pattern import Offsets
 from explorer.engine.tensor import Allocation
 from explorer.trace.findings import Finding
@@ -21,7 +22,6 @@ from explorer.views.subject import Subject
 # In place of a core's number. SEVERAL is for bytes that atomic stores of different cores combine.
 NEVER, SEVERAL = -1, -2
 Writer = TypeVar("Writer", int, Offsets)
-NO_RUNS = Runs(np.empty(0, np.int64), np.empty(0, np.int64))
 
 
 def to_come(writer: Writer) -> Writer:
@@ -65,16 +65,12 @@ class WrittenTensor:
 
     @cached_property
     def contested(self) -> Runs:
-        found = [NO_RUNS, *map(self.bytes_of, self.races)]
-        return merged(*(np.concatenate(side) for side in zip(*found, strict=True)))
+        return union(map(self.bytes_of, self.races))
 
     def bytes_of(self, race: Finding) -> Runs:
         """The contested bytes that lie in this tensor, counted from its start."""
-        whole = Runs(np.array([race.address]), np.array([race.address + race.nbytes]))
-        starts, ends = (
-            (side - self.allocation.address).clip(0, self.size) for side in race.runs or whole
-        )
-        return Runs(starts[starts < ends], ends[starts < ends])
+        runs = race.runs or of_spans([(race.address, race.address + race.nbytes)])
+        return clipped(shifted(runs, -self.allocation.address), 0, self.size)
 
     def stores_until(self, instruction: int) -> int:
         """How many of its stores have run once this instruction has."""

@@ -1,5 +1,6 @@
 """The matrices view."""
 
+from explorer.analysis.time.shares import CUBE_BUFFERS
 from explorer.engine.moves import execute
 from explorer.kernels.quantized.run import QuantizedRun
 from explorer.messages import tr
@@ -10,8 +11,6 @@ from explorer.views.overview import GROUP, LEGEND, MAIN
 from explorer.views.subject import Subject
 from explorer.views.trace_view import Position, TraceView
 from explorer.views.view import register
-
-_CUBE_BUFFERS = ("L1", "L0A", "L0B", "L0C")
 
 
 @register
@@ -26,7 +25,7 @@ class MatricesView(TraceView):
     @classmethod
     def applies_to(cls, subject: Subject) -> bool:
         # The peaks are at hand, and spare a vector kernel the search through its instructions.
-        uses_cube = subject.has_trace and any(map(subject.snapshot.trace.peak, _CUBE_BUFFERS))
+        uses_cube = subject.has_trace and any(map(subject.snapshot.trace.peak, CUBE_BUFFERS))
         return uses_cube and subject.shared(Matrices).has_matrices
 
     @classmethod

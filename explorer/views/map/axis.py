@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from explorer.analysis.time.estimate import Estimate
+from explorer.analysis.time.schedule import Times
 from explorer.analysis.time.wording import time_text
 from explorer.engine.pattern import Offsets
 from explorer.messages import tr
@@ -16,7 +17,6 @@ from explorer.views.ticks import round_ticks
 MIN_MARK_WIDTH, TICK_PITCH = 2, 70
 _TICK = SMALL._replace(size=11, align="center")
 
-Times = NDArray[np.float64]
 Columns = tuple[Offsets, Offsets]  # the first column of pixels of each, and the one after its last
 
 

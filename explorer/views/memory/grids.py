@@ -4,10 +4,9 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 
-import numpy as np
-
+from explorer.analysis.space.byte_sets import union
 from explorer.engine.moves import Operand
-from explorer.engine.overlap import Runs, merged
+from explorer.engine.overlap import Runs, runs_of
 from explorer.engine.pattern import Offsets, runs
 from explorer.hardware.buffers import BLOCK_BYTES
 from explorer.render.shapes import Area
@@ -88,9 +87,7 @@ class Grid:
 
     @cached_property
     def touched(self) -> Runs:
-        spans = [runs(operand.pattern) for operand, _ in self._uses]
-        starts, ends = (np.concatenate([s[side].ravel() for s in spans]) for side in (0, 1))
-        return merged(starts, ends)
+        return union(runs_of(operand.pattern) for operand, _ in self._uses)
 
     @cached_property
     def _rows_by_repeat(self) -> dict[int, set[int]]:

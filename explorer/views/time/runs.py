@@ -7,7 +7,7 @@ from explorer.analysis.time.estimate import Estimate, estimate
 from explorer.errors import ExplorerError
 from explorer.messages import tr
 from explorer.trace.trace import Trace
-from explorer.views.subject import Subject
+from explorer.views.subject import Subject, has_trace
 
 MAX_RUNS = 4
 
@@ -46,8 +46,7 @@ def runs_of(subject: Subject) -> Runs:
     source = subject.source
     if isinstance(source, Runs):
         return source
-    has_own_trace = isinstance(getattr(source, "trace", source), Trace)
-    return Runs([""], [_up_to_date(source if has_own_trace else subject.run)])
+    return Runs([""], [_up_to_date(source if has_trace(source) else subject.run)])
 
 
 def _up_to_date(source: object) -> Estimate:

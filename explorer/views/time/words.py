@@ -6,6 +6,7 @@ import numpy as np
 
 from explorer.analysis.time.estimate import Estimate
 from explorer.analysis.time.wording import time_text
+from explorer.engine.allocator import ceil_div
 from explorer.hardware.vector import PIPES
 from explorer.messages import sentences, tr
 from explorer.render.chart_shapes import STYLES
@@ -44,7 +45,7 @@ def heading(runs: Runs, number: int, top: float) -> tuple[list[Shape], float]:
     for line in wrapped(estimate.summary, TEXT, _TEXT_WIDTH):
         shapes.append(Label(TEXT, (MARGIN, top + 8), line))
         top += LINE_HEIGHT
-    rows = -(-len(estimate.shares) // MAX_SHARES_IN_ROW)
+    rows = ceil_div(len(estimate.shares), MAX_SHARES_IN_ROW)
     shapes += _shares(estimate, top)
     top += rows * SHARES_HEIGHT
     if runs.shows_ub:

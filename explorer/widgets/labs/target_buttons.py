@@ -8,6 +8,7 @@ import ipywidgets
 import traitlets
 
 from explorer.messages import tr
+from explorer.text import clipped_text
 from explorer.views.compare.cards import CARDS_PER_PAGE
 from explorer.widgets.labs.devices import TargetList
 from explorer.widgets.labs.lab import dropdown, menu_options
@@ -41,11 +42,7 @@ class TargetButtons(ipywidgets.Box):
     def refresh(self, on_show: Collection[str]) -> None:
         """The menu leaves out the chosen targets, and those that have a card for another reason."""
         for button, name in zip(self._buttons, self.value, strict=False):
-            short = (
-                name
-                if len(name) <= MAX_BUTTON_CHARACTERS
-                else name[: MAX_BUTTON_CHARACTERS - 1] + "…"
-            )
+            short = clipped_text(name, MAX_BUTTON_CHARACTERS)
             button.description, button.tooltip = f"× {short}", tr("Take {name} away", name=name)
         others = {n: n for n in self._target_list.targets if n not in (*self.value, *on_show)}
         prompt = tr("full: take one away") if self.is_full else tr("add a target…")
