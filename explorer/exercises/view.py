@@ -1,6 +1,6 @@
 """The grade view: the memory view, with the verdict and the wrong elements beside it."""
 
-from explorer.exercises.findings import WRONG_RESULT
+from explorer.analysis.diff.finding import WRONG_RESULT
 from explorer.exercises.picture import stacked_difference
 from explorer.exercises.report import Grade
 from explorer.messages import tr

@@ -1,14 +1,14 @@
 """What `diff` gives: which elements are wrong, and what wrote them."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
+from explorer.analysis.diff.finding import wrong_result
 from explorer.analysis.diff.groups import Group, groups_of, ranges_text
 from explorer.engine.dtypes import Array
-from explorer.engine.overlap import Runs
 from explorer.engine.tensor import Tensor
 from explorer.messages import sentences, tr, tr_plural
 from explorer.text import MAX_TABLE_ROWS, Table, Tabular, counted, rest_note
@@ -16,8 +16,6 @@ from explorer.trace.findings import Finding
 from explorer.trace.origin import Origin
 from explorer.trace.trace import Trace
 from explorer.trace.writers import element_label
-
-WRONG_RESULT = "wrong-result"
 
 
 @dataclass(eq=False, repr=False)
@@ -154,30 +152,11 @@ class Diff(Tabular):
 
     @cached_property
     def finding(self) -> Finding | None:
-        """It covers every wrong element, and belongs to the instruction that wrote the first."""
         if self.first is None:
             return None
-        edges = np.flatnonzero(np.diff(self.is_wrong.ravel(), prepend=False, append=False))
-        edges = self.tensor.address + edges * self.tensor.dtype.itemsize
-        runs, writer = Runs(edges[::2], edges[1::2]), self.groups[0].instruction
-        start, end = runs.span
         message = sentences(tr("{title}.", title=self.title()), self.values_text(self.first))
-        finding = Finding(
-            *(WRONG_RESULT, "error", message, sentences(*self.patterns)),
-            *(self.tensor.buffer, start, end - start),
-            position=len(self.trace.instructions),
-            runs=runs,
-        )
-        if writer is None:
-            return finding
-        return replace(
-            finding,
-            core=writer.core,
-            instruction=writer.index,
-            position=writer.index,
-            line=writer.line,
-            callers=writer.callers,
-        )
+        writer, hint = self.groups[0].instruction, sentences(*self.patterns)
+        return wrong_result(self.trace, self.tensor, self.is_wrong, writer, message, hint)
 
     @property
     def findings_to_show(self) -> list[Finding]:

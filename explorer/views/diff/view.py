@@ -1,7 +1,8 @@
 """The diff view: a map of the output, the groups of wrong elements, and the first one's origin."""
 
+from explorer.analysis.diff.finding import WRONG_RESULT
 from explorer.analysis.diff.groups import Group
-from explorer.analysis.diff.result import GROUP_HEADER, WRONG_RESULT, Diff
+from explorer.analysis.diff.result import GROUP_HEADER, Diff
 from explorer.messages import sentences, tr
 from explorer.render.scene import HEIGHT, WIDTH, SceneBuilder
 from explorer.render.shapes import SMALL, TEXT, Area, Box, Label, Line, Shape, Style, shortened
