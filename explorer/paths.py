@@ -25,6 +25,17 @@ def as_path(path: object, example: str) -> Path:
     return Path(os.path.expanduser(os.fsdecode(path).strip().strip('"')))
 
 
+def unreadable(path: Path, error: OSError) -> ExplorerError:
+    return ExplorerError(tr("Cannot read {path!r}: {cause}.", path=str(path), cause=error.strerror))
+
+
+def check_readable(path: Path) -> None:
+    try:
+        path.open("rb").close()
+    except OSError as error:
+        raise unreadable(path, error) from None
+
+
 @contextmanager
 def replacing(target: Path) -> Iterator[BinaryIO]:
     """A file that takes the target's place only once it is whole."""

@@ -56,7 +56,7 @@ def in_folder(folder, monkeypatch):
 )
 def test_every_way_to_give_arguments_gives_the_same_output(arguments, tmp_path):
     array, raw = tmp_path / "y.npy", tmp_path / "y.bin"
-    outputs = (f"--output=y={array}", f"--output=y={raw}")
+    outputs = (f"--output=y={array}", f"--output=y\uff1d{raw}")
     assert run_command("scale.cpp", "--cores", 2, *arguments.split(), *outputs)[0] == 0
     assert np.load(array).ravel().tolist() == np.fromfile(raw, "float32").tolist() == expected_y(2)
 

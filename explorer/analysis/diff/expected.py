@@ -13,7 +13,7 @@ from explorer.engine.tensor import Tensor
 from explorer.errors import ExplorerError
 from explorer.files import is_file_name, text_of
 from explorer.messages import sentences, tr
-from explorer.paths import as_path
+from explorer.paths import as_path, unreadable
 from explorer.text import counted, listed
 
 MAX_LOG_BYTES = 2**27
@@ -50,9 +50,7 @@ def _from_file(path: Path, tensor: Tensor, desc: int | None) -> Expected:
         check_gm_size(label, path.stat().st_size)
         data = path.read_bytes()
     except OSError as error:
-        raise ExplorerError(
-            tr("Cannot read {path!r}: {cause}.", path=str(path), cause=error.strerror)
-        ) from None
+        raise unreadable(path, error) from None
     return _from_bytes(data, path.suffix.lower(), label, tensor, desc)
 
 

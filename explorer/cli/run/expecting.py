@@ -7,23 +7,21 @@ from pathlib import Path
 from explorer import diff
 from explorer.analysis.diff.result import Diff
 from explorer.analysis.diff.run import tolerance
+from explorer.cli.run.keeping import output_files
 from explorer.cli.run.result import Result
-from explorer.cli.run.values import unreadable
+from explorer.cli.run.values import named_file
 from explorer.errors import ExplorerError
 from explorer.messages import tr
-from explorer.paths import as_path
+from explorer.paths import as_path, check_readable
 
 
 def check_expected(options: Namespace) -> None:
     """Refuse before the run what would otherwise be refused after it."""
     tolerance("--rtol", options.rtol)
     tolerance("--atol", options.atol)
-    outputs = [as_path(text.partition("=")[2] or ".", "y.npy") for text in options.output]
+    outputs = [as_path(file, "y.npy") for _, file in output_files(options)]
     for _, path in _expected(options):
-        try:
-            path.open("rb").close()
-        except OSError as error:
-            raise unreadable(path, error) from None
+        check_readable(path)
         if any(each.exists() and each.samefile(path) for each in outputs):
             cause = tr("it is the file that --expect reads")
             raise ExplorerError(tr("Cannot write {path!r}: {cause}.", path=str(path), cause=cause))
@@ -45,9 +43,8 @@ def diffs_of(result: Result, options: Namespace) -> Iterator[Diff]:
 
 def _expected(options: Namespace) -> Iterator[tuple[str, Path]]:
     for text in options.expect:
-        name, _, file = text.replace("\uff1d", "=", 1).partition("=")
-        if not (name.strip() and file.strip()):
+        if not (named := named_file(text)):
             raise ExplorerError(
                 tr("--expect takes NAME=FILE, such as y=golden.bin, not {text!r}.", text=text)
             )
-        yield name.strip(), as_path(file.strip(), "golden.bin")
+        yield named[0], as_path(named[1], "golden.bin")

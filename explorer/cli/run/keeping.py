@@ -8,6 +8,7 @@ import numpy as np
 
 from explorer import export, save
 from explorer.cli.run.result import Result
+from explorer.cli.run.values import named_file
 from explorer.errors import ExplorerError, unknown
 from explorer.messages import tr
 from explorer.paths import as_path, replacing
@@ -20,7 +21,7 @@ def check_targets(options: Namespace, source: Path) -> None:
         raise ExplorerError(
             tr("--html takes a name that ends in .html, not {name!r}.", name=options.html)
         )
-    names = [options.html, options.save, *(file for _, file in _outputs(options))]
+    names = [options.html, options.save, *(file for _, file in output_files(options))]
     for target in (as_path(name, "run.trace") for name in names if name):
         if target.exists() and target.samefile(source):
             cause = tr("it is the file that is being run")
@@ -45,18 +46,17 @@ def keep(result: Result, options: Namespace, is_one_of_several: bool) -> Iterato
     if options.html:
         wrong = next((diff for diff in result.diffs if diff.count), None)
         yield export(wrong or worst_trace(result.traces), target(options.html), progress=False)
-    for name, file in _outputs(options):
+    for name, file in output_files(options):
         yield _write_output(result, name, target(file))
 
 
-def _outputs(options: Namespace) -> Iterator[tuple[str, str]]:
+def output_files(options: Namespace) -> Iterator[tuple[str, str]]:
     for text in options.output:
-        name, _, file = text.partition("=")
-        if not file:
+        if not (named := named_file(text)):
             raise ExplorerError(
                 tr("--output takes NAME=FILE, such as y=y.npy, not {text!r}.", text=text)
             )
-        yield name.strip(), file
+        yield named
 
 
 def _write_output(result: Result, name: str, path: Path) -> Path:

@@ -11,22 +11,19 @@ from explorer.ascendc.source import Source, read_source
 from explorer.cli.run.kernel_arguments import kernel_arguments
 from explorer.cli.run.result import Result, compile_failure
 from explorer.cli.run.script import run_script
-from explorer.cli.run.values import unreadable
 from explorer.errors import ExplorerError
 from explorer.hardware.arch import Arch
 from explorer.hardware.lookup import get_arch
 from explorer.machine.supervision import Supervisor
 from explorer.messages import tr
+from explorer.paths import check_readable
 
 _FOR_KERNELS = ("cores", "tiling_key", "output", "kernel")
 _FOR_CPP = {"define": "-D", "include_dir": "-I", "tiling_header": "--tiling-header"}
 
 
 def run_file(path: Path, arch: Arch | None, ignored: Sequence[str], options: Namespace) -> Result:
-    try:
-        path.open("rb").close()
-    except OSError as error:
-        raise unreadable(path, error) from None
+    check_readable(path)
     if path.suffix.lower() == ".py":
         return _run_python(path, arch, ignored, options)
     arch, source = arch or get_arch(), read_source(path)

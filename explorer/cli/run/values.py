@@ -17,7 +17,7 @@ from explorer.engine.limits import check_gm_size
 from explorer.errors import ExplorerError
 from explorer.files import text_of
 from explorer.messages import tr
-from explorer.paths import as_path
+from explorer.paths import as_path, unreadable
 from explorer.text import counted
 
 MAX_FIELDS_BYTES = 2**20
@@ -71,6 +71,12 @@ def memory_value(text: str) -> Array | Output | Fields | bytes | None:
     return _npy(path) if path.suffix.lower() in (".npy", ".npz") else _bytes(path)
 
 
+def named_file(text: str) -> tuple[str, str] | None:
+    """The two sides of NAME=FILE, if it has both. A Chinese keyboard has another equals sign."""
+    name, _, file = map(str.strip, re.sub("[=\uff1d]", "=", text, count=1).partition("="))
+    return (name, file) if name and file else None
+
+
 def set_field(fields: Fields, name: str, value: Any) -> None:
     """A dot in the name leads into a nested struct."""
     *outer, last = name.split(".")
@@ -103,10 +109,6 @@ def _bytes(path: Path) -> bytes:
         return path.read_bytes()
     except OSError as error:
         raise unreadable(path, error) from None
-
-
-def unreadable(path: Path, error: OSError) -> ExplorerError:
-    return ExplorerError(tr("Cannot read {path!r}: {cause}.", path=str(path), cause=error.strerror))
 
 
 def _npy(path: Path, is_typed: bool = False) -> Array:
