@@ -2,7 +2,7 @@
 
 from bisect import bisect_left, insort
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 from explorer.hardware.vector import PIPES
@@ -39,6 +39,17 @@ class RowTexts(NamedTuple):
     callers: Sequence[SourceLine]
     call: str
     severity: str | None
+
+
+class Places(NamedTuple):
+    """Where the rows and columns of one page lie."""
+
+    body: Area  # under the titles
+    x_of: dict[str, float]  # by pipe
+    y_of: dict[Row, float]
+    cores_x: float
+    code_x: float
+    call_x: float
 
 
 class Listing:
@@ -98,65 +109,79 @@ class Listing:
 
     def shapes(self, page: Sequence[Row], area: Area, step_at: Callable[[Row], int]) -> list[Shape]:
         """`step_at` gives the step to which a click on a row leads."""
-        top, bottom = area.y + ROW_HEIGHT, area.y + ROW_HEIGHT * (len(page) + 1)
-        x_of = {
-            p: area.x + NUMBER_WIDTH + (i + 0.5) * PIPE_COLUMN_WIDTH
-            for i, p in enumerate(self._pipes)
-        }
-        y_of = {row: top + ROW_HEIGHT * (number + 0.5) for number, row in enumerate(page)}
+        places = self._places(page, area)
         shown = [self._instructions[row[0]] for row in page if row not in self._faults]
+        return [
+            *self._header(page, shown, places),
+            *self._rows(places, step_at),
+            *self._other_cores(shown, places, step_at),
+            *self._arrow_shapes(shown, places),
+        ]
+
+    def _places(self, page: Sequence[Row], area: Area) -> Places:
+        left, top = area.x + NUMBER_WIDTH, area.y + ROW_HEIGHT
+        x_of = {pipe: left + (n + 0.5) * PIPE_COLUMN_WIDTH for n, pipe in enumerate(self._pipes)}
+        y_of = {row: top + ROW_HEIGHT * (number + 0.5) for number, row in enumerate(page)}
+        cores_x = left + PIPE_COLUMN_WIDTH * len(x_of)
+        code_x = cores_x + other_cores.COLUMN_WIDTH * bool(self._links) + 42
+        call_x = code_x + 0.56 * (area.right - code_x)
+        body = area._replace(y=top, height=ROW_HEIGHT * len(page))
+        return Places(body, x_of, y_of, cores_x, code_x, call_x)
+
+    def _header(
+        self, page: Sequence[Row], shown: Sequence[Instruction], places: Places
+    ) -> Iterator[Shape]:
+        """The titles of the columns, and the line down each pipe's."""
+        body, x_of, _, cores_x, code_x, call_x = places
         faults = [self._faults[row].line for row in page if row in self._faults]
         source_title, call_title = column_titles(
             [each.line for each in shown] or [*filter(None, faults)]
         )
-        cores_x, header_y = area.x + NUMBER_WIDTH + PIPE_COLUMN_WIDTH * len(x_of), area.y + 8
-        code_x = cores_x + other_cores.COLUMN_WIDTH * bool(self._links) + 42
-        call_x = code_x + 0.56 * (area.right - code_x)
-        shapes: list[Shape] = [
-            Label(
-                SMALL._replace(align="right"),
-                (area.x + NUMBER_WIDTH - 8, header_y),
-                self._number_title(page),
-            ),
-            Label(SMALL._replace(align="right"), (code_x - 8, header_y), tr("line")),
-            Label(SMALL, (code_x, header_y), shortened(source_title, SMALL, call_x - code_x - 8)),
-            Label(SMALL, (call_x, header_y), str(call_title)),
-        ]
+        y, right = body.y - ROW_HEIGHT + 8, SMALL._replace(align="right")
+        yield Label(right, (body.x + NUMBER_WIDTH - 8, y), self._number_title(page))
+        yield Label(right, (code_x - 8, y), tr("line"))
+        yield Label(SMALL, (code_x, y), shortened(source_title, SMALL, call_x - code_x - 8))
+        yield Label(SMALL, (call_x, y), str(call_title))
         if self._links:
-            shapes.append(
-                Label(SMALL._replace(ink="ink"), (cores_x + 12, header_y), tr("other cores"))
-            )
+            yield Label(SMALL._replace(ink="ink"), (cores_x + 12, y), tr("other cores"))
         for pipe, x in x_of.items():
-            shapes.append(Label(SMALL._replace(align="center", ink="ink"), (x, header_y), pipe))
-            shapes.append(Line(Style(ink="rule", layer=1), ((x, top), (x, bottom))))
-        for row, y in y_of.items():
-            box = Area(area.x, y - ROW_HEIGHT / 2, area.width, ROW_HEIGHT)
+            yield Label(SMALL._replace(align="center", ink="ink"), (x, y), pipe)
+            yield Line(Style(ink="rule", layer=1), ((x, body.y), (x, body.bottom)))
+
+    def _rows(self, places: Places, step_at: Callable[[Row], int]) -> Iterator[Shape]:
+        for row, y in places.y_of.items():
+            box = places.body._replace(y=y - ROW_HEIGHT / 2, height=ROW_HEIGHT)
             if fault := self._faults.get(row):
                 tip, texts = str(fault.message), _fault_texts(fault)
             else:
                 each = self._instructions[row[0]]
                 tip, texts = call_tip(each), self._texts(each)
-                shapes += _marker(each, x_of, y)
-            shapes += [Box(Style(), box, tip, (step_at(row),)), *_row(texts, box, code_x, call_x)]
+                yield from _marker(each, places.x_of, y)
+            yield Box(Style(), box, tip, (step_at(row),))
+            yield from _row(texts, box, places.code_x, places.call_x)
+
+    def _other_cores(
+        self, shown: Sequence[Instruction], places: Places, step_at: Callable[[Row], int]
+    ) -> Iterator[Shape]:
         for each in shown:
             if link := self._links.link(each):
-                top_of_row = y_of[each.index, 0] - ROW_HEIGHT / 2
-                cell = Area(cores_x, top_of_row, other_cores.COLUMN_WIDTH, ROW_HEIGHT)
+                top = places.y_of[each.index, 0] - ROW_HEIGHT / 2
+                cell = Area(places.cores_x, top, other_cores.COLUMN_WIDTH, ROW_HEIGHT)
                 steps = tuple(step_at((other.index, 0)) for other in link.others[:1])
-                pipe_x = x_of.get(each.pipe, max(x_of.values()))
-                shapes += other_cores.link_shapes(
-                    link, pipe_x, cell, self._links.sentence(each), steps
-                )
-        for start, end, style in dict.fromkeys(
-            a for each in shown for a in self._arrows.get(each.index, ())
-        ):
+                pipe_x = places.x_of.get(each.pipe, max(places.x_of.values()))
+                tip = self._links.sentence(each)
+                yield from other_cores.link_shapes(link, pipe_x, cell, tip, steps)
+
+    def _arrow_shapes(self, shown: Sequence[Instruction], places: Places) -> Iterator[Shape]:
+        body, x_of, y_of, *_ = places
+        arrows = (one for each in shown for one in self._arrows.get(each.index, ()))
+        for start, end, style in dict.fromkeys(arrows):
             x0, x1 = (x_of[self._instructions[index].pipe] for index in (start, end))
-            y0, y1 = y_of.get((start, 0), top), y_of.get((end, 0), bottom)
+            y0, y1 = y_of.get((start, 0), body.y), y_of.get((end, 0), body.bottom)
             clear = 5 if style == _FLAG else 9
             # Between two instructions of one pipe, the arrow bows out to be seen.
             bow = ((x0 + 19, y0), (x0 + 19, y1)) if x0 == x1 else ()
-            shapes += arrow(style, (x0, y0), *bow, (x1 + (clear if x1 <= x0 else -clear), y1))
-        return shapes
+            yield from arrow(style, (x0, y0), *bow, (x1 + (clear if x1 <= x0 else -clear), y1))
 
     def _number_title(self, page: Sequence[Row]) -> str:
         if not (self._has_cores and page):
