@@ -8,6 +8,7 @@ import pytest
 
 import explorer as ex
 from explorer.ascendc.building import cache
+from explorer.ascendc.building.preprocessed import with_plain_names
 from explorer.ascendc.compiler import Compiler
 
 KERNEL = """// 向量加法：每个核处理一块
@@ -153,6 +154,12 @@ def test_the_package_loads_where_posix_is_missing_and_says_that_cpp_needs_linux(
         ex.load_kernel("__global__ void k() {}")"""
     said = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True).stderr
     assert "ExplorerError: C++ kernels run only on Linux" in said
+
+
+def test_a_chinese_name_goes_back_to_clang_with_no_octal_escapes():
+    code = r'char c = "\344"[0];'
+    escaped, plain = r'# 1 "/\344\270\255\\344\".h" 2', r'# 1 "/中\\344\".h" 2'
+    assert with_plain_names(f"{escaped}\n{code}") == f"{plain}\n{code}"
 
 
 def test_a_kernel_runs_in_a_python_without_memfd_create_as_condas_is(monkeypatch):

@@ -11,6 +11,8 @@ from explorer.ascendc.code_text import code_only
 
 INCLUDE_FOLDER = Path(__file__).parents[1] / "include"
 _MARKER = re.compile(r'^# (\d+) "(.*)"(.*)\n', re.MULTILINE)
+# A backslash, or a byte that is not ASCII.
+_ESCAPE = re.compile(rb"\\\\|\\([23][0-7]{2})")
 
 
 class Section(NamedTuple):
@@ -57,6 +59,16 @@ class Preprocessed:
         return section.file, section.first_line + self.text.count("\n", section.start, position)
 
 
+def with_plain_names(text: str) -> str:
+    """clang writes a Chinese name's bytes as octal escapes, which new versions cannot read back."""
+    return _MARKER.sub(lambda marker: _without_octal_escapes(marker[0]), text)
+
+
+def _without_octal_escapes(marker: str) -> str:
+    plain = _ESCAPE.sub(lambda m: bytes([int(m[1], 8)]) if m[1] else m[0], os.fsencode(marker))
+    return os.fsdecode(plain)
+
+
 def _file_name(spelled: str) -> str:
-    """clang writes the bytes of a Chinese name as octal escapes."""
+    """A marker has the name as a C string, with its quotes and backslashes escaped."""
     return os.path.normpath(os.fsdecode(codecs.escape_decode(os.fsencode(spelled))[0]))

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from explorer.ascendc.building import rewrite
 from explorer.ascendc.building.installed_layout import link_operators, with_real_paths
 from explorer.ascendc.building.macros import SEPARATE_CUBE_CORES, arch_macros
-from explorer.ascendc.building.preprocessed import INCLUDE_FOLDER, Preprocessed
+from explorer.ascendc.building.preprocessed import INCLUDE_FOLDER, Preprocessed, with_plain_names
 from explorer.ascendc.building.repeated_functions import repeated_functions
 from explorer.ascendc.building.request import Request
 from explorer.ascendc.compile_error import error_at, first_error
@@ -91,7 +91,7 @@ def _expanded(request: Request, flags: list[str], compiler: Compiler, scratch: P
         ):
             raise
         compiler.run(scratch, [*job, *(f"-I{folder}" for folder in more)])
-    return (scratch / "unit.ii").read_text("utf-8", "surrogateescape")
+    return with_plain_names((scratch / "unit.ii").read_text("utf-8", "surrogateescape"))
 
 
 def _sources(request: Request, files: Iterable[str]) -> dict[str, str]:
