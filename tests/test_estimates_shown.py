@@ -58,7 +58,7 @@ def test_compare_has_it_in_its_table_cards_and_csv(estimates, tmp_path):
 def test_compare_says_when_a_run_is_outside_the_model_and_gives_an_error_no_time():
     result = ex.compare({"twice": reads_twice("A2A3"), "too large": silu("A2A3", 16_384)})
     assert result.table().rows[0][-1].endswith("(outside the model)")
-    assert any(note.startswith("twice: ") and "L2" in note for note in result.table().notes)
+    assert any("for twice: " in note and "L2" in note for note in result.table().notes)
     assert "outside the model" in texts(ex.explore(result))
     assert result["too large"].timing is None
 

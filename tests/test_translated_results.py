@@ -21,7 +21,7 @@ NAMES = {
     *("down", "min", "false", "vulkan", "src", "dst", "bool", "ping", "pong", "bias", "words"),
     *("answer", "def", "count", "rows", "columns", "nbytes", "width", "blocks", "cores", "offset"),
     *("depth", "scale", "tile", "column", "left", "peak", "saved", "last", "total", "pad", "work"),
-    "done",
+    *("done", "gamma", "scales"),
 }
 
 

@@ -170,7 +170,10 @@ def caveat_notes(timings: Iterable[tuple[str, Timing | None]]) -> list[str]:
     for label, timing in timings:
         for caveat in timing.caveats if timing else ():
             labels[caveat.message].append(label)
-    return [tr("{label}: {text}", label=names, text=text) for text, names in labels.items()]
+    return [
+        tr("Estimate for {labels}: {text}", labels=names, text=text)
+        for text, names in labels.items()
+    ]
 
 
 def use_text(use: BufferUse | None) -> str:

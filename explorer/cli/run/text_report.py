@@ -33,7 +33,10 @@ def text_report(report: Report, is_coloured: bool, is_verbose: bool) -> str:
         lines.append(details.rstrip() if is_verbose else tr("-v shows all that the compiler said."))
     lines += _diffs(results)
     if len(results) > 1:
-        lines.append(_table(report).text())
+        lines += [
+            *caveat_notes((each.arch, each.timing) for each in results),
+            _table(report).text(),
+        ]
     else:
         lines += [*_times(results[0]), _summary(report.file, results[0])]
     lines += [tr("Wrote {path}.", path=str(path)) for path in report.written]
@@ -162,12 +165,11 @@ def _table(report: Report) -> Table:
         *(tr("{name}, bytes", name=name) for name in buffers),
         *(tr("Output"), tr("Estimated time")),
     )
-    notes: list[str] = [
+    notes = [
         tr("{label}: {text}", label=result.arch, text=text)
         for result in report.results
         if (text := _own_failure(result))
     ]
-    notes += caveat_notes((result.arch, result.timing) for result in report.results)
     return Table(report.file, header, rows, notes)
 
 
