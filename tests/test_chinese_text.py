@@ -64,7 +64,7 @@ def test_a_table_is_aligned_in_a_terminal():
 @pytest.fixture
 def forgetful():
     """No font and no warning is remembered from another test."""
-    fonts._warn.cache_clear()
+    fonts._warned.clear()
     fonts._chinese_family.cache_clear()
     yield
     fonts._chinese_family.cache_clear()

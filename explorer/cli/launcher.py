@@ -197,5 +197,5 @@ def _offer_chinese_menus() -> None:
         folders = [os.environ.get("JUPYTER_CONFIG_PATH"), str(CHINESE_MENUS)]
         os.environ["JUPYTER_CONFIG_PATH"] = os.pathsep.join(filter(None, folders))
     else:
-        command = f"pip install {LANGUAGE_PACK}"
+        command = f"pip install {LANGUAGE_PACK}"  # not prose
         print(tr("For JupyterLab's menus in Chinese, run: {command}", command=command), flush=True)

@@ -191,4 +191,7 @@ class Queue:
 
     def __repr__(self) -> str:
         each, count = self._slots[0].tensor.nbytes, len(self._slots)
-        return f"<Queue {self.name}: {count} × {each:,} = {self.nbytes:,} bytes of UB>"  # not prose
+        size = tr(
+            "{count} × {each:,} = {total:,} bytes of UB", count=count, each=each, total=self.nbytes
+        )
+        return f"<Queue {self.name}: {size}>"

@@ -23,6 +23,7 @@ _NO_FONT = tr(
     "Install Noto Sans CJK, and restart Python. On Debian or Ubuntu: sudo apt install "
     "fonts-noto-cjk. On Fedora: sudo dnf install google-noto-sans-cjk-fonts."
 )
+_warned: set[str] = set()
 
 
 def families(text: str, is_mono: bool) -> list[str]:
@@ -66,9 +67,6 @@ def warning_once() -> Iterator[None]:
     for each in caught:
         glyph = _MISSING_GLYPH.match(str(each.message))
         lacks_font = glyph and CHINESE.match(chr(int(glyph[1]))) and not _chinese_family()
-        _warn(str(_NO_FONT if lacks_font else each.message), each.category)
-
-
-@functools.cache
-def _warn(text: str, category: type[Warning]) -> None:
-    warnings.warn(text, category, stacklevel=1)
+        if (text := str(_NO_FONT if lacks_font else each.message)) not in _warned:
+            _warned.add(text)
+            warnings.warn(text, each.category, stacklevel=1)
