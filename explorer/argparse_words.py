@@ -19,6 +19,7 @@ _IDS = {
     tr_noop("ignored explicit argument %r"),
     tr_noop("invalid %(type)s value: %(value)r"),
     tr_noop("invalid choice: %(value)r (choose from %(choices)s)"),
+    tr_noop("invalid choice: %(value)r, maybe you meant %(closest)r? (choose from %(choices)s)"),
 }
 
 

@@ -89,10 +89,10 @@ def test_the_variable_reaches_the_command_and_changes_only_its_words(tmp_path):
     assert reports[0].keys() == reports[1].keys()
 
 
-@pytest.mark.parametrize("arguments", [["--help"], [], ["a.py", "--cores", "x"], ["a.py", "--no"]])
-def test_argparse_speaks_chinese(arguments):
+@pytest.mark.parametrize("line", ["--help", "", "a.py --cores x", "a.py --no", "a.py --format jsn"])
+def test_argparse_speaks_chinese(line):
     ex.set_language("zh")
-    text = "".join(run_command(*arguments)[1:])
+    text = "".join(run_command(*line.split())[1:])
     assert CHINESE.search(text)
     assert not re.search("usage|options|argument|error|invalid|show", text)
 
