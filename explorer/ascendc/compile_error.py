@@ -12,7 +12,8 @@ MAX_OUTPUT_CHARACTERS = 200_000
 MAX_SHOWN_CHARACTERS = 400  # of the reason, and of the line
 
 _DIAGNOSTIC = re.compile(r"^(?P<file>[^\n]*?):(?P<line>\d+):(?:\d+:)? *(?P<text>.*)$", re.MULTILINE)
-_ERROR = re.compile(r"(?:fatal )?error: (.*)|(undefined reference.*)")  # not prose
+# A newer linker puts the place in the object file, such as (.text+0x5), after the line.
+_ERROR = re.compile(r"(?:fatal )?error: (.*)|(?:\(\S+\): )?(undefined reference.*)")  # not prose
 _LINKER_ERROR = re.compile(r"undefined (?:reference to|symbol).*|error: .*")  # not prose
 
 

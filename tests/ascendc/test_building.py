@@ -9,6 +9,7 @@ import pytest
 import explorer as ex
 from explorer.ascendc.building import cache
 from explorer.ascendc.building.preprocessed import with_plain_names
+from explorer.ascendc.compile_error import first_error
 from explorer.ascendc.compiler import Compiler
 
 KERNEL = """// 向量加法：每个核处理一块
@@ -154,6 +155,12 @@ def test_the_package_loads_where_posix_is_missing_and_says_that_cpp_needs_linux(
         ex.load_kernel("__global__ void k() {}")"""
     said = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True).stderr
     assert "ExplorerError: C++ kernels run only on Linux" in said
+
+
+def test_an_undefined_function_is_at_its_line_in_the_words_of_a_newer_linker():
+    output = "k.o: in function `main':\nk.cpp:2:(.text+0x5): undefined reference to `Elsewhere()'"
+    error = first_error(output, "k.cpp", {"k.cpp": "int main() {\nElsewhere(); }"})
+    assert (error.line, error.reason) == (2, "undefined reference to `Elsewhere()'")
 
 
 def test_a_chinese_name_goes_back_to_clang_with_no_octal_escapes():
