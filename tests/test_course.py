@@ -12,7 +12,7 @@ import explorer as ex
 from explorer.exercises.catalog import EXERCISES
 from tests import test_lesson_claims
 from tests.lessons import LESSONS, ROOT, answers, cells, function
-from tools.run_notebooks import FOLDED_NOTE
+from tools.translate_lessons import FOLDED_NOTE
 
 each_lesson = pytest.mark.parametrize("lesson", LESSONS, ids=lambda path: path.stem)
 MISCONCEPTIONS = {
@@ -45,7 +45,7 @@ def section(lesson, title):
 
 @each_lesson
 def test_it_opens_with_its_number_and_goals(lesson):
-    title, goals = prose(lesson).split("\n\n")[:2]
+    title, _other_language, goals = prose(lesson).split("\n\n")[:3]
     assert title.startswith(f"# {number(lesson)}. ")
     assert goals.startswith("After this lesson you can")
     assert lesson == LESSONS[0] or f"]({lesson.name})" in prose(LESSONS[0])
@@ -57,7 +57,6 @@ def test_it_ends_with_a_quiz_exercises_a_summary_and_a_link(lesson):
     assert 2 <= section(lesson, "Quiz").count("<details><summary>Answer</summary>") <= 5
     summary = section(lesson, "Summary")
     assert len(re.findall(r"^- ", summary, re.M)) >= 3
-    assert re.search(r"小结.*[\u4e00-\u9fff]{4}", summary, re.DOTALL)
     onward = (number(lesson) + 1) % len(LESSONS)
     last_line = cells(lesson)[-1][1].splitlines()[-1]
     assert re.fullmatch(rf"Next: \[{onward}\. .+\]\({onward:02}_\w+\.ipynb\)", last_line)

@@ -13,8 +13,10 @@ from explorer.cli.launcher import main
 from explorer.exercises.catalog import EXERCISES
 from tests.ascendc.scale_kernel import PROGRAM
 from tests.lessons import LESSONS, ROOT, SOLUTIONS
+from tools.translate_lessons import chinese_path
 
-DOCS = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+DOCS = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md")), ROOT / "README.zh.md"]
+ALL_LESSONS = [*LESSONS, *map(chinese_path, LESSONS)]
 
 
 def python(*arguments, **options):
@@ -33,7 +35,7 @@ def test_the_command_keeps_edits_and_restores_what_is_missing(tmp_path, capsys):
     assert f"Kept your {LESSONS[0].name}" in capsys.readouterr().out
 
 
-@pytest.mark.parametrize("inside", [".", "solutions"])
+@pytest.mark.parametrize("inside", [".", "solutions", "zh", "zh/solutions"])
 def test_the_command_opens_the_lessons_that_it_is_started_in(inside, tmp_path, monkeypatch, capsys):
     main(["--dir", str(tmp_path), "--solutions", "--no-launch"])
     monkeypatch.chdir(tmp_path / inside)
@@ -68,7 +70,8 @@ def test_a_built_wheel_works_on_its_own(tmp_path, monkeypatch):
     assert python("-m", "explorer", "--version", cwd=site).split()[-1] == ex.__version__
     python("-m", "explorer", "--no-launch", cwd=site)
     placed = sorted(path.name for path in (site / "buffer-explorer-lessons").iterdir())
-    assert placed == [lesson.name for lesson in LESSONS]
+    assert placed == [*(lesson.name for lesson in LESSONS), "zh"]
+    assert list(site.glob("explorer/cli/chinese_menus/labconfig/*.json"))
     python("-m", "explorer", "--no-launch", "--solutions", cwd=site)
     solutions = site / "buffer-explorer-lessons/solutions" / SOLUTIONS.name
     assert solutions.read_bytes() == SOLUTIONS.read_bytes()
@@ -88,9 +91,9 @@ def is_panel(cell):
     return cell["cell_type"] == "code" and "ex.explore(" in "".join(cell["source"][-1:])
 
 
-@pytest.mark.parametrize("lesson", LESSONS, ids=lambda path: path.name)
+@pytest.mark.parametrize("lesson", ALL_LESSONS, ids=lambda path: f"{path.parent.name}/{path.name}")
 def test_a_lesson_reads_without_a_kernel(lesson):
-    text = lesson.read_text()
+    text = lesson.read_text("utf-8")
     assert len(text) < 1_000_000
     assert "vnd.jupyter.widget" not in text
     panels = [c for c in json.loads(text)["cells"] if is_panel(c)]
@@ -119,17 +122,19 @@ def test_the_manual_lists_every_public_name_and_the_readme_every_page():
     table = (ROOT / "docs/api.md").read_text().partition("| In `explorer` |")[2].partition("##")[0]
     assert sorted(re.findall(r"`(\w+)`", table)) == sorted(ex.__all__)
     readme = DOCS[0].read_text()
-    assert [page.name for page in DOCS[1:] if f"(docs/{page.name})" not in readme] == []
+    assert [page.name for page in DOCS[1:] if f"({page.relative_to(ROOT)})" not in readme] == []
     assert f"with {len(EXERCISES)} checked exercises" in readme
 
 
-def test_the_readmes_kernel_gets_the_diagnosis_that_it_shows(tmp_path):
-    readme = DOCS[0].read_text()
+@pytest.mark.parametrize(("name", "language"), [("README.md", "en"), ("README.zh.md", "zh")])
+def test_the_readmes_kernel_gets_the_diagnosis_that_it_shows(name, language, tmp_path, monkeypatch):
+    monkeypatch.setenv("BUFFER_EXPLORER_LANG", language)
+    readme = (ROOT / name).read_text("utf-8")
     kernel, shown = (
         re.search(rf"```{k}\n(.*?)```", readme, re.DOTALL)[1] for k in ("cpp", "console")
     )
     (tmp_path / "spread.cpp").write_text(kernel)
     command, _, diagnosis = shown.partition("\n")
-    arguments = [sys.executable, "-m", "explorer", *command.split()[2:]]
+    arguments = [sys.executable, "-m", "explorer", *command.partition("buffer-explorer")[2].split()]
     printed = subprocess.run(arguments, cwd=tmp_path, capture_output=True, text=True).stdout
-    assert " ".join(printed.split()).startswith(" ".join(diagnosis.split()))
+    assert "".join(printed.split()).startswith("".join(diagnosis.split()))
