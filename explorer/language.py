@@ -13,7 +13,7 @@ from weakref import WeakSet
 from explorer.errors import fold, unknown
 from explorer.messages import tr, use_catalog
 
-LANGUAGES = {"en": "English", "zh": "中文"}  # each under its own name, for those who read no other
+LANGUAGES = {"en": "EN", "zh": "中文"}  # as a menu with little room shows them, in any language
 VARIABLE = "BUFFER_EXPLORER_LANG"
 
 # Each spelling is matched after `fold`, so zh_CN, zh-cn and ZH CN are one.

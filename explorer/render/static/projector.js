@@ -26,8 +26,11 @@ export class Projector {
     const { labels } = this.player;
     const { button, dialog, settings, zoom, fullScreen } = this;
     dialog.ariaLabel = labels.projectorMode;
-    const buttons = { [dialog.open ? "leave" : "projector"]: button, settings, zoom, fullScreen };
-    for (const [name, each] of Object.entries(buttons)) setWords(each, labels[name], labels[`${name}Tip`]);
+    if (dialog.open) setWords(button, labels.leave, labels.leaveTip);
+    else setWords(button, labels.projector, labels.projectorTip);
+    setWords(settings, labels.settings, labels.settingsTip);
+    setWords(zoom, labels.zoom, labels.zoomTip);
+    setWords(fullScreen, labels.fullScreen, labels.fullScreenTip);
   }
 
   choose(on) {
