@@ -176,6 +176,12 @@ def test_without_rates_it_says_so_and_names_no_best():
     assert_legible(shapes_of(result))
 
 
+def test_overflows_are_listed_only_where_nothing_fits(tiles):
+    assert [each.code for each in open_view(tiles).findings if each.line] == ["alignment"]
+    too_large = ex.sweep(exp, [12288, 16384], progress=False)
+    assert [each.code for each in open_view(too_large).findings] == ["reserved", "capacity"]
+
+
 def shapes_of(result):
     view = open_view(result)
     step = view.opening_step(view.by)

@@ -14,10 +14,10 @@ from explorer.hardware.buffers import BLOCK_BYTES
 from explorer.machine import Machine
 from explorer.messages import tr, tr_plural
 from explorer.text import size_text
+from explorer.trace.findings import ROOM_CODES
 from explorer.trace.trace import Trace
 
 _LARGEST_EXACT = {"int8": 120, "uint8": 248, "bfloat16": 256, "float16": 2048}
-_ROOM_CODES = ("capacity", "reserved")
 
 
 def check_input_size(count: int, dtype: DType) -> None:
@@ -110,7 +110,7 @@ def _largest_tile(arch: Arch, buffer: str, tiles: int, dtype: str) -> int:
             m.alloc(hop.target, "staged", count, dtype)
         for _ in range(tiles):
             m.alloc(buffer, "tile", count, dtype)
-        return any(finding.code in _ROOM_CODES for finding in m.trace.findings)
+        return any(finding.code in ROOM_CODES for finding in m.trace.findings)
 
     unit = _copy_unit(arch, buffer, dtype)
     most = _room_bytes(arch, buffer) // element_type(dtype).itemsize
@@ -133,7 +133,7 @@ def _copy_unit(arch: Arch, buffer: str, dtype: str) -> int:
 def _tile_hints(arch: Arch, buffer: str, tiles: int, count: int, dtype: str) -> dict[str, str]:
     most, unit = _largest_tile(arch, buffer, tiles, dtype), _copy_unit(arch, buffer, dtype)
     if not most:
-        return dict.fromkeys(_ROOM_CODES, tr("Use fewer tiles, or another buffer."))
+        return dict.fromkeys(ROOM_CODES, tr("Use fewer tiles, or another buffer."))
     if arch.usable(buffer) is None:  # Only L1, which stages one tile at a time, can be too small.
         buffer, tiles = "L1", 1
     room = tr_plural(
@@ -149,7 +149,7 @@ def _tile_hints(arch: Arch, buffer: str, tiles: int, count: int, dtype: str) -> 
         unit=unit,
         nearest=min(round_up(count, unit), most),
     )
-    return dict.fromkeys(_ROOM_CODES, room) | {"truncated": whole}
+    return dict.fromkeys(ROOM_CODES, room) | {"truncated": whole}
 
 
 def _replace_hints(trace: Trace, by_code: dict[str, str]) -> None:

@@ -19,20 +19,11 @@ SEVERITY_WORDS = {"error": tr("error"), "warning": tr("warning"), "note": tr("no
 # Those that a program's own lines can have, and so a comment can waive.
 CODES = (
     *("alignment", "bank-conflict", "bounds", "capacity", "crash", "deadlock", "dtype"),
-    *(
-        "exception",
-        "hazard",
-        "overlap",
-        "race",
-        "range",
-        "reserved",
-        "scale",
-        "stride-zero",
-        "tiling",
-    ),
-    *("stale", "state", "timeout", "truncated", "unchecked"),
+    *("exception", "hazard", "overlap", "race", "range", "reserved", "scale"),
+    *("stale", "state", "stride-zero", "tiling", "timeout", "truncated", "unchecked"),
     *("unconfirmed", "uninitialized", "unsimulated", "unsupported", "unwritten"),
 )
+ROOM_CODES = ("capacity", "reserved")  # for what does not fit its buffer
 
 # Its position, core, address and nbytes, whether it has the gaps of the first, and its other or -1.
 Occurrence = tuple[int, int, int, int, bool, int]

@@ -3,7 +3,7 @@
 from explorer.messages import tr
 from explorer.render.cells import legend
 from explorer.render.scene import SceneBuilder
-from explorer.trace.findings import Finding
+from explorer.trace.findings import ROOM_CODES, Finding
 from explorer.views.memory.operands import OperandsPicture
 from explorer.views.overview import GROUP, LEGEND, MAIN
 from explorer.views.subject import Subject
@@ -43,4 +43,4 @@ class MemoryView(TraceView):
 
 
 def _placement_findings(subject: Subject) -> list[Finding]:
-    return [f for f in subject.snapshot.occurrences if f.code in ("capacity", "reserved")]
+    return [f for f in subject.snapshot.occurrences if f.code in ROOM_CODES]

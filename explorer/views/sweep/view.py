@@ -4,7 +4,7 @@ from explorer.analysis.sweep.result import Sweep, peak_and_share
 from explorer.machine import Machine
 from explorer.messages import sentences, tr
 from explorer.render.scene import HEIGHT, Scene, SceneBuilder
-from explorer.trace.findings import Finding
+from explorer.trace.findings import ROOM_CODES, Finding
 from explorer.trace.trace import Trace
 from explorer.views.compare.series import labelled_finding
 from explorer.views.overview import card
@@ -40,11 +40,12 @@ class SweepView(View):
 
     @property
     def findings(self) -> list[Finding]:
+        """Under a winner, another size's overflow would read as a fault of the winner."""
         sweep = self.sweep
         return [
             labelled_finding(point.finding, sweep.name_of(point), sweep.points.index(point))
             for point in sweep.first_faults
-            if point.finding
+            if point.finding and not (sweep.best and point.finding.code in ROOM_CODES)
         ]
 
     def timeline(self, by: str) -> Timeline:
