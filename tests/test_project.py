@@ -126,15 +126,15 @@ def test_the_manual_lists_every_public_name_and_the_readme_every_page():
     assert f"with {len(EXERCISES)} checked exercises" in readme
 
 
-@pytest.mark.parametrize(("name", "language"), [("README.md", "en"), ("README.zh.md", "zh")])
-def test_the_readmes_kernel_gets_the_diagnosis_that_it_shows(name, language, tmp_path, monkeypatch):
-    monkeypatch.setenv("BUFFER_EXPLORER_LANG", language)
-    readme = (ROOT / name).read_text("utf-8")
+@pytest.mark.parametrize("name", ["README.md", "README.zh.md", "docs/command.md"])
+def test_a_pages_kernel_gets_the_diagnosis_that_it_shows(name, tmp_path, monkeypatch):
+    monkeypatch.setenv("BUFFER_EXPLORER_LANG", "zh" if ".zh." in name else "en")
+    page = (ROOT / name).read_text("utf-8")
     kernel, shown = (
-        re.search(rf"```{k}\n(.*?)```", readme, re.DOTALL)[1] for k in ("cpp", "console")
+        re.search(rf"```{k}\n(.*?)```", page, re.DOTALL)[1] for k in ("cpp", "console")
     )
-    (tmp_path / "spread.cpp").write_text(kernel)
     command, _, diagnosis = shown.partition("\n")
+    (tmp_path / re.search(r"\w+\.cpp", command)[0]).write_text(kernel)
     arguments = [sys.executable, "-m", "explorer", *command.partition("buffer-explorer")[2].split()]
     printed = subprocess.run(arguments, cwd=tmp_path, capture_output=True, text=True).stdout
     assert "".join(printed.split()).startswith("".join(diagnosis.split()))
