@@ -3,14 +3,28 @@
 import { DIRECTIONS } from "./pointer.js";
 
 export function onKey(player, event) {
-  const { key, shiftKey } = event;
-  if (event.ctrlKey || event.metaKey || event.altKey || (shiftKey && key === "Enter")) return;
+  if (isShortcut(event)) return;
   const action = !event.defaultPrevented && actionOf(player, event);
   // JupyterLab would take a plain key as a command: an arrow leaves the cell, and X cuts it.
-  if (action || key !== "Escape") event.stopPropagation();
+  if (action || event.key !== "Escape") event.stopPropagation();
   if (!action) return;
   event.preventDefault();
   action();
+}
+
+function isShortcut({ key, ctrlKey, metaKey, altKey, shiftKey }) {
+  return ctrlKey || metaKey || altKey || (shiftKey && key === "Enter");
+}
+
+// Jupyter Notebook acts on a key before the panel sees it, so stopping the event comes too late.
+// It does pass over an element with this attribute, which is set for each key that is the panel's.
+export function claimKeys(frame, signal) {
+  const claim = (event) => {
+    const isInEditor = Boolean(event.target.closest?.(".bx-editor"));
+    const isOurs = isShortcut(event) ? isInEditor && event.key !== "s" : isInEditor || event.key !== "Escape";
+    frame.toggleAttribute("data-lm-suppress-shortcuts", isOurs);
+  };
+  window.addEventListener("keydown", claim, { capture: true, signal });
 }
 
 // Keys reach a panel only while it has the focus. So a click on its text gives it the focus, and

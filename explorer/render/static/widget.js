@@ -1,6 +1,6 @@
 // anywidget's entry point. It connects a player to its model and to the page around it.
 
-import { describeControls, keepFocus, onKey } from "./keys.js";
+import { claimKeys, describeControls, keepFocus, onKey } from "./keys.js";
 import { Player } from "./player.js";
 
 export function render({ model, el }) {
@@ -38,6 +38,7 @@ export function render({ model, el }) {
       frame = player.frame;
       listenTo(frame, player);
       keepFocus(frame, signal);
+      claimKeys(frame, signal);
     }
     // It tells the browser which font to use, and a screen reader which voice.
     if (player.language.shown) frame.lang = player.language.shown;
