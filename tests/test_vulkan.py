@@ -127,7 +127,7 @@ def test_every_field_survives_tvms_spelling(numbers, bits):
         ("RTX 4080", "Did you mean 'RTX 4070'"),
         ("missing.json", "Cannot read"),
         ("GPU0:\n\tapiVersion = 1.3.230\n\tdeviceName = llvmpipe\n", "--summary"),
-        ('{"a":' * 5000, "cannot be read"),
+        ('{"a":' * 5000, "cannot be read|cut off"),  # A newer Python can nest this deep.
         ({"profiles": {"p": {"capabilities": ["x"]}}, "capabilities": {"y": {}}}, "'x'"),
         (
             {"profiles": {"p": {"capabilities": [], "profiles": ["p"]}}, "capabilities": {}},
