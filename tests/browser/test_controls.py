@@ -25,6 +25,10 @@ SLOW_MODULE = """() => {
         }
     };
 }"""
+# Like Jupyter Notebook, which acts on a key while it is on its way down to the panel.
+CAPTURE_KEYS = """() => document.addEventListener(
+    "keydown", (event) => jupyterapp.commands.processKeydownEvent(event), { capture: true }
+)"""
 PASTE = """(box, text) => {
     const clipboardData = new DataTransfer();
     clipboardData.setData("text", text);
@@ -71,6 +75,7 @@ def test_a_panel_that_is_slow_to_load_still_hears_python(lab, browser):
 def test_typing_clicking_and_opening_logs(run, tmp_path):
     tab = run("import explorer as ex\nex.explore(preset='overrun')")
     page, press, counter = tab.page, tab.page.keyboard.press, tab.part("counter")
+    page.evaluate(CAPTURE_KEYS)
     tab.part("caption").click()
     press("x")  # JupyterLab's key for cutting the cell
     press("Home")
