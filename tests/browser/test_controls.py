@@ -76,6 +76,7 @@ def test_typing_clicking_and_opening_logs(run, tmp_path):
     tab = run("import explorer as ex\nex.explore(preset='overrun')")
     page, press, counter = tab.page, tab.page.keyboard.press, tab.part("counter")
     page.evaluate(CAPTURE_KEYS)
+    tab.part("forward").press("x")
     tab.part("caption").click()
     press("x")  # JupyterLab's key for cutting the cell
     press("Home")

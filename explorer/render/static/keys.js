@@ -17,12 +17,13 @@ function isShortcut({ key, ctrlKey, metaKey, altKey, shiftKey }) {
 }
 
 // Jupyter Notebook acts on a key before the panel sees it, so stopping the event comes too late.
-// It does pass over an element with this attribute, which is set for each key that is the panel's.
+// It does pass over a target with this attribute, which is set for each key that is the panel's.
 export function claimKeys(frame, signal) {
   const claim = (event) => {
-    const isInEditor = Boolean(event.target.closest?.(".bx-editor"));
+    if (!frame.contains(event.target)) return;
+    const isInEditor = Boolean(event.target.closest(".bx-editor"));
     const isOurs = isShortcut(event) ? isInEditor && event.key !== "s" : isInEditor || event.key !== "Escape";
-    frame.toggleAttribute("data-lm-suppress-shortcuts", isOurs);
+    event.target.toggleAttribute("data-lm-suppress-shortcuts", isOurs);
   };
   window.addEventListener("keydown", claim, { capture: true, signal });
 }
