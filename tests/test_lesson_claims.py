@@ -184,7 +184,7 @@ def test_lesson_6(capsys):
     lesson.run_to("shifted")
     assert (np.iinfo(np.uint8).max, *lesson.shifted.output[:2]) == (255, 6, 10)
     capsys.readouterr()
-    lesson.run_to('"per column"')
+    lesson.run_to('"one per column"')
     assert ["[0 0 0 0]" in line for line in capsys.readouterr().out.splitlines()] == [1, 0, 1]
     panel = lesson.run_to('panel="quantize"')
     assert "per row" in panel.caption
