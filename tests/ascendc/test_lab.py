@@ -155,7 +155,7 @@ def test_its_words_are_translated():
     with in_greek():
         user = User()
         texts = [*user.editor.words.values(), user.editor.report["summary"]]
-        assert english([*texts, *(label for label, _ in user.menu.options)]) == {}
+        assert english([*texts, *user.menu._options_labels]) == {}
 
 
 def test_another_language_keeps_the_edits_and_rewords_the_last_report():
