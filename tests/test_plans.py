@@ -79,6 +79,20 @@ def test_an_accumulation_rounds_after_every_repeat(dtype, name, function, lanes)
     assert np.array_equal(x.numpy()[lanes:], rows.reshape(-1)[lanes:])
 
 
+@pytest.mark.parametrize("dtype", ["float16", "float32"])
+@pytest.mark.parametrize("name", ["max", "min"])
+@pytest.mark.parametrize("values", [(-3, 1, 2.5, np.inf), (0.0, -0.0), (1, 2, 3, 4, 5, np.nan)])
+def test_a_running_extreme_is_that_of_one_call_for_each_row(dtype, name, values):
+    lanes = 256 // np.dtype(dtype).itemsize
+    rows = np.random.default_rng(0).choice(values, 4 * lanes)
+    m = ex.Machine()
+    x, y = (m.alloc("UB", each, rows.size, dtype, values=rows) for each in "xy")
+    getattr(m, name)(x, x[lanes], x, 40, 3, (1, 1, 1, 0, 8, 0))
+    for row in (1, 2, 3):
+        getattr(m, name)(y, y[row * lanes], y, 40)
+    assert x.numpy().tobytes() == y.numpy().tobytes() != rows.astype(dtype).tobytes()
+
+
 @pytest.mark.parametrize("strides", [(0, 8, 0), (8, 8, 0), (0, 8, 8)])
 def test_every_legal_accumulation_costs_a_few_calls_a_repeat(strides):
     m, values = ex.Machine(), np.random.default_rng(0).normal(0, 100, (2, 200, 64)).astype("f")

@@ -1,6 +1,8 @@
 """Where the vector unit's arithmetic differs from NumPy's: zeros, NaNs and subnormal numbers."""
 
 from collections.abc import Callable
+from functools import wraps
+from inspect import unwrap
 from typing import Any
 
 import ml_dtypes
@@ -23,6 +25,18 @@ def maximum(first: Array, second: Any) -> Array:
 def minimum(first: Array, second: Any) -> Array:
     """−0 is below +0, whichever comes first."""
     return _with_zeros_settled(np.minimum(first, second), first, second, np.bitwise_or)
+
+
+def extreme_at_once(function: Function, start: Array, rows: Array) -> Array | None:
+    """A running maximum or minimum of rows, if it is one whose order makes no difference.
+
+    The order can decide the sign of a zero and the bits of a NaN, so with those there is None.
+    """
+    plain = {maximum: np.maximum, minimum: np.minimum}.get(unwrap(function))
+    if plain is None:
+        return None
+    result: Array = plain(start, plain.reduce(rows))
+    return None if _has_any((result == 0) | (result != result)) else result
 
 
 def _with_zeros_settled(result: Array, first: Array, second: Any, combine: np.ufunc) -> Array:
@@ -71,6 +85,7 @@ def _with_one_nan(function: Function) -> Function:
     """NumPy passes a NaN's bits on, so other types would seem to survive float16 arithmetic."""
     nan = np.uint16(HALF_NAN_BITS).view(np.float16)
 
+    @wraps(function)
     def with_one_nan(*lanes: Any) -> Array:
         result = function(*lanes)
         return np.where(is_nan, nan, result) if _has_any(is_nan := np.isnan(result)) else result

@@ -20,6 +20,7 @@ from explorer.engine.moves import (
 from explorer.engine.operations import Lanewise, Reduce, as_lanes
 from explorer.engine.overlap import revisited, shared
 from explorer.engine.pattern import Pattern
+from explorer.engine.special_values import extreme_at_once
 
 
 class InOrder(Executor):
@@ -136,13 +137,14 @@ class InOrder(Executor):
         function = operation.function
         lanes = as_lanes(move, self._rows("values", move, stores, bases))
         scalars = () if move.scalar is None else (move.scalar,)
-        if in_second:
-            total = lanes[1][0]
-            for row in lanes[0]:
+        rows, total = (lanes[0], lanes[1][0]) if in_second else (lanes[1], lanes[0][0])
+        if (extreme := extreme_at_once(function, total, rows)) is not None:
+            total = extreme
+        elif in_second:
+            for row in rows:
                 total = function(row, total, *scalars)
         else:
-            total = lanes[0][0]
-            for row in lanes[1]:
+            for row in rows:
                 total = function(total, row, *scalars)
         validity: Any = WRITTEN
         if not is_real:
