@@ -35,6 +35,7 @@ class Message(str):
     id: str
     arguments: dict[str, Any]
     plural_id: str | None  # the id for an `arguments["count"]` other than 1
+    _worded_by: gettext.NullTranslations
 
     def __new__(
         cls, message_id: str, arguments: Mapping[str, Any], plural_id: str | None = None
@@ -42,9 +43,12 @@ class Message(str):
         plain = {name: _plain(value) for name, value in arguments.items()}
         message = super().__new__(cls, _words(message_id, plain, plural_id))
         message.id, message.arguments, message.plural_id = message_id, plain, plural_id
+        message._worded_by = _catalog
         return message
 
     def __str__(self) -> str:
+        if self._worded_by is _catalog:
+            return super().__str__()
         return _words(self.id, self.arguments, self.plural_id)
 
     def __format__(self, spec: str) -> str:

@@ -133,7 +133,8 @@ class Instruction:
         plan, record = self.plan, self.record
         if plan.has_moves and record.is_simulated:
             stores, bases = [memory[each.place] for each in record.allocations], self.bases()
-            executor = plan.executor(plan.case(bases), bases)
+            case = plan.only_case or plan.case(bases)
+            executor = case.executor or plan.executor(case, bases)
             apply(executor.prepare(stores, bases, record.scalar)[0])
 
     def accesses(
