@@ -2,7 +2,7 @@
 
 import { CodeBox } from "./code_box.js";
 import { Connection } from "./connection.js";
-import { make } from "./elements.js";
+import { download, make } from "./elements.js";
 
 const EDIT_DELAY_MS = 300;
 
@@ -103,9 +103,7 @@ class Editor {
   }
 
   save() {
-    const href = URL.createObjectURL(new Blob([this.boxes.code.input.value], { type: "text/plain" }));
-    make("a", "", { href, download: this.model.get("file") }).click();
-    URL.revokeObjectURL(href);
+    download(new Blob([this.boxes.code.input.value], { type: "text/plain" }), this.model.get("file"));
   }
 
   setFolded(isFolded) {

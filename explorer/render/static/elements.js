@@ -26,6 +26,12 @@ export function sidebar(className, title, closeTip, close, ...children) {
   return make("div", `bx-sidebar ${className}`, { hidden: true }, header, ...children);
 }
 
+export function download(blob, name) {
+  const href = URL.createObjectURL(blob);
+  make("a", "", { href, download: name }).click();
+  setTimeout(() => URL.revokeObjectURL(href), 60_000); // The browser may first ask where to save.
+}
+
 // A label from Python such as "Steps {first} to {last}", as its text and the values in its holes.
 export function labelParts(label, values) {
   return label.split(/\{(\w+)\}/).map((part, index) => (index % 2 ? values[part] : part));

@@ -1,6 +1,6 @@
 // The Export sidebar. Python makes the file, and the browser saves it as it does any download.
 
-import { button, labelParts, labelText, make, sidebar } from "./elements.js";
+import { button, download, labelParts, labelText, make, sidebar } from "./elements.js";
 
 export class Exporter {
   constructor(player) {
@@ -90,10 +90,7 @@ export class Exporter {
     }
     this.requestId = null;
     this.report(error ?? labelText(this.labels.downloaded, { name }), Boolean(error));
-    if (error) return;
-    const href = URL.createObjectURL(new Blob(buffers));
-    make("a", "", { href, download: name }).click();
-    setTimeout(() => URL.revokeObjectURL(href), 60_000);
+    if (!error) download(new Blob(buffers), name);
   }
 
   showSilence(isSilent) {

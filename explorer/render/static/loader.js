@@ -20,7 +20,6 @@ async function load(sources, entry) {
   }
 }
 
-
 // If a widget's script takes over two seconds to load, as on a busy laptop, anywidget drops all that
 // Python sends it from then on. Drawing has no such limit, so the modules are loaded only then.
 function lazyWidget(sources, entry) {
