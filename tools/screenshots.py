@@ -74,9 +74,12 @@ SHOTS = {
     "hierarchy.png": "ex.explore(panel='hierarchy', arch='Kirin9030', count=20480)",
     "projector.png": "ex.explore(walkthrough='brcb', stop=4, projector=True)",
 }
+for stem in ("ascendc", "tiles"):  # for the Chinese README
+    SHOTS[f"{stem}.zh.png"] = f"ex.set_language('zh')\n{SHOTS[f'{stem}.png']}"
 # For panels that need more than a laptop's window: to be side by side, or to be seen whole.
 WINDOWS = {
     "ascendc.png": {"width": 1800, "height": 1000},
+    "ascendc.zh.png": {"width": 1800, "height": 1000},
     "ascendc_lab.png": {"width": 1366, "height": 1250},
 }
 
