@@ -107,7 +107,7 @@ def explore(trace: object = None, **settings: Any) -> Any:
     """The explorer's panels, or a player that steps through your own trace.
 
     `explore(arch="A5", panel="brcb", preset="gaps")` opens a panel with these settings;
-    docs/panels.md lists them. The result's `step` and `by` can be read and set from Python.
+    docs/labs.md lists them. The result's `step` and `by` can be read and set from Python.
     `projector=True` fills the window in large type, and `walkthrough="brcb"` gives a guided tour.
     An estimate opens on its timeline, and a list or a dict of runs sets them side by side.
     """

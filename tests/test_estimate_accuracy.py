@@ -8,7 +8,7 @@ from tests.device_programs import build
 from tests.device_times import COPY_PIPES, FITTED, HELD_OUT, orders, ratios
 from tools.fit_rates import Case, fit
 
-EXCUSED = ("a5-gelu", "V")  # docs/time.md says why
+EXCUSED = ("a5-gelu", "V")  # docs/time-model.md says why
 
 
 def ratios_by_id():

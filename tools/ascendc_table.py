@@ -94,26 +94,34 @@ assert finding.code == "unsimulated" and "Sin" in finding.message
 
 {simulated}
 
-A vector instruction takes a count, or a mask, `repeatTime` and strides. The mask is a number of lanes or an
-array of bitmaps, and `<T, false>` uses the stored one. [Instructions](instructions.md) has the rules.
+`ListTensorDesc`, `TensorDesc`, `NumericLimits`, `IsSameType`, `SupportType` and the traits and tuples of `Std`
+work too. [Instructions](instructions.md) has the rules of each call.
+
+### Types
 
 | Instructions | Types on A2A3 | Types confirmed on A5 |
 | --- | --- | --- |
 {types}
 
-`ListTensorDesc`, `TensorDesc`, `NumericLimits`, `IsSameType`, `SupportType` and the traits and tuples of `Std`
-work too.
-Tensors of `hifloat8_t`, fp4 and complex numbers are declared, but not simulated. One of `int4b_t` works in
-`Cast` only, so copy it as bytes. A tensor of `bool` is simulated as `uint8_t`.
+Tensors of `hifloat8_t`, fp4 and complex numbers are not simulated. `int4b_t` works only in `Cast`, so copy
+it as bytes. A tensor of `bool` is simulated as `uint8_t`.
 
-### Differences from a device
+## How C++ is simulated
 
-| In C++ | Here |
+| Topic | In the simulator |
 | --- | --- |
-| `repeatTime`, strides and gaps | They are wider than on a device, so a value that would wrap is a `range` error. A repeat stride with one repeat, or a gap with one burst, may wrap. After the kernel's own cast to `uint8_t`, the wrap cannot be seen. |
-| `half`, `bfloat16_t` | They are classes that round to nearest, ties to even. `c ? h : 0.0f` needs a cast. |
-| the scalar of `Adds`, `Duplicate` and the like | It is converted to the tensor's type, where a device's compiler may ask for that type exactly. |
-| A5's `DivConfig`, `ExpConfig` and the like | They are accepted, and the arithmetic is NumPy's under each. |
+| Addresses | `TPipe` hands them out from 0 in `InitBuffer` order, and rounds each length up to 32 bytes. `LocalMemAllocator` also starts at 0, but does not round. |
+| Bounds | An access is checked against the `InitBuffer` length or the GM argument. A smaller size in `Get(n)`, `SetSize` or `SetGlobalBuffer` stops nothing on a device, so it is not checked. |
+| `repeatTime`, strides and gaps | Their types are wider than on a device, so a value that would wrap is a `range` error, unless it is unused. If your kernel casts it to `uint8_t` first, the wrap cannot be seen. |
+| `half`, `bfloat16_t` | They are classes that round half to even. `c ? h : 0.0f` needs a cast. |
+| Scalars | The scalar of a call such as `Adds` is converted to the tensor's type, although the vendor's compiler may demand that exact type. Scalar code runs on the host, and is not in the trace. |
+| A5's `DivConfig`, `ExpConfig` and the like | They are accepted, but do not change the arithmetic. |
+| Event ids | Queues, `AllocEventID` and `FetchEventID` share 8 for each pair of pipes, so a literal id can collide with a queue's. A5's vector queues take none. |
+| Kinds of core | On A2A3 and A5, `__vector__`, `__cube__`, `__mix__` or `KERNEL_TASK_TYPE` chooses them. Without these, a kernel that has only cube code runs on cube cores, and any other on cores with every unit. Each core has its own `__BLOCK_LOCAL__` globals. |
+| Macros | `__NPU_ARCH__`, `__CCE_AICORE__` and `__DAV_*` follow `arch`. Their pairing is inferred from how kernels use them. |
+| Raw pointers | They give the right values in GM and UB. A write is recorded as `SetValue`, but a read is neither recorded nor checked. A pointer that leaves its allocation for another page ends the run. |
+| Workspace | `GetUserWorkspace` skips the system's 16 MiB (2 MiB on 910 and 310P, and none on the Kirins), but only if the workspace is that large. |
+| Launches from `main()` | A launch is over when it returns, so a missing `aclrtSynchronizeStream` is not found. An allocation that is partly written before a launch counts as wholly written. |
 
 ## Declared, but not simulated
 

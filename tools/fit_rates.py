@@ -1,6 +1,6 @@
 """Fit the constants of explorer/hardware/rates.py to tests/data/device-times.jsonl.
 
-It prints them, and then the errors that docs/time.md gives. With --leave-out it also predicts each
+It prints them, and then the errors in docs/time-model.md. With --leave-out it also predicts each
 case, and each family of cases, from a fit to the others, which takes about ten minutes.
 """
 

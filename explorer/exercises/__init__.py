@@ -1,4 +1,4 @@
-"""Exercises and their grader. docs/teaching.md shows how to write one."""
+"""Exercises and their grader. docs/exercises.md shows how to write one."""
 
 from explorer.errors import ExplorerError, choice
 from explorer.exercises.attempt import Answer

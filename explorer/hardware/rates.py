@@ -1,4 +1,4 @@
-"""How fast the pipes work. docs/time.md gives the source of each figure.
+"""How fast the pipes work. docs/time-model.md gives the source of each figure.
 
 A figure is the manual's peak ("theory"), comes from the vendor's own profiling ("vendor"), or is
 fitted to published device times. GB/s is 10^9 bytes a second, which is a byte a nanosecond.

@@ -1,6 +1,11 @@
 """Brcb on the Ascend 310P, which has no such instruction: AscendC builds it from a transpose.
 
 A square whose every row is the 8 source values turns, when transposed, into rows of one value.
+
+With a block stride of 0 or 1, each repeat stages that square in scratch, which starts where usable
+UB ends. The 16-bit square is staged whole here, although AscendC masks off the half of each row
+whose transpose is overwritten afterwards. With a larger stride, a repeat reads 8 scalars and fills
+8 blocks.
 """
 
 from functools import cache

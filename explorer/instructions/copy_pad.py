@@ -225,6 +225,8 @@ class DataCopyPad(Family):
 
         A plain number takes the type of each copy. With a `dtype`, or as a NumPy scalar, it is
         stored as bits, as in AscendC.
+
+        It lasts until a copy with is_pad stores its own value.
         """
         is_plain = dtype is None and not isinstance(value, np.generic)
         own_type = as_elements("value", value).dtype if dtype is None else element_type(dtype)

@@ -2,6 +2,8 @@
 
 As in AscendC's code, each repeat's result goes to sharedTmpBuffer, and those are then combined. The
 counted ReduceSum of A2A3 adds them up in a register instead, which GetAccVal reads.
+
+Except on A5 and MC62, a call ends with the flags V_S, S_V and S_MTE3, as AscendC's code does.
 """
 
 from collections.abc import Callable, Sequence

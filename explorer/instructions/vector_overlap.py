@@ -2,6 +2,9 @@
 
 Within a repeat the two must coincide exactly or not at all, and no repeat may read what an earlier
 one wrote. The exceptions are accumulating in src1, and an instruction that adds to dst.
+
+A narrower result over the start of its source gets only a note, and so does a wider result whose
+source lies at its end.
 """
 
 from collections.abc import Sequence

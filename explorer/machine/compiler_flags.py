@@ -1,4 +1,8 @@
-"""The flags that the vendor's compiler inserts by itself, with `--cce-auto-sync=on`."""
+"""The flags that the vendor's compiler inserts by itself, with `--cce-auto-sync=on`.
+
+One is taken to stand right before an instruction that shares bytes with an earlier one, if nothing
+else orders the two. Like any flag, it orders all the earlier work of its pipe.
+"""
 
 from collections.abc import Sequence
 

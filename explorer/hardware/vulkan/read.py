@@ -42,6 +42,10 @@ def vulkan_target(
 
     `device` picks one of several, by its number or part of its name. `from_device=True` gives what
     TVM would see if it asked that device. Any other keyword sets a field.
+
+    With `from_device`, a 16-bit, 8-bit or float16/int8 feature needs its extension listed, subgroup
+    operations need Vulkan 1.1 and the compute stage, and the API version drops to an older
+    conformance version.
     """
     target = _chosen(vulkan_devices(source), device)
     asks = (

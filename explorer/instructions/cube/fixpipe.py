@@ -302,6 +302,11 @@ class Fixpipe(Family):
         With `layout` "Nz" dst stays in fractals, and dstStride counts the blocks (on A5, the
         elements) from one column of fractals to the next. With "DN" dst lies column by column.
         `batch` is (ndNum, srcNdStride, dstNdStride), for several matrices at once.
+
+        Fractals are 16 wide: 32 for 8-bit types except an odd last one, and 8 for float32 in GM
+        with `channel_split`. "DN" is for A5, and its dstStride counts the elements from column to
+        column. srcNdStride counts fractals (on A5, rows of one), and dstNdStride elements. On A5, a
+        row that goes to UB is a whole number of blocks.
         """
         tensors = self._operands(dst=dst, src=src, **({} if words is None else {"words": words}))
         sizes = whole_numbers("params", params, FixpipeParamsV220)

@@ -1,4 +1,9 @@
-"""How a reorder is cut into tiles, so that it takes few instructions whatever its shape."""
+"""How a reorder is cut into tiles, so that it takes few instructions whatever its shape.
+
+Narrow matrices would take an instruction for every few elements. So if no tile is given, and it at
+least halves the instructions of a long run, the tensor is taken as long single rows. The machine
+first repeats the scales in GM, so an element's origin still leads to the scale supplied.
+"""
 
 from math import prod
 from typing import NamedTuple

@@ -46,7 +46,12 @@ class Library(InstructionSet):
         *,
         axis: int | None = None,
     ) -> None:
-        """Broadcast: repeat src along its axis of size 1. A shape has one or two sizes."""
+        """Broadcast: repeat src along its axis of size 1. A shape has one or two sizes.
+
+        `tmp` needs 32 bytes for a row. For a column it needs a block for each element of a block,
+        and as many padded rows too unless rows are whole blocks. 8-bit types also keep both tensors
+        there as float16.
+        """
         self._operands(dst=dst, src=src)
         shapes = _shape("dst_shape", dst_shape), _shape("src_shape", src_shape)
         axis = int(shapes[1][0] != 1) if axis is None else integer("axis", axis)
@@ -93,6 +98,11 @@ class Library(InstructionSet):
 
         `scale` is a number, or a tensor with one for each column. `params` is (m, n, calCount):
         m rows of n, with the first calCount of each scaled. By default a row is as long as `scale`.
+
+        n is a multiple of 8, and each row of dst starts on a block. In the mode "SINGLE_ROW", a row
+        that is several times calCount long counts as several rows, if calCount fills whole blocks
+        of dst. A float32 or bfloat16 scale gives either of those types. A uint64 scale has a
+        float32 in its low half, and gives float16.
         """
         self._operands(dst=dst, src=src, **_tensors_among(scale=scale))
         if params is None:
@@ -122,6 +132,9 @@ class Library(InstructionSet):
 
         src is [k, n], or with `transpose` [n, k]. The factors are numbers, or tensors of n each.
         With `int4`, each byte of src holds two elements.
+
+        `groups` gives each part of k its own factors. Only the forms that go row by row take it:
+        those with no offset, with little room in `tmp`, or with a k that Brcb cannot serve.
         """
         tensors = _tensors_among(offset=offset, scale=scale)
         self._operands(dst=dst, src=src, **tensors)
