@@ -110,7 +110,7 @@ it as bytes. A tensor of `bool` is simulated as `uint8_t`.
 
 | Topic | In the simulator |
 | --- | --- |
-| Addresses | `TPipe` hands them out from 0 in `InitBuffer` order, and rounds each length up to 32 bytes. `LocalMemAllocator` also starts at 0, but does not round. |
+| Addresses | `TPipe` hands them out from 0 in `InitBuffer` order, and rounds each length up to 32 bytes. A `TBufPool` is a slice of that. `LocalMemAllocator` also starts at 0, but does not round. |
 | Bounds | An access is checked against the `InitBuffer` length or the GM argument. A smaller size in `Get(n)`, `SetSize` or `SetGlobalBuffer` stops nothing on a device, so it is not checked. |
 | `repeatTime`, strides and gaps | Their types are wider than on a device, so a value that would wrap is a `range` error, unless it is unused. If your kernel casts it to `uint8_t` first, the wrap cannot be seen. |
 | `half`, `bfloat16_t` | They are classes that round half to even. `c ? h : 0.0f` needs a cast. |

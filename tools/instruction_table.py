@@ -10,7 +10,7 @@ from explorer.instructions.fields import Bits
 from explorer.instructions.forms import COUNT, MASK, REPEAT_TIME
 
 PAGE = Path(__file__).parents[1] / "docs/instructions.md"
-HEADER = "| Instructions | `strides`, with their bits | Types on A2A3 |\n| --- | --- | --- |\n"
+HEADER = "| Instructions | `strides`, with their bits |\n| --- | --- |\n"
 
 
 def strides(definition: Definition) -> str:
@@ -26,9 +26,8 @@ def with_table(page: str) -> str:
     groups = defaultdict(list)
     for each in (each for each in DEFINITIONS.values() if MASK in each.fields.values()):
         if "repeatTime" in each.fields and not each.overload:
-            types = ", ".join(each.types["A2A3"].listed) if each.types else "see below"
-            groups[strides(each), types].append(f"`{each.name}`")
-    rows = sorted(f"| {', '.join(names)} | {' | '.join(key)} |\n" for key, names in groups.items())
+            groups[strides(each)].append(f"`{each.name}`")
+    rows = sorted(f"| {', '.join(names)} | {fields} |\n" for fields, names in groups.items())
     return re.sub(
         r"^\| Instructions \| `strides`.*\n(\|.*\n)+", HEADER + "".join(rows), page, flags=re.M
     )
