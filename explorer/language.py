@@ -16,10 +16,12 @@ from explorer.messages import tr, use_catalog
 LANGUAGES = {"en": "EN", "zh": "中文"}  # as a menu with little room shows them, in any language
 VARIABLE = "BUFFER_EXPLORER_LANG"
 
-# Each spelling is matched after `fold`, so zh_CN, zh-cn and ZH CN are one.
+# Each spelling is matched after `fold`, so zh_CN, zh-cn and ZH CN are one. A reader of Traditional
+# Chinese is better served by Simplified than by English. Windows adds a country after "Chinese".
 _SPELLINGS = {
     "en": "en([a-z]{2})?|eng|english|英文|英语",
-    "zh": "zh(hans)?(cn|sg)?|cn|chs|zho|(simplified)?chinese(simplified)?|(简体)?中文(简体)?|汉语",
+    "zh": "(zh|zho|cmn|yue)(han[st]|ch[st])?([a-z]{2})?|cn|ch[st]"
+    "|(simplified|traditional)?chinese.*|mandarin|.*(中文|汉语|漢語).*",
 }
 _language = "en"
 
@@ -52,8 +54,8 @@ def current_language() -> str:
 
 
 def language_code(name: object) -> str | None:
-    """'zh' for zh_CN.UTF-8, zh-Hans or 中文, and None for a language that we do not have."""
-    spelled = fold(str(name).partition(".")[0])
+    """'zh' for zh_CN.UTF-8, zh-Hant or 中文, and None for a language that we do not have."""
+    spelled = fold(re.split("[.@]", str(name))[0])
     return next((code for code, forms in _SPELLINGS.items() if re.fullmatch(forms, spelled)), None)
 
 

@@ -53,6 +53,10 @@ def is_chinese(text):
             ],
         ),
         ("zh", ["Chinese", "Simplified Chinese", "Chinese (Simplified)", "中文（简体）"]),
+        (
+            "zh",
+            ["zh-CN", "zh_Hans", "zh_TW.Big5", "zh-HK", "zh-Hant-TW", "zh_CN@pinyin", "繁體中文"],
+        ),
         ("en", ["en", "English", "en_US.UTF-8", "en-GB", "英文"]),
     ],
 )
@@ -63,7 +67,7 @@ def test_a_language_is_named_as_people_type_it(code, names):
         assert (language.current_language(), is_chinese(tr("No findings"))) == (code, code == "zh")
 
 
-@pytest.mark.parametrize("name", ["fr", "zh_TW", "zh-Hant", "", None, 3, "../zh"])
+@pytest.mark.parametrize("name", ["fr", "zhuang", "日本語", "", None, 3, "../zh"])
 def test_another_language_is_refused_and_changes_nothing(name):
     with pytest.raises(ex.ExplorerError, match="Choose from: en, zh"):
         ex.set_language(name)

@@ -40,6 +40,11 @@ def launch(tmp_path, monkeypatch):
         ({}, ["--lang=中文"], "zh"),
         ({"LANG": "zh_CN.UTF-8"}, [], "zh"),
         ({"LANG": "en_US.UTF-8", "LANGUAGE": "zh_CN:en"}, [], "zh"),
+        ({"LANG": "zh_TW.UTF-8"}, [], "zh"),
+        ({"LC_ALL": "zh_HK"}, [], "zh"),
+        ({"LANGUAGE": "ja:zh-Hant:en"}, [], "zh"),
+        ({"LANGUAGE": "ja:en:zh"}, [], "en"),
+        ({"BUFFER_EXPLORER_LANG": "Chinese"}, [], "zh"),
         ({"LANG": "zh_CN.UTF-8", "LC_ALL": "C"}, [], "en"),
         ({"LANG": "de_DE.UTF-8"}, [], "en"),
         ({"LANG": "zh_CN.UTF-8", "BUFFER_EXPLORER_LANG": "en"}, [], "en"),
@@ -55,10 +60,35 @@ def test_the_option_comes_before_the_variable_and_the_system(
     assert os.environ["BUFFER_EXPLORER_LANG"] == language
 
 
-def test_windows_names_its_language_in_words(launch, monkeypatch):
+@pytest.mark.parametrize(
+    "name", ["Chinese (Simplified)_China", "Chinese (Traditional)_Hong Kong SAR", "Chinese_Taiwan"]
+)
+def test_windows_names_its_language_in_words(name, launch, monkeypatch):
     monkeypatch.setattr("sys.platform", "win32")
-    monkeypatch.setattr("locale.getlocale", lambda: ("Chinese (Simplified)_China", "936"))
+    monkeypatch.setattr("locale.getlocale", lambda: (name, "936"))
     assert launcher.default_language() == "zh"
+
+
+@pytest.mark.parametrize(
+    ("command", "is_chinese"),
+    [
+        ("--lang zh run s.py", True),
+        ("run s.py --lang=ZH-cn", True),
+        ("run s.py -- --lang zh", False),
+        ("run s.py -- --lang fr", False),
+    ],
+)
+def test_run_takes_the_option_on_either_side(
+    command, is_chinese, launch, tmp_path, monkeypatch, capsys
+):
+    monkeypatch.chdir(tmp_path)
+    os.environ["LANG"] = "zh_CN.UTF-8"
+    (tmp_path / "s.py").write_text(
+        "import explorer as ex\nex.Machine().alloc('UB', 'x', 8, 'half')"
+    )
+    with pytest.raises(SystemExit, match="0"):
+        main(command.split())
+    assert ("未发现问题" in capsys.readouterr().out) == is_chinese
 
 
 def test_an_unknown_language_is_refused_before_anything_is_copied(launch, tmp_path, capsys):

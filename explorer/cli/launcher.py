@@ -11,9 +11,9 @@ from pathlib import Path
 
 from explorer import __version__
 from explorer.argparse_words import translated_argparse
+from explorer.cli.language_option import language_parser
 from explorer.cli.run.command import run_command
-from explorer.errors import unknown
-from explorer.language import LANGUAGES, VARIABLE, current_language, language_code, set_language
+from explorer.language import VARIABLE, current_language, language_code, set_language
 from explorer.messages import tr, tr_plural
 
 TOUR = "00_tour.ipynb"
@@ -35,8 +35,9 @@ def default_language() -> str:
     names = (VARIABLE, "LANGUAGE", "LC_ALL", "LC_MESSAGES", "LANG")
     name = next(filter(None, map(os.environ.get, names)), None)
     if name is None and sys.platform == "win32":
-        name = (locale.getlocale()[0] or "").removesuffix("_China")
-    return language_code(str(name).partition(":")[0]) or "en"
+        name = locale.getlocale()[0]
+    # LANGUAGE is a list, in order of preference.
+    return next(filter(None, map(language_code, str(name).split(":"))), "en")
 
 
 def _holds_lessons(folder: Path) -> bool:
@@ -82,27 +83,13 @@ def place_lessons(folder: Path, with_solutions: bool = False) -> list[str]:
     return [placed, *kept]
 
 
-def _language(name: str) -> str:
-    if not (code := language_code(name)):
-        raise argparse.ArgumentTypeError(unknown(tr("language"), name, LANGUAGES))
-    return code
-
-
 def _language_parser() -> argparse.ArgumentParser:
-    """`--lang` is read ahead of the other options, so that their help and errors follow it."""
-    parser = argparse.ArgumentParser(prog="buffer-explorer", add_help=False, allow_abbrev=False)
-    parser.add_argument(
-        "--lang",
-        "--language",
-        type=_language,
-        default=default_language(),
-        help=tr(
-            "the language of the lessons and messages: en or zh (default: {variable}, or else the "
-            "system's language)",
-            variable=VARIABLE,
-        ),
+    help_text = tr(
+        "the language of the lessons and messages: en or zh (default: {variable}, or else the "
+        "system's language)",
+        variable=VARIABLE,
     )
-    return parser
+    return language_parser(default_language(), help_text)
 
 
 def _parser() -> argparse.ArgumentParser:
@@ -148,11 +135,18 @@ def _parser() -> argparse.ArgumentParser:
 
 def main(arguments: Sequence[str] | None = None) -> None:
     arguments = sys.argv[1:] if arguments is None else list(arguments)
-    if arguments[:1] == ["run"]:
-        sys.exit(run_command(arguments[1:]))
+    if _is_run_command(arguments):
+        arguments.remove("run")
+        sys.exit(run_command(arguments))
     options, folder, for_jupyter = _prepare(arguments)
     if not options.no_launch:
         _launch(folder, for_jupyter)
+
+
+@translated_argparse()
+def _is_run_command(arguments: list[str]) -> bool:
+    """`--lang` may stand before the word `run`."""
+    return _language_parser().parse_known_args(arguments)[1][:1] == ["run"]
 
 
 @translated_argparse()

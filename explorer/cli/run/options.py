@@ -6,10 +6,12 @@ from collections.abc import Sequence
 
 from explorer.argparse_words import translated_argparse
 from explorer.ascendc.options import add_shared_options
+from explorer.cli.language_option import language_parser
 from explorer.errors import choice
 from explorer.hardware.arch import Arch
 from explorer.hardware.catalog import ARCHITECTURES
 from explorer.hardware.lookup import get_arch
+from explorer.language import VARIABLE, current_language, set_language
 from explorer.messages import tr
 from explorer.trace.findings import CODES
 
@@ -43,6 +45,7 @@ exit status:
 def parse(arguments: Sequence[str]) -> argparse.Namespace:
     """Whatever follows `--` is the program's, even if it looks like an option."""
     end = arguments.index("--") if "--" in arguments else len(arguments)
+    set_language(_language_parser().parse_known_args(arguments[:end])[0].lang)
     options = _parser().parse_intermixed_args(arguments[:end])
     options.arguments = [*options.arguments, *arguments[end + 1 :]]
     return options
@@ -65,8 +68,18 @@ def _items(values: list[str]) -> list[str]:
     return list(filter(None, items))
 
 
+def _language_parser() -> argparse.ArgumentParser:
+    """The system's language is not asked, so that a report reads the same on every machine."""
+    help_text = tr(
+        "the language of the messages: en or zh (default: {variable}, or else en)",
+        variable=VARIABLE,
+    )
+    return language_parser(current_language(), help_text)
+
+
 def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
+        parents=[_language_parser()],
         prog="buffer-explorer run",  # not prose
         usage="%(prog)s FILE [ARGUMENT ...] [OPTION ...] [-- ARGUMENT ...]",
         description=tr(
