@@ -51,6 +51,9 @@ class Message(str):
             return super().__str__()
         return _words(self.id, self.arguments, self.plural_id)
 
+    def __repr__(self) -> str:
+        return repr(str(self))
+
     def __format__(self, spec: str) -> str:
         return format(str(self), spec)
 

@@ -154,6 +154,27 @@ def test_trials_keep_their_keys():
         assert english_in(" ".join(str(p) for trial in trials for p in trial.title)) == {"fixpipe"}
 
 
+def test_the_parts_of_a_machine():
+    m = ex.Machine(cores=2)
+    copier(m, m.gm("x", X), m.gm("y", X), 64)
+    parts = [m, m.core(1), m.trace.tensor("tile"), m.trace.instructions[0]]
+    assert repr(parts) == (
+        "[<Machine A2A3, 2 cores, 2 instructions>, <Core 1 of A2A3>, "
+        "<Tensor tile: 64 × float32 in UB at 0x000>, "
+        "<Instruction 0: DataCopy(tile, x, 64) on core 0, pipe MTE2>]"
+    )
+    with scrambled():
+        words = set(re.findall(r"\b[a-z]+\b", repr(parts)))
+    assert words == {"tile", "x"}
+
+
+def test_a_message_in_a_list_or_a_field_is_worded_afresh():
+    hints = EXERCISES["first-copy"].hints
+    with scrambled():
+        assert repr(list(hints)) == repr([str(hint) for hint in hints])
+        assert english_in(repr(hints)) == set()
+
+
 def test_hardware_tables():
     device = ex.vulkan_target(ROOT / "tests/data/vulkaninfo-llvmpipe.txt")
     with scrambled():

@@ -217,7 +217,11 @@ class Tensor:
         return f"{self.name}[{self.offset}]" if self.offset else self.name
 
     def __repr__(self) -> str:
-        return (
-            f"<Tensor {self}: {self.size:,} × {self.dtype.name} "
-            f"in {self.buffer} at {address_text(self.address)}>"  # not prose
+        text = tr(
+            "{size:,} × {type} in {buffer} at {address}",
+            size=self.size,
+            type=self.dtype.name,
+            buffer=self.buffer,
+            address=address_text(self.address),
         )
+        return f"<Tensor {self}: {text}>"

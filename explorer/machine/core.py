@@ -26,7 +26,7 @@ from explorer.machine.shared import Shared
 from explorer.machine.supervision import enrol
 from explorer.machine.threads import CoreThreads
 from explorer.machine.waits import Waits
-from explorer.messages import tr
+from explorer.messages import clauses, tr
 from explorer.text import counted, listed
 from explorer.trace.findings import Finding
 from explorer.trace.location import Location, SourceLine
@@ -189,7 +189,7 @@ class Core(Library, Waits):
         return self._implicit_tensors[name, dtype]
 
     def __repr__(self) -> str:
-        return f"<Core {self.index} of {self.arch.name}>"  # not prose
+        return str(tr("<Core {index} of {arch}>", index=self.index, arch=self.arch.name))
 
 
 class Machine(Core):
@@ -268,7 +268,7 @@ class Machine(Core):
 
     def __repr__(self) -> str:
         ran = counted(len(self.trace.instructions), "instruction")
-        return f"<Machine {self.arch.name}, {counted(self.cores, 'core')}, {ran}>"
+        return f"<Machine {clauses(self.arch.name, counted(self.cores, 'core'), ran)}>"
 
 
 def _placements(mix: object, cores: int) -> list[Placement]:

@@ -151,9 +151,8 @@ class Instruction:
         return call_text(self.plan, self.params)
 
     def __repr__(self) -> str:
-        return (
-            f"<Instruction {self.index}: {self} on core {self.core}, pipe {self.pipe}>"  # not prose
-        )
+        text = tr("{call} on core {core}, pipe {pipe}", call=self, core=self.core, pipe=self.pipe)
+        return f"<Instruction {self.index}: {text}>"
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Instruction) and self.record is other.record
