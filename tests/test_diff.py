@@ -231,3 +231,22 @@ def test_the_work_in_python_does_not_grow_with_the_elements():
 def test_values_in_place_of_the_name_are_refused():
     with pytest.raises(ex.ExplorerError, match="name must be like 'y', not ndarray"):
         ex.diff(holding(VALUES), VALUES, "y")
+
+
+@pytest.mark.parametrize("dtype", ["float16", "bfloat16", "float32", "int16", "int32", "int64"])
+@pytest.mark.parametrize("wrong", [0, 5])
+def test_a_big_endian_file_is_named_and_the_advice_works(dtype, wrong, tmp_path):
+    values, path = np.arange(1, 33).astype(dtype), tmp_path / "y.bin"
+    path.write_bytes(b"".join(values[i : i + 1].tobytes()[::-1] for i in range(32)))
+    values[:wrong] = 99
+    with pytest.raises(ex.ExplorerError, match=r"y\.bin' is big-endian") as raised:
+        ex.diff(holding(values), "y", path)
+    advice = str(raised.value).partition("or pass ")[2].rstrip(".")
+    assert ex.diff(holding(values), "y", eval(advice, {"np": np, "path": path})).count == wrong
+
+
+def test_the_byte_order_is_blamed_only_on_evidence():
+    with pytest.raises(ex.ExplorerError, match="big-endian"):
+        ex.diff(holding(np.ones(8, "float32")), "y", np.ones(8, ">f4").tobytes())
+    for output in (np.full(8, 256, "int16"), np.zeros(8, "int16"), np.arange(2, 10, dtype="int16")):
+        assert ex.diff(holding(output), "y", np.ones(8, "int16").tobytes()).count == 8

@@ -138,9 +138,8 @@ def _raw(data: bytes, label: str, tensor: Tensor) -> Array:
             type=tensor.dtype.name,
         )
         raise ExplorerError(sentences(problem, _size_cause(len(data), tensor)))
-    if dtype := _true_type(data, tensor):
-        evidence = tr("Read as that type, its bytes give the output's values.")
-        raise ExplorerError(sentences(_other_type(label, dtype, tensor), evidence))
+    if cause := _misreading(data, label, tensor):
+        raise ExplorerError(cause)
     return np.frombuffer(data, tensor.dtype)
 
 
@@ -160,18 +159,33 @@ def _size_cause(nbytes: int, tensor: Tensor) -> str:
 
 
 @np.errstate(all="ignore")
-def _true_type(data: bytes, tensor: Tensor) -> DType | None:
-    """Raw bytes name no type. But if they match the output only as another, that is theirs."""
+def _misreading(data: bytes, label: str, tensor: Tensor) -> str:
+    """Raw bytes name no type and no byte order. But they may match the output only in another."""
     own = tensor.view_in(tensor.memory).reshape(-1)[:_SAMPLE].astype(np.float64)
+    item_bytes = tensor.dtype.itemsize
+    sample = np.frombuffer(data, f"u{item_bytes}", len(own))
 
-    def share_alike(dtype: DType) -> float:
-        read = np.frombuffer(data, dtype, len(own)).astype(np.float64)
-        return float(np.isclose(read, own, rtol=0.02, atol=0)[own != 0].mean())
+    def share_alike(read: Array) -> float:
+        return float(np.isclose(read.astype(np.float64), own, rtol=0.02, atol=0)[own != 0].mean())
 
-    if len(np.unique(own)) < 4 or share_alike(tensor.dtype) > 0.1:
-        return None
-    others = (DTYPES[n] for n in _COMMON_TYPES if DTYPES[n].itemsize == tensor.dtype.itemsize)
-    return next((dtype for dtype in others if share_alike(dtype) > 0.9), None)
+    if not own.any() or share_alike(sample.view(tensor.dtype)) > 0.1:
+        return ""
+    is_varied = len(np.unique(own)) >= 4
+    # A few whole numbers may match by chance, as 256 does with 1.
+    is_telling = is_varied or tensor.dtype.kind not in "iu"
+    if is_telling and share_alike(sample.byteswap().view(tensor.dtype)) >= 0.5:
+        return tr(
+            "{file} is big-endian: with each element's bytes reversed, it gives the values of "
+            "{name}. Raw bytes are read as little-endian. Save it that way, or pass {swapped}.",
+            file=label,
+            name=tensor.name,
+            swapped=f'np.fromfile(path, "u{item_bytes}").byteswap().view("{tensor.dtype.name}")',
+        )
+    for dtype in (DTYPES[name] for name in _COMMON_TYPES if is_varied):
+        if dtype.itemsize == item_bytes and share_alike(sample.view(dtype)) > 0.9:
+            evidence = tr("Read as that type, its bytes give the output's values.")
+            return sentences(_other_type(label, dtype, tensor), evidence)
+    return ""
 
 
 def _from_log(log: str | bytes, label: str, tensor: Tensor, desc: int | None) -> Expected:
