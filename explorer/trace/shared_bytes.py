@@ -48,6 +48,14 @@ class _Touches(NamedTuple):
         return _Touches(*(column[chosen] for column in self))
 
 
+class _Pieces(NamedTuple):
+    """GM, cut wherever a run starts or ends."""
+
+    cuts: Offsets
+    firsts: Offsets  # the first piece of each run
+    stops: Offsets  # the piece after its last
+
+
 def shared_bytes(
     instructions: Instructions,
     launch_edges: Sequence[int],
@@ -58,8 +66,11 @@ def shared_bytes(
     if len((spans := _near_another_core(spans)).keys):
         runs = _near_another_core(_as_runs(spans, shapes))
         if len(runs.keys):
-            is_piled_up = _mean_pieces(runs) > MAX_MEAN_PIECES
-            return list(_by_users(_thinned(runs, instructions) if is_piled_up else runs))
+            pieces = _pieces(runs)
+            if np.mean(pieces.stops - pieces.firsts) > MAX_MEAN_PIECES:
+                runs = _thinned(runs, instructions)
+                pieces = _pieces(runs)
+            return list(_by_users(runs, pieces))
     return []
 
 
@@ -139,9 +150,9 @@ def _as_runs(spans: _Touches, shapes: Sequence[Pattern]) -> _Touches:
     return _Touches(*np.concatenate(parts, axis=1))
 
 
-def _mean_pieces(runs: _Touches) -> float:
+def _pieces(runs: _Touches) -> _Pieces:
     cuts = np.unique(np.append(runs.starts, runs.ends))
-    return float(np.mean(cuts.searchsorted(runs.ends) - cuts.searchsorted(runs.starts)))
+    return _Pieces(cuts, cuts.searchsorted(runs.starts), cuts.searchsorted(runs.ends))
 
 
 def _thinned(runs: _Touches, instructions: Instructions) -> _Touches:
@@ -169,10 +180,9 @@ def _series(instructions: Instructions) -> Offsets:
     return np.array(series)
 
 
-def _by_users(runs: _Touches) -> Iterator[SharedBytes]:
-    """Cuts GM wherever a run starts or ends, and joins the pieces that have the same users."""
-    cuts = np.unique(np.append(runs.starts, runs.ends))
-    firsts, stops = cuts.searchsorted(runs.starts), cuts.searchsorted(runs.ends)
+def _by_users(runs: _Touches, pieces: _Pieces) -> Iterator[SharedBytes]:
+    """Joins the pieces that have the same users."""
+    cuts, firsts, stops = pieces
 
     # With a random number for each user, the sum over a piece's users tells one set from another.
     users, user_of_run = np.unique(runs.keys, return_inverse=True)
@@ -180,7 +190,7 @@ def _by_users(runs: _Touches) -> Iterator[SharedBytes]:
     changes = np.zeros(len(cuts), np.uint64)
     np.add.at(changes, firsts, marks[user_of_run])
     np.subtract.at(changes, stops, marks[user_of_run])
-    alike = {int(pieces[0]): pieces for pieces in _groups(np.cumsum(changes)[:-1])}
+    alike = {int(group[0]): group for group in _groups(np.cumsum(changes)[:-1])}
 
     # The first piece of each set stands for it. Pair it with every run that covers it.
     leaders = np.array(sorted(alike))
