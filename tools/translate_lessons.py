@@ -27,7 +27,7 @@ _PARAGRAPH = re.compile(r"^(?!</details>$)(.+(?:\n.+)*)", re.MULTILINE)
 _WORDS_IN_CODE = re.compile(
     r"""
     (?:^|\ )\#\ (.+)                 # a comment in Python
-    | ^\ *//\ (.+)                   # a line of comment in C++
+    | (?:^|\ \ )//\ (.+)             # a comment in C++; a division in Python has one space
     | ^\ +"{3}(.+)"{3}$              # a docstring
     | \bprintf?\(f?"([^"\n]+)"       # the text that a print starts with
     | "([a-z]+(?:\ [a-z]+)+)":       # a label of several words, as the key of a dict

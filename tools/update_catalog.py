@@ -14,6 +14,7 @@ from string import Formatter
 
 from babel.messages import Catalog, Message, pofile
 
+from explorer.ascendc.examples import COMMENT
 from explorer.language import LANGUAGES, catalog_path
 from tools.check_messages import MARKERS
 
@@ -30,7 +31,7 @@ class _UndatedCatalog(Catalog):
 
 
 def extracted(package: Path = PACKAGE) -> Catalog:
-    """Every id in the source, by file and then in order of appearance."""
+    """Every id in the source, by file and then in order of appearance; the C++ examples' last."""
     template = Catalog()
     for path in sorted(package.rglob("*.py")):
         places = [(path.relative_to(package).as_posix(), None)]
@@ -38,6 +39,9 @@ def extracted(package: Path = PACKAGE) -> Catalog:
             context = literals.pop(0) if marker == "tr_in" else None
             message_id = tuple(literals) if marker == "tr_plural" else literals[0]
             template.add(message_id, locations=places, context=context)
+    for path in sorted(package.glob("ascendc/examples/*.cpp")):
+        for comment in COMMENT.findall(path.read_text("utf-8")):
+            template.add(comment, locations=[(path.relative_to(package).as_posix(), None)])
     return template
 
 

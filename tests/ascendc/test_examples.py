@@ -5,6 +5,7 @@ import pytest
 
 import explorer as ex
 from explorer.ascendc.examples import EXAMPLES
+from explorer.render.shapes import CHINESE
 from explorer.widgets.labs.ascendc.arguments import evaluate
 
 
@@ -70,3 +71,13 @@ def test_a_broken_example_gets_its_diagnosis(name):
     findings = run(f"{name}-broken")[1].trace.findings
     assert {each.code for each in findings} - {"unwritten"} == codes
     assert findings[0].line.text.strip().startswith(line)
+
+
+@pytest.mark.parametrize("name", EXAMPLES)
+def test_in_chinese_only_the_comments_change(name, english_afterwards):
+    english = [line.partition("//") for line in EXAMPLES[name].code.splitlines()]
+    ex.set_language("zh")
+    chinese = [line.partition("//") for line in EXAMPLES[name].code.splitlines()]
+    assert [line[:2] for line in chinese] == [line[:2] for line in english]
+    assert all(CHINESE.search(comment) for _, slashes, comment in chinese if slashes)
+    assert "/*" not in EXAMPLES[name].code

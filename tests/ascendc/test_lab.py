@@ -170,3 +170,17 @@ def test_another_language_keeps_the_edits_and_rewords_the_last_report():
         assert (user.text("code"), user.editor.is_edited) == ("not yet run", True)
     pick(user.panel, "en")
     assert (user.panel.trace, user.editor.report) == (trace, before)
+
+
+def test_an_examples_comments_follow_the_language_until_it_is_edited(english_afterwards):
+    user = User(example="brcb-broken")
+    original, line = user.text("code"), marks(user.editor.report)[0]
+    pick(user.panel, "zh")
+    assert (user.menu.value, user.editor.is_edited) == ("brcb-broken", False)
+    assert "每次迭代" in user.text("code")
+    assert marks(user.run())[0] == line
+    user.type("code", mine := user.text("code") + "// mine")
+    pick(user.panel, "en")
+    assert user.text("code") == mine
+    user.menu.value = "brcb-broken"
+    assert user.text("code") == original

@@ -1,20 +1,29 @@
 """Kernels to start from, each also with one mistake that real kernels have had."""
 
+import re
 from importlib.resources import files
 from typing import NamedTuple
 
-from explorer.messages import tr
+from explorer.messages import Message, tr
+
+# Each is an id in the catalogue. A translation takes the same line, so line numbers hold in both.
+COMMENT = re.compile(r"(?<=// ).+")
 
 
 class Example(NamedTuple):
     label: str
     file: str
-    code: str
+    english_code: str
     arguments: str  # Python, as the lab's arguments box holds it
+
+    @property
+    def code(self) -> str:
+        """With its comments in the language now in use."""
+        return COMMENT.sub(lambda comment: Message(comment[0], {}), self.english_code)
 
     def broken(self, right: str, wrong: str) -> "Example":
         label = tr("{example}, broken", example=self.label)
-        return self._replace(label=label, code=self.code.replace(right, wrong))
+        return self._replace(label=label, english_code=self.english_code.replace(right, wrong))
 
 
 def _example(label: str, file: str, *arguments: str) -> Example:

@@ -13,7 +13,9 @@ extern "C" __global__ __aicore__ void quantize_rows(
     GM_ADDR x, GM_ADDR q, GM_ADDR scales, QuantizeTiling tiling)
 {
     KERNEL_TASK_TYPE_DEFAULT(KERNEL_TYPE_AIV_ONLY);
-    uint32_t rows = tiling.rows, count = rows * COLUMNS, brcbRepeats = (rows + 7) / 8;
+    uint32_t rows = tiling.rows;
+    uint32_t count = rows * COLUMNS;
+    uint32_t brcbRepeats = (rows + 7) / 8;
     GlobalTensor<float> xGm, scalesGm;
     GlobalTensor<int8_t> qGm;
     xGm.SetGlobalBuffer((__gm__ float*)x, count);
@@ -39,18 +41,24 @@ extern "C" __global__ __aicore__ void quantize_rows(
     LocalTensor<float> scale = scaleQueue.AllocTensor<float>();
     LocalTensor<float> work = workBuf.Get<float>();
     LocalTensor<float> blocks = blocksBuf.Get<float>();
+
+    // The scale of each row.
     Abs(work, tile, count);
     WholeReduceMax(scale, work, COLUMNS, rows, 1, 1, 8, ReduceOrder::ORDER_ONLY_VALUE);
     Muls(scale, scale, 1.0f / 127, rows);
     Maxs(scale, scale, tiling.minScale, rows);
+
+    // A block stride of 0 spreads a row's block along the row.
     Brcb(blocks, scale, brcbRepeats, {1, 8});
     Div(work, tile, blocks, COLUMNS, rows, {1, 1, 0, 8, 8, 1});
-    // No cast leads straight from float to int8. Only the first of these rounds.
+
+    // There is no Cast from float to int8, so it takes three. Only the first rounds.
     LocalTensor<int16_t> whole = tile.ReinterpretCast<int16_t>();
     LocalTensor<half> narrow = work.ReinterpretCast<half>();
     Cast(whole, work, RoundMode::CAST_RINT, count);
     Cast(narrow, whole, RoundMode::CAST_RINT, count);
     Cast(out, narrow, RoundMode::CAST_TRUNC, count);
+
     outQueue.EnQue(out);
     scaleQueue.EnQue(scale);
     inQueue.FreeTensor(tile);

@@ -1,4 +1,4 @@
-"""The texts in the lab's menu: the examples, which never change, and the user's own."""
+"""The texts in the lab's menu: the examples, which no edit changes, and the user's own."""
 
 from dataclasses import dataclass, replace
 from itertools import count
@@ -36,10 +36,16 @@ class Drafts(dict[str, Draft]):
     """By their values in the menu."""
 
     def __init__(self) -> None:
-        for name, (label, file, code, arguments) in EXAMPLES.items():
+        for name, example in EXAMPLES.items():
+            code, arguments = example.code, example.arguments
             kernels = tuple(kernel_names(code)) or None
-            self[name] = Draft(label, file, code, arguments, arguments, kernels)
+            self[name] = Draft(example.label, example.file, code, arguments, arguments, kernels)
         self[OWN] = Draft(tr("Your code"))
+
+    def reword(self) -> None:
+        """The examples' comments follow the language. An edited copy is the user's, and stays."""
+        for name, example in EXAMPLES.items():
+            self[name].code = example.code
 
     def editable(self, name: str) -> str:
         """The name under which to keep a change to this draft. An example is copied first."""

@@ -70,10 +70,13 @@ class Editor(anywidget.AnyWidget):
     is_edited = traitlets.Bool().tag(sync=True)  # since the run that the report is about
 
     def __init__(
-        self, on_edit: Callable[[str, int, str | None], None], on_run: Callable[[], None]
+        self,
+        on_edit: Callable[[str, int, str | None], None],
+        on_run: Callable[[], None],
+        on_reword: Callable[[], None],
     ) -> None:
         super().__init__()
-        self._on_edit, self._on_run = on_edit, on_run
+        self._on_edit, self._on_run, self._on_reword = on_edit, on_run, on_reword
         self._reports = 0
         self.show_report(Report)
         self.on_msg(self._on_message)
@@ -82,9 +85,13 @@ class Editor(anywidget.AnyWidget):
         """The report is made again for another language."""
         self.is_edited, self._make_report = False, make_report
         self._reports += 1  # so that the same report again is still a change
-        self.reword()
+        self._word_report()
 
     def reword(self) -> None:
+        self._on_reword()
+        self._word_report()
+
+    def _word_report(self) -> None:
         report = self._make_report()
         marks = [mark._asdict() for mark in report.marks]
         with self.hold_sync():

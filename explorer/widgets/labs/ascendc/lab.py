@@ -37,7 +37,7 @@ class AscendCLab(Lab):
         super().__init__({"example": self._menu})
         tip = tr("Open a .cpp or .asc file")
         self.upload = Upload(tr("Open file"), tip, MAX_CHARACTERS, self._open_file)
-        self.editor = Editor(self._on_edit, lambda: self.on_change())
+        self.editor = Editor(self._on_edit, lambda: self.on_change(), self._reword_examples)
         self._menu.layout.max_width = "290px"  # A file's name may be long.
         self.row += [self.upload, self.editor, self.upload.message]
         self.assign({})
@@ -127,6 +127,10 @@ class AscendCLab(Lab):
                 if (self._loaded[revision], text) != (name, getattr(draft, box)):
                     setattr(self.editor, box, (len(self._loaded), getattr(draft, box)))
                     self._loaded.append(name)
+
+    def _reword_examples(self) -> None:
+        self._drafts.reword()
+        self._load_editor()
 
     def _on_edit(self, box: str, revision: int, text: str | None) -> None:
         if text is None:
