@@ -1,13 +1,18 @@
 """The error for arguments that mean nothing, and the checks that raise it."""
 
 import difflib
+import math
 import unicodedata
 from collections.abc import Iterable
+from numbers import Real
 from typing import Any
 
 import numpy as np
 
 from explorer.messages import sentences, tr
+
+MAX_DIGITS = 60  # A mask of 128 bits has 39. Far longer numbers overflow the floats made of them.
+_TOO_LONG = 10**MAX_DIGITS
 
 
 class ExplorerError(ValueError):
@@ -51,6 +56,10 @@ def choice(argument: str, name: object, choices: Iterable[str]) -> str:
 def integer(argument: str, value: Any, least: int | None = None, most: int | None = None) -> int:
     """`value` as a Python int, within the limits given."""
     number = value if type(value) is int else _whole_number(argument, value)
+    if abs(number) >= _TOO_LONG:
+        raise ExplorerError(
+            tr("{argument} has more than {limit} digits.", argument=argument, limit=MAX_DIGITS)
+        )
     if least is not None and number < least:
         raise ExplorerError(
             tr(
@@ -70,6 +79,16 @@ def integer(argument: str, value: Any, least: int | None = None, most: int | Non
             )
         )
     return number
+
+
+def as_float(value: object) -> float:
+    """For a check of range: what is no number gives NaN, and one that is too large an infinity."""
+    if not isinstance(value, Real):
+        return math.nan
+    try:
+        return float(value)
+    except OverflowError:
+        return -math.inf if value < 0 else math.inf
 
 
 def refuse_set(argument: str, value: object) -> None:

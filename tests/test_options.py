@@ -2,6 +2,7 @@
 
 import inspect
 from contextlib import suppress
+from functools import partial
 
 import numpy as np
 import pytest
@@ -14,12 +15,17 @@ from explorer.kernels.quantized import macros
 
 X, Q = np.ones((8, 8), np.float32), np.ones((4, 4), np.int8)
 ODD_VALUES = [None, True, 2.5, "abc", np.array(2), np.array([1, 2]), [1, 2], [None], {}, -1, 10**30]
+ODD_VALUES += [10**400, -(10**400)]  # beyond any float
 
 
 def program(arch, size=8):
     m = ex.Machine(arch)
     m.alloc("UB", "tile", size, "float32")
     return m
+
+
+def swept(value=1):
+    return ex.explore(ex.sweep(lambda _: program("A5"), [0, value]))
 
 
 def shown_and_checked(exercise):
@@ -74,6 +80,9 @@ ENTRIES = [
     entry(ex.largest_fit, program=program, targets="A5", most=4),
     entry(ex.Demands),
     entry(ex.bank_conflicts),
+    entry(ex.estimate, source=program("A5")),
+    entry(ex.diff, source=ex.reorder(X, "int8"), name="src", expected=X + 1),
+    entry(swept),
     entry(ex.exercise),
     entry(ex.check, name="first-copy", answer=print),
     entry(Inputs(1).distinct),
@@ -99,6 +108,24 @@ def test_an_odd_value_works_or_is_explained(function, required, options):
 @pytest.mark.parametrize("name", ["tiles", "matmul", "scaled_matmul", "broadcast", "softmax"])
 def test_a_built_in_program_refuses_a_huge_size_before_it_takes_memory(name):
     assert "The input would take" in ex.compare(name, "A5", size=10**12)[0].finding.message
+
+
+@pytest.mark.parametrize("huge", [10**400, -(10**400)], ids=["positive", "negative"])
+def test_a_number_beyond_any_float_is_refused_by_name(huge, tmp_path):
+    run = ex.reorder(X, "int8")
+    calls = {
+        "clock_mhz": partial(ex.estimate, run),
+        "atol": partial(ex.diff, run, "src", X),
+        "rtol": partial(ex.diff, run, "src", X),
+        "speed": partial(ex.export, run, tmp_path / "a.gif"),
+        "max_shared_memory_per_block": ex.vulkan_target,
+        "shared_bytes": ex.Demands,
+    }
+    for name, call in calls.items():
+        with pytest.raises(ex.ExplorerError, match=f"^{name} "):
+            call(**{name: huge})
+    with pytest.raises(ex.ExplorerError, match=r"^between_us "):
+        ex.export(ex.estimate(run), tmp_path / "a.png", between_us=(huge, huge))
 
 
 def test_none_is_the_default_limit_on_instructions():

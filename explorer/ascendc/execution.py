@@ -9,7 +9,7 @@ from explorer.ascendc.bridge.device import Device, Settings
 from explorer.ascendc.bridge.dispatch import Dispatcher
 from explorer.ascendc.bridge.handlers import RunEndedError
 from explorer.ascendc.child import MAX_MEMORY_BYTES, Child, started
-from explorer.errors import ExplorerError, choice, integer, switch
+from explorer.errors import ExplorerError, as_float, choice, integer, switch
 from explorer.hardware.lookup import ArchName, get_arch
 from explorer.messages import tr
 from explorer.text import size_text
@@ -29,8 +29,8 @@ class Outcome(NamedTuple):
 def checked_settings(
     arch: ArchName, strict: bool, sync: str, timeout: float | None, tiling_key: int = 0
 ) -> Settings:
-    seconds = float("inf") if timeout is None else timeout
-    if isinstance(seconds, bool) or not isinstance(seconds, int | float) or not seconds > 0:
+    seconds = float("inf") if timeout is None else as_float(timeout)
+    if isinstance(timeout, bool) or not seconds > 0:
         raise ExplorerError(
             tr("timeout must be some seconds, or None, not {value}.", value=repr(timeout))
         )

@@ -1,5 +1,6 @@
 """What an exercise is made of: a task, seeded cases, a budget and hints."""
 
+import math
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -13,7 +14,7 @@ from numpy.typing import DTypeLike
 
 from explorer.analysis.time.estimate import estimate
 from explorer.engine.dtypes import Array, element_type
-from explorer.errors import ExplorerError
+from explorer.errors import ExplorerError, as_float
 from explorer.exercises.validation import fill_defaults, is_amount, is_dict_of, is_list_of, require
 from explorer.hardware.lookup import get_arch
 from explorer.kernels.lessons import counting
@@ -182,7 +183,8 @@ class Exercise:
         require(self, "sizes", is_list_of(self.sizes, tuple | list), "[(16,), (64,)]")
         require(self, "needs", is_list_of(self.needs, str), "('Brcb',)")
         require(self, "rules", is_list_of(self.rules, Callable), "(rule,)")
-        require(self, "tolerance", is_amount(self.tolerance), "1e-5")
+        is_finite = math.isfinite(as_float(self.tolerance))
+        require(self, "tolerance", is_amount(self.tolerance) and is_finite, "1e-5")
         require(self, "is_repair", isinstance(self.is_repair, int | np.bool_), "True")
         is_known = isinstance(self.language, str) and self.language in ("python", "ascendc")
         require(self, "language", is_known, "'ascendc'")

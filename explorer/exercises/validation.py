@@ -2,10 +2,9 @@
 
 from collections.abc import Mapping
 from dataclasses import MISSING, fields
-from numbers import Real
 from typing import Any
 
-from explorer.errors import ExplorerError
+from explorer.errors import ExplorerError, as_float
 from explorer.messages import tr
 
 
@@ -18,7 +17,7 @@ def fill_defaults(record: Any) -> None:
 
 
 def is_amount(value: object) -> bool:
-    return isinstance(value, Real) and not isinstance(value, bool) and float(value) >= 0
+    return not isinstance(value, bool) and as_float(value) >= 0
 
 
 def is_list_of(values: object, kind: Any) -> bool:

@@ -2,12 +2,11 @@
 
 import os
 from collections.abc import Sequence
-from numbers import Real
 from pathlib import Path
 from typing import Any, Protocol, runtime_checkable
 
 from explorer.analysis.time.estimate import Estimate, estimate
-from explorer.errors import ExplorerError, choice, integer, unknown
+from explorer.errors import ExplorerError, as_float, choice, integer, unknown
 from explorer.exports.formats import FORMATS, Format, write
 from explorer.exports.labels import GRANULARITY_LABELS
 from explorer.exports.step_range import StepRange
@@ -108,7 +107,7 @@ def _checked(form: Format, given: dict[str, Any]) -> dict[str, Any]:
             raise unknown(kind, name, (*accepted, "progress"))
         if name in _LIMITS:
             least, most = _LIMITS[name]
-            if not (isinstance(value, Real) and least <= float(value) <= most):
+            if not least <= as_float(value) <= most:
                 raise ExplorerError(
                     tr(
                         "{name} must be from {least} to {most}, not {value}.",

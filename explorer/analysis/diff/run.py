@@ -1,6 +1,5 @@
 """`diff`: an output, element by element against the values that it should have."""
 
-from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -11,7 +10,7 @@ from explorer.engine.dtypes import Array
 from explorer.engine.memory import STALE
 from explorer.engine.operations import element_validity
 from explorer.engine.tensor import Tensor
-from explorer.errors import ExplorerError, integer
+from explorer.errors import ExplorerError, as_float, integer
 from explorer.messages import tr
 from explorer.trace.trace import trace_of
 from explorer.trace.writers import last_writers
@@ -55,11 +54,11 @@ def diff(
 
 
 def tolerance(name: str, value: object) -> float:
-    if isinstance(value, bool) or not isinstance(value, Real) or not 0 <= float(value) < np.inf:
+    if isinstance(value, bool) or not 0 <= (number := as_float(value)) < np.inf:
         raise ExplorerError(
             tr("{name} must be a number from 0 up, not {value}.", name=name, value=repr(value))
         )
-    return float(value)
+    return number
 
 
 @np.errstate(all="ignore")

@@ -1,7 +1,6 @@
 """`ex.estimate`, and what it returns."""
 
 from functools import cached_property
-from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -14,7 +13,7 @@ from explorer.analysis.time.shares import Share, busy_by_core, cube_cores, share
 from explorer.analysis.time.wording import JOBS, time_text
 from explorer.analysis.time.workload import Workload
 from explorer.engine.dtypes import Array
-from explorer.errors import ExplorerError, choice
+from explorer.errors import ExplorerError, as_float, choice
 from explorer.hardware.catalog import ARCHITECTURES
 from explorer.hardware.rates import Rates
 from explorer.hardware.vector import PIPES
@@ -56,7 +55,7 @@ class Estimate(Tabular):
     @property
     def bottleneck(self) -> str | None:
         """The busiest pipe."""
-        return max(self.shares, key=lambda each: each.busy_us).pipe if self.shares else None
+        return self._busiest.pipe if self._busiest else None
 
     @property
     def duration_text(self) -> str:
@@ -121,9 +120,8 @@ class Estimate(Tabular):
                 arch=self.trace.arch.name,
                 known=listed(each.name for each in ARCHITECTURES if each.rates),
             )
-        if not self.shares:
+        if not (top := self._busiest):
             return tr("No instruction does any work.")
-        top = max(self.shares, key=lambda each: each.busy_us)
         holes = {"pipe": top.pipe, "job": JOBS[top.pipe], "ratio": top.ratio}
         if self.gm_ratio >= SATURATED:
             return tr(
@@ -183,6 +181,10 @@ class Estimate(Tabular):
         return _estimate_of, (self.trace, self._rates, self._launches)
 
     @cached_property
+    def _busiest(self) -> Share | None:
+        return max(self.shares, key=lambda each: each.busy_us, default=None)
+
+    @cached_property
     def _busy_by_core(self) -> Array:
         return busy_by_core(self._workload, self._times)
 
@@ -211,8 +213,8 @@ def _estimate_of(trace: Trace, rates: Rates | None, launches: int) -> Estimate:
 
 
 def _checked_clock(clock_mhz: object) -> float:
-    if isinstance(clock_mhz, Real) and MIN_CLOCK_MHZ <= float(clock_mhz) <= MAX_CLOCK_MHZ:
-        return float(clock_mhz)
+    if MIN_CLOCK_MHZ <= (clock := as_float(clock_mhz)) <= MAX_CLOCK_MHZ:
+        return clock
     raise ExplorerError(
         tr(
             "clock_mhz must be a number of MHz from {least:,} to {most:,}, such as 1800, not "

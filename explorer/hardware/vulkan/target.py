@@ -1,5 +1,6 @@
 """A Vulkan target: the 15 fields of TVM's SPIRVSupport."""
 
+import math
 import numbers
 import re
 from collections.abc import Iterable, Mapping
@@ -169,7 +170,7 @@ def field_value(name: str, given: object, spelled: str) -> int:
             )
         )
     least = packed_version(1, 0) if name == "vulkan_api_version" and given else 0
-    return integer(spelled, int(float(given)), least, MAX_VALUE)
+    return integer(spelled, math.floor(given), least, MAX_VALUE)
 
 
 def subgroup_name(name: object) -> str:

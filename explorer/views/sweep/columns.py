@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from explorer.analysis.sweep.point import value_text
 from explorer.analysis.sweep.result import Sweep, names_in
+from explorer.errors import as_float
 from explorer.render.palette import TENSOR_PAINTS
 
 MAX_SERIES = len(TENSOR_PAINTS)
@@ -47,5 +48,5 @@ def columns_of(sweep: Sweep) -> Columns:
 
 def _in_order(values: dict[str, object]) -> list[str]:
     """Numbers rise. Anything else stays as it was given."""
-    numbers = {text: float(value) for text, value in values.items() if isinstance(value, Real)}
+    numbers = {text: as_float(value) for text, value in values.items() if isinstance(value, Real)}
     return sorted(numbers, key=numbers.__getitem__) if len(numbers) == len(values) else list(values)

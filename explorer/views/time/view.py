@@ -1,13 +1,13 @@
 """The time view."""
 
 from dataclasses import dataclass, replace
-from numbers import Integral, Real
+from numbers import Integral
 from typing import Self
 
 import numpy as np
 
 from explorer.analysis.time.estimate import Estimate
-from explorer.errors import ExplorerError, fold
+from explorer.errors import ExplorerError, as_float, fold
 from explorer.messages import sentences, tr
 from explorer.render.chart import WHOLE_RUN, Chart, Framing, ShownChart
 from explorer.render.chart_shapes import MIN_WINDOW_US
@@ -139,12 +139,8 @@ def _page_of(chart: Chart, core: object) -> int:
 
 
 def _checked_times(times: object, duration_us: float) -> tuple[float, float]:
-    if (
-        isinstance(times, tuple | list)
-        and len(times) == 2
-        and all(isinstance(t, Real) for t in times)
-    ):
-        start_us, end_us = float(times[0]), min(float(times[1]), duration_us)
+    if isinstance(times, tuple | list) and len(times) == 2:
+        start_us, end_us = as_float(times[0]), min(as_float(times[1]), duration_us)
         if start_us >= 0 and end_us - start_us >= MIN_WINDOW_US:
             return start_us, end_us
     raise ExplorerError(
