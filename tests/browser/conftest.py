@@ -54,4 +54,5 @@ def open_page(browser, tmp_path):
 
     yield open_page
     tab.page.context.close()
-    assert (tab.errors, tab.requests) == ([], [path.as_uri()])
+    assert tab.errors == []
+    assert set(tab.requests) <= {path.as_uri()}  # Firefox reports no request for a file.
