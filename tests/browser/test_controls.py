@@ -14,12 +14,12 @@ MEND_NETWORK = """async () => {
     WebSocket.prototype.send = window.send;
     await jupyterapp.shell.currentWidget.sessionContext.session.kernel.reconnect();
 }"""
-# Like a busy laptop: one of the player's modules takes longer to load than anywidget waits.
-SLOW_MODULE = """() => {
+# Like a busy laptop: each widget's script takes longer to load than anywidget waits.
+SLOW_SCRIPTS = """() => {
     const delay = "await new Promise((done) => setTimeout(done, 2100));";
     window.Blob = class extends Blob {
         constructor(parts, options) {
-            const isSlow = parts?.[0]?.endsWith?.("=keys.js");
+            const isSlow = parts?.[0]?.includes?.("lazyWidget(");
             super(isSlow ? [delay, ...parts] : parts, options);
             window.wasDelayed ||= isSlow;
         }
@@ -64,10 +64,16 @@ def test_a_panel_outlasts_a_network_cut_and_leaves_its_picture_after_a_restart(r
 
 
 def test_a_panel_that_is_slow_to_load_still_hears_python(lab, browser):
-    tab = lab.open(browser, "import explorer as ex\npanel = ex.explore()\npanel")
-    tab.page.evaluate(SLOW_MODULE)
-    tab.run_all().python("panel.step = 9")
+    cell = "import time\nimport explorer as ex\npanel = ex.explore()\npanel"
+    tab = lab.open(browser, cell, "panel.step = 4\ntime.sleep(5)")
+    tab.page.evaluate(SLOW_SCRIPTS)
+    tab.run_all()
+    expect(tab.part("counter")).to_have_text("5 / 17")  # sent while the script was loading
+    tab.python("panel.step = 9")
     expect(tab.part("counter")).to_have_text("10 / 17")
+    tab.part("export").click()
+    with tab.page.expect_download():
+        tab.page.get_by_role("button", name="CSV").click()
     assert tab.page.evaluate("wasDelayed")
     tab.close()
 
