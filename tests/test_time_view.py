@@ -15,6 +15,7 @@ from explorer.render.scene import HEIGHT
 from explorer.render.shapes import Box, Label, Line
 from explorer.views.catalog import open_view
 from tests.pictures import assert_legible
+from tests.test_cores_view import exchange
 
 
 def stream(buffers, tiles=6, tile=4096, cores=1, arch="A2A3"):
@@ -294,3 +295,29 @@ def test_what_cannot_be_drawn_is_refused(tmp_path, count, options, problem):
     with pytest.raises(ex.ExplorerError, match=problem):
         ex.export([stream(1, tiles=1)] * count, tmp_path / "a.png", **options)
     assert not list(tmp_path.iterdir())
+
+
+def refused_on_core_1(after_work):
+    m = ex.Machine(cores=4)
+    tiles = [m.core(index).alloc("UB", "tile", 64, "float") for index in range(4)]
+    for index in range(4):
+        if after_work or index != 1:
+            m.core(index).duplicate(tiles[index], 0, 64)
+    with pytest.raises(ex.SimulationError):
+        m.core(1).alloc("UB", "huge", 2**17, "float")
+    return m
+
+
+@pytest.mark.parametrize("after_work", [True, False])
+def test_a_fault_is_shown_on_its_own_core_and_not_on_the_last_that_ran(after_work):
+    picture = Picture(refused_on_core_1(after_work))
+    assert any(text.startswith("core 1, A2A3") for text in picture.texts)
+    assert picture.caption.startswith("Core 1. ")
+    assert ("Core 1 does nothing in this run." in picture.texts) != after_work
+
+
+def test_a_deadlock_is_shown_on_the_core_that_its_finding_names():
+    m = exchange(48, leaver=0)
+    (deadlock,) = m.trace.findings
+    assert deadlock.core != m.trace.instructions[-1].core
+    assert any(text.startswith(f"core {deadlock.core}, A2A3") for text in Picture(m).texts)

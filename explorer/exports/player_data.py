@@ -61,7 +61,12 @@ def _chart_json(subject: Subject) -> str:
 def _describe_shown_chart(view: View) -> dict[str, Any] | None:
     if not (isinstance(view, TimeView) and (shown := view.chart)):
         return None
-    return {"run": shown.run, "steps": differences(shown.steps), "framing": shown.framing}
+    return {
+        "run": shown.run,
+        "steps": differences(shown.steps),
+        "framing": shown.framing,
+        "otherSteps": list(shown.other_steps.items()),
+    }
 
 
 def _describe_library_calls(part: StepRange) -> list[dict[str, Any]]:

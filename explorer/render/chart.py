@@ -102,3 +102,5 @@ class ShownChart(NamedTuple):
     run: int
     steps: list[int]  # of each of the run's events
     framing: Framing
+    # For each step that is no instruction, as a fault's: its core's page, and the nearest event.
+    other_steps: dict[int, tuple[int, int]]

@@ -55,6 +55,7 @@ def _page(page: Page) -> dict[str, Any]:
     sources, targets, is_critical = page.arrows
     return {
         "name": str(page.name),
+        "core": page.core,
         "scene": Scene(0, 1, rows=[Row(0, 1, shape) for shape in page.shapes]).to_json(),
         "areas": list(page.areas.items()),
         "sources": differences(sources),

@@ -43,11 +43,12 @@ ARROWS_NOTE = tr("Zoom in for flags.")
 
 
 def chart_shapes(shown: ShownChart, step: int) -> list[Shape]:
-    chart, run, steps, (page, start_us, end_us) = shown
+    chart, run, steps, (page, start_us, end_us), other_steps = shown
     within = max(bisect_right(steps, step) - 1, 0)
     is_own = steps[within : within + 1] == [step]
     event = min(chart.first_events[run] + within, len(chart.events.starts) - 1)
-    page = int(chart.events.pages[event]) if page is None else page
+    if page is None:
+        page = other_steps[step][0] if step in other_steps else int(chart.events.pages[event])
     drawing = _Drawing(chart, chart.pages[page], start_us, end_us or chart.duration_us)
     return [*drawing.shapes(), *(drawing.current(event) if is_own else ())]
 

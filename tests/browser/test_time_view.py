@@ -12,7 +12,7 @@ import explorer as ex
 from explorer.render.figure import shapes_figure, to_png
 from explorer.render.scene import WIDTH
 from tests.lessons import ROOT
-from tests.test_time_view import Picture, stream
+from tests.test_time_view import Picture, refused_on_core_1, stream
 
 
 def window(tab):
@@ -107,3 +107,26 @@ def test_a_page_goes_to_another_run_and_another_core(open_page):
     view = picture.view.of_run(1)
     picture.shapes = view.scene(view.by, step).shapes(step)
     assert differing(tab, picture) < 0.01
+
+
+def test_the_page_follows_the_source_pane_to_the_core_of_a_fault(open_page):
+    tab = open_page(refused_on_core_1(after_work=True), view="time")
+    page = tab.part("page").locator("option:checked")
+    expect(page).to_have_text("core 1")
+    tab.part("player").press("ArrowLeft")
+    expect(page).to_have_text("core 3")
+    tab.part("finding").click()
+    expect(page).to_have_text("core 1")
+
+
+def test_chinese_punctuation_takes_no_space_after_it(open_page, english_afterwards):
+    ex.set_language("zh")
+    m = stream(2, tiles=200, tile=64)
+    m.alloc("UB", "reserved", 190_000 - 1024, "int8")
+    spy = "() => { const drawn = (window.drawn = []), { prototype } = CanvasRenderingContext2D;"
+    tab = open_page(m, view="time", step=0)
+    tab.page.evaluate(spy + "prototype.fillText = (text) => drawn.push(text); }")
+    tab.part("whole").click()
+    window(tab)
+    assert any("。放大" in text for text in tab.page.evaluate("drawn"))
+    expect(tab.part("explanation")).to_contain_text("：reserved")

@@ -63,6 +63,7 @@ export class Chart {
     if (!this.isShown) return;
     this.run = cache.chart.run;
     this.steps = runningSums(cache.chart.steps);
+    this.otherSteps = new Map(cache.chart.otherSteps);
     this.step = undefined;
     if (this.json === model.get("chart")) return;
     this.json = model.get("chart");
@@ -70,7 +71,7 @@ export class Chart {
     const [page, start, end] = cache.chart.framing;
     this.window = [start, end ?? this.data.duration];
     this.step = cache.step;
-    this.pageNumber = page ?? this.data.events.pages[this.nearestEvent];
+    this.pageNumber = page ?? this.pageOfStep;
     this.pageMenu.replaceChildren(...this.data.pages.map(({ name }, number) => new Option(name, number)));
     this.pageMenu.hidden = this.data.pages.length === 1;
   }
@@ -84,11 +85,21 @@ export class Chart {
     return this.isShown ? [this.pageNumber, ...this.window] : null;
   }
 
-  // The step's own event or, for a step that is no instruction, the one before.
+  // The step's own event or, for a step that is no instruction, the one before on its core.
   get nearestEvent() {
+    if (this.otherSteps.has(this.player.step)) return this.otherSteps.get(this.player.step)[1];
     const { firstEvents, events } = this.data;
     const within = Math.max(lastAtMost(this.steps, this.player.step), 0);
     return Math.min(firstEvents[this.run] + within, events.starts.length - 1);
+  }
+
+  get pageOfStep() {
+    return this.otherSteps.get(this.player.step)?.[0] ?? this.data.events.pages[this.nearestEvent];
+  }
+
+  get showsCoreOfStep() {
+    if (this.page.core !== null) return this.pageNumber === this.pageOfStep;
+    return this.page.areas.has(this.data.events.lanes[this.nearestEvent]);
   }
 
   get timePerPixel() {
@@ -117,9 +128,9 @@ export class Chart {
   }
 
   bringIntoView(event) {
-    const { starts, ends, pages, lanes } = this.data.events;
+    const { starts, ends } = this.data.events;
     const [start, end] = this.window;
-    if (!this.page.areas.has(lanes[event])) this.pageNumber = pages[event];
+    if (!this.showsCoreOfStep) this.pageNumber = this.pageOfStep;
     if (ends[event] < start || starts[event] > end) this.place(starts[event] - (end - start) / 4, end - start);
   }
 
@@ -176,7 +187,7 @@ export class Chart {
     const { lanes } = data.events;
     this.pageNumber = pageNumber;
     // The source pane goes along to that core, and the zoom stays.
-    if (!this.page.areas.has(lanes[this.nearestEvent])) {
+    if (!this.showsCoreOfStep) {
       const own = this.steps.findIndex((_, within) => this.page.areas.has(lanes[first + within]));
       if (player.cache.has(this.steps[own])) player.seek((this.step = this.steps[own]));
     }

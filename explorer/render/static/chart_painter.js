@@ -1,5 +1,6 @@
 // Paints one page of a chart at one zoom. render/chart_shapes.py makes the same shapes for matplotlib.
 
+import { spaceAfter } from "./elements.js";
 import { lastAtMost } from "./source_map.js";
 
 // For the work, for its tails and for the critical path, which fills a thin lane.
@@ -150,7 +151,7 @@ export class ChartPainter {
     for (const index of areTooMany ? [] : seen) {
       this.paintArrow(this.styles[isCritical[index] ? "criticalFlag" : "flag"], sources[index], targets[index]);
     }
-    const note = notes.filter((_, index) => [this.isCrowded, areTooMany][index]).join(" ");
+    const note = notes.filter((_, index) => [this.isCrowded, areTooMany][index]).join(spaceAfter(notes[0]));
     this.painter.Label(this.styles.note, noteAt, note);
   }
 

@@ -37,6 +37,11 @@ export function labelParts(label, values) {
   return label.split(/\{(\w+)\}/).map((part, index) => (index % 2 ? values[part] : part));
 }
 
+// Full-width punctuation, as in Chinese, has its own room and takes no space after it.
+export function spaceAfter(text) {
+  return /[\u3001-\u303f\uff01-\uff5e]$/.test(text) ? "" : " ";
+}
+
 export function labelText(label, values) {
   return labelParts(label, values).join("");
 }

@@ -2,7 +2,7 @@
 
 import { Chart } from "./chart.js";
 import { Connection } from "./connection.js";
-import { button, labelText, make, menu } from "./elements.js";
+import { button, labelText, make, menu, spaceAfter } from "./elements.js";
 import { Exporter } from "./exporter.js";
 import { LanguagePicker } from "./language.js";
 import { LibraryCalls } from "./library_calls.js";
@@ -181,7 +181,7 @@ export class Player {
     return make(
       "button", `bx-finding bx-${severity}`, properties,
       make("span", "bx-badge", {}, badge),
-      make("span", "bx-explanation", {}, make("span", "bx-heading", {}, heading), " ", text),
+      make("span", "bx-explanation", {}, make("span", "bx-heading", {}, heading), spaceAfter(heading), text),
     );
   }
 

@@ -1,6 +1,6 @@
 // The lines of one file. Numbers and marks are drawn by the style sheet, so a copy has only code.
 
-import { make } from "./elements.js";
+import { make, spaceAfter } from "./elements.js";
 
 const MAX_PLAIN_INDENT = 8;
 // The browser lays out only the groups that are in view, which keeps a long file quick.
@@ -35,7 +35,7 @@ export class SourceText {
         const properties = { tabIndex: -1, ariaLabel: finding.badge, onclick: () => onFinding(finding) };
         line.prepend((mark = make("button", `bx-mark bx-mark-${finding.severity}`, properties)));
       }
-      mark.title = `${mark.title}\n\n${finding.heading} ${finding.text}`.trim();
+      mark.title = `${mark.title}\n\n${finding.heading}${spaceAfter(finding.heading)}${finding.text}`.trim();
     }
   }
 

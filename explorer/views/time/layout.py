@@ -50,7 +50,9 @@ class Layout:
     def __init__(self, runs: Runs) -> None:
         self._runs, self._builder = runs, LaneBuilder()
         self._parts = [self._builder.add(each) for each in runs.estimates]
-        self._cores = sorted({core for part in self._parts for core in part.lanes})
+        # A core may meet a fault before its first instruction, and still needs a page.
+        at_fault = {finding.core for each in runs.estimates for finding in each.trace.findings}
+        self._cores = sorted(at_fault.union(*(part.lanes for part in self._parts)))
         self._event_lanes = np.concatenate([part.event_lanes for part in self._parts])
         caveats = words.caveat_lines(runs)
         footer = AXIS_HEIGHT + LEGEND_HEIGHT + words.CAVEAT_HEIGHT * len(caveats)

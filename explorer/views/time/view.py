@@ -54,7 +54,8 @@ class TimeView(TraceView):
         if not any(each.duration_us for each in self.runs.estimates):
             return None
         chart, steps = self.subject.shared(_chart), self.subject.shared(_steps)
-        return ShownChart(chart, self.runs.chosen, steps, self.framing)
+        other_steps = self.subject.shared(_other_steps)
+        return ShownChart(chart, self.runs.chosen, steps, self.framing, other_steps)
 
     @property
     def height(self) -> int:
@@ -113,9 +114,11 @@ class TimeView(TraceView):
                 "card", card(title, estimate.summary, False, MAIN._replace(width=WIDTH - 8))
             )
             builder.show("ub", ub_row(self.trace, MARGIN, LANES_LEFT, 4) if runs.shows_ub else ())
+        core = tr("Core {core}.", core=now.core) if self.trace.cores > 1 else ""
         if now.instruction and estimate.known:
-            core = tr("Core {core}.", core=now.core) if self.trace.cores > 1 else ""
             caption = sentences(core, self.subject.shared(_captions).of(now.instruction))
+        elif now.fault and now.fault.code != "deadlock":
+            caption = sentences(core, now.caption())
         else:
             caption = now.caption()
         if len(runs.names) > 1:
@@ -169,6 +172,23 @@ def _chart(subject: Subject) -> Chart:
 def _steps(subject: Subject) -> list[int]:
     count = min(len(TimeView(subject).estimate.start_us), subject.snapshot.length)
     return subject.snapshot.timeline(TimeView.by).first_steps()[:count]
+
+
+def _other_steps(subject: Subject) -> dict[int, tuple[int, int]]:
+    """The source pane shows the core of a fault, which need not be the last that ran."""
+    view, snapshot, chart = TimeView(subject), subject.snapshot, subject.shared(_chart)
+    cores = {row: faults[0].core for row, faults in snapshot.faults.items()}
+    if snapshot.has_closing_step:
+        cores.setdefault((snapshot.length, 0), snapshot.closing_core)
+    pages = {page.core: number for number, page in enumerate(chart.pages)}
+    timeline, first_event = view.timeline(view.by), chart.first_events[view.runs.chosen]
+    found = {}
+    for (position, within), core in cores.items():
+        if core in pages:
+            earlier = np.flatnonzero(view.estimate.core[:position] == core)
+            event = min(first_event + int(earlier.max(initial=0)), len(chart.events.starts) - 1)
+            found[timeline.first_step(position) + within] = pages[core], event
+    return found
 
 
 def _captions(subject: Subject) -> Captions:
