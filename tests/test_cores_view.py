@@ -1,6 +1,7 @@
 """The cores view, and the listing's column for other cores, read back as a viewer would."""
 
 import re
+from itertools import product
 
 import numpy as np
 import pytest
@@ -9,7 +10,7 @@ from hypothesis import strategies as st
 
 import explorer as ex
 from explorer.render.palette import core_paint
-from explorer.render.shapes import Box, Label
+from explorer.render.shapes import Box, Label, text_width
 from explorer.views.catalog import open_view, views_of
 from explorer.views.cores import lanes, tensor_map
 from explorer.views.cores.layout import MAX_RECTANGLES, Layout
@@ -288,3 +289,24 @@ def test_a_caption_says_that_a_store_is_atomic(mode, words):
     getattr(m, f"set_atomic_{mode}")("float")
     m.data_copy(m.gm("y", range(8), "float"), m.alloc("UB", "tile", 8, "float", values=1), 8)
     assert f"{words} 32 bytes of y in GM." in ex.explore(m, view="cores", step=-1).caption
+
+
+@pytest.mark.parametrize("share", [10, 12, 14, 20])
+def test_no_contested_outline_crosses_the_name_of_a_core(share):
+    m = ex.Machine(cores=4)
+    y = m.gm("y", shape=4 * share + 4, dtype="float")
+
+    def body(core):
+        tile = core.alloc("UB", "tile", 24, "float", values=core.index)
+        core.data_copy_pad(y[share * core.index], tile, (1, 4 * (share + 4), 0, 0))
+
+    m.launch(body)
+    shapes = shown(m)
+    names = [s for s in shapes if isinstance(s, Label) and s.style.ink == "digit"]
+    marks = [box.area for box in boxes(shapes, tensor_map.CONTESTED)]
+    assert {str(name.text)[-1] for name in names} == set("0123")
+    assert marks
+    for name, mark in product(names, marks):
+        (x, y), half = name.at, text_width(name.text, name.style) / 2
+        if mark.y <= y <= mark.bottom:
+            assert min(abs(x - mark.x), abs(x - mark.right)) >= half

@@ -48,6 +48,8 @@ class TensorMap:
         self._area = AREA._replace(height=min(AREA.height, MAX_LINE_HEIGHT * page.lines))
         self._matrix = MatrixArea(self._area, range(page.lines), range(page.line_bytes))
         self._last_stores = {store.core: store.instruction for store in tensor.stores}
+        contested = [self._mark_area(each) for each in self._rectangles(tensor.contested)]
+        self._contested = np.array(contested).reshape(-1, 4)
 
     def writers(self, pieces: Pieces) -> Iterator[list[Shape]]:
         """The shapes of each rectangle."""
@@ -57,15 +59,24 @@ class TensorMap:
                 writer = to_come(each.writer)
                 tip = "\n".join([where, tr("To come, from {core}", core=_names(writer)[0])])
                 box = Box(TO_COME, area, tip, self._link(writer))
-                yield [box, *_name(area, "soft", writer)]
+                yield [box, *self._label(area, "soft", writer)]
             elif each.writer == SEVERAL:
                 tip = "\n".join([where, tr("Several cores, atomically")])
-                yield [Box(COMBINED, area, tip, self._link(SEVERAL)), *_name(area, "ink", SEVERAL)]
+                box = Box(COMBINED, area, tip, self._link(SEVERAL))
+                yield [box, *self._label(area, "ink", SEVERAL)]
             elif each.writer != NEVER:
                 tip = "\n".join([where, tr("Written by core {core}", core=each.writer)])
                 style = Style(fill=core_paint(each.writer), ink="paper", line=0.8)
                 box = Box(style, area, tip, self._link(each.writer))
-                yield [box, *_name(area, "digit", each.writer)]
+                yield [box, *self._label(area, "digit", each.writer)]
+
+    def _label(self, area: Area, ink: str, writer: int) -> list[Shape]:
+        """In the largest part that no contested range's outline crosses."""
+        corners, sizes = self._contested[:, :2], self._contested[:, 2:]
+        meets = (corners < (area.right, area.bottom)) & (corners + sizes > area[:2])
+        for mark in self._contested[meets.all(axis=1)].tolist():
+            area = _largest_part(area, Area(*mark))
+        return _name(area, ink, writer)
 
     def _link(self, writer: int) -> tuple[int]:
         """To its last store."""
@@ -157,6 +168,22 @@ class TensorMap:
 def unwritten_ink(tensor: WrittenTensor) -> str:
     """Bytes that no core writes are less of a worry in a tensor that starts with values."""
     return "warning" if tensor.allocation.preload is None else "soft"
+
+
+def _largest_part(area: Area, mark: Area) -> Area:
+    """Of those that a mark cuts an area into. Text reads better beside its hatching than on it."""
+    x, y = max(area.x, mark.x), max(area.y, mark.y)
+    within = Area(x, y, min(area.right, mark.right) - x, min(area.bottom, mark.bottom) - y)
+    if within.width <= 0 or within.height <= 0:
+        return area
+    sides = (
+        area._replace(width=x - area.x),
+        area._replace(x=within.right, width=area.right - within.right),
+        area._replace(height=y - area.y),
+        area._replace(y=within.bottom, height=area.bottom - within.bottom),
+    )
+    side = max(sides, key=lambda each: each.width * each.height)
+    return side if 2 * side.width * side.height > within.width * within.height else within
 
 
 def _name_area(area: Area, core: int) -> Area:
