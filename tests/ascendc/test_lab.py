@@ -151,6 +151,13 @@ def test_bad_input_is_explained_and_changes_nothing():
     assert "no code yet" in user.editor.report["problem"]
 
 
+def test_code_from_python_fills_the_blank_entry_first_and_then_a_new_one():
+    user = User()
+    for label in ("Your code", "Your code 2"):
+        user.panel.set(code=ONE_CALL)
+        assert (user.menu.label, user.text("code")) == (label, ONE_CALL)
+
+
 def test_its_words_are_translated():
     with in_greek():
         user = User()

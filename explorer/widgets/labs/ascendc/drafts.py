@@ -54,6 +54,11 @@ class Drafts(dict[str, Draft]):
         return self.add(replace(self[name], label=tr("{label} (edited)", label=self[name].label)))
 
     def add(self, draft: Draft) -> str:
+        """Its name. "Your code" takes the place of the entry of that label, if that is blank."""
+        own = self[OWN]
+        if str(own.label) == str(draft.label) and not (own.code or own.arguments):
+            self[OWN] = draft
+            return OWN
         taken = {str(each.label) for each in self.values()}
         if str(draft.label) in taken:
             numbered = (tr("{label} {number}", label=draft.label, number=n) for n in count(2))
