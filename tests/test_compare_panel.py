@@ -130,3 +130,22 @@ def test_a_device_stands_beside_the_buffers():
     assert {"48/64 KiB", "→ falls back"} <= set(texts(panel))
     panel.set(device=None)
     assert "shared memory" not in texts(panel)
+
+
+def test_every_figure_of_a_stopped_run_is_a_lower_bound():
+    def program(arch, size):
+        m = ex.Machine(arch)
+        m.data_copy(m.alloc("UB", "first", 1024, "int8"), m.gm("x", [1] * 1024, "int8"), 1024)
+        m.alloc("UB", "second", size, "int8")
+        return m
+
+    result = ex.compare(program, ["A2A3", "A5"], size=199 * 1024)
+    stopped, whole = result.table().rows
+    assert (stopped[2:4], whole[2:4]) == (
+        ("≥204,800 of 196,608", "≥1"),
+        ("204,800 of 262,144", "1"),
+    )
+    assert "≥1,024  1,024" in repr(result)
+    assert "≥204,800" in repr(result[0])
+    assert {"≥200/192 KiB", "≥1", "≥1 KiB", "200/256 KiB"} <= set(texts(ex.explore(result)))
+    assert "≥" not in repr(result[1]) + str(result.csv_rows())

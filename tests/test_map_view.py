@@ -7,7 +7,7 @@ import pytest
 
 import explorer as ex
 from explorer.render.shapes import Box, Label, Line
-from explorer.views.map.marks import BOTH, READ, WRITE
+from explorer.views.map.marks import BOTH, MIN_MARK_HEIGHT, READ, WRITE
 from tests.pictures import assert_legible, bare_view, picture
 
 
@@ -186,3 +186,14 @@ def test_a_cube_kernel_has_a_panel_for_each_buffer():
     assert {"UB", "L1", "L0A", "L0B", "L0C"} <= set(texts(shapes))
     assert {use.name for use in ex.usage(run).values()} <= set(texts(shapes))
     assert_legible(shapes)
+
+
+@pytest.mark.parametrize("first", [0, 4000, 8184])
+def test_one_block_of_a_large_tensor_is_enlarged_within_that_tensor(first):
+    m = ex.Machine()
+    tensors = [m.alloc("UB", name, 8192, "float") for name in ("above", "large", "below")]
+    m.duplicate(tensors[1][first], 0, 8)
+    shapes = shapes_at(m)
+    (mark,), (large,) = filled(shapes, WRITE), lifetimes(shapes, "large")
+    assert mark.height == MIN_MARK_HEIGHT
+    assert large.y <= mark.y <= large.y + large.height * first / 8192 <= mark.bottom <= large.bottom

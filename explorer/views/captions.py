@@ -233,6 +233,10 @@ def _amounts(instruction: Instruction, kind: str) -> str:
     return listed(parts) if parts else tr("nothing")
 
 
+def ends_the_run(finding: Finding) -> bool:
+    return finding.refused or finding.code in (*STOPPING_CODES, "deadlock")
+
+
 def explains_the_end(finding: Finding) -> bool:
     """Whether the last step is better described by this finding than by how much has run."""
     return bool(finding.call) or finding.unsimulated or finding.code in STOPPING_CODES

@@ -22,7 +22,6 @@ from explorer.views.timeline import Timeline
 from explorer.views.view import View
 
 LISTING_HEIGHT = 106
-_ENDING_CODES = (*captions.STOPPING_CODES, "deadlock")
 
 
 class Position(NamedTuple):
@@ -101,7 +100,7 @@ class TraceView(View):
         """The step of the error that stopped the program, if one did."""
         end = self.snapshot.length
         last = [each for each in self.findings if each.position == end]
-        stops = [each for each in last if each.refused or each.code in _ENDING_CODES]
+        stops = filter(captions.ends_the_run, last)
         return max((self.step_of(each, by) for each in stops), default=0)
 
     def scene_of(self, by: str, steps: range) -> Scene:

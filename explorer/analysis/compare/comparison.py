@@ -97,8 +97,8 @@ class Comparison(Tabular):
         rows = [
             (
                 *(outcome.title, verdict_label(outcome.verdict)),
-                *(use_text(outcome.buffers.get(name)) for name in buffers),
-                f"{outcome.instructions.total():,}" if outcome.trace else "-",
+                *(use_text(outcome.buffers.get(name), outcome.sign) for name in buffers),
+                f"{outcome.sign}{outcome.instructions.total():,}" if outcome.trace else "-",
                 self.output_text(outcome),
                 *[outcome.timing.text if outcome.timing else "-"] * has_runs,
             )
@@ -140,12 +140,12 @@ class Comparison(Tabular):
         rows: list[tuple[str, ...]] = [
             (
                 tr("{name}, bytes", name=" → ".join(map(path_end_label, path))),
-                *(f"{run.traffic.get(path, 0):,}" for run in runs),
+                *(f"{run.sign}{run.traffic.get(path, 0):,}" for run in runs),
             )
             for path in self.paths
         ]
         rows += [
-            (name, *(f"{run.instructions[name]:,}" for run in runs))
+            (name, *(f"{run.sign}{run.instructions[name]:,}" for run in runs))
             for name in self.instruction_names
         ]
         work = Table(tr("Traffic and instructions"), ("", *(run.title for run in runs)), rows)
@@ -176,8 +176,8 @@ def caveat_notes(timings: Iterable[tuple[str, Timing | None]]) -> list[str]:
     ]
 
 
-def use_text(use: BufferUse | None) -> str:
+def use_text(use: BufferUse | None, sign: str) -> str:
     if use is None:
         return "-"
     capacity = tr("unknown") if use.capacity_bytes is None else f"{use.capacity_bytes:,}"
-    return tr("{used:,} of {capacity}", used=use.needed_bytes, capacity=capacity)
+    return tr("{used} of {capacity}", used=f"{sign}{use.needed_bytes:,}", capacity=capacity)

@@ -80,6 +80,11 @@ class Outcome(Tabular):
         return self.trace is not None and self.error is None
 
     @property
+    def sign(self) -> str:
+        """What goes before its figures: a run that stopped might have gone on to use more."""
+        return "≥" if self.error else ""
+
+    @property
     def has_output(self) -> bool:
         """Bytes past a buffer's end are simulated, but no chip has them to give a result from."""
         overflows = any(use.overflows for use in self.buffers.values())
@@ -143,7 +148,10 @@ class Outcome(Tabular):
 
     def _buffers_table(self, title: str) -> Table:
         uses = [
-            (name, *(tr("unknown") if nbytes is None else f"{nbytes:,}" for nbytes in use[:4]))
+            (
+                *(name, f"{self.sign}{use.peak_bytes:,}", f"{self.sign}{use.end_bytes:,}"),
+                *(tr("unknown") if nbytes is None else f"{nbytes:,}" for nbytes in use[2:4]),
+            )
             for name, use in self.buffers.items()
         ]
         notes = [self.explanation(), self.finding.hint if self.finding else ""]

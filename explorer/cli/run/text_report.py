@@ -15,6 +15,7 @@ from explorer.messages import sentences, tr, tr_plural
 from explorer.text import Table, counted
 from explorer.trace.findings import SEVERITY_WORDS, Finding, times_text
 from explorer.trace.location import SourceLine
+from explorer.views.captions import ends_the_run
 
 MAX_SOURCE_COLUMNS, MAX_GROUPS_SHOWN = 200, 8
 _COLOURS = {"error": "1;31", "warning": "1;35", "note": "1;36"}  # those of gcc
@@ -153,7 +154,7 @@ def _table(report: Report) -> Table:
     rows = [
         (
             *(result.arch, _VERDICTS[result.exit_code], result.findings.summary()),
-            f"{result.instruction_count:,}",
+            f"{_sign(result)}{result.instruction_count:,}",
             *(_use(result, name) for name in buffers),
             agreements.get(result.arch, "-"),
             result.timing.text if result.timing else "-",
@@ -175,7 +176,12 @@ def _table(report: Report) -> Table:
 
 def _use(result: Result, buffer: str) -> str:
     uses = [use for trace in result.traces if (use := buffer_uses(trace).get(buffer))]
-    return use_text(max(uses, key=lambda use: use.needed_bytes, default=None))
+    return use_text(max(uses, key=lambda use: use.needed_bytes, default=None), _sign(result))
+
+
+def _sign(result: Result) -> str:
+    """As in a comparison: a run that stopped might have gone on to use more."""
+    return "≥" if any(map(ends_the_run, result.findings)) else ""
 
 
 def _agreements(results: list[Result]) -> dict[str, str]:

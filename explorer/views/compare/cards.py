@@ -140,13 +140,15 @@ class Card:
     def _buffers(self) -> None:
         for name in self._comparison.buffers:
             area = self._next_line(self._meter_height())
-            use = self._outcome.buffers.get(name)
-            self._shapes += buffer_meter(area, name, use) if use else fact(area, name, tr("unused"))
+            if use := self._outcome.buffers.get(name):
+                self._shapes += buffer_meter(area, name, use, self._outcome.sign)
+            else:
+                self._shapes += fact(area, name, tr("unused"))
 
     def _totals(self) -> None:
         outcome, comparison = self._outcome, self._comparison
         if self._lines_left() > 0:
-            total = f"{outcome.instructions.total():,}"
+            total = f"{outcome.sign}{outcome.instructions.total():,}"
             self._shapes += fact(self._next_line(), tr("instructions"), total)
         if self._lines_left() > 0:
             status = comparison.output_status(outcome)
@@ -163,6 +165,8 @@ class Card:
             self._shapes += fact(self._next_line(), tr("estimate"), timing.duration_text, tip=tip)
             if timing.remark:
                 self._shapes += fact(self._next_line(), "", timing.remark, "warning", tip)
+            else:  # The lines below stay level with those of a card that has a remark.
+                self._y += LINE * (max(map(_time_lines, self._comparison)) - 1)
 
     def _traffic(self, spare: float = 0) -> None:
         most = max(
@@ -193,7 +197,7 @@ class Card:
         shown = names if len(names) <= room else names[: room - 1]
         for name in shown:
             value = amounts[name]
-            figure = size_text(value) if in_bytes else f"{value:,}"
+            figure = self._outcome.sign + (size_text(value) if in_bytes else f"{value:,}")
             tip = _amount_tip(name, value, in_bytes)
             self._shapes += amount(self._next_line(), name, figure, value / (most or 1), tip)
         self._more([_amount_tip(name, amounts[name], in_bytes) for name in names[len(shown) :]])

@@ -72,15 +72,15 @@ def amount(area: Area, name: str, figure: str, share: float, tip: str) -> list[S
     return [*([Box(Style(fill="lit"), bar)] if share else []), *fact(area, name, figure, tip=tip)]
 
 
-def _fraction_text(nbytes: int, limit_bytes: int) -> str:
+def _fraction_text(nbytes: int, limit_bytes: int, sign: str = "") -> str:
     """'224/192 KiB'. A small excess, which would be lost in rounding, is '64 B over'."""
     scale, unit = _unit_for(limit_bytes)
     number = f"{limit_bytes / scale:.1f}".removesuffix(".0")
     part = nbytes / scale
     text = f"{part:.1f}".removesuffix(".0") if part < 100 else f"{part:,.0f}"
     if nbytes > limit_bytes and float(text.replace(",", "")) <= float(number):
-        return tr("{size} over", size=size_text(nbytes - limit_bytes))
-    return f"{'~0' if nbytes and text == '0' else text}/{number} {unit}"
+        return tr("{size} over", size=sign + size_text(nbytes - limit_bytes))
+    return f"{'~0' if nbytes and text == '0' and not sign else sign + text}/{number} {unit}"
 
 
 def _unit_for(limit_bytes: int) -> tuple[int, str]:
@@ -93,12 +93,13 @@ def _unit_for(limit_bytes: int) -> tuple[int, str]:
     return (2**10, "KiB") if limit_bytes >= 2**10 else (1, "B")
 
 
-def buffer_meter(area: Area, name: str, use: BufferUse) -> list[Shape]:
+def buffer_meter(area: Area, name: str, use: BufferUse, sign: str = "") -> list[Shape]:
     """A line of text, and under it a bar with a segment for each tensor."""
     capacity, usable, label = use.capacity_bytes, use.usable_bytes, limit_label(name)
     needed = use.needed_bytes
     if not capacity or usable is None:
-        figure: str = tr("absent") if capacity == 0 else tr("{size} of ?", size=size_text(needed))
+        size = sign + size_text(needed)
+        figure: str = tr("absent") if capacity == 0 else tr("{size} of ?", size=size)
         tip: str = tr("{buffer}: {needed:,} bytes are needed", buffer=label, needed=needed)
         return fact(area, label, figure, "error" if capacity == 0 else "warning", tip)
     ink = "error" if use.overflows else "warning" if use.is_past_usable else "ink"
@@ -107,7 +108,7 @@ def buffer_meter(area: Area, name: str, use: BufferUse) -> list[Shape]:
     )
     if usable < capacity:
         tip += "\n" + tr("A kernel may use {usable:,}", usable=usable)
-    figure = _fraction_text(needed, capacity)
+    figure = _fraction_text(needed, capacity, sign)
     room = Area(area.x, area.y + LINE + 1, area.width, area.height - LINE - 4)
     # The box is the capacity. It shrinks once an overflow would no longer fit to scale.
     last = max((segment.end for segment in use.segments), default=1) or 1

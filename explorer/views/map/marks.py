@@ -16,6 +16,7 @@ from explorer.views.map.layout import AREA, Panel
 
 READ, WRITE, BOTH = "heat2", "write", "heat3"  # They differ in lightness, in either theme.
 MAX_MARKS, MAX_TARGETS = 4000, 1500  # for the whole picture; past that, the grid is made coarser
+MIN_MARK_HEIGHT = 5
 NOTHING = -1
 
 Grid = NDArray[np.int32]
@@ -52,7 +53,26 @@ def _grids(panel: Panel, axis: TimeAxis) -> Grid:
         shape, _, is_write = accesses.footprints[number]
         rows = slice(top, bottom) if shape.is_one_run else rows_with_gaps(number)
         grids[int(is_write), rows, left:right] = instruction
+    for top, bottom in pairwise(y - panel.edges_y[0] for y in panel.edges_y):
+        _enlarge_slivers(grids[:, top:bottom])
     return grids
+
+
+def _enlarge_slivers(grids: Grid) -> None:
+    """A few bytes of a large tensor would be a hairline, so they take the empty rows beside them.
+
+    Marks that have others near them stay as they are, and so a stride keeps its gaps.
+    """
+    above, below, reach = slice(None, -1), slice(1, None), 2 * MIN_MARK_HEIGHT
+    for source, target in ((above, below), (below, above)):
+        for _ in range(MIN_MARK_HEIGHT - 1):
+            is_touched = (grids != NOTHING).any(axis=0)
+            totals = np.pad(is_touched, ((reach + 1, reach), (0, 0))).cumsum(axis=0)
+            nearby = totals[2 * reach + 1 :] - totals[: len(is_touched)]
+            grows = (is_touched & (nearby < MIN_MARK_HEIGHT))[source] & ~is_touched[target]
+            if not grows.any():
+                break
+            grids[:, target][:, grows] = grids[:, source][:, grows]
 
 
 class Marks:

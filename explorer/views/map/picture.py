@@ -116,7 +116,7 @@ class CoreMap:
 def _legend() -> Iterator[Shape]:
     x, y = AREA.x, HEIGHT - 9
     for paint, text in (
-        (WRITE, tr("written")),
+        (WRITE, tr("write")),
         (READ, tr("read")),
         (BOTH, tr("both")),
         ("idle", tr("allocated")),
@@ -129,5 +129,5 @@ def _legend() -> Iterator[Shape]:
             yield Box(Style(fill=paint, ink="rule"), Area(x, y - 6, 16, 12))
         yield Label(SMALL, (x + 20, y), text)
         x += 32 + text_width(text, SMALL)
-    note = tr("Small tensors are enlarged, and free space is shrunk.")
+    note = tr("Small parts are enlarged, and free space is shrunk.")
     yield Label(_NOTE, (AREA.right, y), shortened(note, _NOTE, AREA.right - x))

@@ -15,7 +15,7 @@ from explorer.kernels.broadcast.log import MAX_LOG_BYTES, read_tiling_log
 from explorer.kernels.broadcast.ops import BroadcastRun, add_with_broadcast, broadcast_to
 from explorer.kernels.broadcast.tiling import Tiling
 from explorer.kernels.lessons import counting
-from explorer.messages import sentences, tr
+from explorer.messages import sentences, tr, tr_in
 from explorer.views.catalog import open_view
 from explorer.views.view import View
 from explorer.widgets.labs.lab import (
@@ -58,7 +58,7 @@ class BroadcastLab(Lab):
                 "shape_out": text_box(tr("to"), "100, 100", tr("The output's shape")),
                 "dtype": dropdown(tr("type"), types, "float32", tr("The element type")),
                 "n_buffers": dropdown(
-                    tr("buffers"),
+                    tr_in("number", "buffers"),
                     {"default": tr("default"), "1": "1", "2": "2"},
                     "default",
                     tr("What the tiler plans for"),

@@ -16,7 +16,7 @@ from explorer.hardware.lookup import get_arch
 from explorer.hardware.targets import KNOWN_TARGETS, Target, distinct, get_target, target_label
 from explorer.hardware.vulkan.target import VulkanTarget
 from explorer.kernels.sized import PROGRAMS
-from explorer.messages import clauses, reworded, tr
+from explorer.messages import clauses, reworded, tr, tr_in
 from explorer.views.catalog import open_view
 from explorer.views.compare.series import GrowthSeries
 from explorer.views.view import View
@@ -51,7 +51,9 @@ class CompareLab(Lab):
                     tr("grow to"), first.size, 0, first.most, tr("The last size"), 1024
                 ),
                 "dtype": dropdown(tr("type"), TYPES, "float32", tr("The element type")),
-                "buffers": number_box(tr("buffers"), 2, 1, 2, tr("2 is double buffering")),
+                "buffers": number_box(
+                    tr_in("number", "buffers"), 2, 1, 2, tr("2 is double buffering")
+                ),
                 "what_if": dropdown(tr("what if"), what_if, NO_CHANGE, tr("A capacity to change")),
                 "what_if_on": dropdown(tr("on"), [FIRST], FIRST, tr("The target to change")),
                 "kib": number_box(
