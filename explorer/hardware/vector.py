@@ -16,6 +16,7 @@ from explorer.hardware.casts import (
 PIPES = ("S", "MTE2", "MTE1", "M", "FIX", "V", "MTE3")
 
 FLOATS = ("float16", "float32")
+REALS = ("float16", "bfloat16", "float32")
 MOVABLE = ("uint16", "int16", "float16", "bfloat16", "uint32", "int32", "float32")
 # Every type but float8 and float64, which only a few vector instructions are simulated for.
 SIMULATED_TYPES = ("uint8", "int8", *MOVABLE, "uint64", "int64")

@@ -7,6 +7,8 @@ from collections.abc import Mapping
 from types import MappingProxyType
 from typing import NamedTuple
 
+from explorer.hardware.vector import FLOATS, MOVABLE, REALS
+
 Names = tuple[str, ...]
 
 
@@ -29,13 +31,10 @@ _INT32, _INT64 = ("int32", "uint32"), ("int64", "uint64")
 _INTEGERS = (*_INT8, *_INT16, *_INT32, *_INT64)
 _HALF, _BF16 = ("float16",), ("bfloat16",)
 _FLOAT8 = ("float8_e4m3fn", "float8_e5m2", "float8_e8m0fnu")
-_FLOATS = ("float16", "float32")
-_REALS = ("float16", "bfloat16", "float32")
 _NUMBERS = ("int16", "float16", "int32", "float32")
 _FLOATS_AND_INT32 = ("float16", "int32", "float32")
 _WORDS = ("uint16", "int16", "float16", "uint32", "int32", "float32")
-_WORDS_AND_BF16 = ("uint16", "int16", "float16", "bfloat16", "uint32", "int32", "float32")
-_ALL = (*_INTEGERS, *_REALS)
+_ALL = (*_INTEGERS, *REALS)
 
 _ABSENT = Types(is_absent=True)
 _UNKNOWN = Types()
@@ -62,8 +61,8 @@ def _row(
 _COMPARED_ON_A5 = _counted((*_ALL, "float64"))
 _ROWS: dict[Names, Mapping[str, Types]] = {
     ("Add", "Sub"): _row(_NUMBERS, A5=_counted(_ALL), Ascend910=_FLOATS_AND_INT32),
-    ("Mul",): _row(_NUMBERS, A5=_counted((*_WORDS_AND_BF16, *_INT64)), Ascend910=_FLOATS_AND_INT32),
-    ("Div",): _row(_FLOATS, A5=_counted((*_WORDS, *_INT64))),
+    ("Mul",): _row(_NUMBERS, A5=_counted((*MOVABLE, *_INT64)), Ascend910=_FLOATS_AND_INT32),
+    ("Div",): _row(FLOATS, A5=_counted((*_WORDS, *_INT64))),
     ("Max", "Min"): _row(
         _NUMBERS,
         Kirins=Types(_NUMBERS, in_code_only=_INTEGERS),
@@ -71,22 +70,22 @@ _ROWS: dict[Names, Mapping[str, Types]] = {
         Ascend910=_FLOATS_AND_INT32,
     ),
     ("Abs",): _row(
-        _FLOATS,
-        Kirins=Types(_FLOATS, in_code_only=("int8", "int16", "int32")),
+        FLOATS,
+        Kirins=Types(FLOATS, in_code_only=("int8", "int16", "int32")),
         A5=_counted(("int8", *_NUMBERS, "int64")),
-        Ascend310B=("int16", *_FLOATS),
+        Ascend310B=("int16", *FLOATS),
     ),
-    ("Exp", "Ln", "Sqrt", "Rsqrt"): _row(_FLOATS),
-    ("Reciprocal",): _row(_FLOATS, A5=_counted((*_FLOATS, *_INT64))),
+    ("Exp", "Ln", "Sqrt", "Rsqrt"): _row(FLOATS),
+    ("Reciprocal",): _row(FLOATS, A5=_counted((*FLOATS, *_INT64))),
     ("Relu",): _row(_FLOATS_AND_INT32, A5=_counted((*_FLOATS_AND_INT32, "int64")), Ascend910=_HALF),
-    ("LeakyRelu",): _row(_FLOATS, Ascend910=_ABSENT),
-    ("Adds",): _row(_NUMBERS, A5=_counted((*_INT8, *_NUMBERS, *_BF16, *_INT64)), Ascend910=_FLOATS),
-    ("Muls",): _row(_NUMBERS, A5=_counted((*_NUMBERS, *_BF16, *_INT64)), Ascend910=_FLOATS),
+    ("LeakyRelu",): _row(FLOATS, Ascend910=_ABSENT),
+    ("Adds",): _row(_NUMBERS, A5=_counted((*_INT8, *_NUMBERS, *_BF16, *_INT64)), Ascend910=FLOATS),
+    ("Muls",): _row(_NUMBERS, A5=_counted((*_NUMBERS, *_BF16, *_INT64)), Ascend910=FLOATS),
     ("Maxs", "Mins"): _row(
         _NUMBERS, A5=_counted((*_INT8, *_NUMBERS, *_BF16, *_INT64)), Ascend910=_ABSENT
     ),
     ("And", "Or"): _row(_INT16, A5=_counted(_INTEGERS)),
-    ("Not",): _row(_INT16, A5=_counted((*_INTEGERS, *_FLOATS))),
+    ("Not",): _row(_INT16, A5=_counted((*_INTEGERS, *FLOATS))),
     ("ShiftLeft", "ShiftRight"): _row(
         (*_INT16, *_INT32),
         Kirins=_UNKNOWN,
@@ -94,36 +93,36 @@ _ROWS: dict[Names, Mapping[str, Types]] = {
         Ascend910=_ABSENT,
         Ascend310P=_ABSENT,
     ),
-    ("Axpy",): _row(_FLOATS, A5=_counted((*_REALS, *_INT64))),
+    ("Axpy",): _row(FLOATS, A5=_counted((*REALS, *_INT64))),
     ("MulAddDst",): _row(
-        _FLOATS, A5=_counted((*_FLOATS, *_INT64)), Ascend910=_ABSENT, Ascend310B=_WORDS
+        FLOATS, A5=_counted((*FLOATS, *_INT64)), Ascend910=_ABSENT, Ascend310B=_WORDS
     ),
     ("Compare",): _row(
         _FLOATS_AND_INT32,
         A5=_COMPARED_ON_A5,
-        Ascend310P=_FLOATS,
-        Ascend910=_FLOATS,
-        Ascend310B=_FLOATS,
+        Ascend310P=FLOATS,
+        Ascend910=FLOATS,
+        Ascend310B=FLOATS,
     ),
     ("Compares",): _row(
         _FLOATS_AND_INT32,
         A5=_COMPARED_ON_A5,
-        Ascend310P=_FLOATS,
+        Ascend310P=FLOATS,
         Ascend910=_ABSENT,
         Ascend310B=_WORDS,
     ),
-    ("Select",): _row(_FLOATS, Kirins=(*_INT8, *_WORDS), A5=_counted(_ALL)),
+    ("Select",): _row(FLOATS, Kirins=(*_INT8, *_WORDS), A5=_counted(_ALL)),
     ("GatherMask",): _row(
         _WORDS,
         Kirins=_UNKNOWN,
-        A2A3=_WORDS_AND_BF16,
-        A5=(*_INT8, *_WORDS_AND_BF16),
+        A2A3=MOVABLE,
+        A5=(*_INT8, *MOVABLE),
         Ascend910=_ABSENT,
     ),
     ("Gather",): _row(
         _WORDS,
         Kirins=_UNKNOWN,
-        A2A3=_WORDS_AND_BF16,
+        A2A3=MOVABLE,
         A5=_counted(_ALL, _INT8),
         Ascend910=_ABSENT,
         Ascend310B=(*_INT8, *_WORDS),
@@ -134,11 +133,11 @@ _ROWS: dict[Names, Mapping[str, Types]] = {
         A5=_ALL,
         Ascend910=_ABSENT,
         Ascend310P=_ABSENT,
-        Ascend310B=(*_INT8, *_WORDS_AND_BF16, "int64"),
+        Ascend310B=(*_INT8, *MOVABLE, "int64"),
     ),
     ("Transpose",): _row((*_INT16, *_HALF)),
     ("TransDataTo5HD",): _row(
-        (*_INT8, *_WORDS), A5=(*_INT8, *_WORDS_AND_BF16), Ascend910=(*_INT8, *_INT16, *_HALF)
+        (*_INT8, *_WORDS), A5=(*_INT8, *MOVABLE), Ascend910=(*_INT8, *_INT16, *_HALF)
     ),
     ("CreateVecIndex",): _row(
         _NUMBERS,
@@ -148,23 +147,23 @@ _ROWS: dict[Names, Mapping[str, Types]] = {
         Ascend310P=_UNKNOWN,
     ),
     ("Duplicate",): _row(
-        _WORDS_AND_BF16,
-        Kirins=Types(_HALF, in_code_only=(*_INT8, *_WORDS_AND_BF16)),
+        MOVABLE,
+        Kirins=Types(_HALF, in_code_only=(*_INT8, *MOVABLE)),
         A5=_counted((*_ALL, *_FLOAT8), (*_INT8, *_INT64, *_FLOAT8)),
     ),
     ("Copy",): _row(
-        _WORDS_AND_BF16,
+        MOVABLE,
         Kirins=_WORDS,
         A5=(*_ALL, *_FLOAT8),
         Ascend910=_ABSENT,
         Ascend310P=_ABSENT,
     ),
-    ("BlockReduceSum", "BlockReduceMax", "BlockReduceMin"): _row(_FLOATS, Ascend910=_HALF),
-    ("PairReduceSum",): _row(_FLOATS, Kirins=_UNKNOWN, Ascend910=_HALF),
-    ("WholeReduceMax", "WholeReduceMin"): _row(_FLOATS, A5=_WORDS, Ascend910=_HALF),
-    ("WholeReduceSum", "RepeatReduceSum"): _row(_FLOATS, A5=(*_FLOATS, *_INT32), Ascend910=_HALF),
-    ("ReduceMax", "ReduceMin"): _row(_FLOATS, A5=_counted((*_WORDS, *_INT64)), Ascend910=_HALF),
-    ("ReduceSum",): _row(_FLOATS, A5=_counted((*_FLOATS, *_INT32, *_INT64)), Ascend910=_HALF),
+    ("BlockReduceSum", "BlockReduceMax", "BlockReduceMin"): _row(FLOATS, Ascend910=_HALF),
+    ("PairReduceSum",): _row(FLOATS, Kirins=_UNKNOWN, Ascend910=_HALF),
+    ("WholeReduceMax", "WholeReduceMin"): _row(FLOATS, A5=_WORDS, Ascend910=_HALF),
+    ("WholeReduceSum", "RepeatReduceSum"): _row(FLOATS, A5=(*FLOATS, *_INT32), Ascend910=_HALF),
+    ("ReduceMax", "ReduceMin"): _row(FLOATS, A5=_counted((*_WORDS, *_INT64)), Ascend910=_HALF),
+    ("ReduceSum",): _row(FLOATS, A5=_counted((*FLOATS, *_INT32, *_INT64)), Ascend910=_HALF),
 }
 
 # By AscendC's name for the instruction, and then by architecture.

@@ -6,11 +6,10 @@ import numpy as np
 
 from explorer.engine.dtypes import Array
 from explorer.engine.special_values import divide, maximum, minimum
+from explorer.hardware.vector import REALS
 from explorer.instructions.definition import Family
 from explorer.instructions.lanewise import binary, unary, with_scalar
 from explorer.messages import tr_noop
-
-_REALS = ("float16", "bfloat16", "float32")
 
 
 def _relu(lanes: Array) -> Array:
@@ -39,13 +38,11 @@ class Arithmetic(Family):
     min = binary("Min", minimum, tr_noop("the smaller of {first} and {second} goes to {place}"))
 
     abs = unary("Abs", np.absolute, tr_noop("the absolute value of {first} goes to {place}"))
-    exp = unary("Exp", np.exp, tr_noop("exp of {first} goes to {place}"), _REALS)
-    sqrt = unary("Sqrt", np.sqrt, tr_noop("the square root of {first} goes to {place}"), _REALS)
-    ln = unary("Ln", np.log, tr_noop("the natural logarithm of {first} goes to {place}"), _REALS)
+    exp = unary("Exp", np.exp, tr_noop("exp of {first} goes to {place}"), REALS)
+    sqrt = unary("Sqrt", np.sqrt, tr_noop("the square root of {first} goes to {place}"), REALS)
+    ln = unary("Ln", np.log, tr_noop("the natural logarithm of {first} goes to {place}"), REALS)
     reciprocal = unary("Reciprocal", _reciprocal, tr_noop("1 ÷ {first} goes to {place}"))
-    rsqrt = unary(
-        "Rsqrt", _rsqrt, tr_noop("1 ÷ the square root of {first} goes to {place}"), _REALS
-    )
+    rsqrt = unary("Rsqrt", _rsqrt, tr_noop("1 ÷ the square root of {first} goes to {place}"), REALS)
     relu = unary("Relu", _relu, tr_noop("the larger of {first} and 0 goes to {place}"))
 
     adds = with_scalar("Adds", np.add, tr_noop("{first} + {scalar} goes to {place}"))

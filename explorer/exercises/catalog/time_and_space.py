@@ -3,9 +3,9 @@
 import numpy as np
 
 from explorer.exercises.task import Budget, Case, Exercise, Inputs
+from explorer.hardware.buffers import KIB
 from explorer.messages import tr
 
-KIB = 1024
 WHOLE_BLOCKS = tr("Give a tile a multiple of 8 elements.")
 
 
