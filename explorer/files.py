@@ -7,6 +7,7 @@ from pathlib import Path
 
 from explorer.errors import ExplorerError
 from explorer.messages import tr
+from explorer.paths import cause_of
 from explorer.text import size_text
 
 
@@ -26,7 +27,7 @@ def text_of(source: object, noun: str, max_bytes: int) -> str:
             with Path(name).expanduser().open("rb") as file:
                 source = file.read(max_bytes + 1)
         except (OSError, ValueError, RuntimeError) as error:
-            reason = getattr(error, "strerror", error)
+            reason = cause_of(error)
             raise ExplorerError(
                 tr(
                     "Cannot read the {noun} {name!r}: {reason}.",

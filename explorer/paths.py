@@ -1,5 +1,6 @@
 """The paths that users give, and writing a file whole or not at all."""
 
+import errno
 import os
 import secrets
 import shutil
@@ -10,6 +11,17 @@ from typing import BinaryIO
 
 from explorer.errors import ExplorerError
 from explorer.messages import tr
+
+# Python has the operating system's words in English only.
+_CAUSES: dict[int | None, str] = {
+    errno.ENOENT: tr("No such file or directory"),
+    errno.EACCES: tr("Permission denied"),
+    errno.EISDIR: tr("Is a directory"),
+    errno.ENOTDIR: tr("Not a directory"),
+    errno.ENAMETOOLONG: tr("File name too long"),
+    errno.ENOSPC: tr("No space left on device"),
+    errno.EROFS: tr("Read-only file system"),
+}
 
 
 def as_path(path: object, example: str) -> Path:
@@ -25,8 +37,17 @@ def as_path(path: object, example: str) -> Path:
     return Path(os.path.expanduser(os.fsdecode(path).strip().strip('"')))
 
 
+def cause_of(error: Exception) -> str:
+    """Why a file could not be used, without the file's name."""
+    if isinstance(error, OSError):
+        return _CAUSES.get(error.errno) or error.strerror or str(error)
+    return str(error)
+
+
 def unreadable(path: Path, error: OSError) -> ExplorerError:
-    return ExplorerError(tr("Cannot read {path!r}: {cause}.", path=str(path), cause=error.strerror))
+    return ExplorerError(
+        tr("Cannot read {path!r}: {cause}.", path=str(path), cause=cause_of(error))
+    )
 
 
 def check_readable(path: Path) -> None:
@@ -54,6 +75,6 @@ def replacing(target: Path) -> Iterator[BinaryIO]:
         finally:
             draft.unlink(missing_ok=True)
     except OSError as error:
-        cause = error.strerror if os.path.isdir(place.parent) else tr("its folder does not exist")
+        cause = cause_of(error) if os.path.isdir(place.parent) else tr("its folder does not exist")
         message = tr("Cannot write {path!r}: {cause}.", path=str(target), cause=cause)
         raise ExplorerError(message) from error

@@ -204,3 +204,14 @@ def test_every_task_is_legible(chinese_font):
     for exercise in EXERCISES.values():
         assert_legible_if_new(*task_picture(exercise.case()), seen)
     assert seen
+
+
+@pytest.mark.parametrize("name", ["missing.cpp", "."])
+def test_why_a_file_cannot_be_read_is_chinese_too(name, tmp_path):
+    m, path = ex.Machine(), tmp_path / name
+    m.gm("y", [1])
+    ex.set_language("zh")
+    for read in (ex.load, ex.load_kernel, ex.vulkan_target, lambda path: ex.diff(m, "y", path)):
+        with pytest.raises(ex.ExplorerError) as raised:
+            read(path)
+        assert is_chinese(raised.value)

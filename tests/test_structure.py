@@ -12,7 +12,7 @@ from tests.lessons import ROOT
 from tools.check_messages import problems
 
 LAYERS = [
-    *("messages", "errors", "language", "argparse_words", "text", "files", "paths", "progress"),
+    *("messages", "errors", "language", "argparse_words", "text", "paths", "files", "progress"),
     *("hardware", "engine", "trace", "instructions", "machine", "ascendc", "kernels", "saving"),
     "analysis",
     *("render", "views", "exports", "widgets", "exercises", "__init__", "cli", "__main__"),

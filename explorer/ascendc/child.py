@@ -15,6 +15,7 @@ from explorer.ascendc.building.build import CUBE_LIBRARY, PROGRAM, Build
 from explorer.ascendc.processes import process_group
 from explorer.errors import ExplorerError
 from explorer.messages import tr
+from explorer.paths import cause_of
 from explorer.text import size_text
 
 MAX_OUTPUT_BYTES = 4 * 2**20  # kept of stdout, and of stderr
@@ -125,7 +126,7 @@ def started(build: Build, arguments: Sequence[str], folder: str | None) -> Itera
                 process_group(command, cwd=folder, env=environment, pass_fds=passed, **streams)
             )
         except OSError as error:
-            message = tr("Cannot start {path}: {reason}.", path=command[0], reason=error.strerror)
+            message = tr("Cannot start {path}: {reason}.", path=command[0], reason=cause_of(error))
             raise ExplorerError(message) from None
         childs_ends.close()
         yield Child(process, channel, asks, answers)

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from explorer.errors import ExplorerError
 from explorer.files import is_file_name
 from explorer.messages import tr
+from explorer.paths import cause_of
 from explorer.text import size_text
 
 MAX_SOURCE_BYTES = 8 * 2**20
@@ -83,7 +84,7 @@ def _file_bytes(path: str) -> bytes:
         with open(path, "rb") as file:
             data = file.read(MAX_SOURCE_BYTES + 1)
     except (OSError, ValueError) as error:
-        reason = getattr(error, "strerror", error)
+        reason = cause_of(error)
         raise ExplorerError(
             tr("Cannot read the source {name!r}: {reason}.", name=path[:300], reason=reason)
         ) from None

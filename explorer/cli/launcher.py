@@ -15,6 +15,7 @@ from explorer.cli.language_option import language_parser
 from explorer.cli.run.command import run_command
 from explorer.language import VARIABLE, current_language, language_code, set_language
 from explorer.messages import tr, tr_plural
+from explorer.paths import cause_of
 
 TOUR = "00_tour.ipynb"
 DEFAULT_FOLDER = "buffer-explorer-lessons"
@@ -160,7 +161,7 @@ def _prepare(arguments: list[str]) -> tuple[argparse.Namespace, Path, list[str]]
         print(*place_lessons(folder, options.solutions), sep="\n", flush=True)
     except OSError as error:
         is_file = isinstance(error, FileExistsError)
-        reason = tr("it is not a folder") if is_file else error.strerror
+        reason = tr("it is not a folder") if is_file else cause_of(error)
         parser.error(
             tr(
                 "cannot put the lessons in {folder}: {reason}. Choose another with --dir.",

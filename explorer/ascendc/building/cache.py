@@ -15,6 +15,7 @@ from platformdirs import user_cache_path
 
 from explorer.errors import ExplorerError
 from explorer.messages import tr
+from explorer.paths import cause_of
 
 MAX_ENTRIES = 600  # a build takes up to three
 _PACKAGE = Path(__file__).parents[1]
@@ -65,7 +66,7 @@ def scratch_folder() -> Iterator[Path]:
                 "Cannot keep builds in {folder}: {reason}. Set BUFFER_EXPLORER_CACHE to another "
                 "folder.",
                 folder=cache_folder(),
-                reason=error.strerror,
+                reason=cause_of(error),
             )
         ) from None
     with scratch as name:

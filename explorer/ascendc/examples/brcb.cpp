@@ -24,7 +24,7 @@ extern "C" __global__ __aicore__ void fill_blocks(GM_ADDR x, GM_ADDR y)
 
     src = inQueue.DeQue<float>();
     LocalTensor<float> dst = outQueue.AllocTensor<float>();
-    // One repeat takes 8 values. The block stride and the repeat stride count blocks.
+    // One repeat takes 8 values. Both strides count blocks.
     Brcb(dst, src, COUNT / 8, {1, 8});
     outQueue.EnQue(dst);
     inQueue.FreeTensor(src);

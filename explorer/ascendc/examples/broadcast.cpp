@@ -6,7 +6,7 @@ using namespace AscendC;
 constexpr uint32_t TILE_ROWS = 8;  // one repeat of Brcb
 constexpr uint32_t COLUMNS = 64;   // one repeat of Copy
 
-// Order<HardEvent::A_B>() makes pipe B wait until pipe A has done all its earlier work.
+// Order<HardEvent::A_B>() makes pipe B wait for pipe A's earlier work.
 template <HardEvent EVENT>
 __aicore__ inline void Order()
 {
@@ -31,7 +31,7 @@ extern "C" __global__ __aicore__ void broadcast_column(GM_ADDR x, GM_ADDR y, uin
     LocalTensor<float> blocks = blocksBuf.Get<float>();
     LocalTensor<float> tile = tileBuf.Get<float>();
 
-    // Every tile reuses the buffers, so each write must also wait for the last read.
+    // Tiles reuse the buffers, so a write also waits for the last read.
     uint32_t step = GetBlockNum() * TILE_ROWS;
     for (uint32_t row = GetBlockIdx() * TILE_ROWS; row < rows; row += step) {
         DataCopy(column, xGm[row], TILE_ROWS);

@@ -52,7 +52,7 @@ extern "C" __global__ __aicore__ void quantize_rows(
     Brcb(blocks, scale, brcbRepeats, {1, 8});
     Div(work, tile, blocks, COLUMNS, rows, {1, 1, 0, 8, 8, 1});
 
-    // There is no Cast from float to int8, so it takes three. Only the first rounds.
+    // No Cast goes from float to int8. Of these three, the first rounds.
     LocalTensor<int16_t> whole = tile.ReinterpretCast<int16_t>();
     LocalTensor<half> narrow = work.ReinterpretCast<half>();
     Cast(whole, work, RoundMode::CAST_RINT, count);

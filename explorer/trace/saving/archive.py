@@ -10,7 +10,7 @@ from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile, ZipInfo
 from explorer.engine.limits import MAX_INSTRUCTIONS
 from explorer.errors import ExplorerError
 from explorer.messages import tr
-from explorer.paths import replacing
+from explorer.paths import cause_of, replacing
 from explorer.text import size_text
 
 FORMAT, VERSION = "buffer-explorer-trace", 1
@@ -92,7 +92,7 @@ def _check_start(path: Path) -> None:
         with path.open("rb") as file:
             start = file.read(len(_ZIP_START))
     except OSError as error:
-        message = tr("Cannot read {path!r}: {cause}.", path=str(path), cause=error.strerror)
+        message = tr("Cannot read {path!r}: {cause}.", path=str(path), cause=cause_of(error))
         raise RefusedFile(message) from None
     if not start:
         raise RefusedFile(tr("{path!r} is empty. Copy or save it again.", path=str(path)))
