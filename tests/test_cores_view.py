@@ -310,3 +310,12 @@ def test_no_contested_outline_crosses_the_name_of_a_core(share):
         (x, y), half = name.at, text_width(name.text, name.style) / 2
         if mark.y <= y <= mark.bottom:
             assert min(abs(x - mark.x), abs(x - mark.right)) >= half
+
+
+def test_the_outline_of_the_current_store_crosses_no_name():
+    shapes = shown(fill_rows(4, (8, 64), lambda core: (2 * core, 2 * core + 1)))
+    (outline,) = (
+        each.area for each in shapes if each.style == tensor_map.STORED_NOW and each.area.x < 600
+    )
+    (name,) = (each for each in shapes if each.style.ink == "digit" and each.text == "core 3")
+    assert abs(name.at[1] - outline.y) > name.style.size / 2

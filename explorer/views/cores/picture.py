@@ -71,13 +71,15 @@ class CoresPicture:
             return [*bars, *drawn.axes(), *drawn.marks(), *summary]
 
         builder.show(_MAP, self._cached("surroundings", key, surroundings))
-        rectangles = self._cached(
-            "rectangles", (key, count), lambda: list(drawn.writers(tensor.pieces(count)))
-        )
-        builder.show_each(_RECTANGLES, rectangles)
         latest = tensor.stores[max(count - 2, 0) : count]
         own = [store for store in latest if current and store.instruction == current.index]
-        builder.show("stored", [shape for store in own for shape in drawn.outline(store)])
+        outlines = [box for store in own for box in drawn.outline(store)]
+        pieces = self._cached("pieces", (tensor, count), lambda: tensor.pieces(count))
+        rectangles = self._cached(
+            "rectangles", (key, count, len(own)), lambda: list(drawn.writers(pieces, outlines))
+        )
+        builder.show_each(_RECTANGLES, rectangles)
+        builder.show("stored", outlines)
 
 
 def _focus(tensor: WrittenTensor, last_run: int) -> int:

@@ -1,9 +1,10 @@
 """One tensor in GM, coloured by the core that wrote each part."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from itertools import islice
 
 import numpy as np
+from numpy.typing import NDArray
 
 from explorer.analysis.space.byte_sets import shifted
 from explorer.engine.allocator import ceil_div
@@ -48,35 +49,27 @@ class TensorMap:
         self._area = AREA._replace(height=min(AREA.height, MAX_LINE_HEIGHT * page.lines))
         self._matrix = MatrixArea(self._area, range(page.lines), range(page.line_bytes))
         self._last_stores = {store.core: store.instruction for store in tensor.stores}
-        contested = [self._mark_area(each) for each in self._rectangles(tensor.contested)]
-        self._contested = np.array(contested).reshape(-1, 4)
+        self._contested = [self._mark_area(each) for each in self._rectangles(tensor.contested)]
 
-    def writers(self, pieces: Pieces) -> Iterator[list[Shape]]:
-        """The shapes of each rectangle."""
+    def writers(self, pieces: Pieces, outlines: Sequence[Box]) -> Iterator[list[Shape]]:
+        """The shapes of each rectangle. Names keep clear of these outlines and the contested."""
+        marks = np.array([*self._contested, *(each.area for each in outlines)]).reshape(-1, 4)
         for each in self._page.rectangles(pieces):
             area, where = self._area_of(each), self._text_of(each)
             if each.writer < SEVERAL:
                 writer = to_come(each.writer)
                 tip = "\n".join([where, tr("To come, from {core}", core=_names(writer)[0])])
                 box = Box(TO_COME, area, tip, self._link(writer))
-                yield [box, *self._label(area, "soft", writer)]
+                yield [box, *_name(_clear_part(area, marks), "soft", writer)]
             elif each.writer == SEVERAL:
                 tip = "\n".join([where, tr("Several cores, atomically")])
                 box = Box(COMBINED, area, tip, self._link(SEVERAL))
-                yield [box, *self._label(area, "ink", SEVERAL)]
+                yield [box, *_name(_clear_part(area, marks), "ink", SEVERAL)]
             elif each.writer != NEVER:
                 tip = "\n".join([where, tr("Written by core {core}", core=each.writer)])
                 style = Style(fill=core_paint(each.writer), ink="paper", line=0.8)
                 box = Box(style, area, tip, self._link(each.writer))
-                yield [box, *self._label(area, "digit", each.writer)]
-
-    def _label(self, area: Area, ink: str, writer: int) -> list[Shape]:
-        """In the largest part that no contested range's outline crosses."""
-        corners, sizes = self._contested[:, :2], self._contested[:, 2:]
-        meets = (corners < (area.right, area.bottom)) & (corners + sizes > area[:2])
-        for mark in self._contested[meets.all(axis=1)].tolist():
-            area = _largest_part(area, Area(*mark))
-        return _name(area, ink, writer)
+                yield [box, *_name(_clear_part(area, marks), "digit", each.writer)]
 
     def _link(self, writer: int) -> tuple[int]:
         """To its last store."""
@@ -102,7 +95,7 @@ class TensorMap:
             )
         return shapes
 
-    def outline(self, store: Store) -> list[Shape]:
+    def outline(self, store: Store) -> list[Box]:
         runs = shifted(store.runs, store.base)
         return [Box(STORED_NOW, self._area_of(each)) for each in self._rectangles(runs)]
 
@@ -168,6 +161,15 @@ class TensorMap:
 def unwritten_ink(tensor: WrittenTensor) -> str:
     """Bytes that no core writes are less of a worry in a tensor that starts with values."""
     return "warning" if tensor.allocation.preload is None else "soft"
+
+
+def _clear_part(area: Area, marks: NDArray[np.float64]) -> Area:
+    """A large part that no mark's outline crosses. Each row of `marks` is an area."""
+    corners, sizes = marks[:, :2], marks[:, 2:]
+    meets = (corners < (area.right, area.bottom)) & (corners + sizes > area[:2])
+    for mark in marks[meets.all(axis=1)].tolist():
+        area = _largest_part(area, Area(*mark))
+    return area
 
 
 def _largest_part(area: Area, mark: Area) -> Area:
