@@ -98,9 +98,10 @@ class Table(NamedTuple):
             return "<tr>" + "".join(f"{opening}{escape(str(c))}</{tag}>" for c in cells) + "</tr>"
 
         body = "".join(line("td", row) for row in self.rows)
+        # Without keep-all, a narrow column breaks a Chinese word between its characters.
         grid = (
-            f'<table style="margin-left:0;table-layout:auto"><thead>{line("th", self.header)}'
-            f"</thead><tbody>{body}</tbody></table>"
+            '<table style="margin-left:0;table-layout:auto;word-break:keep-all">'
+            f"<thead>{line('th', self.header)}</thead><tbody>{body}</tbody></table>"
         )
         notes = "".join(f"<div>{escape(str(note))}</div>" for note in self.notes)
         # The classes stop MathJax from reading a name such as $x$ as a formula.

@@ -1,5 +1,7 @@
 """The pictures of a comparison, and the labs that show them."""
 
+import re
+
 import pytest
 
 import explorer as ex
@@ -149,3 +151,24 @@ def test_every_figure_of_a_stopped_run_is_a_lower_bound():
     assert "≥204,800" in repr(result[0])
     assert {"≥200/192 KiB", "≥1", "≥1 KiB", "200/256 KiB"} <= set(texts(ex.explore(result)))
     assert "≥" not in repr(result[1]) + str(result.csv_rows())
+
+
+def test_a_card_names_every_buffer_that_overflows_or_counts_them():
+    panel = ex.explore(panel="compare", op="matmul", size=176, targets=["Kirin9030", "A5"])
+    assert {"✗ L0A and L0B overflow", "✗ L0A, L0B and L0C overflow"} <= set(texts(panel))
+    panel.set(targets=["Kirin9030", "A5", "RTX 4070", "Android 15"])
+    assert "✗ 3 buffers overflow" in texts(panel)
+
+
+def test_a_reason_is_never_cut_within_a_number(english_afterwards):
+    ex.set_language("zh")
+    targets = ["A5", "Kirin9030", "KirinX90", "RTX 4070", "Android 2022"]
+    cut = [t for t in texts(ex.explore(panel="compare", op="matmul", targets=targets)) if "…" in t]
+    assert cut
+    assert not any(re.search(r",\d{0,2}…", text) for text in cut)
+
+
+def test_traffic_is_level_on_cards_with_and_without_an_estimate():
+    drawn = shapes(ex.explore(panel="compare"))
+    heights = [each.at[1] for each in drawn if isinstance(each, Label) and each.text == "Traffic"]
+    assert heights == [heights[0]] * 3

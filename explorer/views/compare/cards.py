@@ -28,7 +28,7 @@ from explorer.render.shapes import (
     text_width,
     wrapped,
 )
-from explorer.text import counted, size_text
+from explorer.text import counted, listed, size_text
 from explorer.views.compare.meters import (
     LINE,
     SIGNS,
@@ -43,7 +43,7 @@ CARDS_PER_PAGE = 6
 HEIGHT = 380
 TOP, HEAD, GAP, MARGIN = 24, 46, 6, 7
 METER_HEIGHTS = (25, 42)  # with all nine buffers in use, and with few
-MAX_REASON_CHARACTERS = 600
+MAX_REASON_CHARACTERS, REASON_LINES = 600, 3
 _TITLE = TEXT._replace(size=14, bold=True)
 _SECTION = SMALL._replace(size=11, bold=True)
 
@@ -93,6 +93,7 @@ class Card:
             self._buffers()
             self._totals()
             self._time()
+            self._level_with_others()
             self._traffic()
         self._reason()
         return self._shapes + (self._largest(self._fit) if self._fit else [])
@@ -112,7 +113,7 @@ class Card:
     def _head(self, link: tuple[int, ...]) -> list[Shape]:
         outcome, area = self._outcome, self._area._replace(height=HEAD)
         (sign, ink), x, width = SIGNS[outcome.verdict], area.x + MARGIN, area.width - 2 * MARGIN
-        verdict = f"{sign} {_verdict_text(outcome)}"
+        verdict = f"{sign} {_verdict_text(outcome, width - text_width(f'{sign} ', _TITLE))}"
         shapes: list[Shape] = [Box(Style(fill="idle"), area, f"{outcome.title}: {verdict}", link)]
         for text, style, y in (
             (outcome.title, _TITLE, 13),
@@ -165,8 +166,12 @@ class Card:
             self._shapes += fact(self._next_line(), tr("estimate"), timing.duration_text, tip=tip)
             if timing.remark:
                 self._shapes += fact(self._next_line(), "", timing.remark, "warning", tip)
-            else:  # The lines below stay level with those of a card that has a remark.
-                self._y += LINE * (max(map(_time_lines, self._comparison)) - 1)
+
+    def _level_with_others(self) -> None:
+        """Traffic starts at one height on every card, if that leaves room for the reason."""
+        gap = max(map(_time_lines, self._comparison)) - _time_lines(self._outcome)
+        if self._lines_left() - gap > len(self._comparison.paths) + 1 + REASON_LINES:
+            self._y += gap * LINE
 
     def _traffic(self, spare: float = 0) -> None:
         most = max(
@@ -236,7 +241,9 @@ class Card:
         lines = wrapped(str(text)[:MAX_REASON_CHARACTERS], style, width)
         room = int((self._bottom - self._y) // 15)
         if len(lines) > room > 1:
-            lines[room - 1 :] = [shortened(f"{lines[room - 1]}…", style, width)]
+            # It is cut between words, for part of a number would read as another number.
+            last, *_ = wrapped(lines[room - 1], style, width - text_width("…", style))
+            lines[room - 1 :] = [f"{last}…"]
         tip = str(tip)[:MAX_REASON_CHARACTERS]
         for line in lines if len(lines) <= room else ():
             area = self._next_line(15)
@@ -273,7 +280,12 @@ def _amount_tip(name: str, value: int, in_bytes: bool) -> str:
     return f"{name}: {counted(value, 'byte') if in_bytes else calls}"
 
 
-def _verdict_text(outcome: Outcome) -> str:
+def _verdict_text(outcome: Outcome, width: float) -> str:
+    full = [name for name, use in outcome.buffers.items() if use.overflows]
+    if outcome.verdict == "overflows" and len(full) > 1:
+        named = tr("{buffers} overflow", buffers=listed(full))
+        fits = text_width(named, _TITLE) <= width
+        return named if fits else tr("{count} buffers overflow", count=len(full))
     if outcome.verdict == "overflows":
         return tr("{buffer} overflows", buffer=limit_label(outcome.limit))
     if outcome.limit == UNSIMULATED:
