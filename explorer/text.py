@@ -40,6 +40,16 @@ def listed(words: Iterable[str], conjunction: Literal["and", "or"] = "and") -> s
     return tr("{others} and {last}", others=others, last=last)
 
 
+def labelled(label: str, text: str) -> str:
+    """'tile: 32 bytes', with the colon of the language."""
+    return tr("{label}: {text}", label=label, text=text)
+
+
+def with_remark(text: str, remark: str) -> str:
+    """'UB (192 KiB)', with the brackets of the language."""
+    return tr("{text} ({remark})", text=text, remark=remark)
+
+
 def size_text(nbytes: int) -> str:
     """'544 B', '192 KiB', '183.8 KiB'."""
     for unit, unit_bytes in (("GiB", 2**30), ("MiB", 2**20), ("KiB", 2**10)):

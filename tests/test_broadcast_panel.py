@@ -1,4 +1,5 @@
 import json
+import re
 
 import numpy as np
 import pytest
@@ -40,6 +41,28 @@ def test_every_factor_is_drawn_and_a_tile_leads_to_its_blocks():
     panel.player._on_message(None, {"revision": panel.player.revision, "link": list(tile.link)}, [])
     assert (panel.view, panel.by) == ("memory", "block")
     assert panel.caption.startswith("Repeat 0, block 0: in0[8] = 1 fills tile1")
+
+
+@pytest.mark.parametrize("language", ["en", "zh"])
+def test_a_factor_stands_on_one_line_with_its_unit(language, english_afterwards):
+    ex.set_language(language)
+    panel = ex.explore(panel="broadcast", shape_in=(2048, 1), shape_out=(2048, 1024), cores=24)
+    labels = [s.text for s in shapes_of(panel) if isinstance(s, Label)]
+    factors = [text for text in labels if re.search(r"A(0|11|12) =", text)]
+    assert [
+        text.endswith(("cores", "copy-in", "tiles", "核", "搬入，", "分块")) for text in factors
+    ] == [True] * 3
+
+
+def test_a_tile_that_was_copied_out_is_no_longer_being_prepared():
+    panel = ex.explore(panel="broadcast", shape_in=(16, 1), shape_out=(16, 40))
+    copy_out = next(
+        each.index for each in panel.trace.instructions if each.moves and each.pipe == "MTE3"
+    )
+    for step in range(panel.steps):
+        panel.step = step
+        dotted = [s for s in shapes_of(panel) if isinstance(s, Box) and s.style.dash == (2, 2)]
+        assert len(dotted) - 1 == (step < copy_out)  # One is in the legend.
 
 
 def test_scenes_of_a_large_run_stay_small():

@@ -316,6 +316,15 @@ def test_a_picture_shows_on_a_light_page_and_on_a_dark_one():
         assert 110 < ImageColor.getcolor(EITHER_THEME_PAINTS[ink].light, "L") < 135
 
 
+def test_a_range_of_values_has_a_background_of_its_own():
+    grade = ex.check("first-copy", lambda m, *_: m.pipe_barrier("V"))
+    shapes = for_either_theme(grade._picture().shapes)
+    ranges = [s for s in shapes if isinstance(s, Label) and "…" in s.text]
+    backed = [s.area for s in shapes if isinstance(s, Box) and s.style.fill == "mixed"]
+    assert {each.style.ink for each in ranges} == {"digit"}
+    assert [labels_in(ranges, area) for area in backed] == [["1…8"], ["9…16"]]
+
+
 def test_names_are_found_as_people_type_them():
     assert repr(ex.exercise(" Paint two_bands ")) == repr(ex.exercise("paint-two-bands"))
     assert all(name in repr(ex.exercise()) for name in EXERCISES)

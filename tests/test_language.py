@@ -24,11 +24,22 @@ from tests.command import run_command, run_json
 from tests.lessons import ROOT
 from tests.pictures import assert_legible
 from tests.test_compare import ping_pong
-from tests.test_translated_panels import PANELS, refused
+from tests.test_translated_panels import PANELS, refused, words_of
 
 pytestmark = pytest.mark.usefixtures("english_afterwards")
 SCRIPT = "import explorer as ex\nex.Machine().alloc('UB', 'x', 10**6, 'half')\n"
 ENGLISH = re.compile(r"\b[a-z]+ [a-z]+ [a-z]+\b")
+
+
+# ASCII punctuation in Chinese text, and a full stop that reads as a decimal point.
+MISPUNCTUATED = re.compile(
+    r"[:;] |[\u4e00-\u9fff](?:[,:;]| ?\()|[,(] ?[\u4e00-\u9fff]|[：。] |\d。\d"
+)
+
+
+def mispunctuated(texts):
+    lines = {line for text in texts for line in str(text).splitlines()}
+    return [line for line in lines if CHINESE.search(line) and MISPUNCTUATED.search(line)]
 
 
 def is_chinese(text):
@@ -184,7 +195,7 @@ def assert_legible_if_new(shapes, height, seen):
     seen |= chinese
 
 
-def test_every_lab_and_view_is_legible(chinese_font):
+def test_every_lab_and_view_is_legible_and_punctuated_in_chinese(chinese_font):
     ex.set_language("zh")
     labs, views, seen = {"ascendc"}, set(), set()  # That lab has no picture of its own.
     for make in PANELS.values():
@@ -194,8 +205,20 @@ def test_every_lab_and_view_is_legible(chinese_font):
             step = len(view.timeline(view.by)) // 2
             scene = view.scene_of(view.by, range(step, step + 1))
             assert_legible_if_new(scene.shapes(step), scene.height, seen)
+            assert mispunctuated([scene.caption(step), *words_of(scene.shapes(step))]) == []
             views.add(name)
     assert (labs - {None}, views) == (set(LABS), set(REGISTRY))
+
+
+def test_a_task_and_a_grade_are_punctuated_in_chinese():
+    ex.set_language("zh")
+    grade = ex.check("paint-two-bands", lambda m, src, dst: m.brcb(dst, src, 2, (1, 16)))
+    cards = [ex.exercise("cut-a-rectangle"), grade]
+    pages = [
+        re.sub("<[^>]*>", "", each._bundles()[0]["text/html"].replace("</div>", "\n"))
+        for each in cards
+    ]
+    assert mispunctuated([*map(repr, cards), *pages]) == []
 
 
 def test_every_task_is_legible(chinese_font):

@@ -200,3 +200,9 @@ def test_mx_beats_int8_only_where_src_is_uneven_along_k(has_outliers, best):
     settings = {"op": "mx_matmul", "shape": (20, 32, 64), "has_outliers": has_outliers}
     trials = replace(experiment(**settings), arch=ex.get_arch("A5")).trials()
     assert min(trials, key=lambda trial: (trial.error**2).mean()).title[0] == best
+
+
+def test_a_refused_column_names_the_whole_setting_to_use():
+    panel = ex.explore(panel="quantize", zero_points="all", view="error")
+    shapes = panel.player.still().shapes(panel.step)
+    assert 'epilogue="vector"' in "".join(s.text for s in shapes if isinstance(s, Label))

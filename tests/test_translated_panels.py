@@ -128,11 +128,15 @@ def texts(panel, drawn):
         yield from (row["badge"], row["heading"], row["text"])
     for caption, shapes in drawn:
         yield caption
-        for shape in shapes:
-            # The listing, which starts below the picture or is the picture, has source code.
-            is_source = isinstance(shape, Label) and shape.style.mono
-            is_source |= isinstance(shape, Box) and len(shape.link) == 1 and shape.area.height == 17
-            yield "" if is_source else getattr(shape, "text", getattr(shape, "tip", ""))
+        yield from words_of(shapes)
+
+
+def words_of(shapes):
+    for shape in shapes:
+        # The listing, which starts below the picture or is the picture, has source code.
+        is_source = isinstance(shape, Label) and shape.style.mono
+        is_source |= isinstance(shape, Box) and len(shape.link) == 1 and shape.area.height == 17
+        yield "" if is_source else getattr(shape, "text", getattr(shape, "tip", ""))
 
 
 # Names that users type, operands and codes of findings, which all stay as they are.

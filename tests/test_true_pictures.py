@@ -12,7 +12,7 @@ from explorer.render.shapes import Box, Label
 from explorer.views.catalog import open_view
 from explorer.views.timeline import GRANULARITIES
 from tests import programs
-from tests.pictures import assert_legible, picture
+from tests.pictures import assert_legible, bare_view, picture
 
 
 def boxes(view, by, step, role):
@@ -200,3 +200,25 @@ def test_a_panels_table_stops_where_the_panel_does(tmp_path):
 def test_a_built_in_kernel_s_own_finding_names_that_kernel():
     run = ex.reorder([1.0, 2.0], "float32", scales={"dst": ex.Scale([4, 8])})
     assert [finding.line.label() for finding in run.trace.findings] == ["reorder.py"]
+
+
+@pytest.mark.parametrize(
+    ("neighbour", "close_up"),
+    [
+        ("y", "y[112:128]"),
+        ("neighbour", "neighbour[112…]"),
+        ("a_very_long_name", "a_very_…[112…]"),
+    ],
+)
+def test_an_overrun_shows_where_its_tensor_ends_and_whose_bytes_follow(neighbour, close_up):
+    def labels(dst_size):
+        m = ex.Machine(strict=False)
+        src = m.alloc("UB", "src", 16, "half", values=1)
+        dst = m.alloc("UB", "dst", dst_size, "half")
+        m.alloc("UB", neighbour, 128, "half")
+        m.brcb(dst, src, 2)
+        return [s.text for s in picture(bare_view(m.trace), "block", -1) if isinstance(s, Label)]
+
+    assert close_up in labels(128)
+    assert "it ends at 0x11F" in " ".join(labels(128))
+    assert "it ends" not in " ".join(labels(256))

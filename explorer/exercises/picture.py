@@ -148,7 +148,19 @@ def _cell_shapes(tensor: TensorValues, grid: Grid, x: float, y: float) -> list[S
 
 def _cell(area: Area, run: tuple[Element, ...], tip: str = "") -> list[Shape]:
     is_gap = all(element.validity == UNWRITTEN for element in run)
-    return cell_shapes(area, run, "gap" if is_gap else "live", tip)
+    shapes = cell_shapes(area, run, "gap" if is_gap else "live", tip)
+    if len({element.paint for element in run}) == 1:
+        return shapes
+    # No ink is easy to read on both a light page and a dark one, so a range gets a background.
+    return [
+        Box(Style(fill="mixed"), area),
+        *(
+            each._replace(style=each.style._replace(ink="digit"))
+            if isinstance(each, Label)
+            else each
+            for each in shapes
+        ),
+    ]
 
 
 def _red_corner(area: Area) -> Shape:

@@ -43,8 +43,9 @@ def _prose(text: str) -> Passage:
 
 
 def _heading(title: str, rest: str) -> Passage:
-    text = str(tr("{first} {second}", first=title, second=rest))
-    return Passage(text, f"<div><b>{escape(str(title))}</b> {escape(str(rest))}</div>")
+    text = str(sentences(title, rest))
+    after_title = text.removeprefix(str(title))  # with a space only if the language has one there
+    return Passage(text, f"<div><b>{escape(str(title))}</b>{escape(after_title)}</div>")
 
 
 def _verbatim(text: str) -> str:
@@ -117,10 +118,10 @@ class TaskCard(Card):
 
     def _above(self) -> list[Passage]:
         exercise, case = self.exercise, self.exercise.case()
-        title = _heading(exercise.name, f"({exercise.level_label})")
+        title = _heading(exercise.name, tr("({level})", level=exercise.level_label))
         passages = [title, _prose(exercise.task), _prose(_facts(exercise, case))]
         if limits := [f"{what} ≤ {limit:,}" for what, limit in case.budget.limits()]:
-            passages.append(_heading(tr("Budget:"), "; ".join(limits)))
+            passages.append(_heading(tr("Budget:"), tr("; ").join(limits)))
         return passages
 
     def _picture(self) -> Picture | None:

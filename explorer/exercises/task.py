@@ -18,7 +18,8 @@ from explorer.errors import ExplorerError, as_float
 from explorer.exercises.validation import fill_defaults, is_amount, is_dict_of, is_list_of, require
 from explorer.hardware.lookup import get_arch
 from explorer.kernels.lessons import counting
-from explorer.messages import tr
+from explorer.messages import clauses, tr
+from explorer.text import with_remark
 from explorer.trace.record import Instruction
 from explorer.trace.trace import Trace
 
@@ -150,7 +151,7 @@ class Case:
         """What tells it from other cases: 'A2A3 (float32, rows = 12)'."""
         types = [values.dtype.name for values in self.inputs.values()][:1]
         numbers = [f"{name} = {value:,}" for name, value in self.numbers.items()]
-        return f"{self.arch} ({', '.join([*types, *numbers])})"
+        return str(with_remark(self.arch, clauses(*types, *numbers)))
 
 
 @dataclass(frozen=True, kw_only=True)

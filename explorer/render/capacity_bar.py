@@ -6,7 +6,7 @@ from explorer.analysis.compare.usage import Segment
 from explorer.messages import tr
 from explorer.render.palette import TENSOR_PAINTS
 from explorer.render.shapes import Area, Box, Label, Line, Shape, Style, text_width
-from explorer.text import counted, range_text
+from explorer.text import counted, labelled, range_text
 
 MIN_SEGMENT_WIDTH, MIN_NAMED_HEIGHT = 3, 12
 
@@ -66,7 +66,7 @@ def capacity_bar(
 
 def _segment(buffer: str, segment: Segment, paint: str, area: Area) -> list[Shape]:
     name, start, end = segment
-    tip = f"{name}: {counted(end - start, 'byte')}\n{buffer} {range_text(start, end)}"
+    tip = f"{labelled(name, counted(end - start, 'byte'))}\n{buffer} {range_text(start, end)}"
     box = Box(Style(fill=paint, layer=1), area, tip)
     style = Style(ink="digit", size=min(13, area.height - 2), align="center", layer=3)
     has_room = area.height >= MIN_NAMED_HEIGHT and text_width(name, style) < area.width - 4

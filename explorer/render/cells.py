@@ -7,7 +7,7 @@ from typing import Literal
 from explorer.engine.allocator import ceil_div
 from explorer.engine.memory import UNWRITTEN, WRITTEN
 from explorer.engine.tensor import Allocation
-from explorer.messages import tr, tr_plural
+from explorer.messages import clauses, tr, tr_plural
 from explorer.render.legend import legend_places
 from explorer.render.shapes import Area, Bands, Box, Label, Line, Shape, Style, text_width
 from explorer.render.values import Element, summary
@@ -107,7 +107,7 @@ def cell_tip(
     elif len(set(run)) > 1:
         value = ", ".join(str(element.text) for element in run)
     where = range_text(address, address + nbytes) if nbytes > 1 else address_text(address)
-    return f"{buffer} {where}\n{', '.join(places) or tr('no tensor')}\n{value}"
+    return f"{buffer} {where}\n{clauses(*places) or tr('no tensor')}\n{value}"
 
 
 def _place_in(owner: Allocation, address: int, nbytes: int) -> str:

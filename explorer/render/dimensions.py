@@ -2,7 +2,7 @@
 
 from typing import Literal, NamedTuple
 
-from explorer.messages import tr
+from explorer.messages import sentences, tr
 from explorer.render.shapes import Area, Label, Line, Shape, Style, shortened, wrapped
 
 _LINE = Style(ink="stride", line=1.5, layer=2)
@@ -29,17 +29,18 @@ class MatrixArea(NamedTuple):
         return Area(round(x, 1), round(y, 1), round(width, 1), round(height, 1))
 
 
-def dimension(area: Area, side: Literal["top", "right"], text: str) -> list[Shape]:
-    """A bracket along one side of an area, with its label."""
+def dimension(
+    area: Area, side: Literal["top", "right"], text: str, width: float = SIDE_TEXT_WIDTH
+) -> list[Shape]:
+    """A bracket along one side of an area, with its label, which has `width` on the right."""
+    parts = str(text).split("\n")
     if side == "top":
         y, style = area.y - 7, _TEXT._replace(align="center")
         bracket = ((area.x, y + 4), (area.x, y), (area.right, y), (area.right, y + 4))
-        label = shortened(text, style, area.width + 70)
+        label = shortened(sentences(*parts), style, area.width + 120)
         return [Line(_LINE, bracket), Label(style, (area.centre[0], y - 9), label)]
     x, style = area.right + 7, _TEXT._replace(size=12)
-    lines = [
-        line for part in str(text).split("\n") for line in wrapped(part, style, SIDE_TEXT_WIDTH)
-    ]
+    lines = [line for part in parts for line in wrapped(part, style, width)]
     top = area.centre[1] - 7.5 * (len(lines) - 1)
     return [
         Line(_LINE, ((x - 4, area.y), (x, area.y), (x, area.bottom), (x - 4, area.bottom))),

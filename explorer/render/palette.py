@@ -42,6 +42,7 @@ PAINTS = {
     "note": Paint("#555d66", "#b0b7bf"),
     "padding": Paint("#ffffff", "#24272b", hatch="rule"),
     "filler": Paint("#ccd1d6", "#4a5057"),
+    "mixed": Paint("#eceef1", "#eceef1"),  # behind the range of values in a block
     "stall": Paint("#e4e7ea", "#33373c"),
     "untouched": Paint("#fff4d6", "#3a2f12", hatch="untouched_lines"),
     "untouched_lines": Paint("#e0a52e", "#a87b22"),

@@ -13,10 +13,10 @@ Point = tuple[float, float]
 CHINESE_RANGES = "\u2e80-\u9fff\uff00-\uffef"  # characters and their punctuation
 CHINESE = re.compile(f"[{CHINESE_RANGES}]")
 _OPENING, _CLOSING = "（【《「“‘([{", "，。、；：？！）】》」”’…%,.;:?!)]}"
-# A line may end after a space, or on either side of a Chinese character. Punctuation stays with
-# the text that it opens or closes.
+# A line may end after a space, within name="value", or on either side of a Chinese character.
+# Punctuation stays with the text that it opens or closes.
 _LINE_BREAK = re.compile(
-    f"(?<= )|(?<![{re.escape(_OPENING)}])"
+    f'(?<= )|(?<==)(?=")|(?<![{re.escape(_OPENING)}])'
     f"(?:(?<={CHINESE.pattern})|(?={CHINESE.pattern}))(?![ {re.escape(_CLOSING)}])"
 )
 

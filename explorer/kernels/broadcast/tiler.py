@@ -12,6 +12,7 @@ from explorer.hardware.lookup import ArchName, get_arch
 from explorer.kernels.broadcast.axes import AB, Axes, as_shape, find_axes
 from explorer.kernels.broadcast.tiling import FACTORS, Tiling
 from explorer.messages import tr
+from explorer.text import counted
 
 TENSORS = {"broadcast_to": 2, "add_with_broadcast": 4}
 DEFAULT_BUFFERS = {"broadcast_to": 2, "add_with_broadcast": 1}
@@ -185,15 +186,13 @@ def _grid(
     a0 = pinned.get("A0") or max(min(ceil_div(a, a2), cores // pinned.get("B0", 1)), 1)
     b0 = pinned.get("B0") or max(min(ceil_div(b, b2), cores // a0), 1)
     fed = max(min(ceil_div(a, a2 * a0), tile_elements // a2), 1)
-    a12 = put("A12", fed, tr("min(⌈{a:,} ÷ ({a2:,} × {a0} cores)⌉, c ÷ {a2:,})", a=a, a2=a2, a0=a0))
-    a11 = put(
-        "A11",
-        ceil_div(a, a0 * a2 * a12) or 1,
-        tr("⌈{a:,} ÷ ({a0} cores × {a2:,} × {a12:,})⌉", a=a, a0=a0, a2=a2, a12=a12),
-    )
-    b1 = put(
-        "B1", ceil_div(b, b0 * b2) or 1, tr("⌈{b:,} ÷ ({b0} cores × {b2:,})⌉", b=b, b0=b0, b2=b2)
-    )
+    on_a, on_b = counted(a0, "core"), counted(b0, "core")
+    working: str = tr("min(⌈{a:,} ÷ ({a2:,} × {cores})⌉, c ÷ {a2:,})", a=a, a2=a2, cores=on_a)
+    a12 = put("A12", fed, working)
+    working = tr("⌈{a:,} ÷ ({cores} × {a2:,} × {a12:,})⌉", a=a, cores=on_a, a2=a2, a12=a12)
+    a11 = put("A11", ceil_div(a, a0 * a2 * a12) or 1, working)
+    working = tr("⌈{b:,} ÷ ({cores} × {b2:,})⌉", b=b, cores=on_b, b2=b2)
+    b1 = put("B1", ceil_div(b, b0 * b2) or 1, working)
     per_a = put("factorACntPerCore", a11 * a12 * a2, f"{a11:,} × {a12:,} × {a2:,}")
     per_b = put("factorBCntPerCore", b1 * b2, f"{b1:,} × {b2:,}")
     # Idle cores are dropped. None is added, even if factors set by hand leave output over.

@@ -28,7 +28,7 @@ from explorer.render.shapes import (
     text_width,
     wrapped,
 )
-from explorer.text import counted, listed, size_text
+from explorer.text import counted, labelled, listed, size_text
 from explorer.views.compare.meters import (
     LINE,
     SIGNS,
@@ -114,7 +114,9 @@ class Card:
         outcome, area = self._outcome, self._area._replace(height=HEAD)
         (sign, ink), x, width = SIGNS[outcome.verdict], area.x + MARGIN, area.width - 2 * MARGIN
         verdict = f"{sign} {_verdict_text(outcome, width - text_width(f'{sign} ', _TITLE))}"
-        shapes: list[Shape] = [Box(Style(fill="idle"), area, f"{outcome.title}: {verdict}", link)]
+        shapes: list[Shape] = [
+            Box(Style(fill="idle"), area, labelled(outcome.title, verdict), link)
+        ]
         for text, style, y in (
             (outcome.title, _TITLE, 13),
             (verdict, _TITLE._replace(ink=ink), 33),
@@ -223,7 +225,7 @@ class Card:
         hidden = by_weight[room - 1 :] if len(checks) > room else []
         for check in checks:
             self._shapes += [] if check in hidden else check_line(self._next_line(), check)
-        self._more([f"{check.label}: {verdict_label(check.verdict)}" for check in hidden])
+        self._more([labelled(check.label, verdict_label(check.verdict)) for check in hidden])
 
     def _source(self) -> None:
         """A program may size its tiles to suit an NPU, so a device's verdict depends on which."""
@@ -277,7 +279,7 @@ def _time_lines(outcome: Outcome) -> int:
 
 def _amount_tip(name: str, value: int, in_bytes: bool) -> str:
     calls = tr_plural("{count:,} call", "{count:,} calls", value)
-    return f"{name}: {counted(value, 'byte') if in_bytes else calls}"
+    return labelled(name, counted(value, "byte") if in_bytes else calls)
 
 
 def _verdict_text(outcome: Outcome, width: float) -> str:
@@ -291,5 +293,5 @@ def _verdict_text(outcome: Outcome, width: float) -> str:
     if outcome.limit == UNSIMULATED:
         return limit_label(UNSIMULATED)
     if outcome.verdict in ("fails", "warning") and outcome.finding:
-        return f"{verdict_label(outcome.verdict)}: {outcome.finding.code}"
+        return labelled(verdict_label(outcome.verdict), outcome.finding.code)
     return verdict_label(outcome.verdict)

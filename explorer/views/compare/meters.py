@@ -27,7 +27,7 @@ from explorer.render.shapes import (
     shortened,
     text_width,
 )
-from explorer.text import size_text
+from explorer.text import labelled, size_text
 
 LINE = 16
 OVERFLOW_SHARE = 0.14  # of a bar's room, kept for what lies past the limit
@@ -127,7 +127,7 @@ def check_line(area: Area, check: Check) -> list[Shape]:
         name = short_label(check.name)
     if text_width(f"{name}{figure}", SMALL) + 4 > rest.width and isinstance(check.limit, str):
         figure = ""
-    tip = f"{check.label}: {check.amounts()}\n{check.reason}"
+    tip = f"{labelled(check.label, check.amounts())}\n{check.reason}"
     return [
         Label(SMALL._replace(ink=ink, bold=True), (area.x, area.y + LINE / 2), sign),
         *fact(rest, name, figure, "ink" if check.verdict == "fits" else ink),

@@ -12,8 +12,8 @@ from explorer.analysis.compare.labels import (
 from explorer.analysis.compare.outcome import Outcome, on_device
 from explorer.engine.tensor import Allocation
 from explorer.hardware.vulkan.target import VulkanTarget
-from explorer.messages import tr
 from explorer.render.shapes import TEXT, Area, Label, Line, Shape, Style, shortened
+from explorer.text import labelled
 from explorer.trace.findings import Finding
 from explorer.trace.trace import Trace
 from explorer.views.compare.meters import LINE, SIGNS, buffer_meter, check_line
@@ -32,7 +32,7 @@ class BesideDevice(NamedTuple):
         name, end = self.device.name, len(self.trace.instructions)
         if not (finding := on_device(Demands.of(self.trace), self.device, name).finding):
             return []
-        message = tr("{label}: {text}", label=name, text=finding.message)
+        message = labelled(name, finding.message)
         return [replace(finding, message=message, position=end)]
 
     def shapes(self, live: Sequence[Allocation], area: Area) -> list[Shape]:
@@ -47,7 +47,7 @@ def _device_shapes(outcome: Outcome, area: Area) -> list[Shape]:
     verdict = _HEADING._replace(ink=ink, align="right")
     shapes: list[Shape] = [
         Line(Style(ink="rule"), ((area.x, area.y), (area.right, area.y))),
-        Label(_HEADING, (area.x, y), shortened(f"Vulkan: {outcome.title}", _HEADING, 220)),
+        Label(_HEADING, (area.x, y), shortened(labelled("Vulkan", outcome.title), _HEADING, 220)),
         Label(verdict, (area.right, y), f"{sign} {verdict_label(outcome.verdict)}"),
         *buffer_meter(
             Area(area.x, y + 12, area.width, 42), SHARED_MEMORY, outcome.buffers[SHARED_MEMORY]

@@ -8,7 +8,7 @@ from explorer.hardware.paths import WHY_UNCONFIRMED, DataPath
 from explorer.messages import tr
 from explorer.render.legend import legend_places
 from explorer.render.shapes import Area, Box, Label, Line, Point, Shape, Style, arrow
-from explorer.text import size_text
+from explorer.text import labelled, size_text, with_remark
 
 # The layout, on a 100 × 100 grid. L0C → L1 runs back through the gap in the middle column.
 _MIDDLE = {"L0A": 7, "ScaleLeft": 18, "Bias": 29, "FBuffer": 45, "ScaleRight": 56, "L0B": 67}
@@ -112,7 +112,7 @@ def _node(arch: Arch, name: str, area: Area, lit: bool, detailed: bool) -> list[
     text = Style(ink="ink", size=15 if detailed else 11, align="center", bold=detailed, layer=3)
     if capacity == 0:
         size, frame, text = tr("absent"), Style(ink="rule", dash=(2, 2)), text._replace(ink="soft")
-    shapes: list[Shape] = [Box(frame, area, f"{name} ({size}): {PURPOSE[name]}")]
+    shapes: list[Shape] = [Box(frame, area, labelled(with_remark(name, size), PURPOSE[name]))]
     (x, y), small = area.centre, text._replace(size=12, bold=False)
     if not detailed:
         return [*shapes, Label(text, (x, y), name)]

@@ -11,7 +11,7 @@ from explorer.engine.limits import MAX_ADDRESS
 from explorer.engine.overlap import merged
 from explorer.messages import tr
 from explorer.render.shapes import TEXT, Area, Box, Label, Line, Shape, Style, shortened, text_width
-from explorer.text import counted, range_text
+from explorer.text import counted, labelled, range_text
 from explorer.trace.record import Instruction
 from explorer.views.map.axis import TimeAxis
 from explorer.views.map.layout import Panel
@@ -85,7 +85,7 @@ def _lifetimes(panel: Panel, axis: TimeAxis, usable: int) -> Iterator[Shape]:
     in_order = sorted(boxes, key=lambda area: -area.width * area.height)
     for area in in_order:
         part, (start, end, _) = boxes[area]
-        tip = f"{part.name}: {counted(end - start, 'byte')}\n{range_text(start, end)}"
+        tip = f"{labelled(part.name, counted(end - start, 'byte'))}\n{range_text(start, end)}"
         yield Box(Style(fill="idle" if end <= usable else ""), area, tip)
     for area in in_order:
         yield from _untouched(panel, area, *boxes[area])

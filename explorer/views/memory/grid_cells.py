@@ -169,9 +169,12 @@ class GridCells:
     def _description(self) -> str:
         """'as src0; float16 in UB; a cell is a block of 16 elements'."""
         grid, tensor, role = self.grid, self.grid.tensor, self.grid.operand.role
+        end = tensor.allocation.end
+        is_overrun = tensor.allocation.nbytes and grid.touched.span[1] > end
         notes = [
             tr("as {role}", role=role) if role != tensor.name else "",
             tr("{dtype} in {buffer}", dtype=tensor.dtype.name, buffer=tensor.buffer),
+            tr("it ends at {address}", address=address_text(end - 1)) if is_overrun else "",
             self._cell_text(),
             "" if grid.holds_all(self.page) else tr("part shown"),
         ]

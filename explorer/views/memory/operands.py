@@ -10,7 +10,7 @@ from explorer.engine.moves import Move, Operand
 from explorer.engine.operations import Lanewise
 from explorer.engine.overlap import Runs, merged
 from explorer.engine.pattern import Offsets, pieces, runs
-from explorer.engine.tensor import Allocation
+from explorer.engine.tensor import Allocation, Tensor
 from explorer.hardware.arch import Arch
 from explorer.hardware.buffers import BLOCK_BYTES, REGISTER
 from explorer.messages import tr
@@ -294,20 +294,24 @@ class OperandsPicture:
         area = full._replace(width=full.width * len(addresses) / most_bytes)
         neighbour = neighbour_at(tensor.allocation, int(addresses[0]), self._live)
         owner = neighbour.tensor(self._memory) if neighbour else tensor
-        name = captions.slice_text(owner, int(addresses[0]), int(addresses[-1]) + 1)
-        if text_width(name, SMALL) > MARGIN_WIDTH + 6:
-            first = (int(addresses[0]) - owner.allocation.address) // owner.dtype.itemsize
-            name = f"{owner.name}[{first}]" if neighbour else f"{owner.name}[{first}…]"
-            if not neighbour and text_width(name, SMALL) > MARGIN_WIDTH + 6:
-                name = tr("from {index}", index=first)
+        name = _close_up_name(owner, int(addresses[0]), int(addresses[-1]) + 1)
         run = unpacked_elements(data, lane_bits) if lane_bits else elements(data, tensor.dtype)
         middle, size = area.centre[1], tensor.dtype.itemsize
         return [
             Label(SMALL._replace(align="right"), (area.x - 7, middle), tr("close-up")),
             magnified(area, run),
             Box(Style(), area, link=(role, int(addresses[0]), size, len(addresses) // size)),
-            Label(SMALL, (full.right + 6, middle), shortened(name, SMALL, MARGIN_WIDTH + 6)),
+            Label(SMALL, (full.right + 6, middle), name),
         ]
+
+
+def _close_up_name(tensor: Tensor, start: int, end: int) -> str:
+    """'dst[16:32]'. Where that is too wide, the last index goes, and then the end of the name."""
+    name, width = captions.slice_text(tensor, start, end), MARGIN_WIDTH + 6
+    if text_width(name, SMALL) <= width:
+        return " ".join(name.split())
+    bounds = f"[{(start - tensor.allocation.address) // tensor.dtype.itemsize}…]"
+    return shortened(tensor.name, SMALL, width - text_width(bounds, SMALL)) + bounds
 
 
 def _close_up_bytes(move: Move, operand: Operand) -> int:

@@ -89,6 +89,7 @@ def error_shapes(trials: Sequence[Trial], area: Area) -> list[Shape]:
             shapes += [
                 Label(SMALL, (frame.x, frame.y + 8 + 15 * i), line) for i, line in enumerate(lines)
             ]
+            shapes.append(Box(Style(), frame, str(trial.refusal)))
             continue
         shapes += _map(trial, worst, frame)
         for row, (_, figure) in enumerate(figures):

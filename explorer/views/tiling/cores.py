@@ -35,9 +35,11 @@ from explorer.views.tiling.tile import Slots, slots_of, tile_caption, tile_shape
 
 MAX_TILES_ACROSS = 16
 SLOT_GROUP = "tiling"
-_OUTPUT, _SHARE, _TILE = Area(30, 66, 236, 214), Area(372, 66, 236, 214), Area(700, 66, 240, 214)
-_SLOTS, _LOAD = Area(30, 362, 480, 38), Area(640, 356, 316, 36)
+_OUTPUT, _SHARE, _TILE = Area(30, 66, 236, 214), Area(372, 66, 180, 214), Area(700, 66, 240, 214)
+_LABEL_MARGINS = 15  # of a label that stands between two of those
+_SLOTS, _LOAD = Area(30, 362, 480, 38), Area(640, 357, 316, 34)
 _HEADING = TEXT._replace(size=14, bold=True)
+_PREPARING = Style(ink="ink", dash=(2, 2), line=2, layer=4)
 
 
 class TilingPicture:
@@ -130,7 +132,7 @@ class TilingPicture:
         return [
             *shapes,
             *dimension(_OUTPUT, "top", horizontal),
-            *dimension(_OUTPUT, "right", vertical),
+            *dimension(_OUTPUT, "right", vertical, _SHARE.x - _OUTPUT.right - _LABEL_MARGINS),
         ]
 
     def _page(self, placement: Placement) -> tuple[range, range]:
@@ -188,20 +190,18 @@ class TilingPicture:
         return [
             *shapes,
             *dimension(_SHARE, "top", horizontal),
-            *dimension(_SHARE, "right", vertical),
+            *dimension(_SHARE, "right", vertical, _TILE.x - _SHARE.right - _LABEL_MARGINS),
         ]
 
     def _progress(self, placement: Placement, position: int) -> list[Shape]:
         shapes: list[Shape] = []
         fill = core_paint(placement.core)
         for each, area, _ in self._places(placement):
-            if self._stored_at.get(each.position, position + 1) <= position:
+            stored_at = self._stored_at.get(each.position, position + 1)
+            if stored_at <= position:
                 shapes.append(Box(Style(fill=fill, ink="soft", layer=1), area))
-            if each == placement:
-                stored = self._stored_at.get(each.position) == position
-                shapes.append(
-                    Box(WRITE if stored else Style(ink="ink", dash=(2, 2), line=2, layer=4), area)
-                )
+            if each == placement and stored_at >= position:
+                shapes.append(Box(WRITE if stored_at == position else _PREPARING, area))
         return shapes + _legend(fill)
 
     def _slots(self, core: int, slots: Slots) -> list[Shape]:
@@ -226,7 +226,11 @@ class TilingPicture:
     def _load(self, current: int, step_at: Callable[[int], int]) -> list[Shape]:
         cores, most = self._run.trace.cores, max(self._written.values(), default=0) or 1
         width = min(_LOAD.width / cores, 40)
-        about = tr("{cores}; the busiest writes {most:,}", cores=counted(cores, "core"), most=most)
+        about = tr(
+            "{cores}; the busiest writes {size}",
+            cores=counted(cores, "core"),
+            size=counted(most, "byte"),
+        )
         shapes: list[Shape] = [
             Label(_HEADING, (_LOAD.x, 344), tr("Bytes written, by core")),
             Label(SMALL, (_LOAD.x, 402), about),
@@ -234,13 +238,13 @@ class TilingPicture:
         for core in range(cores):
             slot = _LOAD._replace(x=_LOAD.x + core * width, width=width * 0.8)
             height = max(_LOAD.height * self._written[core] / most, 2)
-            fill = "error" if not self._written[core] else "ink" if core == current else "tensor0"
+            style = Style(fill=core_paint(core) if self._written[core] else "error")
+            if core == current:
+                style = style._replace(ink="ink", line=2, layer=1)
             link = tuple(
                 step_at(placement.position) for placement in self._by_core.get(core, ())[:1]
             )
-            shapes.append(
-                Box(Style(fill=fill), slot._replace(y=slot.bottom - height, height=height))
-            )
+            shapes.append(Box(style, slot._replace(y=slot.bottom - height, height=height)))
             tip = tr("Core {core}: {size}", core=core, size=counted(self._written[core], "byte"))
             shapes.append(Box(Style(), slot, tip, link))
         return shapes
@@ -256,7 +260,7 @@ def _legend(done: str) -> list[Shape]:
     keys = (
         (tr("no core writes it"), Style(fill="overflow", ink="rule")),
         (tr("to come"), Style(fill="idle", ink="rule")),
-        (tr("being prepared"), Style(ink="ink", dash=(2, 2), line=2)),
+        (tr("being prepared"), _PREPARING),
         (tr("copied out"), Style(fill=done, ink="soft")),
         (tr("read"), READ),
         (tr("write"), WRITE),
