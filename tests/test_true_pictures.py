@@ -222,3 +222,11 @@ def test_an_overrun_shows_where_its_tensor_ends_and_whose_bytes_follow(neighbour
     assert close_up in labels(128)
     assert "it ends at 0x11F" in " ".join(labels(128))
     assert "it ends" not in " ".join(labels(256))
+
+
+def test_a_block_of_long_numbers_is_not_left_blank():
+    m = ex.Machine()
+    x = m.gm("x", np.linspace(-0.000329, -0.000321, 64, dtype=np.float32))
+    m.data_copy(m.alloc("UB", "tile", 64, "float32"), x, 64)
+    texts = [s.text for s in picture(bare_view(m.trace), "block", -1) if isinstance(s, Label)]
+    assert texts.count("~-3e-04…") == 2 * 8

@@ -45,12 +45,17 @@ def cell_shapes(
         )
         area, ink = area._replace(height=area.height - strip_height + 2), "ink"
     first, last = run[0].brief, run[-1].brief
-    texts = (first,) if len(set(run)) == 1 else (f"{first}…{last}", f"{first}…")
+    texts = (first,) if len(set(run)) == 1 else (f"{first}…{last}", f"{first}…", _rough(run[0]))
     # Ranges differ in length, and would otherwise each get a size of their own.
     tallest = area.height - 3 if len(texts) == 1 else min(area.height - 3, 11 + (area.width > 60))
     if fitted := _fitted(texts, area.width - 2, tallest, ink):
         shapes.append(Label(fitted[0], area.centre, fitted[1]))
     return shapes
+
+
+def _rough(first: Element) -> str:
+    """'~3e-04…', for a cell with no room for all the digits of its first value."""
+    return f"~{float(first.brief):.0e}…" if first.validity == WRITTEN else "…"
 
 
 @lru_cache(maxsize=1024)
