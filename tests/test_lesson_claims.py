@@ -30,6 +30,7 @@ def test_lesson_0():
     assert lesson.dst.size == 256
     lesson.run_to("neighbour")
     assert lesson.neighbour.numpy().min() > 0
+    assert lesson.run_to("ex.diff").count == lesson.neighbour.size
     assert 32 // np.float32().itemsize == 8
     assert lesson.m.trace.bytes_moved("UB", "write") == 512
 
