@@ -312,7 +312,6 @@ def refused_on_core_1(after_work):
 def test_a_fault_is_shown_on_its_own_core_and_not_on_the_last_that_ran(after_work):
     picture = Picture(refused_on_core_1(after_work))
     assert any(text.startswith("core 1, A2A3") for text in picture.texts)
-    assert picture.caption.startswith("Core 1. ")
     assert ("Core 1 does nothing in this run." in picture.texts) != after_work
 
 

@@ -114,11 +114,9 @@ class TimeView(TraceView):
                 "card", card(title, estimate.summary, False, MAIN._replace(width=WIDTH - 8))
             )
             builder.show("ub", ub_row(self.trace, MARGIN, LANES_LEFT, 4) if runs.shows_ub else ())
-        core = tr("Core {core}.", core=now.core) if self.trace.cores > 1 else ""
         if now.instruction and estimate.known:
+            core = tr("Core {core}.", core=now.core) if self.trace.cores > 1 else ""
             caption = sentences(core, self.subject.shared(_captions).of(now.instruction))
-        elif now.fault and now.fault.code != "deadlock":
-            caption = sentences(core, now.caption())
         else:
             caption = now.caption()
         if len(runs.names) > 1:

@@ -45,7 +45,7 @@ class TilesLab(Lab):
         )
         op = dropdown(tr("op"), tuple(ACTIVATIONS), "silu", tr("The vector work on each tile"))
         super().__init__({"op": op, "double_buffering": double, "tile": tile})
-        self._readout = ipywidgets.Label(layout={"width": "190px"})
+        self._readout = ipywidgets.Label(layout={"width": "200px"})
         self.row.append(self._readout)
         baseline = tr(
             "Both runs take {count:,} float32 elements. The baseline keeps tiles of {tile:,}, with "
