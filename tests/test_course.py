@@ -59,7 +59,8 @@ def test_it_ends_with_a_quiz_exercises_a_summary_and_a_link(lesson):
     assert len(re.findall(r"^- ", summary, re.M)) >= 3
     onward = (number(lesson) + 1) % len(LESSONS)
     last_line = cells(lesson)[-1][1].splitlines()[-1]
-    assert re.fullmatch(rf"Next: \[{onward}\. .+\]\({onward:02}_\w+\.ipynb\)", last_line)
+    lead = "Next" if onward else "Back to the start"
+    assert re.fullmatch(rf"{lead}: \[{onward}\. .+\]\({onward:02}_\w+\.ipynb\)", last_line)
 
 
 @each_lesson
