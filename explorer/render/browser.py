@@ -4,10 +4,13 @@ They are here, beside the other painter, because exported pages and widgets both
 """
 
 import json
+import re
 from importlib.resources import files
 
+from explorer.render.palette import PAINTS
+
 _STATIC = files(__package__) / "static"
-_LOADER = "loader.js"
+_STYLE_PAINTS = ("error", "warning", "note", "soft", "lit")
 
 
 def static_text(name: str) -> str:
@@ -25,14 +28,25 @@ def widget_script(entry: str) -> str:
 
 
 def _loader_calling(function: str, entry: str) -> str:
-    names = sorted(file.name for file in _STATIC.iterdir() if file.name.endswith(".js"))
-    sources = {name: static_text(name) for name in names if name != _LOADER}
-    arguments = inside_script_tag(f"{to_json(sources)}, {to_json(entry)}")
-    return f"{static_text(_LOADER)}{function}({arguments});"
+    arguments = inside_script_tag(f"{to_json(_with_imports(entry))}, {to_json(entry)}")
+    return f"{static_text('loader.js')}{function}({arguments});"
+
+
+def _with_imports(name: str) -> dict[str, str]:
+    """The text of a module and of all that it needs, by name."""
+    sources = {name: static_text(name)}
+    for imported in re.findall(r'(?m)^import .*"\./(.*)";$', sources[name]):
+        sources |= _with_imports(imported)
+    return sources
 
 
 def style() -> str:
-    return "".join(map(static_text, ("player.css", "frame.css", "source.css")))
+    colours = "".join(
+        f"--bx-{name}:light-dark({PAINTS[name].light},{PAINTS[name].dark});"
+        for name in _STYLE_PAINTS
+    )
+    sheets = map(static_text, ("player.css", "frame.css", "source.css"))
+    return "".join((f".bx-panel,.bx-player{{{colours}}}\n", *sheets))
 
 
 def to_json(value: object) -> str:

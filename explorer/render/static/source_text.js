@@ -9,7 +9,7 @@ const GROUP_LINES = 40;
 export class SourceText {
   constructor({ lines }) {
     this.lines = new Map(lines.map(([number, ...tokens]) => [number, lineElement(number, tokens)]));
-    this.element = make("div", "bx-lines", {}, ...groupElements([...this.lines.values()]));
+    this.element = make("div", "", {}, ...groupElements([...this.lines.values()]));
     this.element.style.setProperty("--bx-digits", Math.max(String(lines.at(-1)[0]).length, 2));
     for (const [number, line] of this.lines) {
       if (number > 1 && !this.lines.has(number - 1)) line.classList.add("bx-after-gap");

@@ -52,7 +52,7 @@ export function render({ model, el }) {
   observeSizes();
   const themed = new MutationObserver(adapt);
   themed.observe(document.body, { attributeFilter: ["data-jp-theme-light", "data-jp-theme-name"] });
-  // JupyterLab names the new theme before its style sidebar has loaded. Zoom resizes the window.
+  // JupyterLab names the new theme before its style sheet has loaded. Zoom resizes the window.
   const restyled = (event) => event.target.tagName === "LINK" && adapt();
   document.addEventListener("load", restyled, { capture: true, signal });
   window.addEventListener("resize", adapt, { signal });

@@ -67,7 +67,7 @@ class CompareLab(Lab):
         self.notice = Notice()
         self.row.insert(-1, ipywidgets.Box(layout={"flex": "0 0 100%"}))
         self.row += [self.target_list.upload, self.target_list.message, self.notice]
-        self._details = Details().add_class("bx-figures")
+        self._details = Details()
         self.footer = [self._details]
         self._default_dtype = "float32"
         # The capacity and the target that the number in `kib` is meant for. None: the next run's.
