@@ -32,7 +32,8 @@ CAPTURE_KEYS = """() => document.addEventListener(
 PASTE = """(box, text) => {
     const clipboardData = new DataTransfer();
     clipboardData.setData("text", text);
-    box.dispatchEvent(new ClipboardEvent("paste", { clipboardData, bubbles: true }));
+    // Firefox would empty the data of a ClipboardEvent that a script makes.
+    box.dispatchEvent(Object.assign(new Event("paste", { bubbles: true }), { clipboardData }));
 }"""
 
 
@@ -102,12 +103,13 @@ def test_typing_clicking_and_opening_logs(run, tmp_path):
     expect(tab.part("caption")).to_contain_text("Copy-in: 16 elements")
     log = tmp_path / "large.log"
     log.write_text(("x" * 1023 + "\n") * 11 * 1024 + LOG)
+    # Only once: in Firefox, Playwright cannot open an input's chooser a second time.
+    with page.expect_file_chooser() as chooser:
+        page.get_by_role("button", name="Open log", exact=True).click()
     for _ in range(2):
         shape.fill("7, 1")
         shape.press("Enter")
         expect(tab.part("findings")).to_contain_text("axis 0")
-        with page.expect_file_chooser() as chooser:
-            page.get_by_role("button", name="Open log", exact=True).click()
         chooser.value.set_files(log)
         expect(shape).to_have_value("100, 1")
     assert len(box.input_value()) < 1000
