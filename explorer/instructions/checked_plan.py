@@ -9,7 +9,7 @@ from typing import Any
 from explorer.engine.atomic import plain_store
 from explorer.engine.moves import Move, Operand
 from explorer.engine.overlap import Runs, Span
-from explorer.engine.tensor import Tensor
+from explorer.engine.tensor import Allocation, Tensor
 from explorer.hardware.arch import Arch
 from explorer.hardware.vector_types import Types
 from explorer.instructions.fields import Bits, Field, Limits
@@ -35,6 +35,7 @@ class CheckedPlan(Plan):
     operands: dict[str, Tensor]  # for each role, an empty one at address 0 in the right buffer
     # An operand's slot, a boundary and a size. No check on one operand fails where it has these.
     needs: list[tuple[int, int, int]] = field(default_factory=list)
+    latest_allocations: tuple[Allocation, ...] = ()  # of the operands of its latest call
 
     def need(self, role: str, boundary: int = 1, nbytes: int = 0) -> None:
         slot = self.roles.index(role)

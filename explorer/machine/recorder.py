@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from explorer.engine.limits import MAX_INSTRUCTIONS
 from explorer.engine.memory import Write
-from explorer.engine.order import Clock, PipeOrder
+from explorer.engine.order import Clock, PipeOrder, Sync
 from explorer.errors import ExplorerError
 from explorer.hardware.buffers import RESULTS
 from explorer.hardware.vector import PIPES
@@ -61,6 +61,11 @@ class Recorder:
         index, location = len(self._records), self._locator.location(3)
         if self._shared.before_call or index == MAX_INSTRUCTIONS:
             self._ask_to_go_on()
+        state = self.state if definition.uses_state else self._atomic_state
+        if not tensors:
+            known = self._plans.get((definition.opcode, (), arguments, state))
+            if known and known.sync and self._synchronise(index, known, known.sync, location):
+                return False
         types: Any = ()
         allocations: Any = ()
         stores, bases, ends = [], [], []
@@ -72,10 +77,13 @@ class Recorder:
             stores.append(tensor.store)
             bases.append(tensor.address)
             ends.append(tensor.end)
-        state = self.state if definition.uses_state else self._atomic_state
         call = (definition.opcode, types, arguments, state)
         plan: CheckedPlan = self._plans.get(call) or self._plans[call]  # `get` is the quicker
-        spans = plan.pack_spans(*(bases + ends)) if bases else b""
+        spans = plan.pack_spans(*bases, *ends)
+        # Records that share a tuple are smaller, and leave the garbage collector less to visit.
+        if allocations == plan.latest_allocations:
+            allocations = plan.latest_allocations
+        plan.latest_allocations = allocations
         if element:
             bases[0] += element * types[0][2].itemsize
 
@@ -140,6 +148,22 @@ class Recorder:
         if not is_real and tensors["dst"].buffer in RESULTS and not (faults and faults.excused):
             self._shared.results.check(index)
         return has_moves
+
+    def _synchronise(self, index: int, plan: CheckedPlan, sync: Sync, location: Location) -> bool:
+        """Record a flag or a barrier, as half of a kernel's calls are. False if it needs checks."""
+        order = self._order
+        if plan.case(()).notes != [] or (order and not order.is_paired(sync)):
+            return False
+        record = _new_tuple(Record, (plan.call, self._core, location, (), b"", None, 0, True))
+        if not order:
+            self._records.append(record)
+            return True
+        try:
+            self._commit(index, record, plan, (), (), None)
+        except BaseException:
+            self._commit(index, record, plan, (), (), None)
+            raise
+        return True
 
     def finished_before(self, index: int, pipe: str) -> Clock:
         """How far each pipe has got, once one of them or "ALL" gets to an instruction."""

@@ -13,7 +13,7 @@ from explorer.engine.moves import Move, Operand, schedule
 from explorer.engine.tensor import Allocation, Tensor
 from explorer.trace.leftovers import LineRuns
 from explorer.trace.origin import Kind, Origin
-from explorer.trace.record import Instruction
+from explorer.trace.record import Instruction, Instructions, Record
 from explorer.trace.replay import Lifetime, Replay, live_at, neighbour_at
 from explorer.trace.saturation import saturation_of
 from explorer.trace.scalar_reads import ScalarReads
@@ -40,7 +40,7 @@ class Want(NamedTuple):
 
 
 def follow(
-    instructions: Sequence[Instruction],
+    instructions: Instructions,
     lifetimes: Sequence[Lifetime],
     tensor: Tensor,
     address: int,
@@ -55,8 +55,9 @@ def follow(
     scalars = None if texts is None else ScalarReads(instructions, lifetimes, texts)
     sweep = _Sweep(tensor, address, matters, scalars)
     allocs = [event for event in lifetimes if event.begins and event.position <= moment.position]
+    records = instructions.records
     for position in range(moment.position, -1, -1):
-        if position < len(instructions):
+        if position < len(records) and sweep.may_need(position, records[position]):
             sweep.undo(
                 instructions[position], moment.iterations if position == moment.position else None
             )
@@ -129,6 +130,13 @@ class _Sweep:
         del self._sorted[place][bisect_left(self._sorted[place], address)]
         for want in self._wants[place].pop(address):
             self._ranks[want.link].setdefault(source, (want.rank, source.address))
+
+    def may_need(self, position: int, record: Record) -> bool:
+        """Whether an instruction has an operand in a buffer with bytes that are waited for."""
+        for allocation in record.allocations:
+            if self._sorted.get(allocation.place):
+                return True
+        return position in self._scalar_wants
 
     def undo(self, instruction: Instruction, iterations: int | None) -> None:
         """Step back over the first `iterations` of an instruction, or all of it."""

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from operator import getitem
 from typing import Any, NamedTuple, overload
 
-from explorer.engine.memory import Memory, Place, apply
+from explorer.engine.memory import Memory, Place
 from explorer.engine.moves import Move, Operand
 from explorer.engine.order import Sync
 from explorer.engine.tensor import Allocation, Tensor
@@ -98,11 +98,7 @@ class Instruction:
 
     def bases(self) -> list[int]:
         """The address from which the patterns of each operand count."""
-        call, _, _, allocations, spans, _, element, _ = self.record
-        bases = list(self.plan.unpack_spans(spans)[: len(allocations)])
-        if element:
-            bases[0] += element * call.operands[0][2].itemsize
-        return bases
+        return _bases(self.plan, self.record)
 
     def _tensors(self) -> dict[str, Tensor]:
         call, _, _, allocations, spans, *_ = self.record
@@ -130,12 +126,7 @@ class Instruction:
 
     def run(self, memory: Memory) -> None:
         """Do to some memory what it did to the machine's."""
-        plan, record = self.plan, self.record
-        if plan.has_moves and record.is_simulated:
-            stores, bases = [memory[each.place] for each in record.allocations], self.bases()
-            case = plan.only_case or plan.case(bases)
-            executor = case.executor or plan.executor(case, bases)
-            apply(executor.prepare(stores, bases, record.scalar)[0])
+        self._owner.run(self.index, self.index + 1, memory)
 
     def accesses(
         self, buffer: str | None = None, kind: str | None = None
@@ -162,6 +153,13 @@ class Instruction:
 
     def __reduce__(self) -> tuple[Any, ...]:
         return getitem, (self._owner, self.index)
+
+
+def _bases(plan: Plan, record: Record) -> list[int]:
+    bases = list(plan.unpack_spans(record.spans)[: len(plan.roles)])
+    if record.element:
+        bases[0] += record.element * plan.call.operands[0][2].itemsize
+    return bases
 
 
 def accesses_of(
@@ -243,6 +241,27 @@ class Instructions(Tabular, Sequence[Instruction]):
 
     def copy(self) -> list[Instruction]:
         return list(self)
+
+    def so_far(self) -> "Instructions":
+        """These, without any that the machine runs later."""
+        own = Instructions(self.plans, self.memory)
+        own.records = self.records.copy()
+        return own
+
+    def run(self, start: int, stop: int, memory: Memory) -> None:
+        """Do to some memory what those from `start` up to `stop` did to the machine's."""
+        plans = self.plans
+        for record in self.records[start:stop]:
+            if not (record.allocations and record.is_simulated):
+                continue
+            plan = plans.get(record.call) or plans[record.call]  # `get` is the quicker
+            if plan.has_moves:
+                stores = []
+                for allocation in record.allocations:
+                    stores.append(memory[allocation.place])
+                bases = _bases(plan, record)
+                case = plan.only_case or plan.case(bases)
+                (case.executor or plan.executor(case, bases)).run(stores, bases, record.scalar)
 
     def table(self) -> Table:
         rows = [

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from explorer.engine.memory import Data, Memory
 from explorer.engine.moves import schedule
 from explorer.engine.tensor import Allocation
-from explorer.trace.record import Instruction
+from explorer.trace.record import Instruction, Instructions
 
 
 class Lifetime(NamedTuple):
@@ -44,7 +44,7 @@ def neighbour_at(own: Allocation, address: int, live: Sequence[Allocation]) -> A
 class Replay:
     """A private memory that can be brought to any point of a trace."""
 
-    def __init__(self, instructions: Sequence[Instruction], events: Sequence[Lifetime]) -> None:
+    def __init__(self, instructions: Instructions, events: Sequence[Lifetime]) -> None:
         self._instructions, self._events = instructions, events
         self._rewind()
 
@@ -62,8 +62,7 @@ class Replay:
         while self._ran < position:
             upcoming = self._events[self._applied : self._applied + 1]
             stop = min([position, *(event.position for event in upcoming)])
-            for index in range(self._ran, stop):
-                self._instructions[index].run(self.memory)
+            self._instructions.run(self._ran, stop, self.memory)
             self._ran = stop
             self._apply_events()
 

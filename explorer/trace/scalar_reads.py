@@ -10,7 +10,7 @@ import numpy as np
 
 from explorer.hardware.buffers import REGISTER
 from explorer.trace.location import Location
-from explorer.trace.record import Instruction
+from explorer.trace.record import Instruction, Instructions
 from explorer.trace.replay import Lifetime, Replay
 from explorer.trace.scalar_text import READ, Expression, ScalarText, scalar_text
 
@@ -25,7 +25,7 @@ class ScalarRead(NamedTuple):
 class ScalarReads:
     def __init__(
         self,
-        instructions: Sequence[Instruction],
+        instructions: Instructions,
         lifetimes: Sequence[Lifetime],
         sources: Mapping[str, str],
     ) -> None:

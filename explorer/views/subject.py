@@ -68,12 +68,13 @@ class Snapshot:
     def __init__(self, trace: Trace, findings: Sequence[Finding], listing: bool) -> None:
         self.trace, self.findings = trace, list(findings)
         self.occurrences = [each for finding in self.findings for each in finding.occurrences()]
-        self.instructions, self.lifetimes = list(trace.instructions), list(trace.lifetimes)
+        self._recorded, self.lifetimes = trace.instructions.so_far(), list(trace.lifetimes)
+        self.instructions = list(self._recorded)  # Each keeps its moves, once it is asked for them.
         self.sources, self.core_syncs = dict(trace.sources), list(trace.core_syncs)
         self.launch_edges = set(trace.core_order.launch_edges)
         self.stuck_cores = set(trace.stuck_cores)
         self.length = length = len(self.instructions)
-        self.replay = Replay(self.instructions, self.lifetimes)
+        self.replay = Replay(self._recorded, self.lifetimes)
         # Tensors and findings that follow the last instruction get a step of their own.
         late = [e.allocation.place[1] for e in self.lifetimes if e.position == length and e.begins]
         late += [finding.core for finding in self.occurrences if finding.position == length]
@@ -133,9 +134,7 @@ class Snapshot:
         if done is None:
             done = iterations_done(instruction, within, tensor, address)
         moment = Moment(position, done)
-        found = follow(
-            self.instructions, self.lifetimes, tensor, address, moment, texts=self.sources
-        )
+        found = follow(self._recorded, self.lifetimes, tensor, address, moment, texts=self.sources)
         return with_values(found, self.replay, moment)
 
 

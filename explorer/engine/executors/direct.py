@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from explorer.engine.executors.general import Bases, Executor, Stores
-from explorer.engine.memory import WRITTEN, Store, Write
+from explorer.engine.memory import WRITTEN, Write, apply
 from explorer.engine.moves import Move
 from explorer.engine.operations import Lanewise
 from explorer.engine.pattern import Pattern
@@ -27,19 +27,26 @@ class StridedCopy(Executor):
         # NumPy copies a burst that is one item much faster than one of many bytes.
         self._burst = np.dtype((np.void, written.width))
         self._shape = (2, written.repeats, written.bursts)
+        self._sides = [
+            (slot, pattern.base, pattern.repeat_stride, pattern.burst_stride)
+            for slot, pattern in ((self._dst, written), (self._src, read))
+        ]
+
+    def run(self, stores: Stores, bases: Bases, scalar: Any) -> None:
+        apply(self.prepare(stores, bases, scalar, is_watched=False)[0])
 
     def _writes(self, stores: Stores, bases: Bases, scalar: Any, is_real: bool) -> list[Write]:
-        target = self._view(stores[self._dst], bases[self._dst], self._written)
-        return [(target, ..., self._view(stores[self._src], bases[self._src], self._read))]
+        views = []
+        for slot, base, repeat_stride, burst_stride in self._sides:
+            store, start = stores[slot], bases[slot] + base
+            strides = (store.size, repeat_stride, burst_stride)
+            views.append(np.ndarray(self._shape, self._burst, store.plane_bytes, start, strides))
+        return [(views[0], ..., views[1])]
 
     def _watched(self) -> list[tuple[str, Pattern]]:
         """Validity goes along with the bytes, so it matters here only if they become a result."""
         (move,) = self._moves
         return [(move.sources[0].role, _bytes_copied(move))] * (move.dst.tensor.buffer in RESULTS)
-
-    def _view(self, store: Store, base: int, pattern: Pattern) -> Any:
-        strides = (store.size, pattern.repeat_stride, pattern.burst_stride)
-        return np.ndarray(self._shape, self._burst, store.plane_bytes, base + pattern.base, strides)
 
 
 def _bytes_copied(move: Move) -> Pattern:
