@@ -13,7 +13,7 @@ from explorer.machine.reporter import Reporter
 from explorer.machine.room import placement_findings
 from explorer.messages import tr
 from explorer.trace.findings import Finding
-from explorer.trace.replay import Lifetime
+from explorer.trace.lifetimes import Lifetime
 
 
 class Allocations:

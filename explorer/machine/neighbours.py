@@ -10,7 +10,7 @@ from explorer.engine.tensor import Tensor
 from explorer.messages import sentences, tr
 from explorer.text import listed
 from explorer.trace.findings import Finding
-from explorer.trace.replay import live_at
+from explorer.trace.lifetimes import live_at
 from explorer.trace.trace import Trace
 
 MAX_NEIGHBOURS_NAMED = 3

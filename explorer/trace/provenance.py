@@ -12,9 +12,10 @@ from explorer.engine.memory import UNWRITTEN, WRITTEN, Place
 from explorer.engine.moves import Move, Operand, schedule
 from explorer.engine.tensor import Allocation, Tensor
 from explorer.trace.leftovers import LineRuns
+from explorer.trace.lifetimes import Lifetime, live_at, neighbour_at
 from explorer.trace.origin import Kind, Origin
 from explorer.trace.record import Instruction, Instructions, Record
-from explorer.trace.replay import Lifetime, Replay, live_at, neighbour_at
+from explorer.trace.replay import Replay
 from explorer.trace.saturation import saturation_of
 from explorer.trace.scalar_reads import ScalarReads
 
@@ -241,9 +242,9 @@ def with_values(origin: Origin, replay: Replay, moment: Moment) -> Origin:
     if origin.kind == "parts":
         due[moment].append(origin)
     for position in sorted({moment.position for moment in due}):
-        for iterations in replay.iterations(position):
+        for iterations, near in replay.iterations(position):
             for link in due.get(Moment(position, iterations), ()):
-                store = replay.memory[link.allocation.place]
+                store = (near if link.instruction else replay.memory)[link.allocation.place]
                 values, _ = store.span(link.address, link.address + link.dtype.itemsize)
                 link.value = values.view(link.dtype)[0]
     for link in origin:

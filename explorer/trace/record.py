@@ -124,10 +124,6 @@ class Instruction:
             for slot, start, end in self.plan.written
         ]
 
-    def run(self, memory: Memory) -> None:
-        """Do to some memory what it did to the machine's."""
-        self._owner.run(self.index, self.index + 1, memory)
-
     def accesses(
         self, buffer: str | None = None, kind: str | None = None
     ) -> Iterator[tuple[Move, Operand, str]]:
@@ -248,10 +244,10 @@ class Instructions(Tabular, Sequence[Instruction]):
         own.records = self.records.copy()
         return own
 
-    def run(self, start: int, stop: int, memory: Memory) -> None:
-        """Do to some memory what those from `start` up to `stop` did to the machine's."""
+    def run(self, records: Iterable[Record], memory: Memory) -> None:
+        """Do to some memory what some of its records did to the machine's."""
         plans = self.plans
-        for record in self.records[start:stop]:
+        for record in records:
             if not (record.allocations and record.is_simulated):
                 continue
             plan = plans.get(record.call) or plans[record.call]  # `get` is the quicker

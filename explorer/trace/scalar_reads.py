@@ -9,9 +9,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from explorer.hardware.buffers import REGISTER
+from explorer.trace.lifetimes import Lifetime
 from explorer.trace.location import Location
 from explorer.trace.record import Instruction, Instructions
-from explorer.trace.replay import Lifetime, Replay
+from explorer.trace.replay import Replay
 from explorer.trace.scalar_text import READ, Expression, ScalarText, scalar_text
 
 MAX_READS_BACK = 256

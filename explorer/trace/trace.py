@@ -18,6 +18,7 @@ from explorer.trace.accesses import access_table
 from explorer.trace.core_findings import atomic_left_on, race_findings
 from explorer.trace.core_order import CoreOrder, CoreSync
 from explorer.trace.findings import Finding, FindingLog, Findings, Tally
+from explorer.trace.lifetimes import Lifetime
 from explorer.trace.loans import Loans
 from explorer.trace.location import Location
 from explorer.trace.origin import Origin
@@ -25,7 +26,7 @@ from explorer.trace.plan import Call, Plan, PlanCache
 from explorer.trace.provenance import Moment, follow, with_values
 from explorer.trace.races import core_races
 from explorer.trace.record import Instruction, Instructions
-from explorer.trace.replay import Lifetime, Replay
+from explorer.trace.replay import Replay
 from explorer.trace.waivers import Waivers, is_among, misspelling_notes
 
 MAX_FINDINGS_SHOWN = 5

@@ -14,9 +14,9 @@ from explorer.messages import Message, sentences, tr, tr_noop, tr_plural
 from explorer.render.values import elements, summary
 from explorer.text import counted, listed, range_text, slice_bounds
 from explorer.trace.findings import Finding
+from explorer.trace.lifetimes import neighbour_at
 from explorer.trace.plan import Loop
 from explorer.trace.record import Instruction
-from explorer.trace.replay import neighbour_at
 from explorer.views.timeline import Iteration
 
 MAX_TENSORS_NAMED = 4

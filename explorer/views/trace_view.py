@@ -2,7 +2,7 @@
 
 from abc import abstractmethod
 from collections.abc import Sequence
-from typing import ClassVar, NamedTuple
+from typing import NamedTuple
 
 from explorer.engine.tensor import Allocation
 from explorer.kernels.quantized.run import QuantizedRun
@@ -54,10 +54,6 @@ class Position(NamedTuple):
 
 class TraceView(View):
     """A subclass draws the main picture. The call, the buffers and the listing surround it."""
-
-    # Without this, nothing is replayed, so a far step costs no more than a near one.
-    # `Position.live` is then empty.
-    shows_memory: ClassVar[bool] = True
 
     @classmethod
     def applies_to(cls, subject: Subject) -> bool:
@@ -117,18 +113,14 @@ class TraceView(View):
 
     def _seek(self, number: int, by: str, steps: range) -> Position:
         snapshot = self.snapshot
-        if self.shows_memory:
-            snapshot.replay.seek(number)
+        snapshot.replay.seek(number)
         if faults := snapshot.faults.get((number, min(steps.start, 0))):
             core = faults[0].core
-            return Position(number, None, core, self._live(core), faults, by, steps, faults[0])
+            return Position(number, None, core, snapshot.live(core), faults, by, steps, faults[0])
         instruction = snapshot.instructions[number] if number < snapshot.length else None
         core = instruction.core if instruction else snapshot.closing_core
         findings = snapshot.findings_at[number]
-        return Position(number, instruction, core, self._live(core), findings, by, steps)
-
-    def _live(self, core: int) -> Sequence[Allocation]:
-        return self.snapshot.live(core) if self.shows_memory else ()
+        return Position(number, instruction, core, snapshot.live(core), findings, by, steps)
 
     def purpose(self, now: Position) -> str:
         """What the instruction is for, if the run has recorded that. It opens the caption."""

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from explorer.engine.tensor import Allocation
 from explorer.hardware.buffers import ON_CHIP, REGISTER
 from explorer.messages import tr
-from explorer.trace.replay import Lifetime
+from explorer.trace.lifetimes import Lifetime
 from explorer.trace.trace import Trace
 
 

@@ -11,8 +11,8 @@ from explorer.analysis.space.tensors import TensorUse, tensor_uses
 from explorer.engine.memory import Place
 from explorer.engine.overlap import Runs
 from explorer.hardware.buffers import ON_CHIP
+from explorer.trace.lifetimes import Lifetime
 from explorer.trace.record import Instruction
-from explorer.trace.replay import Lifetime
 from explorer.trace.trace import Trace
 
 

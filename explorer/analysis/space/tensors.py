@@ -18,7 +18,7 @@ from explorer.engine.overlap import Runs
 from explorer.engine.tensor import Allocation
 from explorer.messages import tr
 from explorer.text import Table, Tabular, address_text, listed
-from explorer.trace.replay import Lifetime
+from explorer.trace.lifetimes import Lifetime
 
 MAX_SPANS_SHOWN = 4
 _QUEUE_BUFFER = re.compile(r"(.+)\.\d+", re.DOTALL)  # "loads.1" is a buffer of the queue "loads"

@@ -11,7 +11,7 @@ from explorer.engine.dtypes import DTYPES
 from explorer.engine.tensor import Allocation, Tensor
 from explorer.messages import tr
 from explorer.trace.findings import Finding
-from explorer.trace.replay import live_at
+from explorer.trace.lifetimes import live_at
 
 
 @handles("read_page", on_device=True)

@@ -18,10 +18,11 @@ from explorer.hardware.lookup import get_arch
 from explorer.messages import tr
 from explorer.trace.core_order import CoreSync
 from explorer.trace.findings import OCCURRENCE, Finding, Tally
+from explorer.trace.lifetimes import Lifetime
 from explorer.trace.location import LibraryStep, Location
 from explorer.trace.plan import Call, CoreState, Plan
 from explorer.trace.record import Record
-from explorer.trace.replay import Lifetime, Replay
+from explorer.trace.replay import Replay
 from explorer.trace.saving.archive import Contents
 from explorer.trace.saving.checksum import checksum
 from explorer.trace.saving.columns import OPERAND, RECORD, ROWS_AT_A_TIME

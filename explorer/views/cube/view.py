@@ -38,8 +38,9 @@ class MatricesView(TraceView):
         if not (instruction and panes):
             MemoryView(self.subject).draw(builder, now)
             return
+        memory = replay.memory  # A matrix in GM may reach well beyond what is moved.
         with replay.undone_afterwards(instruction):
-            execute(instruction.moves, replay.memory)
-            shapes = matrix_shapes(panes, replay.memory, MAIN)
+            execute(instruction.moves, memory)
+            shapes = matrix_shapes(panes, memory, MAIN)
         builder.show((GROUP, "matrices"), shapes + matrix_legend(LEGEND))
         builder.end_step(now.caption(), len(now.steps))

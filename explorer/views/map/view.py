@@ -28,7 +28,6 @@ class MapView(TraceView):
     label = tr("Map")
     advice = tr("Addresses against time. Click a read, a write or a name.")
     rank = 53
-    shows_memory = False
 
     @classmethod
     def opens(cls, subject: Subject) -> bool:

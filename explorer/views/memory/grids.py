@@ -16,6 +16,7 @@ TITLE_HEIGHT, RULER_HEIGHT = 20, 19
 MIN_ROW_HEIGHT, MAX_ROW_HEIGHT = 23, 52
 ADDRESS_WIDTH, MARGIN_WIDTH = 66, 104  # left and right of the cells
 CELL_GAP = 3
+MAX_ROW_BYTES = 16 * BLOCK_BYTES  # so a grid shows nothing further than this from its operand
 _OFFSET_ROLES = ("srcOffset", "offset")  # of the gathers; each element matters by itself
 
 Page = tuple[int, ...]  # row numbers, in order of address

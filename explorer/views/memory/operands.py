@@ -29,8 +29,8 @@ from explorer.render.shapes import (
 )
 from explorer.render.values import elements
 from explorer.trace.findings import Finding
+from explorer.trace.lifetimes import neighbour_at
 from explorer.trace.record import Instruction
-from explorer.trace.replay import neighbour_at
 from explorer.views import captions
 from explorer.views.hierarchy.occupancy import BufferStrip
 from explorer.views.memory import lanes, spans

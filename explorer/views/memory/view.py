@@ -4,6 +4,7 @@ from explorer.messages import tr
 from explorer.render.cells import legend
 from explorer.render.scene import SceneBuilder
 from explorer.trace.findings import ROOM_CODES, Finding
+from explorer.views.memory.grids import MAX_ROW_BYTES
 from explorer.views.memory.operands import OperandsPicture
 from explorer.views.overview import GROUP, LEGEND, MAIN
 from explorer.views.subject import Subject
@@ -26,9 +27,9 @@ class MemoryView(TraceView):
             return
         marked = [*now.findings, *self._still_misplaced(now)]
         builder.show((GROUP, "legend"), legend(LEGEND))
-        with replay.undone_afterwards(instruction):
+        with replay.undone_afterwards(instruction, MAX_ROW_BYTES) as memory:
             picture = OperandsPicture(
-                builder, self.trace.arch, instruction, replay.memory, now.live, marked, MAIN
+                builder, self.trace.arch, instruction, memory, now.live, marked, MAIN
             )
             picture.play(now.by, now.steps)
 

@@ -41,10 +41,10 @@ class TilingView(TraceView):
             self.draw_card(builder, now)
             return
         replay, first_step = self.snapshot.replay, self.timeline(now.by).first_step
-        with replay.undone_afterwards(instruction):
-            execute(instruction.moves, replay.memory)
+        with replay.undone_afterwards(instruction) as memory:
+            execute(instruction.moves, memory)
             caption = self.subject.shared(TilingPicture).show(
-                builder, instruction, replay.memory, now.live, first_step
+                builder, instruction, memory, now.live, first_step
             )
         core = tr("Core {core}.", core=instruction.core)
         builder.end_step(sentences(core, caption or now.caption()), len(now.steps))

@@ -33,7 +33,6 @@ class TimeView(TraceView):
     label = tr("Time")
     advice = tr("Scroll to zoom, drag to pan, click for the line.")
     rank = 52
-    shows_memory = False
 
     framing: Framing = WHOLE_RUN
 
