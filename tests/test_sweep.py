@@ -110,10 +110,7 @@ def test_a_faster_run_that_does_not_fit_is_not_the_best():
     [
         (exp, {"tile": 8192, "buffers": 1}),
         (lambda tile, buffers: exp(tile, buffers), (8192, 1)),
-        (exp, (8192, 1)),
-        (exp, [8192, 1, "A5", False]),
         (lambda pair: exp(*pair), (8192, 1)),
-        (lambda pair, cores=8: exp(*pair), (8192, 1)),
         (lambda settings: exp(**settings), {"tile": 8192, "buffers": 1}),
         (lambda **settings: exp(**settings).trace, {"tile": 8192, "buffers": 1}),
     ],
@@ -123,41 +120,26 @@ def test_tuples_and_dicts_go_whole_or_unpacked_as_the_program_asks(program, valu
     assert (point.value, point.verdict, point.peak()) == (value, "fits", 2 * 4 * 8192)
 
 
-def test_a_tuple_replaces_defaults_and_is_named_after_them():
-    result = ex.sweep(exp, [(-1, 2), (512, 1), (512, 2), (512, -1)])
-    assert [point.peak() for point in result] == [0, 2 * 4 * 512, 4 * 4 * 512, 0]
-    assert "-1" in result[0].cause
-    assert "(-1, 2)" not in result[0].cause
-    assert result.name_of(result[1]) == "tile=512, buffers=1"
+def test_a_tuple_stays_whole_for_a_program_that_requires_one_argument():
+    def program(size, cores=8):
+        m = ex.Machine(cores=cores)
+        m.alloc("UB", "tile", int(np.prod(size)), "float")
+        return m
+
+    assert [point.peak() for point in ex.sweep(program, [(8, 2), (8, 4)])] == [64, 128]
 
 
-def allocating(shape, dtype="float32"):
-    m = ex.Machine()
-    m.gm("x", shape=shape, dtype=dtype)
-    m.alloc("UB", "tile", int(np.prod(shape)), dtype)
-    return m
-
-
-def annotated(size: tuple[int, int], cores=8):
-    return allocating(size)
-
-
-@pytest.mark.parametrize(
-    "program",
-    [
-        allocating,
-        annotated,
-        lambda shape, cores=8: allocating(shape),
-        lambda size, dtype="float32": allocating(size),
-        lambda size, strict=True: allocating(size),
-        lambda size, *, cores=8: allocating(size),
-        lambda size, cores=8: allocating(size[0] * size[1]),
-    ],
-)
-def test_a_tuple_that_is_one_argument_stays_whole(program):
-    result = ex.sweep(program, [(8, 2), (8, 4)])
-    assert [point.peak() for point in result] == [64, 128]
-    assert [name[-3:] for name in result.settings(result[0])] == ["[0]", "[1]"]
+def test_a_failure_says_when_a_tuple_may_have_been_meant_for_several_parameters():
+    note = 'passed as tile. To set several parameters, use a dict: {"tile": ..., "buffers": ...}.'
+    assert ex.sweep(exp, [(512, 1)])[0].cause.endswith(note)
+    for program, value in [
+        (exp, -1),
+        (exp, {"tile": -1}),
+        (lambda pair: exp(*pair), (-1, 1)),
+        (lambda tile, buffers: exp(tile, buffers), ((8, 2), 1)),
+    ]:
+        point = ex.sweep(program, [value])[0]
+        assert (point.verdict, point.cause) == ("fails", point.finding.message)
 
 
 @pytest.mark.parametrize(

@@ -120,10 +120,10 @@ def point_of_run(value: object, run: object, traces: Sequence[Trace]) -> Point:
     return point
 
 
-def point_of_exception(value: object, error: Exception) -> Point:
+def point_of_exception(value: object, error: Exception, note: str) -> Point:
     """The exception is not kept, since its frames hold the machine."""
     finding = exception_finding(error)
-    return Point(value, "fails", finding, finding.message)
+    return Point(value, "fails", finding, sentences(finding.message, note))
 
 
 def _cause(outcome: Outcome) -> str:

@@ -10,14 +10,19 @@ from typing import Any
 import numpy as np
 
 from explorer.analysis.compare.outcome import returned_trace
-from explorer.analysis.sweep.caller import Caller
+from explorer.analysis.sweep.arguments import (
+    Arguments,
+    arguments_for,
+    parameter_names,
+    passed_whole_note,
+)
 from explorer.analysis.sweep.point import Point, point_of_exception, point_of_run
 from explorer.analysis.sweep.result import Sweep
 from explorer.errors import ExplorerError
 from explorer.machine.supervision import supervised_by
 from explorer.messages import tr
 from explorer.progress import Meter, Progress
-from explorer.trace.trace import Trace
+from explorer.trace.trace import SimulationError, Trace
 
 MAX_POINTS = 10_000
 MAX_GARBAGE_BYTES = 128 * 2**20
@@ -31,8 +36,8 @@ def sweep(
 ) -> Sweep:
     """Run `program(value)` for each value. It returns its Machine, a run or a trace.
 
-    A value that fails is a point with its cause, and an interrupt keeps the points so far. A tuple
-    or a dict is unpacked for a program that has a parameter for each item.
+    A value that fails is a point with its cause, and an interrupt keeps the points so far. A dict
+    sets the parameters that it names, and a tuple is unpacked for a program that requires several.
     `best` is the fastest that fits, by its estimate. `explore` and `export` plot the result.
     """
     if not callable(program):
@@ -43,20 +48,20 @@ def sweep(
             )
         )
     values = _checked_values(values)
-    call = Caller(program, values)
+    calls = [arguments_for(program, value) for value in values]
     points: list[Point] = []
     garbage_bytes = 0
     meter = Meter(tr("Sweeping"), len(values), progress, tr("values"))
     with suppress(KeyboardInterrupt), meter:
-        for value in values:
-            point, nbytes = _run(call, value)
+        for value, arguments in zip(values, calls, strict=True):
+            point, nbytes = _run(program, value, arguments)
             points.append(point)
             # A machine refers to itself, so Python might leave many of them in memory.
             if (garbage_bytes := garbage_bytes + nbytes) > MAX_GARBAGE_BYTES:
                 gc.collect()
                 garbage_bytes = 0
             meter.update(len(points))
-    return Sweep(points, len(values), call.names(values[0]))
+    return Sweep(points, len(values), parameter_names(program, values[0], calls[0]))
 
 
 def _checked_values(values: Any) -> list[Any]:
@@ -79,15 +84,16 @@ def _checked_values(values: Any) -> list[Any]:
     return given
 
 
-def _run(call: Caller, value: object) -> tuple[Point, int]:
+def _run(program: Callable[..., object], value: object, arguments: Arguments) -> tuple[Point, int]:
     """The point, and about how many bytes of memory its run took."""
     began = time.process_time()
     try:
-        result = call(value)
+        result = program(*arguments[0], **arguments[1])
+    except SimulationError as error:
+        result = error
     except Exception as error:
-        return point_of_exception(value, error), int(
-            (time.process_time() - began) * _BYTES_PER_SECOND
-        )
+        point = point_of_exception(value, error, passed_whole_note(program, arguments))
+        return point, int((time.process_time() - began) * _BYTES_PER_SECOND)
     last = returned_trace(result)
     traces = getattr(result, "traces", None) or [last]
     return point_of_run(value, result, traces), sum(map(_memory_bytes, traces))
