@@ -148,3 +148,19 @@ def test_an_exercise_takes_none_for_a_default_and_names_a_bad_field():
         exercise_with(sizes=[16, 64])
     with pytest.raises(ex.ExplorerError, match="make must return a Case, not NoneType"):
         exercise_with(make=lambda _: None)
+
+
+def test_a_whole_number_past_64_bits_is_a_float_or_is_refused_for_its_size():
+    m = ex.Machine()
+    floats = m.alloc("UB", "floats", 8, "float", values=[2**70, 0.5] * 4)
+    m.duplicate(floats, -(10**30), 1)
+    assert floats.numpy()[:3].tolist() == [np.float32(-1e30), 0.5, 2.0**70]
+    for dtype, value, cause in [
+        ("int64", 2**70, "which int64 cannot hold"),
+        ("int64", -(2**63) - 1, "which int64 cannot hold"),
+        ("float", 10**40, "which float32 cannot hold"),
+        ("float", 10**400, "more than 60 digits"),
+        ("float", [2**70, None], "must be real numbers"),
+    ]:
+        with pytest.raises(ex.ExplorerError, match=cause):
+            m.gm("x", [value], dtype)

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from explorer.engine.limits import check_gm_size
-from explorer.errors import ExplorerError, fold, refuse_set, unknown
+from explorer.errors import ExplorerError, fold, integer, refuse_set, unknown
 from explorer.messages import tr
 
 DType = np.dtype[Any]
@@ -90,12 +90,13 @@ def as_elements(argument: str, values: ArrayLike, dtype: DType | None = None) ->
     """A private, contiguous copy of `values`. Floats may round; nothing may overflow or be cut."""
     check_gm_size(argument, least_nbytes(values, dtype))
     given = _as_array(argument, values)
-    dtype = element_type(given.dtype.name) if dtype is None else dtype
+    numbers = given.astype(np.float64) if given.dtype == object else given
+    dtype = element_type(numbers.dtype.name) if dtype is None else dtype
     with np.errstate(all="ignore"):
-        elements = given.astype(dtype, order="C")
+        elements = numbers.astype(dtype, order="C")
     if given.dtype != dtype:
         exact = dtype.kind in "iu"
-        lost = elements != given if exact else np.isfinite(given) & ~np.isfinite(elements)
+        lost = elements != given if exact else np.isfinite(numbers) & ~np.isfinite(elements)
         if lost.any():
             raise ExplorerError(
                 tr(
@@ -117,6 +118,8 @@ def _as_array(argument: str, values: ArrayLike) -> Array:
     except ValueError:
         message = tr("{argument} must be numbers in rows of equal length.", argument=argument)
         raise ExplorerError(message) from None
+    if given.dtype == object and _has_long_integers(argument, given):
+        return given
     if given.dtype.kind != "b" and given.dtype.name not in DTYPES:
         raise ExplorerError(
             tr(
@@ -126,6 +129,13 @@ def _as_array(argument: str, values: ArrayLike) -> Array:
             )
         )
     return given
+
+
+def _has_long_integers(argument: str, given: Array) -> bool:
+    """NumPy takes -10**30 for an object and not a number, though a float32 holds it."""
+    whole = [integer(argument, each) for each in given.flat if type(each) is int]
+    are_numbers = all(type(each) in (int, float) for each in given.flat)
+    return are_numbers and any(not -(2**63) <= each < 2**64 for each in whole)
 
 
 def as_scalar(argument: str, value: Any, dtype: DType) -> Any:
