@@ -8,6 +8,7 @@ from typing import Literal, NamedTuple
 from explorer.messages import tr, tr_plural
 
 MAX_TABLE_ROWS = 40
+MAX_UNBROKEN_COLUMNS = 16  # A cell such as '134,217,728 B' stays on one line.
 
 
 Unit = Literal["byte", "element", "value", "block", "repeat", "tile", "core", "instruction"]
@@ -88,6 +89,12 @@ def _padded(text: str, width: int) -> str:
     return text + " " * (width - columns(text))
 
 
+def _cell_html(tag: str, text: str) -> str:
+    is_short = tag == "td" and columns(text) <= MAX_UNBROKEN_COLUMNS
+    style = "text-align:left;white-space:nowrap" if is_short else "text-align:left"
+    return f'<{tag} style="{style}">{escape(text)}</{tag}>'
+
+
 class Table(NamedTuple):
     """Rows of text under a title, with notes below."""
 
@@ -104,8 +111,7 @@ class Table(NamedTuple):
 
     def html(self) -> str:
         def line(tag: str, cells: Sequence[str]) -> str:
-            opening = f'<{tag} style="text-align:left">'
-            return "<tr>" + "".join(f"{opening}{escape(str(c))}</{tag}>" for c in cells) + "</tr>"
+            return "<tr>" + "".join(_cell_html(tag, str(cell)) for cell in cells) + "</tr>"
 
         body = "".join(line("td", row) for row in self.rows)
         # Without keep-all, a narrow column breaks a Chinese word between its characters.

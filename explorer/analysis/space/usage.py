@@ -14,7 +14,6 @@ from explorer.text import MAX_TABLE_ROWS, Table, Tabular, address_text, listed
 from explorer.trace.record import Record
 from explorer.trace.trace import Trace, trace_of
 
-BAR_CHARACTERS = 10
 _FIELDS = (
     *("name", "buffer", "core", "address", "nbytes"),
     *("read_bytes", "written_bytes", "touched_bytes", "untouched_bytes"),
@@ -120,7 +119,7 @@ class Usage(Tabular, Mapping[str, TensorUse]):
             title = tr("Core {core}: {summary}", core=cores, summary=title)
         header = (tr("Tensor"), tr("Address"), tr("Bytes"), tr("Read"), tr("Written"))
         rows = [_row(use) for use in uses if use in shown]
-        return Table(title, (*header, tr("Never touched"), ""), rows, notes + self._caveats)
+        return Table(title, (*header, tr("Never touched")), rows, notes + self._caveats)
 
     def _buffer_note(self, buffer: BufferSpace) -> str:
         usable = self.trace.arch.usable(buffer.name)
@@ -167,7 +166,6 @@ def _row(use: TensorUse) -> Sequence[str]:
         f"{use.read_bytes:,}",
         f"{use.written_bytes:,}",
         f"{untouched:,} ({share_text(untouched, nbytes)})" if untouched else "0",
-        "█" * round(BAR_CHARACTERS * untouched / max(nbytes, 1)),
     )
 
 
