@@ -319,3 +319,23 @@ def test_the_outline_of_the_current_store_crosses_no_name():
     )
     (name,) = (each for each in shapes if each.style.ink == "digit" and each.text == "core 3")
     assert abs(name.at[1] - outline.y) > name.style.size / 2
+
+
+def test_only_a_name_on_hatching_has_a_plain_patch_under_it():
+    m = ex.Machine(cores=3)
+    y = m.gm("y", shape=(2, 8), dtype="float")
+
+    def body(core):
+        tile = core.alloc("UB", "tile", 8, "float", values=core.index)
+        core.data_copy(y[8 * min(core.index, 1)], tile, 8)
+
+    m.launch(body)
+    shapes = shown(m)
+    (hatching,) = boxes(shapes, tensor_map.CONTESTED)
+    (name,) = (each for each in shapes if each.style.ink == "digit" and each.text == "core 2")
+    above = [each for each in shapes if hatching.style.layer < each.style.layer < name.style.layer]
+    in_map = [each for each in above if isinstance(each, Box) and each.area.x < 600]
+    (patch,) = (each for each in in_map if each.area.y >= tensor_map.AREA.y)
+    assert patch.style.fill == core_paint(2)
+    assert patch.area.centre == pytest.approx(name.at)
+    assert patch.area.width > text_width(name.text, name.style)

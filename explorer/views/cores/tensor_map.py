@@ -60,16 +60,30 @@ class TensorMap:
                 writer = to_come(each.writer)
                 tip = "\n".join([where, tr("To come, from {core}", core=_names(writer)[0])])
                 box = Box(TO_COME, area, tip, self._link(writer))
-                yield [box, *_name(_clear_part(area, marks), "soft", writer)]
+                yield self._named(box, marks, "soft", writer)
             elif each.writer == SEVERAL:
                 tip = "\n".join([where, tr("Several cores, atomically")])
                 box = Box(COMBINED, area, tip, self._link(SEVERAL))
-                yield [box, *_name(_clear_part(area, marks), "ink", SEVERAL)]
+                yield self._named(box, marks, "ink", SEVERAL)
             elif each.writer != NEVER:
                 tip = "\n".join([where, tr("Written by core {core}", core=each.writer)])
                 style = Style(fill=core_paint(each.writer), ink="paper", line=0.8)
                 box = Box(style, area, tip, self._link(each.writer))
-                yield [box, *_name(_clear_part(area, marks), "digit", each.writer)]
+                yield self._named(box, marks, "digit", each.writer)
+
+    def _named(self, box: Box, marks: NDArray[np.float64], ink: str, writer: int) -> list[Shape]:
+        """A name that must lie on hatching gets a plain patch under it."""
+        room = _clear_part(box.area, marks)
+        if not (name := _name(room, ink, writer)):
+            return [box]
+        (x, y), height = name.at, name.style.size + 3
+        width = text_width(name.text, name.style) + 6
+        is_hatched = any(m.x < x < m.right and m.y < y < m.bottom for m in self._contested)
+        # In a small part, a patch would hide that it is contested.
+        if not is_hatched or width + 6 > room.width or height + 6 > room.height:
+            return [box, name]
+        patch = Area(x - width / 2, y - height / 2, width, height)
+        return [box, Box(Style(fill=box.style.fill, layer=3), patch), name]
 
     def _link(self, writer: int) -> tuple[int]:
         """To its last store."""
@@ -202,15 +216,15 @@ def _names(writer: int) -> tuple[str, str]:
     return tr("core {core}", core=writer), str(writer)
 
 
-def _name(area: Area, ink: str, writer: int) -> list[Shape]:
+def _name(area: Area, ink: str, writer: int) -> Label | None:
     """The longer of its names if that fits, in the largest type that it fits in."""
     area, names = _name_area(area, writer), _names(writer)
     for name in names:
         for size in (13, 11, 9) if name == names[-1] else (13, 11):
-            style = Style(ink=ink, size=size, align="center", layer=3)
+            style = Style(ink=ink, size=size, align="center", layer=4)
             if text_width(name, style) <= area.width - 1 and size + 1 <= area.height:
-                return [Label(style, area.centre, name)]
-    return []
+                return Label(style, area.centre, name)
+    return None
 
 
 def summary(tensor: WrittenTensor, core_of: Callable[[int], int]) -> list[Shape]:
