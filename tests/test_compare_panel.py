@@ -172,3 +172,33 @@ def test_traffic_is_level_on_cards_with_and_without_an_estimate():
     drawn = shapes(ex.explore(panel="compare"))
     heights = [each.at[1] for each in drawn if isinstance(each, Label) and each.text == "Traffic"]
     assert heights == [heights[0]] * 3
+
+
+def test_a_run_that_stops_at_once_has_no_lower_bound_of_zero():
+    def program(arch):
+        m = ex.Machine(arch)
+        m.data_copy(m.alloc("UB", "tile", 199 * 1024, "int8"), m.gm("x", [1] * 32, "int8"), 32)
+        m.alloc("L1", "later", 32, "int8")
+        return m
+
+    shown = texts(ex.explore(ex.compare(program, ["A2A3", "A5"])))
+    assert shown.count("none yet") == 3  # L1, the instructions and the one path
+    assert not {"≥0", "≥0 B", "unused"} & set(shown)
+
+
+def test_traffic_starts_level_on_cards_with_and_without_an_estimate():
+    def program(arch):
+        m = ex.Machine(arch)
+        m.data_copy(m.alloc("UB", "tile", 32, "int8"), m.gm("x", [1] * 32, "int8"), 32)
+        return m
+
+    panel = ex.explore(ex.compare(program, ["A2A3", "Kirin9030"]))
+    assert texts(panel).count("short run") == 1
+    first, second = (s for s in shapes(panel) if isinstance(s, Label) and s.text == "Traffic")
+    assert first.at[1] == second.at[1]
+
+
+@pytest.mark.parametrize(("target", "has_demands"), [("A5", False), ("Android 15", True)])
+def test_the_lab_speaks_of_vulkan_demands_only_beside_a_device(target, has_demands):
+    (details,) = ex.explore(panel="compare", targets=target).children[-1].children
+    assert ("Vulkan demand" in details.value) == has_demands

@@ -59,7 +59,8 @@ _QUANTIZE = _example(
     "x *= rng.integers(0, 5, (rows, 1))",
     'q = Output((rows, 64), "int8")',
     'scales = Output(rows, "float32")',
-    'tiling = {"rows": rows, "minScale": 1e-6}',
+    'tiling = {"rows": rows}',
+    'tiling["minScale"] = 1e-6',
 )
 
 _ONE_CALL = "Brcb(dst, src, 2, {1, 8});\n"  # not prose

@@ -1,4 +1,4 @@
-// Each of 16 values fills one 32-byte block: x is 16 floats, and y is 16 rows of 8.
+// Each of the 16 floats of x fills one block: a row of 8 in y.
 #include "kernel_operator.h"
 using namespace AscendC;
 

@@ -1,5 +1,5 @@
 // Broadcast a column to rows of 64 floats: y[row, :] = x[row].
-// The cores take turns at tiles of 8 rows, so the rows must be a multiple of 8.
+// Cores take turns at tiles of 8 rows: rows must be a multiple of 8.
 #include "kernel_operator.h"
 using namespace AscendC;
 

@@ -1,4 +1,4 @@
-// Quantize rows of 64 floats to int8. Each row has its own scale, max|x| / 127.
+// Quantize rows of 64 floats to int8. A row's scale is max|x| / 127.
 #include "kernel_operator.h"
 using namespace AscendC;
 

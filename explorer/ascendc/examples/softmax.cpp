@@ -11,7 +11,7 @@ public:
         rows = rowCount;
         xGm.SetGlobalBuffer((__gm__ float*)x, rows * COLUMNS);
         yGm.SetGlobalBuffer((__gm__ float*)y, rows * COLUMNS);
-        // Brcb reads 8 values in each repeat, so leave room for a multiple of 8.
+        // Brcb reads 8 values a repeat, so round the room up to 8.
         uint32_t paddedRows = (rows + 7) / 8 * 8;
         pipe.InitBuffer(inQueue, 1, rows * COLUMNS * sizeof(float));
         pipe.InitBuffer(outQueue, 1, rows * COLUMNS * sizeof(float));
@@ -44,7 +44,7 @@ private:
         // A block stride of 0 spreads a row's block along the row.
         BinaryRepeatParams byRow(1, 1, 0, 8, 8, 1);
 
-        // Subtracting the largest value of each row keeps Exp from overflowing.
+        // Subtract each row's largest, so that Exp cannot overflow.
         WholeReduceMax(perRow, tile, COLUMNS, rows, 1, 1, 8, ReduceOrder::ORDER_ONLY_VALUE);
         Brcb(blocks, perRow, brcbRepeats, {1, 8});
         Sub(out, tile, blocks, COLUMNS, rows, byRow);

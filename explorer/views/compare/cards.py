@@ -44,6 +44,7 @@ HEIGHT = 380
 TOP, HEAD, GAP, MARGIN = 24, 46, 6, 7
 METER_HEIGHTS = (25, 42)  # with all nine buffers in use, and with few
 MAX_REASON_CHARACTERS, REASON_LINES = 600, 3
+PARAGRAPH_GAP, PARAGRAPH_LINE = 6, 15
 _TITLE = TEXT._replace(size=14, bold=True)
 _SECTION = SMALL._replace(size=11, bold=True)
 
@@ -146,13 +147,20 @@ class Card:
             if use := self._outcome.buffers.get(name):
                 self._shapes += buffer_meter(area, name, use, self._outcome.sign)
             else:
-                self._shapes += fact(area, name, tr("unused"))
+                self._shapes += fact(area, name, self._figure(0, tr("unused")))
+
+    def _figure(self, value: int, text: str) -> str:
+        """A stopped run's figure is a lower bound, and "≥0" would say nothing."""
+        if not self._outcome.sign:
+            return text
+        return self._outcome.sign + text if value else tr("none yet")
 
     def _totals(self) -> None:
         outcome, comparison = self._outcome, self._comparison
         if self._lines_left() > 0:
-            total = f"{outcome.sign}{outcome.instructions.total():,}"
-            self._shapes += fact(self._next_line(), tr("instructions"), total)
+            total = outcome.instructions.total()
+            figure = self._figure(total, f"{total:,}")
+            self._shapes += fact(self._next_line(), tr("instructions"), figure)
         if self._lines_left() > 0:
             status = comparison.output_status(outcome)
             text = comparison.output_text(outcome) if status else tr("not compared")
@@ -172,7 +180,9 @@ class Card:
     def _level_with_others(self) -> None:
         """Traffic starts at one height on every card, if that leaves room for the reason."""
         gap = max(map(_time_lines, self._comparison)) - _time_lines(self._outcome)
-        if self._lines_left() - gap > len(self._comparison.paths) + 1 + REASON_LINES:
+        reason = min(len(self._wrapped(self._outcome.brief())), REASON_LINES)
+        spare = 4 + PARAGRAPH_GAP + reason * PARAGRAPH_LINE
+        if self._lines_left(spare) - gap > len(self._comparison.paths):
             self._y += gap * LINE
 
     def _traffic(self, spare: float = 0) -> None:
@@ -204,7 +214,7 @@ class Card:
         shown = names if len(names) <= room else names[: room - 1]
         for name in shown:
             value = amounts[name]
-            figure = self._outcome.sign + (size_text(value) if in_bytes else f"{value:,}")
+            figure = self._figure(value, size_text(value) if in_bytes else f"{value:,}")
             tip = _amount_tip(name, value, in_bytes)
             self._shapes += amount(self._next_line(), name, figure, value / (most or 1), tip)
         self._more([_amount_tip(name, amounts[name], in_bytes) for name in names[len(shown) :]])
@@ -236,19 +246,22 @@ class Card:
     def _reason(self) -> None:
         self._paragraph(self._outcome.brief(), self._outcome.explanation())
 
+    def _wrapped(self, text: str) -> list[str]:
+        return wrapped(str(text)[:MAX_REASON_CHARACTERS], SMALL, self._area.width - 2 * MARGIN)
+
     def _paragraph(self, text: str, tip: str) -> None:
         """As much of it as there is room for. The rest is in its tip."""
-        self._y += 6
+        self._y += PARAGRAPH_GAP
         style, width = SMALL, self._area.width - 2 * MARGIN
-        lines = wrapped(str(text)[:MAX_REASON_CHARACTERS], style, width)
-        room = int((self._bottom - self._y) // 15)
+        lines = self._wrapped(text)
+        room = int((self._bottom - self._y) // PARAGRAPH_LINE)
         if len(lines) > room > 1:
             # It is cut between words, for part of a number would read as another number.
             last, *_ = wrapped(lines[room - 1], style, width - text_width("…", style))
             lines[room - 1 :] = [f"{last}…"]
         tip = str(tip)[:MAX_REASON_CHARACTERS]
         for line in lines if len(lines) <= room else ():
-            area = self._next_line(15)
+            area = self._next_line(PARAGRAPH_LINE)
             self._shapes += [Label(style, (area.x, area.y + 7), line), Box(Style(), area, tip)]
 
     def _largest(self, fit: Fit) -> list[Shape]:

@@ -94,12 +94,14 @@ class CompareLab(Lab):
             self.notice.add(tr("The smallest size is {size}, so that is shown.", size=step))
         size = values["size"] or step
         series = GrowthSeries(self._searched[1], self._title(options), size)
-        summary = tr(
-            "The figures at {size:,} {unit}, and each Vulkan demand. No shader is run.",
-            size=size,
-            unit=sized.unit,
-        )
         devices = [outcome for outcome in series.comparison if outcome.checks]
+        summary = tr("The figures at {size:,} {unit}.", size=size, unit=sized.unit)
+        if devices:
+            summary = tr(
+                "The figures at {size:,} {unit}, and each Vulkan demand. No shader is run.",
+                size=size,
+                unit=sized.unit,
+            )
         self._details.show(Folded(summary, [series.comparison, *devices]))
         self.notice.show()
         return open_view(series, self.last_view)

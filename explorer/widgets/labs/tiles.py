@@ -11,7 +11,7 @@ from explorer.errors import ExplorerError
 from explorer.hardware.arch import Arch
 from explorer.kernels.activation import ACTIVATIONS, COUNT, activation
 from explorer.kernels.lessons import advise_on_tiles
-from explorer.messages import tr, tr_plural
+from explorer.messages import tr, tr_in, tr_plural
 from explorer.views.catalog import open_view
 from explorer.views.time.runs import Runs
 from explorer.views.view import View
@@ -48,8 +48,8 @@ class TilesLab(Lab):
         self._readout = ipywidgets.Label(layout={"width": "200px"})
         self.row.append(self._readout)
         baseline = tr(
-            "Both runs take {count:,} float32 elements. The baseline keeps tiles of {tile:,}, with "
-            "no double buffering.",
+            "Each run takes {count:,} float32 elements. The timeline's baseline has tiles of "
+            "{tile:,}, and no double buffering.",
             count=COUNT,
             tile=BASELINE_TILE,
         )
@@ -61,7 +61,7 @@ class TilesLab(Lab):
         buffers = 2 if self.values["double_buffering"] else 1
         own = _estimated(arch, op, tile, buffers)
         fits = not buffer_uses(own.trace)["UB"].is_past_usable
-        name = tr("yours") if fits else tr("yours (does not fit)")
+        name = tr_in("run", "yours") if fits else tr("yours (does not fit)")
         runs = Runs([name], [own], shows_ub=True)
         if own.known:
             runs = Runs([tr("baseline"), name], [_baseline(arch, op), own], 1, shows_ub=True)
