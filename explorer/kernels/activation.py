@@ -46,8 +46,8 @@ def activation(arch: ArchName, op: str, tile: int, buffers: int, count: int = CO
     m = Machine(arch, strict=False, sync="compiler")
     x = m.gm("x", np.linspace(-4, 4, count, dtype="float32"))
     y = m.gm("y", shape=count, dtype="float32")
-    inputs = m.queue("VECIN", "in", tile, "float32", buffers)
-    outputs = m.queue("VECOUT", "out", tile, "float32", buffers)
+    inputs = m.queue("VECIN", "inputs", tile, "float32", buffers)
+    outputs = m.queue("VECOUT", "outputs", tile, "float32", buffers)
     for start in range(0, count, tile):
         size = min(tile, count - start)
         loaded = inputs.alloc()
