@@ -81,6 +81,13 @@ def test_the_first_wrong_element_is_always_in_the_picture(data, shape):
     assert "9" in [s.text for s in difference_picture(found).shapes if isinstance(s, Label)]
 
 
+def test_a_small_result_is_drawn_by_element_as_in_its_task():
+    right = np.arange(1, 33, dtype="float16").reshape(4, 8)
+    found = difference(*(TensorValues.of_array("y", each) for each in (right + 32, right)), 0)
+    labels = {s.text for s in difference_picture(found).shapes if isinstance(s, Label)}
+    assert {"a cell is an element", *map(str, range(1, 65))} <= labels
+
+
 def test_an_unwritten_zero_is_not_a_zero():
     zeros = Exercise(name="zeros", task="", make=lambda _: Case({}, {"y": np.zeros(8, "float32")}))
     grade = ex.check(zeros, lambda m, y: m.pipe_barrier("V"))
@@ -317,12 +324,12 @@ def test_a_picture_shows_on_a_light_page_and_on_a_dark_one():
 
 
 def test_a_range_of_values_has_a_background_of_its_own():
-    grade = ex.check("first-copy", lambda m, *_: m.pipe_barrier("V"))
+    grade = ex.check("bytes-to-elements", lambda m, *_: m.pipe_barrier("V"))
     shapes = for_either_theme(grade._picture().shapes)
     ranges = [s for s in shapes if isinstance(s, Label) and "…" in s.text]
     backed = [s.area for s in shapes if isinstance(s, Box) and s.style.fill == "mixed"]
     assert {each.style.ink for each in ranges} == {"digit"}
-    assert [labels_in(ranges, area) for area in backed] == [["1…8"], ["9…16"]]
+    assert [labels_in(ranges, area) for area in backed] == [["1…8"], ["9…16"], ["17…24"], ["25…32"]]
 
 
 def test_names_are_found_as_people_type_them():

@@ -63,6 +63,14 @@ def test_the_hierarchy_lab_fills_any_buffer_anywhere(buffer):
         assert set(codes(panel)) == ({"unsupported"} if arch.capacity(buffer) == 0 else set())
 
 
+def test_the_hierarchy_lab_says_why_nothing_is_copied():
+    panel = ex.explore(panel="hierarchy", buffer="L0C", count=128)
+    assert panel._lab.notice.value.startswith("No copy leads from GM to L0C")
+    for buffer in ("UB", "ScaleLeft"):
+        panel.set(buffer=buffer)
+        assert not panel._lab.notice.value
+
+
 @pytest.mark.parametrize(
     ("settings", "message"),
     [

@@ -206,3 +206,13 @@ def test_a_refused_column_names_the_whole_setting_to_use():
     panel = ex.explore(panel="quantize", zero_points="all", view="error")
     shapes = panel.player.still().shapes(panel.step)
     assert 'epilogue="vector"' in "".join(s.text for s in shapes if isinstance(s, Label))
+
+
+@pytest.mark.parametrize(("op", "scale"), [("quantize", "dst"), ("dequantize", "src")])
+def test_the_lab_opens_where_the_scales_are_applied(op, scale):
+    assert f"the {scale} scale." in ex.explore(panel="quantize", op=op).caption
+
+
+def test_errors_that_look_equal_share_the_first_place():
+    panel = ex.explore(panel="quantize", view="error", coverage=50)
+    assert "least for “vector per column” and “fixpipe per column”." in panel.caption

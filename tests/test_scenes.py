@@ -35,7 +35,7 @@ def test_every_cell_shows_what_a_plain_loop_has_written_by_then(repeats, blk, re
     m.brcb(dst, src, repeats, (blk, rep))
     step = data.draw(st.integers(0, 8 * repeats - 1))
     address_of = [dst.address + 32 * (n // 8 * rep + n % 8 * blk) for n in range(step + 1)]
-    written = {address: f"{n % 100 + 1}, 8 times" for n, address in enumerate(address_of)}
+    written = {address: f"{n % 100 + 1}, in all 8 elements" for n, address in enumerate(address_of)}
     shapes = picture(bare_view(m.trace), "block", step)
     for address, (_, tip) in cells(shapes).items():
         if address >= dst.address:

@@ -8,7 +8,9 @@ import pytest
 from hypothesis import given, settings
 
 import explorer as ex
-from explorer.render.shapes import Box, Label
+from explorer.analysis.compare.usage import Segment
+from explorer.render.capacity_bar import capacity_bar
+from explorer.render.shapes import Area, Bands, Box, Label, Line, text_width
 from explorer.views.catalog import open_view
 from explorer.views.timeline import GRANULARITIES
 from tests import programs
@@ -230,3 +232,39 @@ def test_a_block_of_long_numbers_is_not_left_blank():
     m.data_copy(m.alloc("UB", "tile", 64, "float32"), x, 64)
     texts = [s.text for s in picture(bare_view(m.trace), "block", -1) if isinstance(s, Label)]
     assert texts.count("~-3e-04…") == 2 * 8
+
+
+def test_values_that_only_share_a_colour_do_not_fill_a_block():
+    def stripes(values):
+        m = ex.Machine()
+        x = m.gm("x", np.tile(np.float32(values), 16))
+        m.data_copy(m.alloc("UB", "tile", x.size, "float32"), x, x.size)
+        shapes = picture(open_view(m), "instruction", 0)
+        return {len(s.fills) for s in shapes if isinstance(s, Bands) and 30 < s.area.width < 100}
+
+    assert stripes([11] * 8) == {1}
+    assert stripes(range(11, 99, 11)) == {8}
+
+
+def test_the_line_of_the_reserve_misses_a_tensors_name():
+    def names_and_line(start):
+        tile = Segment("tile", start, 100)
+        shapes = capacity_bar("UB", 100 - start, [tile], 100, 80, Area(0, 0, 200, 20), 200)
+        (line,) = (s for s in shapes if isinstance(s, Line))
+        return [s for s in shapes if isinstance(s, Label)], line.points[0][0]
+
+    (name,), x = names_and_line(55)
+    assert name.at[0] + text_width(name.text, name.style) / 2 < x
+    assert names_and_line(75)[0] == []
+
+
+@pytest.mark.parametrize("repeat_stride", [0, 1, 8])
+def test_no_stride_has_a_lone_tick_that_reads_as_a_minus_sign(repeat_stride):
+    m = ex.Machine()
+    x, y, tmp = (m.alloc("UB", name, 768, "float32", values=1) for name in ("x", "y", "tmp"))
+    m.sub(y, x, tmp, mask=64, repeat=12, strides=(1, 1, 0, 8, 8, repeat_stride))
+    shapes = picture(open_view(m), "block", 10)
+    spans = [s.points for s in shapes if isinstance(s, Line) and s.style.ink == "stride"]
+    for (x0, y0), (x1, y1) in (points for points in spans if len(points) == 2):
+        if y0 == y1 and x1 - x0 == 8:
+            assert any(points[0] == (x0 + 4, y0) for points in spans)

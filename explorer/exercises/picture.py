@@ -9,7 +9,7 @@ from explorer.exercises.task import Case
 from explorer.exercises.values import Difference, TensorValues
 from explorer.hardware.buffers import BLOCK_BYTES, BLOCKS_PER_REPEAT
 from explorer.messages import Message, tr, tr_noop
-from explorer.render.cells import cell_shapes, fault_shapes
+from explorer.render.cells import cell_shapes, fault_shapes, is_solid
 from explorer.render.scene import WIDTH
 from explorer.render.shapes import (
     SMALL,
@@ -28,7 +28,8 @@ from explorer.render.values import Element, summary
 
 HALF, GUTTER, GRID_WIDTH = WIDTH // 2, 66, 400
 HEADING_HEIGHT, ROW_PITCH, WIDEST_CELL, WIDEST_ELEMENT = 42, 32, 100, 60
-MAX_ELEMENT_COLUMNS, TASK_ROWS, COMPARED_ROWS = 16, 4, 6
+MAX_ELEMENT_COLUMNS, MAX_FLAT_ELEMENTS, TASK_ROWS, COMPARED_ROWS = 16, 32, 4, 6
+CLOSE_UP_HEIGHT = 88
 
 TITLE = TEXT._replace(size=15, bold=True)
 FIRST_WRONG = Style(ink="error", line=3.5, layer=5)
@@ -90,12 +91,11 @@ class Grid(NamedTuple):
         return tr("{note} (part shown)", note=note) if shown < self.size else note
 
 
-def _grid_of(
-    tensor: TensorValues, max_rows: int, around: int = 0, by_element: bool = False
-) -> Grid:
-    """A matrix keeps its rows. A flat tensor is folded into rows of one repeat."""
-    values, per_block = tensor.values, BLOCK_BYTES // tensor.values.dtype.itemsize
-    is_matrix, per_cell = values.ndim > 1, 1 if by_element else per_block
+def _grid_of(tensor: TensorValues, max_rows: int, around: int = 0) -> Grid:
+    """A matrix keeps its rows, and a flat tensor is folded. A short one has a cell an element."""
+    values, is_matrix = tensor.values, tensor.values.ndim > 1
+    by_element = values.shape[-1] <= (MAX_ELEMENT_COLUMNS if is_matrix else MAX_FLAT_ELEMENTS)
+    per_cell = 1 if by_element else BLOCK_BYTES // values.dtype.itemsize
     per_row = values.shape[-1] if is_matrix else min(BLOCKS_PER_REPEAT * per_cell, values.size)
     row, offset = divmod(around, per_row)
     max_columns = MAX_ELEMENT_COLUMNS if by_element else BLOCKS_PER_REPEAT
@@ -149,7 +149,7 @@ def _cell_shapes(tensor: TensorValues, grid: Grid, x: float, y: float) -> list[S
 def _cell(area: Area, run: tuple[Element, ...], tip: str = "") -> list[Shape]:
     is_gap = all(element.validity == UNWRITTEN for element in run)
     shapes = cell_shapes(area, run, "gap" if is_gap else "live", tip)
-    if len({element.paint for element in run}) == 1:
+    if is_solid(run):
         return shapes
     # No ink is easy to read on both a light page and a dark one, so a range gets a background.
     return [
@@ -184,9 +184,8 @@ def task_picture(case: Case) -> Picture:
     for x, title_id, tensors in ((0, given, case.inputs), (HALF, wanted, case.outputs)):
         y = 2
         for name, values in tensors.items():
-            tensor, short = TensorValues.of_array(name, values), 32 if values.ndim == 1 else 16
-            grid = _grid_of(tensor, TASK_ROWS, by_element=values.shape[-1] <= short)
-            grid = _narrowed(grid, 0, tensor)
+            tensor = TensorValues.of_array(name, values)
+            grid = _narrowed(_grid_of(tensor, TASK_ROWS), 0, tensor)
             shapes += _grid_shapes(Message(title_id, {"name": name}), tensor, grid, x, y)
             y += grid.height + 6
         bottoms.append(y)
@@ -194,17 +193,19 @@ def task_picture(case: Case) -> Picture:
 
 
 def difference_picture(found: Difference) -> Picture:
-    """The blocks around the first wrong element, on both sides, and then that block close up."""
+    """The cells around the first wrong element, on both sides, and a close-up if it is a block."""
     grid = _grid_of(found.right, COMPARED_ROWS, found.first)
     grid = _narrowed(grid, found.first, found.yours, found.right)
-    shapes = _grid_shapes(tr("Your {name}", name=found.right.name), found.yours, grid, 0, 2)
-    shapes += _grid_shapes(
-        tr("The right {name}", name=found.right.name), found.right, grid, HALF, 2
-    )
+    name = found.right.name
+    shapes = _grid_shapes(tr("Yours: {name}", name=name), found.yours, grid, 0, 2)
+    shapes += _grid_shapes(tr("Wanted: {name}", name=name), found.right, grid, HALF, 2)
     shapes += _marks(found, grid, (0, 2), (HALF, 2))
-    first_block = next(span for _, span in grid.cells(0, 0) if found.first in span)
     y = grid.height + 16
-    return _picture(shapes + _close_up(found, first_block, y) + _legend(y + 88), y + 112)
+    if grid.cell_elements > 1:
+        first_block = next(span for _, span in grid.cells(0, 0) if found.first in span)
+        shapes += _close_up(found, first_block, y)
+        y += CLOSE_UP_HEIGHT
+    return _picture(shapes + _legend(y), y + 24)
 
 
 def stacked_difference(found: Difference, area: Area) -> list[Shape]:
@@ -215,9 +216,12 @@ def stacked_difference(found: Difference, area: Area) -> list[Shape]:
     yours_at, right_at = (area.x - 8, area.y), (area.x - 8, area.y + grid.height + 2)
     name, style = found.right.name, TITLE._replace(size=13)
     shapes = _marks(found, grid, yours_at, right_at)
+    yours = tr("Yours at the end: {name}", name=name)
+    if grid.cell_elements > 1:
+        yours = tr("Yours at the end: {name}, in blocks", name=name)
     for title, tensor, (x, y) in (
-        (tr("Your {name} at the end, in blocks", name=name), found.yours, yours_at),
-        (tr("The right {name}", name=name), found.right, right_at),
+        (yours, found.yours, yours_at),
+        (tr("Wanted: {name}", name=name), found.right, right_at),
     ):
         shapes.append(Label(style, (area.x, y + 12), shortened(title, style, area.width)))
         shapes += _cell_shapes(tensor, grid, x, y)
@@ -241,7 +245,7 @@ def _close_up(found: Difference, block: range, y: float) -> list[Shape]:
     heading = tr("The first block that differs: {span}", span=span)
     shapes: list[Shape] = [Label(TEXT, (4, y + 8), shortened(heading, TEXT, WIDTH - 8))]
     pitch = min((HALF + GRID_WIDTH) / len(block), 70)
-    rows = ((y + 22, tr("yours"), found.yours), (y + 50, tr("right"), found.right))
+    rows = ((y + 22, tr("yours"), found.yours), (y + 50, tr("wanted"), found.right))
     for top, name, tensor in rows:
         shapes.append(Label(_RIGHT, (GUTTER - 6, top + 12), name))
         for offset, element in enumerate(tensor.elements(block)):
@@ -254,7 +258,7 @@ def _close_up(found: Difference, block: range, y: float) -> list[Shape]:
 
 def _legend(y: float) -> list[Shape]:
     entries = (
-        (tr("first block that differs"), Element(WRITTEN, "7", "7", "value7")),
+        (tr("first cell that differs"), Element(WRITTEN, "7", "7", "value7")),
         (tr("wrong"), Element(WRITTEN, "7", "7", "value7")),
         (tr("unwritten"), Element(UNWRITTEN, "", "", "padding")),
         (tr("padding"), Element(PADDING, "", "?", "padding")),

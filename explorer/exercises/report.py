@@ -13,7 +13,7 @@ from explorer.exercises.grader import SEEDS, Verdict
 from explorer.exercises.picture import Picture, difference_picture, for_either_theme, task_picture
 from explorer.exercises.task import Case, Exercise
 from explorer.exercises.values import Difference
-from explorer.messages import sentences, tr, tr_plural
+from explorer.messages import clauses, sentences, tr, tr_plural
 from explorer.render.palette import PAINTS
 from explorer.render.scene import WIDTH
 from explorer.text import Table, Tabular, listed
@@ -279,7 +279,7 @@ class Grade(Card):
         return [
             _heading(tr("✓ Passed (通过)."), self._right_on()),
             *(
-                [_plain(tr("On {case} it uses {costs}.", case=case, costs=listed(costs)))]
+                [_plain(tr("On {case} it uses {costs}.", case=case, costs=clauses(*costs)))]
                 if costs
                 else []
             ),

@@ -36,8 +36,9 @@ def capacity_bar(
         Box(Style(fill="idle"), area, tip),
         Box(Style(ink="soft", layer=2), area),
     ]
+    reserve_x = area.right
     if usable < capacity:
-        x = min(x_of(usable), area.right - 2)
+        x = reserve_x = min(x_of(usable), area.right - 2)
         tip = tr(
             "Reserved: a kernel may use {usable:,} of {capacity:,} bytes",
             usable=usable,
@@ -52,7 +53,8 @@ def capacity_bar(
         end = min(max(x_of(segment.end), x + MIN_SEGMENT_WIDTH), area.right)
         if end >= max(x, edge) + 1:
             paint = paints[index % len(paints)]
-            shapes += _segment(buffer, segment, paint, area._replace(x=x, width=end - x))
+            place = area._replace(x=x, width=end - x)
+            shapes += _segment(buffer, segment, paint, place, reserve_x)
             edge = end
     last = max((segment.end for segment in segments), default=0)
     if last > capacity:
@@ -64,10 +66,14 @@ def capacity_bar(
     return shapes
 
 
-def _segment(buffer: str, segment: Segment, paint: str, area: Area) -> list[Shape]:
+def _segment(
+    buffer: str, segment: Segment, paint: str, area: Area, reserve_x: float
+) -> list[Shape]:
+    """Its name keeps to the left of the reserve, whose line would strike it through."""
     name, start, end = segment
     tip = f"{labelled(name, counted(end - start, 'byte'))}\n{buffer} {range_text(start, end)}"
     box = Box(Style(fill=paint, layer=1), area, tip)
     style = Style(ink="digit", size=min(13, area.height - 2), align="center", layer=3)
-    has_room = area.height >= MIN_NAMED_HEIGHT and text_width(name, style) < area.width - 4
-    return [box, Label(style, area.centre, name)] if has_room and name.isprintable() else [box]
+    room = area._replace(width=min(area.right, reserve_x) - area.x)
+    has_room = room.height >= MIN_NAMED_HEIGHT and text_width(name, style) < room.width - 4
+    return [box, Label(style, room.centre, name)] if has_room and name.isprintable() else [box]

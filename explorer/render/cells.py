@@ -7,7 +7,7 @@ from typing import Literal
 from explorer.engine.allocator import ceil_div
 from explorer.engine.memory import UNWRITTEN, WRITTEN
 from explorer.engine.tensor import Allocation
-from explorer.messages import clauses, tr, tr_plural
+from explorer.messages import clauses, tr
 from explorer.render.legend import legend_places
 from explorer.render.shapes import Area, Bands, Box, Label, Line, Shape, Style, text_width
 from explorer.render.values import Element, summary
@@ -34,7 +34,7 @@ def cell_shapes(
         dot = Label(Style(ink="soft", size=14, align="center", layer=3), area.centre, "·")
         return [*shapes, dot] if state == "gap" else shapes
     fills, ink = tuple(element.paint for element in run), "soft"
-    if state == "live" and len(set(fills)) == 1:
+    if state == "live" and is_solid(run):
         shapes.append(Bands(Style(), area, fills[:1]))
         ink = "digit" if run[0].validity == WRITTEN else "ink"
     elif state == "live":
@@ -51,6 +51,11 @@ def cell_shapes(
     if fitted := _fitted(texts, area.width - 2, tallest, ink):
         shapes.append(Label(fitted[0], area.centre, fitted[1]))
     return shapes
+
+
+def is_solid(run: tuple[Element, ...]) -> bool:
+    """Whether one colour fills the cell. Values that only share a colour must not look equal."""
+    return len({(e.paint, e.text if e.validity == WRITTEN else "") for e in run}) == 1
 
 
 def _rough(first: Element) -> str:
@@ -108,7 +113,7 @@ def cell_tip(
         places.append(tr("past the end of {buffer}", buffer=buffer))
     value = summary(run)
     if len(run) > 1 and len(set(run)) == 1 and run[0].validity == WRITTEN:
-        value = tr_plural("{value}, {count} time", "{value}, {count} times", len(run), value=value)
+        value = tr("{value}, in all {count} elements", count=len(run), value=value)
     elif len(set(run)) > 1:
         value = ", ".join(str(element.text) for element in run)
     where = range_text(address, address + nbytes) if nbytes > 1 else address_text(address)

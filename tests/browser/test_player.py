@@ -57,7 +57,7 @@ def test_stepping_hovering_and_changing_architecture(run):
     scale = tab.part("canvas").bounding_box()["width"] / WIDTH
     x, y = third_block.centre
     tab.part("canvas").hover(position={"x": x * scale, "y": y * scale})
-    expect(tab.part("tip")).to_have_text("UB 0x060 to 0x07F\ndst[32:48]\n3, 16 times")
+    expect(tab.part("tip")).to_have_text("UB 0x060 to 0x07F\ndst[32:48]\n3, in all 16 elements")
     tab.part("slider").press("ArrowLeft")
     assert colour_in(tab, third_block) == rgb("paper")
 

@@ -20,7 +20,7 @@ def test_an_epilogue_a_refusal_and_an_element(run):
     click(tab, 200, 248)
     expect(caption).to_contain_text("Scale and store. Fixpipe")
 
-    page.get_by_role("combobox").filter(has_text="mx_matmul").select_option("mx_matmul")
+    page.get_by_role("combobox").filter(has_text="MX matmul").select_option(label="MX matmul")
     depth = page.get_by_role("spinbutton", name="K", exact=True)
     expect(depth).to_have_value("64")
     for key, value in (("ArrowUp", "128"), ("ArrowUp", "192"), ("ArrowDown", "128")):

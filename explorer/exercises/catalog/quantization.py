@@ -42,7 +42,7 @@ EXERCISES = [
         advice={
             "uninitialized": tr(
                 "Brcb wants the scales side by side, so load them as one burst. Cast packed to "
-                "half, and half to tile. Mul takes one block of blocks for each row."
+                "half, and half to tile. For each row, Mul reads one block that Brcb wrote."
             )
         },
         hints=[
@@ -68,7 +68,7 @@ EXERCISES = [
         advice={
             "bounds": tr(
                 'steps has one element for each row, so reduce with order="ONLY_VALUE". Brcb takes '
-                "8 rows to a repeat, and Div one block of blocks for each row."
+                "8 rows to a repeat, and for each row Div reads one block that Brcb wrote."
             )
         },
         hints=[

@@ -40,7 +40,7 @@ def repeat_span(grid: Grid, page: Page, start: int, is_first: bool) -> list[Shap
         y = grid.cells_area.y + len(page) * grid.row_height + RULER_HEIGHT / 2 - grid.row_gap / 2
         return _along_row(grid, earlier, earlier + stride, y, f"{name} = {amount}")
     cells = grid.cell(page, earlier), grid.cell(page, earlier + stride)
-    return _across_rows(grid, *cells, name, amount)
+    return _across_rows(grid, len(page), *cells, name, amount)
 
 
 def _along_row(grid: Grid, earlier: int, later: int, y: float, text: str) -> list[Shape]:
@@ -74,14 +74,15 @@ def _column_centre(grid: Grid, address: int) -> float:
 
 
 def _across_rows(
-    grid: Grid, earlier: Area | None, later: Area | None, name: str, amount: str
+    grid: Grid, rows: int, earlier: Area | None, later: Area | None, name: str, amount: str
 ) -> list[Shape]:
     """A span in the right margin. An end that is off the page is drawn at the page's edge."""
     cells_area, x = grid.cells_area, grid.cells_area.right + 14
     y0 = earlier.centre[1] if earlier else cells_area.y
-    y1 = later.centre[1] if later else cells_area.bottom - grid.row_gap / 2
-    shapes: list[Shape] = [Line(_LINE, ((x - 4, y0), (x + 4, y0)))] if earlier else []
-    if y1 - y0 > 6:
+    y1 = later.centre[1] if later else cells_area.y + rows * grid.row_height - grid.row_gap / 2
+    shapes: list[Shape] = []
+    if y1 - y0 > 6:  # Without its arrow, the tick would read as a minus sign.
+        shapes += [Line(_LINE, ((x - 4, y0), (x + 4, y0)))] if earlier else []
         shapes += arrow(_LINE, (x, y0), (x, y1))
     style = _TEXT._replace(size=12)
     head, plus, tail = name.partition(" + ")

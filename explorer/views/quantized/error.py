@@ -20,7 +20,7 @@ from explorer.render.shapes import (
     text_width,
     wrapped,
 )
-from explorer.text import size_text
+from explorer.text import listed, size_text
 from explorer.trace.trace import Trace
 
 LABEL_WIDTH, MAP_TOP, MAP_HEIGHT, ROW_HEIGHT = 124, 44, 150, 21
@@ -29,6 +29,10 @@ MAX_SIDE = 32  # of a map; a larger result shows its corner
 
 def _rms(trial: Trial) -> float:
     return float(np.sqrt(np.mean(np.square(trial.error, dtype=np.float64))))
+
+
+def _typical_error(trial: Trial) -> str:
+    return f"{_rms(trial):.3g}"
 
 
 def _saturated(trial: Trial) -> str:
@@ -47,7 +51,7 @@ def _scales_size(trial: Trial) -> str:
 Figure = tuple[str, Callable[[Trial, Trace], str]]
 _INPUTS: Figure = (tr("inputs saturated"), lambda trial, _: _saturated_inputs(trial))
 _FIGURES: tuple[Figure, ...] = (
-    (tr("typical error"), lambda trial, _: f"{_rms(trial):.3g}"),
+    (tr("typical error"), lambda trial, _: _typical_error(trial)),
     (tr("largest error"), lambda trial, _: f"{np.abs(trial.error).max():.3g}"),
     _INPUTS,
     (tr("results saturated"), lambda trial, _: _saturated(trial)),
@@ -139,12 +143,11 @@ def error_caption(trials: Sequence[Trial]) -> str:
     done = [trial for trial in trials if trial.run]
     if not done:
         return tr("None of these can run with the settings given.")
-    method, scales = min(done, key=_rms).title
-    least = tr(
-        "The typical (root mean square) error is least for “{method} {scales}”.",
-        method=method,
-        scales=scales,
-    )
+    # Errors that look equal in the table share the first place.
+    lowest = _typical_error(min(done, key=_rms))
+    titles = [trial.title for trial in done if _typical_error(trial) == lowest]
+    best = [tr("“{method} {scales}”", method=method, scales=scales) for method, scales in titles]
+    least = tr("The typical (root mean square) error is least for {best}.", best=listed(best))
     outliers = tr(
         "This src suits MX: every other group along K is {factor} times larger.",
         factor=OUTLIER_FACTOR,

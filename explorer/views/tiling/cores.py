@@ -199,7 +199,7 @@ class TilingPicture:
         for each, area, _ in self._places(placement):
             stored_at = self._stored_at.get(each.position, position + 1)
             if stored_at <= position:
-                shapes.append(Box(Style(fill=fill, ink="soft", layer=1), area))
+                shapes.append(Box(Style(fill=fill, ink="paper", layer=1), area))
             if each == placement and stored_at >= position:
                 shapes.append(Box(WRITE if stored_at == position else _PREPARING, area))
         return shapes + _legend(fill)

@@ -20,6 +20,7 @@ from explorer.widgets.labs.lab import (
     menu_options,
     number_box,
 )
+from explorer.widgets.labs.notice import Notice
 
 NO_DEVICE = "none"
 
@@ -49,14 +50,26 @@ class HierarchyLab(Lab):
                 "device": device,
             }
         )
-        self.row += [self.target_list.upload, self.target_list.message]
+        self.notice = Notice()
+        self.row += [self.target_list.upload, self.target_list.message, self.notice]
 
     def run(self, arch: Arch) -> View:
         values = self.values
         device = self.target_list.targets.get(values.pop("device"))
         trace = tiles_program(arch, **values)
+        self._say_if_unreachable(arch, values["buffer"])
         source = BesideDevice(trace, device) if isinstance(device, VulkanTarget) else trace
         return open_view(source, "hierarchy", listing=False)
+
+    def _say_if_unreachable(self, arch: Arch, buffer: str) -> None:
+        """An absent buffer has a finding of its own."""
+        if arch.route("GM", buffer) is None and arch.capacity(buffer) != 0:
+            self.notice.add(
+                tr("No copy leads from GM to {buffer}, so the tiles only take room.", buffer=buffer)
+            )
+            if buffer == "L0C":
+                self.notice.add(tr("The cube unit fills it with its results."))
+        self.notice.show()
 
     def _device_labels(self) -> dict[str, str]:
         return {NO_DEVICE: tr("none"), **{name: name for name in self.target_list.targets}}

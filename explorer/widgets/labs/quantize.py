@@ -35,6 +35,9 @@ _UNUSED = {
     "matmul": (),
     "mx_matmul": ("dtype", "result", "scales", "zero_points", "coverage", "epilogue"),
 }
+_OPS = dict(
+    zip(OPS, (tr("quantize"), tr("dequantize"), tr("matmul"), tr("MX matmul")), strict=True)
+)
 _EPILOGUES = {"vector": tr("vector"), "fixpipe": "fixpipe"}
 _SCALES = {"common": tr("common"), PER_ROW: tr("per row"), PER_COLUMN: tr("per column")}
 _ZERO_POINTS = dict(zip(ZERO_POINTS, (tr("none"), tr("src and dst"), tr("all")), strict=True))
@@ -49,7 +52,7 @@ class QuantizeLab(Lab):
         results = ("int8", "uint8", "float16", "float32", "int32")
         super().__init__(
             {
-                "op": dropdown("", OPS, "matmul", tr("The operation")),
+                "op": dropdown("", _OPS, "matmul", tr("The operation")),
                 "m": number_box("M", 20, 1, MAX_SIDE, tr("Rows of src and of the result")),
                 "n": number_box("N", 32, 1, MAX_SIDE, tr("Columns of the result")),
                 "k": number_box("K", 40, 1, MAX_SIDE, tr("Products in each sum")),
@@ -97,10 +100,12 @@ class QuantizeLab(Lab):
         return view
 
     def opening_position(self, view: View) -> int:
-        """The heart of the program: its first matrix product, or else its last multiplication."""
+        """The heart of the program: its first matrix product, or else the Mul by its scales."""
         products = [each.index for each in view.trace.instructions if each.pipe == "M"]
         scalings = [each.index for each in view.trace.instructions if each.name == "Mul"]
-        return next(iter(products[:1] or scalings[-1:]), 0)
+        # The src scale is applied first, and the dst scale last.
+        scaling = scalings[:1] if self.values["op"] == "dequantize" else scalings[-1:]
+        return next(iter(products[:1] or scaling), 0)
 
     def checked(self, settings: dict[str, Any]) -> dict[str, Any]:
         """Any K is taken, though its box may have the limits that MX needs just now."""
