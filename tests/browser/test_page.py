@@ -1,8 +1,10 @@
 """An exported page, opened from disk with no network and no Python."""
 
+from PIL import ImageColor
 from playwright.sync_api import expect
 
 import explorer as ex
+from explorer.render.palette import PAINTS
 from tests.browser.test_player import WATCH_STEPS, colour_in, rgb
 from tests.pictures import cells, picture
 from tests.test_exports import named
@@ -42,3 +44,14 @@ def test_a_walkthrough_plays_and_names_stay_text(open_page):
     tab.part("narration").click()
     tab.page.keyboard.press("PageDown")
     expect(tab.part("caption")).to_contain_text("Repeat 0 has")
+
+
+def test_it_follows_the_system_into_the_dark_and_back(open_page):
+    tab = open_page(ex.explore(preset="overrun").trace)
+    for theme in ("dark", "light"):
+        tab.page.emulate_media(color_scheme=theme)
+        error, paper = (
+            ImageColor.getrgb(getattr(PAINTS[name], theme)) for name in ("error", "paper")
+        )
+        expect(tab.part("error .bx-heading")).to_have_css("color", f"rgb{error}")
+        assert tuple(tab.pixels()[0, 0]) == paper

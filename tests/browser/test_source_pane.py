@@ -70,10 +70,10 @@ def test_another_core_opens_at_the_same_run_of_the_same_line(tab):
 
 
 def test_a_mark_in_the_margin_leads_to_its_finding(tab):
-    line(tab, 11).locator(".bx-mark-error").click()
+    line(tab, 11).locator(".bx-mark.bx-error").click()
     expect(tab.part("caption")).to_contain_text("has an error")
     tab.part("file").select_option(label="helpers.py (!)")
-    mark = line(tab, 8).locator(".bx-mark-error")
+    mark = line(tab, 8).locator(".bx-mark.bx-error")
     assert "Brcb writes 256 bytes past the end of blocks" in mark.get_attribute("title")
     mark.click()
     assert place(tab) == (2, "helpers.py", [8])
@@ -113,7 +113,7 @@ def test_the_pane_is_beside_or_under_the_picture_and_folds(tab):
 def test_a_long_file_opens_at_a_finding_that_has_no_instruction(open_page):
     tab = open_page(stopped_at_once("// a comment\n" * 2499 + "*p = 1;\n" + "\n" * 500 + "}", 2500))
     expect(line(tab, 2500)).to_be_in_viewport(ratio=0.9)
-    expect(line(tab, 2500).locator(".bx-mark-error")).to_be_visible()
+    expect(line(tab, 2500).locator(".bx-mark.bx-error")).to_be_visible()
     assert place(tab) == (0, "kernel.cpp", [2500])
 
 

@@ -210,12 +210,10 @@ export class Player {
     this.projector.follow();
     this.projector.resize();
     this.painter.strong = this.projector.dialog.open;
+    this.root.style.colorScheme = ""; // or the text would keep the colour of the last theme
     const [red, green, blue] = getComputedStyle(this.root).color.match(/[\d.]+/g) ?? [0, 0, 0];
     this.painter.theme = +red + +green + +blue > 384 ? "dark" : "light";
-    for (const paint of ["error", "warning", "note"]) {
-      this.root.style.setProperty(`--bx-${paint}`, this.painter.colour(paint));
-    }
-    this.root.style.setProperty("--bx-theme", this.painter.theme);
+    this.root.style.colorScheme = this.painter.theme;
     this.source.adapt();
     const [width, height] = this.size;
     this.root.style.setProperty("--bx-aspect", width / height);

@@ -33,7 +33,7 @@ export class SourceText {
       if (!mark) {
         // The list of findings leads to the same steps, so Tab need not stop at each mark.
         const properties = { tabIndex: -1, ariaLabel: finding.badge, onclick: () => onFinding(finding) };
-        line.prepend((mark = make("button", `bx-mark bx-mark-${finding.severity}`, properties)));
+        line.prepend((mark = make("button", `bx-mark bx-${finding.severity}`, properties)));
       }
       mark.title = `${mark.title}\n\n${finding.heading}${spaceAfter(finding.heading)}${finding.text}`.trim();
     }
