@@ -29,6 +29,10 @@ SLOW_SCRIPTS = """() => {
 CAPTURE_KEYS = """() => document.addEventListener(
     "keydown", (event) => jupyterapp.commands.processKeydownEvent(event), { capture: true }
 )"""
+# Like Firefox, when a box gets the text that was typed in it last.
+REPORT_NO_CHANGE = """() => window.addEventListener(
+    "change", (event) => event.isTrusted && event.stopPropagation(), { capture: true }
+)"""
 PASTE = """(box, text) => {
     const clipboardData = new DataTransfer();
     clipboardData.setData("text", text);
@@ -77,6 +81,18 @@ def test_a_panel_that_is_slow_to_load_still_hears_python(lab, browser):
         tab.page.get_by_role("button", name="CSV").click()
     assert tab.page.evaluate("wasDelayed")
     tab.close()
+
+
+def test_a_box_never_keeps_a_number_that_the_picture_is_not_for(run):
+    tab = run("import explorer as ex\nex.explore()")
+    box = tab.page.get_by_role("spinbutton", name="repeatTime")
+    most = box.get_attribute("max")
+    tab.page.evaluate(REPORT_NO_CHANGE)
+    for key in ("Enter", "Tab"):
+        box.fill(f"{most}0")
+        box.press(key)
+        expect(box).to_have_value(most)
+    expect(tab.part("findings")).to_contain_text(most)
 
 
 def test_typing_clicking_and_opening_logs(run, tmp_path):

@@ -51,6 +51,23 @@ export function keepFocus(frame, signal) {
   signal.addEventListener("abort", () => changed.disconnect());
 }
 
+// Firefox reports no change if a user types what they typed last, though a script has replaced it
+// since. A box that had cut 999 down to 300 would then show 999, beside the picture for 300.
+export function reportTyping(frame, signal) {
+  const unreported = new WeakSet();
+  const report = (box) => unreported.has(box) && box.dispatchEvent(new Event("change", { bubbles: true }));
+  const listeners = {
+    input: ({ target }) => target.matches(".bx-controls input") && unreported.add(target),
+    change: ({ target }) => unreported.delete(target),
+    focusout: ({ target }) => report(target),
+    // The browser's own report follows the key.
+    keydown: ({ target, key, isComposing }) => key === "Enter" && !isComposing && setTimeout(report, 0, target),
+  };
+  for (const [type, listener] of Object.entries(listeners)) {
+    frame.addEventListener(type, listener, { capture: true, signal });
+  }
+}
+
 // ipywidgets does not tell a screen reader which tab is chosen, nor what a slider sets.
 export function describeControls(frame) {
   for (const tab of frame.querySelectorAll(".widget-toggle-buttons button")) {

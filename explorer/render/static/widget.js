@@ -1,6 +1,6 @@
 // anywidget's entry point. It connects a player to its model and to the page around it.
 
-import { claimKeys, describeControls, keepFocus, onKey } from "./keys.js";
+import { claimKeys, describeControls, keepFocus, onKey, reportTyping } from "./keys.js";
 import { Player } from "./player.js";
 
 export function render({ model, el }) {
@@ -39,6 +39,7 @@ export function render({ model, el }) {
       listenTo(frame, player);
       keepFocus(frame, signal);
       claimKeys(frame, signal);
+      reportTyping(frame, signal);
     }
     // It tells the browser which font to use, and a screen reader which voice.
     if (player.language.shown) frame.lang = player.language.shown;
