@@ -230,6 +230,9 @@ def test_lesson_7():
     assert ex.fixpipe_word(1 + 2.0**-10) != ex.fixpipe_word(1 + 2.0**-11) == ex.fixpipe_word(1)
     assert (ex.fixpipe_word(1).nbytes * 8, np.finfo(np.float32).nmant) == (64, 23)
     assert all(panel.trace.bytes_moved(buffer, "read") for buffer in ("Bias", "FBuffer"))
+    panel.view = "matrices"
+    panel.step += 1
+    assert all(words in panel.caption for words in ("Fixpipe", "words in FBuffer"))
     trace = lesson.run_to("def wide").trace
     assert (trace.peak("FBuffer"), trace.arch.capacity("FBuffer")) == (4096, 2048)
     assert lesson.wide("A2A3").tile[1] == 256
