@@ -253,7 +253,7 @@ _COMPARE: Stops = [
     {
         "say": tr(
             "One kernel, on three NPUs and a GPU. It keeps 2 tiles of 4,096 elements, which "
-            "take 32 KiB, and all can hold that. Which will give out first?"
+            "take 32 KiB, and all can hold that. By the foot of each card, which gives out first?"
         ),
         "panel": "compare",
         "arch": "A2A3",
