@@ -268,3 +268,13 @@ def test_no_stride_has_a_lone_tick_that_reads_as_a_minus_sign(repeat_stride):
     for (x0, y0), (x1, y1) in (points for points in spans if len(points) == 2):
         if y0 == y1 and x1 - x0 == 8:
             assert any(points[0] == (x0 + 4, y0) for points in spans)
+
+
+def test_an_overrun_into_another_type_is_counted_in_bytes():
+    m = ex.Machine(strict=False)
+    dst = m.alloc("UB", "dst", 8, "float32")
+    m.alloc("UB", "raw", 64, "uint8")
+    m.data_copy(dst, m.gm("x", range(16), "float32"), 16)
+    panel = ex.explore(m, step=1)
+    assert panel.caption.endswith("past the end of dst, in bytes 0 to 31 of raw.")
+    assert "raw" in texts(open_view(m), "block", 1)

@@ -63,8 +63,13 @@ def _not_built(error: CompileError, source: Source, case: Case) -> Attempt:
     if error.file != source.file or not error.line:
         return _not_run(case, sentences(tr("Your kernel does not compile."), error.message))
     code = error.text.partition("//")[0].strip()
-    where = tr("Your kernel does not compile at line {line} ({code}).", line=error.line, code=code)
-    return _not_run(case, sentences(where, error.reason, error.hint), is_blank="..." in code)
+    what = tr(
+        "Your kernel does not compile at line {line} ({code}): {reason}",
+        line=error.line,
+        code=code,
+        reason=error.reason,
+    )
+    return _not_run(case, sentences(what, error.hint), is_blank="..." in code)
 
 
 def _not_run(case: Case, reason: str, is_blank: bool = False) -> Attempt:

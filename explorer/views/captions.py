@@ -89,6 +89,14 @@ def _overrun_text(tensor: Tensor, addresses: Offsets, live: Sequence[Allocation]
         return ""
     start = max(int(addresses[0]), neighbour.address, tensor.allocation.end)
     there = slice_text(neighbour.tensor(tensor.memory), start, int(addresses[-1]) + 1)
+    if neighbour.dtype.itemsize != tensor.dtype.itemsize:
+        # Its indices would seem to count the elements that are being moved.
+        there = tr(
+            "bytes {first:,} to {last:,} of {tensor}",
+            first=start - neighbour.address,
+            last=int(addresses[-1]) - neighbour.address,
+            tensor=neighbour.name,
+        )
     return tr("That is past the end of {tensor}, in {there}.", tensor=tensor.name, there=there)
 
 
