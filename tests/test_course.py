@@ -139,3 +139,9 @@ def test_the_plan_fills_ninety_minutes():
     slots = [tuple(map(int, slot)) for slot in re.findall(r"^\| (\d+) to (\d+) \|", GUIDE, re.M)]
     assert (slots[0][0], slots[-1][1]) == (0, 90)
     assert all(earlier[1] == later[0] for earlier, later in pairwise(slots))
+
+
+@each_lesson
+def test_no_paragraph_sits_under_a_folded_answer_as_if_it_were_the_answer(lesson):
+    for _, source in cells(lesson):
+        assert not re.search(r"^</details>\n\n[^#]", source, re.M), source
