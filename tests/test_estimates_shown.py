@@ -109,6 +109,12 @@ def test_a_lab_has_it_under_the_picture_and_never_an_old_one(lab, refused):
     assert footer.value == ""
 
 
+def test_a_lab_gives_no_time_for_a_program_that_never_started():
+    panel = ex.explore(panel="broadcast", tiling="A2=3")
+    assert not panel.trace.instructions
+    assert "Estimated time" not in panel.children[-1].children[0].value
+
+
 def copying(time_us, arch="A2A3"):
     def make(inputs):
         x = inputs.distinct(8192)

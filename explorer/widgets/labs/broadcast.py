@@ -94,7 +94,7 @@ class BroadcastLab(Lab):
         beyond = tr("It goes beyond ATVC.") if run.beyond_atvc else ""
         summary = sentences(tr("How the tiling is worked out."), beyond)
         view = open_view(run)
-        self._details.show(folded_estimate(view), Folded(summary, [run.tiling]))
+        self._details.show(*folded_estimate(view), Folded(summary, [run.tiling]))
         return view
 
     def _broadcast(self, arch: Arch) -> BroadcastRun:

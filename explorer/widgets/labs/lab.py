@@ -177,9 +177,11 @@ class Details(ipywidgets.HTML):
         self.value = "".join(part.html() for part in self._parts)
 
 
-def folded_estimate(view: View) -> Folded:
+def folded_estimate(view: View) -> list[Folded]:
     """A line on the run's time, over its table. The time view then uses the same estimate."""
+    if not view.trace.instructions:  # A program that was refused is not one that takes 0 ns.
+        return []
     (estimate,) = view.subject.shared(runs_of).estimates
     pipe = estimate.bottleneck
     summary = tr("{pipe} is the busiest pipe.", pipe=pipe) if pipe else ""
-    return Folded(sentences(timing(estimate).headline, summary), [estimate])
+    return [Folded(sentences(timing(estimate).headline, summary), [estimate])]

@@ -96,7 +96,7 @@ class QuantizeLab(Lab):
             self.notice.show()
         # The menu of views stays the same, even for an operation that has no matrices.
         view = open_view(source, "matrices", listing=False, also_offer=["matrices"])
-        self._details.show(folded_estimate(view))
+        self._details.show(*folded_estimate(view))
         return view
 
     def opening_position(self, view: View) -> int:
