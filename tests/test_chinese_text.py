@@ -94,3 +94,10 @@ def test_another_missing_character_gets_matplotlibs_warning(forgetful):
     with pytest.warns(UserWarning, match="Glyph 3585") as caught:
         [to_png(figure_of("搬运\u0e01")) for _ in range(2)]
     assert len(caught) == 1
+
+
+@pytest.mark.parametrize("amount", ["49,152 B", "192 KiB", "1.5 µs"])
+def test_a_line_never_ends_between_a_number_and_its_unit(amount):
+    for width in range(90, 300, 5):
+        for text in (f"It asks for {amount} of the 2 Brcb calls", f"它需要 {amount}，超过了上限"):
+            assert any(amount in line for line in wrapped(text, TEXT, width))

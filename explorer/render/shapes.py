@@ -13,10 +13,11 @@ Point = tuple[float, float]
 CHINESE_RANGES = "\u2e80-\u9fff\uff00-\uffef"  # characters and their punctuation
 CHINESE = re.compile(f"[{CHINESE_RANGES}]")
 _OPENING, _CLOSING = "（【《「“‘([{", "，。、；：？！）】》」”’…%,.;:?!)]}"
+_UNIT = r"(?<=\d )(?:[KMG]i?B|B|[nµm]s)(?![A-Za-z0-9])"
 # A line may end after a space, within name="value", or on either side of a Chinese character.
-# Punctuation stays with the text that it opens or closes.
+# Punctuation stays with the text that it opens or closes, and a unit with its number.
 _LINE_BREAK = re.compile(
-    f'(?<= )|(?<==)(?=")|(?<![{re.escape(_OPENING)}])'
+    f'(?<= )(?!{_UNIT})|(?<==)(?=")|(?<![{re.escape(_OPENING)}])'
     f"(?:(?<={CHINESE.pattern})|(?={CHINESE.pattern}))(?![ {re.escape(_CLOSING)}])"
 )
 
