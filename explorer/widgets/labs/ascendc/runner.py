@@ -82,8 +82,8 @@ def _run_kernel(draft: Draft, arch: Arch, variables: dict[str, Any]) -> Outcome:
     )
     run = kernel.run(*values, arch=arch, **_run_options(variables, "cores", "tiling_key"))
     is_guessed = missing or draft.has_guessed_arguments
-    remark = tr("The arguments are guesses: check their types and sizes.") if is_guessed else ""
-    return Outcome(run.trace, run.stdout, remark)
+    remark = tr("The arguments are guesses: check their types and sizes, and the number of cores.")
+    return Outcome(run.trace, run.stdout, remark if is_guessed else "")
 
 
 def _run_program(draft: Draft, arch: Arch, variables: dict[str, Any]) -> Outcome:
