@@ -29,7 +29,7 @@ def running() -> Figures:
 
     assert np.array_equal(in_cpp(), quantize_rows_in_numpy(x))
     jobs = (lambda: output(quantize_rows, x), in_cpp, lambda: in_cpp(len(x) // 10))
-    python, whole, tenth = seconds(*jobs, rounds=5)
+    python, whole, tenth = seconds(*jobs)
     return [
         (f"quantize_rows in C++, to its Python form's {1000 * python:.0f} ms", whole / python, 1.5),
         ("  to a tenth of the work", whole / tenth, 12),

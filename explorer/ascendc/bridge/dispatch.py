@@ -6,7 +6,7 @@ from typing import Any
 from explorer.ascendc.bridge.device import Device
 from explorer.ascendc.bridge.handlers import CORE_HANDLERS, DEVICE_HANDLERS, CallSkippedError
 from explorer.ascendc.bridge.kernel_core import KernelCore
-from explorer.ascendc.bridge.operands import converter
+from explorer.ascendc.bridge.operands import constants, converter
 from explorer.ascendc.bridge.wire import RECORD_HEADER, Channel, SiteDefinition, reply_bytes
 from explorer.ascendc.structs import FieldError
 from explorer.engine.limits import MAX_INSTRUCTIONS
@@ -34,6 +34,7 @@ class Site:
         self.handler = handlers.get(self.name) or getattr(KernelCore, self.name)
         self.layout = Struct(f"={RECORD_HEADER.size}x" + "".join(a.format for a in arguments))
         self.ends_in_bytes = bool(arguments) and arguments[-1].kind == "y"
+        self.constants = constants(arguments)
         converters = [converter(device, each) for each in arguments]
         self.converters = [(index, each) for index, each in enumerate(converters) if each]
 
@@ -90,6 +91,8 @@ class Dispatcher:
         values = list(site.layout.unpack_from(calls, start))
         if site.ends_in_bytes:
             values[-1] = calls[start + site.layout.size : end]
+        for index, constant in site.constants:
+            values[index] = constant
         try:
             for index, convert in site.converters:
                 values[index] = convert(values[index])

@@ -1,6 +1,6 @@
 """From the bytes of an argument to what a handler takes: a tensor, a scalar or a tuple."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import lru_cache, partial
 from struct import Struct
 from typing import Any
@@ -21,13 +21,18 @@ from explorer.messages import tr
 Converter = Callable[[bytes], Any]
 
 
+def constants(arguments: Sequence[Argument]) -> list[tuple[int, str | None]]:
+    """The position and value of each text and None. They are the same in every call from a site."""
+    return [
+        (i, a.text if a.kind == "t" else None) for i, a in enumerate(arguments) if a.kind in "tn"
+    ]
+
+
 def converter(device: Device, argument: Argument) -> Converter | None:
-    """None for a number, which needs none, and for bytes."""
+    """None for a number, which needs none, for bytes, and for a constant."""
     kind, text = argument
     if kind == "f":
         return Struct(f"={int(text) // 8}q").unpack
-    if kind in "tn":
-        return lambda _: text if kind == "t" else None
     if kind not in "vLG":
         return None
     if text not in DTYPES:

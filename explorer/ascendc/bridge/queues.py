@@ -27,6 +27,7 @@ _PIPES = {
     **{("L1", buffer): ("MTE1", "M") for buffer in ("L0A", "L0B", "Bias")},
 }
 _EVENTS = {path: ("_".join(pipes), "_".join(pipes[::-1])) for path, pipes in _PIPES.items()}
+_ORDER_HINT = tr("The order is AllocTensor, EnQue, DeQue, FreeTensor.")
 
 
 class Queue:
@@ -123,7 +124,6 @@ class Queue:
             self._core.event_ids.release(flag.event, flag.id)
 
     def _is_in_hand(self, call: str, name: str, buffer: Buffer) -> bool:
-        hint = tr("The order is AllocTensor, EnQue, DeQue, FreeTensor.")
         if (line := buffer.freed_on_line) is not None:
             message = tr(
                 "{call} is given {name}, which was freed on line {line}.",
@@ -131,10 +131,10 @@ class Queue:
                 name=name,
                 line=line,
             )
-            self._fault(message, hint, "bounds")
+            self._fault(message, _ORDER_HINT, "bounds")
         elif buffer.filled:
             message = tr("{call} is given {name}, which is in the queue.", call=call, name=name)
-            self._fault(message, hint)
+            self._fault(message, _ORDER_HINT)
         else:
             return True
         return False

@@ -22,8 +22,11 @@ class CppWording:
 
     def __init__(self) -> None:
         self._has_unknown_bytes = self._has_unknown_order = False
+        self._last_unchanged: Finding | None = None  # A loop makes the same note in every round.
 
     def __call__(self, finding: Finding) -> Finding | None:
+        if finding is self._last_unchanged and not self._has_unknown_bytes:
+            return finding
         if finding.unsimulated:
             self._has_unknown_bytes = True
             self._has_unknown_order |= finding.subject in _MAY_PREVENT_A_RACE
@@ -39,6 +42,7 @@ class CppWording:
         if self._has_unknown_bytes and not finding.unsimulated and finding.severity != "note":
             hint = sentences(tr("An earlier call was not simulated, and may be the cause."), hint)
         if message is finding.message and hint is finding.hint:
+            self._last_unchanged = finding
             return finding
         return replace(finding, message=message, hint=hint)
 
