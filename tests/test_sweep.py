@@ -111,6 +111,7 @@ def test_a_faster_run_that_does_not_fit_is_not_the_best():
         (exp, {"tile": 8192, "buffers": 1}),
         (lambda tile, buffers: exp(tile, buffers), (8192, 1)),
         (lambda pair: exp(*pair), (8192, 1)),
+        (lambda pair, cores=8: exp(*pair), (8192, 1)),
         (lambda settings: exp(**settings), {"tile": 8192, "buffers": 1}),
         (lambda **settings: exp(**settings).trace, {"tile": 8192, "buffers": 1}),
     ],
@@ -127,6 +128,35 @@ def test_a_tuple_stays_whole_for_a_program_that_requires_one_argument():
         return m
 
     assert [point.peak() for point in ex.sweep(program, [(8, 2), (8, 4)])] == [64, 128]
+
+
+def allocating(shape, dtype="float32"):
+    m = ex.Machine()
+    m.gm("x", shape=shape, dtype=dtype)
+    m.alloc("UB", "tile", int(np.prod(shape)), dtype)
+    return m
+
+
+def annotated(size: tuple[int, int], cores=8):
+    return allocating(size)
+
+
+@pytest.mark.parametrize(
+    "program",
+    [
+        allocating,
+        annotated,
+        lambda shape, cores=8: allocating(shape),
+        lambda size, dtype="float32": allocating(size),
+        lambda size, strict=True: allocating(size),
+        lambda size, *, cores=8: allocating(size),
+        lambda size, cores=8: allocating(size[0] * size[1]),
+    ],
+)
+def test_a_tuple_that_is_one_argument_stays_whole(program):
+    result = ex.sweep(program, [(8, 2), (8, 4)])
+    assert [point.peak() for point in result] == [64, 128]
+    assert [name[-3:] for name in result.settings(result[0])] == ["[0]", "[1]"]
 
 
 def test_a_failure_says_when_a_tuple_may_have_been_meant_for_several_parameters():

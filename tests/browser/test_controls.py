@@ -119,13 +119,14 @@ def test_typing_clicking_and_opening_logs(run, tmp_path):
     expect(tab.part("caption")).to_contain_text("Copy-in: 16 elements")
     log = tmp_path / "large.log"
     log.write_text(("x" * 1023 + "\n") * 11 * 1024 + LOG)
-    # Only once: in Firefox, Playwright cannot open an input's chooser a second time.
-    with page.expect_file_chooser() as chooser:
-        page.get_by_role("button", name="Open log", exact=True).click()
-    for _ in range(2):
+    for is_first in (True, False):
         shape.fill("7, 1")
         shape.press("Enter")
         expect(tab.part("findings")).to_contain_text("axis 0")
+        # In Firefox, Playwright cannot open an input's chooser a second time.
+        if is_first or page.context.browser.browser_type.name != "firefox":
+            with page.expect_file_chooser() as chooser:
+                page.get_by_role("button", name="Open log", exact=True).click()
         chooser.value.set_files(log)
         expect(shape).to_have_value("100, 1")
     assert len(box.input_value()) < 1000
