@@ -32,11 +32,14 @@ def _loader_calling(function: str, entry: str) -> str:
     return f"{static_text('loader.js')}{function}({arguments});"
 
 
-def _with_imports(name: str) -> dict[str, str]:
+def _with_imports(entry: str) -> dict[str, str]:
     """The text of a module and of all that it needs, by name."""
-    sources = {name: static_text(name)}
-    for imported in re.findall(r'(?m)^import .*"\./(.*)";$', sources[name]):
-        sources |= _with_imports(imported)
+    sources: dict[str, str] = {}
+    needed = [entry]
+    while needed:
+        if (name := needed.pop()) not in sources:
+            sources[name] = static_text(name)
+            needed += re.findall(r'(?m)^import .*"\./(.*)";$', sources[name])
     return sources
 
 

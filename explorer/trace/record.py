@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from operator import getitem
 from typing import Any, NamedTuple, overload
 
-from explorer.engine.memory import Memory, Place
+from explorer.engine.memory import Memory, Place, apply
 from explorer.engine.moves import Move, Operand
 from explorer.engine.order import Sync
 from explorer.engine.tensor import Allocation, Tensor
@@ -252,12 +252,11 @@ class Instructions(Tabular, Sequence[Instruction]):
                 continue
             plan = plans.get(record.call) or plans[record.call]  # `get` is the quicker
             if plan.has_moves:
-                stores = []
-                for allocation in record.allocations:
-                    stores.append(memory[allocation.place])
+                stores = [memory[each.place] for each in record.allocations]
                 bases = _bases(plan, record)
                 case = plan.only_case or plan.case(bases)
-                (case.executor or plan.executor(case, bases)).run(stores, bases, record.scalar)
+                executor = case.executor or plan.executor(case, bases)
+                apply(executor.prepare(stores, bases, record.scalar)[0])
 
     def table(self) -> Table:
         rows = [

@@ -75,7 +75,7 @@ class ReplayMemory:
 
     def _run(self, stop: Point, core: int | None = None) -> None:
         """Bring one core up to a point, or else all."""
-        start = self._reached if core is None else self._ahead.get(core, self._reached)
+        start = self._reached if core is None else self._point_of(core)
         if start >= stop:
             return
         try:

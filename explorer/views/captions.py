@@ -88,9 +88,9 @@ def _overrun_text(tensor: Tensor, addresses: Offsets, live: Sequence[Allocation]
     ):
         return ""
     start = max(int(addresses[0]), neighbour.address, tensor.allocation.end)
-    there = slice_text(neighbour.tensor(tensor.memory), start, int(addresses[-1]) + 1)
-    if neighbour.dtype.itemsize != tensor.dtype.itemsize:
-        # Its indices would seem to count the elements that are being moved.
+    if neighbour.dtype.itemsize == tensor.dtype.itemsize:
+        there = slice_text(neighbour.tensor(tensor.memory), start, int(addresses[-1]) + 1)
+    else:  # Its indices would seem to count the elements that are being moved.
         there = tr(
             "bytes {first:,} to {last:,} of {tensor}",
             first=start - neighbour.address,

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from explorer.engine.executors.general import Bases, Executor, Stores
-from explorer.engine.memory import WRITTEN, Write, apply
+from explorer.engine.memory import WRITTEN, Write
 from explorer.engine.moves import Move
 from explorer.engine.operations import Lanewise
 from explorer.engine.pattern import Pattern
@@ -31,9 +31,6 @@ class StridedCopy(Executor):
             (slot, pattern.base, pattern.repeat_stride, pattern.burst_stride)
             for slot, pattern in ((self._dst, written), (self._src, read))
         ]
-
-    def run(self, stores: Stores, bases: Bases, scalar: Any) -> None:
-        apply(self.prepare(stores, bases, scalar, is_watched=False)[0])
 
     def _writes(self, stores: Stores, bases: Bases, scalar: Any, is_real: bool) -> list[Write]:
         views = []

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from explorer.engine.memory import Data, Store, Write, apply, rows_of, write_of
+from explorer.engine.memory import Data, Store, Write, rows_of, write_of
 from explorer.engine.moves import Move
 from explorer.engine.overlap import Span
 from explorer.engine.pattern import Pattern
@@ -40,18 +40,12 @@ class Executor:
         """The bytes that decide whether the result is real."""
         return [(source.role, source.pattern) for move in self._moves for source in move.sources]
 
-    def run(self, stores: Stores, bases: Bases, scalar: Any) -> None:
-        """For a replay, which makes no findings."""
-        apply(self.prepare(stores, bases, scalar)[0])
-
-    def prepare(
-        self, stores: Stores, bases: Bases, scalar: Any, is_watched: bool = True
-    ) -> tuple[list[Write], bool]:
+    def prepare(self, stores: Stores, bases: Bases, scalar: Any) -> tuple[list[Write], bool]:
         """The writes that run the instruction, and False if a value that it reads is not real."""
         for slot, start, end in self._extents:
             if bases[slot] + end > stores[slot].ready:
                 stores[slot].touch(bases[slot] + start, bases[slot] + end)
-        for slot, start, end, pattern, is_dense in self._reads if is_watched else ():
+        for slot, start, end, pattern, is_dense in self._reads:
             store, base = stores[slot], bases[slot]
             if is_dense and store.is_written(base + start, base + end):
                 continue

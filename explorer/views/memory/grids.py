@@ -16,7 +16,8 @@ TITLE_HEIGHT, RULER_HEIGHT = 20, 19
 MIN_ROW_HEIGHT, MAX_ROW_HEIGHT = 23, 52
 ADDRESS_WIDTH, MARGIN_WIDTH = 66, 104  # left and right of the cells
 CELL_GAP = 3
-MAX_ROW_BYTES = 16 * BLOCK_BYTES  # so a grid shows nothing further than this from its operand
+MAX_COLUMNS = 16
+MAX_ROW_BYTES = MAX_COLUMNS * BLOCK_BYTES  # A grid shows nothing further from its operand.
 _OFFSET_ROLES = ("srcOffset", "offset")  # of the gathers; each element matters by itself
 
 Page = tuple[int, ...]  # row numbers, in order of address
@@ -49,11 +50,14 @@ class Grid:
         if self.operand.lane_bits == 1:
             return 8
         if self.by_element:
-            return 16 if pattern.nbytes > 8 * self.cell_bytes and self.cell_bytes < 4 else 8
-        if pattern.repeats > 1 and not misfit and 8 <= stride <= 16:
+            return (
+                MAX_COLUMNS if pattern.nbytes > 8 * self.cell_bytes and self.cell_bytes < 4 else 8
+            )
+        if pattern.repeats > 1 and not misfit and 8 <= stride <= MAX_COLUMNS:
             return stride
         one_repeat_bytes = pattern.only(0).reach - pattern.base
-        return 8 if one_repeat_bytes <= 8 * BLOCK_BYTES or pattern.burst_stride <= 32 else 16
+        is_compact = one_repeat_bytes <= 8 * BLOCK_BYTES or pattern.burst_stride <= 32
+        return 8 if is_compact else MAX_COLUMNS
 
     @property
     def has_block_ruler(self) -> bool:

@@ -294,8 +294,9 @@ class OperandsPicture:
         area = full._replace(width=full.width * len(addresses) / most_bytes)
         neighbour = neighbour_at(tensor.allocation, int(addresses[0]), self._live)
         owner = neighbour.tensor(self._memory) if neighbour else tensor
-        name = _close_up_name(owner, int(addresses[0]), int(addresses[-1]) + 1)
-        if owner.dtype.itemsize != tensor.dtype.itemsize:  # Its indices would not count these.
+        if owner.dtype.itemsize == tensor.dtype.itemsize:
+            name = _close_up_name(owner, int(addresses[0]), int(addresses[-1]) + 1)
+        else:  # Its indices would not count these.
             name = shortened(owner.name, SMALL, MARGIN_WIDTH + 6)
         run = unpacked_elements(data, lane_bits) if lane_bits else elements(data, tensor.dtype)
         middle, size = area.centre[1], tensor.dtype.itemsize
